@@ -1,0 +1,69 @@
+# `make` builds into build/ and installs nothing. The README lists the other targets.
+
+VERSION := 0.1.0
+BUILD ?= build
+PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --jobs=$(JOBS) --no-builtin-rules --no-print-directory
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual -Wno-psabi
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPECK_VERSION='"$(VERSION)"' -Ilib
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fno-math-errno -pthread $(CPPFLAGS) $(CFLAGS)
+# With --as-needed, a program loads only those of these that it calls.
+LIBRARIES := -lmsgpackc -lfftw3f -lfftw3 -lgsl -lgslcblas -lcsv -ljansson -lm -ldl
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIB_SOURCES := $(wildcard lib/*/*.c lib/*/*/*.c)
+NAMES := $(patsubst filters/%.c,%,$(wildcard filters/*.c))
+PROGRAMS := $(NAMES:%=$(BUILD)/bin/%)
+PAGES := $(foreach page,$(wildcard man/*.[157]), \
+	$(BUILD)/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page)))
+
+# Nothing starts before `setup` has finished, when that is among the goals.
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+.PHONY: all setup clean
+
+all: $(PROGRAMS) $(PAGES)
+
+setup:
+	tools/setup run $(if $(filter test check lint bench,$(MAKECMDGOALS)),test) \
+		$(if $(filter lint,$(MAKECMDGOALS)),lint)
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/obj/%.o: %.c | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/libpeck.a: $(call objects,$(LIB_SOURCES))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+# A program is filters/NAME.c, with any files in filters/NAME/.
+$(BUILD)/bin/%: $$(call objects,filters/$$*.c $$(wildcard filters/$$*/*.c)) $(BUILD)/libpeck.a
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	@$(LINK) -o $@ $^ $(LIBRARIES)
+
+# A program's page gets its list of options from the program.
+$(BUILD)/man/man1/%.1: man/%.1 $(BUILD)/bin/%
+	@mkdir -p $(@D)
+	@$(BUILD)/bin/$* --help=mdoc >$@.options
+	@sed -e '/^\.\\" options$$/{r $@.options' -e 'd;}' $< >$@
+	@rm $@.options
+
+$(BUILD)/man/%: man/$$(notdir $$*)
+	@mkdir -p $(@D)
+	@cp $< $@
+
+include $(wildcard mk/*.mk)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

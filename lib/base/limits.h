@@ -1,0 +1,11 @@
+/* Limits on input, each above anything real. peck(7) states them for users. */
+#pragma once
+
+enum {
+    MAX_FRAME_BYTES = 64 << 20,
+    MAX_STREAMS = 1024,
+    MAX_CHANNELS = 16384,
+    MAX_COLUMNS = 16384,
+    MAX_BATCH_CELLS = 1 << 20, /* rows x columns in one frame */
+    MAX_LABEL_BYTES = 1 << 20,
+};

@@ -1,0 +1,34 @@
+/* An output file that is whole or absent. A regular file is written under a temporary name and
+ * renamed when committed; standard output, devices and FIFOs are written in place. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <sys/uio.h>
+
+typedef struct {
+    const char *name; /* for messages */
+    int fd;
+    char *temporary; /* the path being written, for libraries that need one; NULL when in place */
+    char *target;
+} Output;
+
+/* Records that the process reads this open file, so that output_open refuses to replace it. */
+void output_protect(int input_fd);
+
+/* A NULL or "-" path is standard output. An opened Output is ended by commit or discard. */
+CHECKED bool output_open(Output *output, const char *path, Error *err);
+/* For live captures, which must survive a crash. Refuses a regular file that holds anything. */
+CHECKED bool output_open_in_place(Output *output, const char *path, Error *err);
+
+/* Both write everything or fail; a pipe without a reader is ERROR_HANGUP. `parts` is used up. */
+CHECKED bool output_write(Output *output, const void *bytes, size_t size, Error *err);
+CHECKED bool output_write_parts(Output *output, struct iovec *parts, size_t count, Error *err);
+/* Sets the error for a write that has just failed with errno, and is false. */
+bool output_failed(const Output *output, Error *err);
+
+/* Syncs, closes and renames. On failure the output is discarded. */
+CHECKED bool output_commit(Output *output, Error *err);
+/* Leaves any earlier file as it was. Does nothing to a zeroed or committed Output. */
+void output_discard(Output *output);

@@ -1,0 +1,46 @@
+/* The loop that drives every filter. It reads frames, hands the filter its signal and its table,
+ * passes every other stream on undecoded, and owns errors, flushing and closing. */
+#pragma once
+
+#include "stream/stage.h"
+
+/* Giving `start` makes the program a signal filter, with -s. */
+typedef struct {
+    /* `in` stays valid to the end. `out` is a copy for the step to alter, and stays valid too; the
+     * loop declares it under the same name, unless the filter `consumes` its signal. */
+    bool (*start)(Stage *stage, const Signal *in, Signal *out, Error *err);
+    bool (*flow)(Stage *stage, const Block *block, Error *err);
+    /* Optional: the stretch is over, at a gap or at the signal's end. The step writes what it still
+     * holds and forgets its state; the loop then passes the gap on. */
+    bool (*finish_stretch)(Stage *stage, Error *err);
+    bool consumes;
+} SignalSteps;
+
+/* Giving `start` makes the program a table filter, with -t, --where and --prefix. Every step gets
+ * the same Table, so column indices hold, and so do the columns that `start` adds. */
+typedef struct {
+    /* The table has its columns and no rows. */
+    bool (*start)(Stage *stage, Table *table, Error *err);
+    /* The table has the next batch of rows, with the added columns missing. */
+    bool (*flow)(Stage *stage, Table *table, Error *err);
+    /* Optional: a progress mark, and the end of the table. */
+    bool (*mark)(Stage *stage, Mark mark, Error *err);
+    bool (*end)(Stage *stage, Error *err);
+    const char *initial; /* the default of -t, where that is not "trials" */
+    bool grouped;        /* offers --by */
+} TableSteps;
+
+typedef struct {
+    Usage usage;
+    const char *main; /* the table it adds as its main output; NULL for the stream it works on */
+    /* Optional: checks the options against each other, before any input is read. */
+    bool (*setup)(Stage *stage, Error *err);
+    SignalSteps signal;
+    TableSteps table;
+    /* Optional: its signal and its table have ended. `table` has all the rows if they were held,
+     * and may then still be given columns. */
+    bool (*drain)(Stage *stage, Table *table, Error *err);
+} Filter;
+
+/* Returns the exit status. */
+int filter_main(const Filter *filter, int argc, char **argv);

@@ -1,0 +1,73 @@
+/* A frame in memory. peck-frames(5) gives its bytes. */
+#pragma once
+
+#include "stream/signal.h"
+#include "table/table.h"
+
+#include <sys/types.h>
+
+enum { FRAME_FORMAT_VERSION = 1 };
+
+typedef enum {
+    FRAME_OPEN,
+    FRAME_SIGNAL, /* declares a signal */
+    FRAME_TABLE,  /* declares a table */
+    FRAME_SAMPLES,
+    FRAME_ROWS,
+    FRAME_GAP,
+    FRAME_MARK,
+    FRAME_END,
+    FRAME_ERROR,
+    FRAME_CLOSE,
+} FrameKind;
+
+/* One stage that a stream has passed through. */
+typedef struct {
+    const char *command; /* interned, quoted for the shell */
+    const char *version; /* interned */
+    bool piped;          /* it read the output of the stage listed before it */
+} Provenance;
+
+typedef struct {
+    const char *main; /* the last stage's main output */
+    bool live;        /* the data are being recorded now */
+    size_t stage_count;
+    Provenance *stages; /* owned */
+} Opening;
+
+/* Nothing later in the stream precedes this time. */
+typedef struct {
+    int64_t clock;
+    double time;
+} Mark;
+
+/* Where a block's samples lie in an open file, so that they reach a pipe without being copied. */
+typedef struct {
+    const char *path;
+    int fd;
+    off_t offset;
+} Extent;
+
+/* A frame borrows what it points to, from whoever produced it, until their next frame. */
+typedef struct {
+    FrameKind kind;
+    const char *stream;     /* interned; NULL for OPEN, ERROR and CLOSE */
+    const Opening *opening; /* OPEN */
+    const Signal *signal;   /* every frame of a signal */
+    Table *table;           /* every frame of a table; only ROWS has rows */
+    Block block;            /* SAMPLES */
+    Extent extent;          /* SAMPLES, when block.samples is NULL */
+    Mark mark;              /* MARK */
+    const char *text;       /* the reason for a GAP, or the message of an ERROR */
+    const void *bytes;      /* as it was read; NULL for a frame made here */
+    size_t size;
+} Frame;
+
+const char *frame_kind_name(FrameKind kind);
+
+void opening_add_stage(Opening *opening, Provenance stage);
+/* Adds the stages of `earlier`, and is live if that is. */
+void opening_inherit(Opening *opening, const Opening *earlier);
+
+/* Reads `size` bytes of an extent. A file that has shrunk is an error. */
+CHECKED bool extent_read(Extent extent, void *bytes, size_t size, Error *err);

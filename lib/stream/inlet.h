@@ -1,0 +1,29 @@
+/* Reads a stream frame by frame, and checks that the frames are whole and in order. */
+#pragma once
+
+#include "stream/link.h"
+#include "stream/outlet.h"
+
+typedef struct Inlet Inlet;
+
+/* Whether the first bytes of a file are those of a stream. */
+bool stream_recognise(const void *head, size_t size);
+
+/* Takes over the receiver. */
+Inlet *inlet_new(Receiver *receiver);
+/* Accepts NULL. */
+void inlet_free(Inlet *inlet);
+
+/* Before each wait for input, the inlet flushes this outlet, and watches it for hang-up. */
+void inlet_serve(Inlet *inlet, Outlet *outlet);
+/* Before each wait for input, the inlet calls this. */
+void inlet_on_idle(Inlet *inlet, bool (*idle)(void *context, Error *err), void *context);
+
+/* The first frame is OPEN and the last is CLOSE. An error frame, or input that stops early, is a
+ * failure. The rows of a ROWS frame are not decoded yet: its table is empty. */
+CHECKED bool inlet_next(Inlet *inlet, Frame *frame, Error *err);
+/* Adds the rows of the current ROWS frame to `table`, whose first columns are the stream's. */
+CHECKED bool inlet_rows(Inlet *inlet, Table *table, Error *err);
+
+/* The streams declared so far, as "signal, trials", for messages. */
+const char *inlet_stream_names(const Inlet *inlet);

@@ -1,0 +1,40 @@
+/* Transports: reliable byte streams over a pipe, a file or a socket. */
+#pragma once
+
+#include "stream/frame.h"
+
+#include <poll.h>
+#include <sys/uio.h>
+
+typedef struct Sender Sender;
+struct Sender {
+    /* Sends all the parts, and may alter the array. A reader that has left is ERROR_HANGUP. */
+    bool (*write)(Sender *sender, struct iovec *parts, size_t count, Error *err);
+    /* Optional: sends part of a file without copying it. */
+    bool (*splice)(Sender *sender, Extent extent, size_t size, Error *err);
+    /* While the stage waits for input, `watch` is polled as well, and `tend` runs if it fires. */
+    struct pollfd watch;
+    bool (*tend)(Sender *sender, Error *err);
+    /* Frees the sender. `complete` is false when the stream ended with an error frame. */
+    bool (*close)(Sender *sender, bool complete, Error *err);
+};
+
+typedef struct Receiver Receiver;
+struct Receiver {
+    const char *name; /* for messages */
+    bool piped;       /* the stage before shares our stderr and our Ctrl-C */
+    /* Waits for at least one byte, tending `output` (which may be NULL). Zero bytes is the end. */
+    bool (*read)(Receiver *receiver, void *bytes, size_t capacity, size_t *size, Sender *output,
+                 Error *err);
+    /* Frees the receiver. `complete` is true once the closing frame has been read. */
+    void (*close)(Receiver *receiver, bool complete);
+};
+
+/* `address` is a path, a ZeroMQ endpoint, or NULL or "-" for the standard stream. A live stream
+ * goes to a file in place, so that it survives a crash. */
+CHECKED Sender *sender_open(const char *address, bool live, Error *err);
+CHECKED Receiver *receiver_open(const char *address, Error *err);
+
+/* Waits until `fd` can be read, tending `output` (which may be NULL). `ready` is false after a
+ * signal, after tending, or when `timeout_ms` has passed; a negative timeout never does. */
+CHECKED bool link_wait(int fd, int timeout_ms, Sender *output, bool *ready, Error *err);

@@ -1,0 +1,45 @@
+/* A running program: its common options, its input and its output. Its main function is one call
+ * to filter_main, source_main or sink_main, which drive its steps. */
+#pragma once
+
+#include "cli/options.h"
+#include "stream/inlet.h"
+
+typedef struct {
+    /* The common options. A filter's setup step may set `signal` or `table` to NULL to go without
+     * it, and it is then passed on like any other stream. */
+    const char *input;
+    const char *output;
+    const char *signal;
+    const char *table;
+    const char *where;
+    const char *prefix;
+    Names by;
+
+    /* What a setup step may change. */
+    Opening opening;  /* `main` names the main output; a source also says whether it is live */
+    bool hold_table;  /* the table reaches `drain` whole; starts true if it has no `flow` step */
+    bool pass_table;  /* the loop writes the rows on after each step; starts true */
+    bool pass_signal; /* the loop passes the input signal on as it came; starts false */
+
+    Inlet *inlet;
+    Outlet *outlet;
+} Stage;
+
+/* `name` after the user's --prefix. */
+const char *stage_prefixed(const Stage *stage, const char *name);
+
+/* Adds a column under its prefixed name, and refuses to overwrite one. */
+CHECKED bool stage_add_column(const Stage *stage, Table *table, const char *name, const char *unit,
+                              size_t *column, Error *err);
+
+/* Each writes to the named stream, which its first frame declares and the loop ends. A table with
+ * no rows is still declared. New tables take their names from stage_prefixed. */
+CHECKED bool stage_put(Stage *stage, const Frame *frame, Error *err);
+CHECKED bool stage_put_rows(Stage *stage, const char *stream, Table *rows, Error *err);
+CHECKED bool stage_put_block(Stage *stage, const char *stream, const Signal *signal,
+                             const Block *block, Error *err);
+
+/* Called now and then in long work. Shows progress, and fails after Ctrl-C unless the stream is
+ * live, when the results are finished. */
+CHECKED bool stage_progress(const Stage *stage, size_t done, size_t total, Error *err);

@@ -1,0 +1,16 @@
+/* The expressions of derive and --where. derive(1) gives the grammar. */
+#pragma once
+
+#include "table/table.h"
+
+typedef struct Expression Expression;
+
+/* Binds names to the columns of `table`. Bad syntax is a usage error. */
+CHECKED Expression *expression_compile(const char *text, const Table *table, Error *err);
+/* Writes a cell for each row. Batches of one stream are given in order. */
+CHECKED bool expression_evaluate(Expression *expression, const Table *table, Cell *results,
+                                 Error *err);
+/* Keeps the rows for which the expression is true: neither zero nor missing. */
+CHECKED bool expression_select(Expression *expression, Table *table, Error *err);
+/* Accepts NULL. */
+void expression_free(Expression *expression);

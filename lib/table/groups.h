@@ -1,0 +1,38 @@
+/* Rows grouped by the values of some columns, in order of first appearance. */
+#pragma once
+
+#include "base/dictionary.h"
+#include "table/table.h"
+
+typedef struct {
+    size_t column_count; /* with none, all rows are one group */
+    size_t *columns;
+    Dictionary keys;
+    uint64_t *key; /* of the row asked about last */
+    size_t latest; /* its group */
+} Groups;
+
+/* The rows of each group: those of group g are rows[starts[g]] up to rows[starts[g + 1]]. */
+typedef struct {
+    size_t count;
+    size_t *starts;
+    size_t *rows;
+} Partition;
+
+CHECKED bool groups_init(Groups *groups, const Table *table, const Names *columns, Error *err);
+void groups_free(Groups *groups);
+
+/* The row's group. Numbers hold from batch to batch; a new group gets the former count. */
+size_t groups_of_row(Groups *groups, const Table *table, size_t row);
+size_t groups_count(const Groups *groups);
+Partition groups_partition(Groups *groups, const Table *table);
+void partition_free(Partition *partition);
+
+/* A group's values, one for each grouping column. */
+const Cell *groups_cells(const Groups *groups, size_t group);
+/* Makes the grouping columns of `table` the first columns of the empty `result`. */
+void groups_start_result(const Groups *groups, const Table *table, Table *result);
+/* Adds a row to such a result with the group's values filled in, and returns its index. */
+size_t groups_add_result_row(const Groups *groups, size_t group, Table *result);
+/* "bird=P1, session=3", for messages. */
+const char *groups_describe(const Groups *groups, const Table *table, size_t group);
