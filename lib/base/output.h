@@ -22,6 +22,15 @@ CHECKED bool output_open(Output *output, const char *path, Error *err);
 /* For live captures, which must survive a crash. Refuses a regular file that holds anything. */
 CHECKED bool output_open_in_place(Output *output, const char *path, Error *err);
 
+/* An iovec has no const form, although writing leaves the bytes alone. */
+static inline struct iovec output_part(const void *bytes, size_t size) {
+    union {
+        const void *given;
+        void *base;
+    } pointer = {bytes};
+    return (struct iovec){pointer.base, size};
+}
+
 /* Both write everything or fail; a pipe without a reader is ERROR_HANGUP. `parts` is used up. */
 CHECKED bool output_write(Output *output, const void *bytes, size_t size, Error *err);
 CHECKED bool output_write_parts(Output *output, struct iovec *parts, size_t count, Error *err);

@@ -37,6 +37,9 @@ typedef struct {
     bool (*setup)(Stage *stage, Error *err);
     SignalSteps signal;
     TableSteps table;
+    /* Optional: sees each frame of the other streams before it is passed on. To decode a ROWS
+     * frame, call inlet_rows on stage->inlet. With this step, `drain` waits for the whole input. */
+    bool (*side)(Stage *stage, const Frame *frame, Error *err);
     /* Optional: its signal and its table have ended. `table` has all the rows if they were held,
      * and may then still be given columns. */
     bool (*drain)(Stage *stage, Table *table, Error *err);

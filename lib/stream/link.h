@@ -1,6 +1,7 @@
 /* Transports: reliable byte streams over a pipe, a file or a socket. */
 #pragma once
 
+#include "cli/options.h"
 #include "stream/frame.h"
 
 #include <poll.h>
@@ -23,12 +24,17 @@ typedef struct Receiver Receiver;
 struct Receiver {
     const char *name; /* for messages */
     bool piped;       /* the stage before shares our stderr and our Ctrl-C */
+    bool finite;      /* reading on after the closing frame comes to an end */
     /* Waits for at least one byte, tending `output` (which may be NULL). Zero bytes is the end. */
     bool (*read)(Receiver *receiver, void *bytes, size_t capacity, size_t *size, Sender *output,
                  Error *err);
     /* Frees the receiver. `complete` is true once the closing frame has been read. */
     void (*close)(Receiver *receiver, bool complete);
 };
+
+/* What every program that reads, or writes, a stream offers besides -i and -o. */
+extern const Option receiver_options[];
+extern const Option sender_options[];
 
 /* `address` is a path, a ZeroMQ endpoint, or NULL or "-" for the standard stream. A live stream
  * goes to a file in place, so that it survives a crash. */

@@ -51,7 +51,7 @@ Cell cell_label(const char *text);
 Cell cell_label_bytes(const char *text, size_t size);
 
 /* What typed text means, in a file or on the command line: a number where it spells one (so 1.0
- * equals 1); missing for "", NA, n/a and NaN in any case; otherwise a label. Whole numbers of
+ * equals 1); missing for "", NA, n/a, #N/A and NaN in any case; otherwise a label. Whole numbers of
  * over 15 digits are identifiers that a double would corrupt, and stay labels. */
 Cell cell_parse(const char *text, size_t size);
 

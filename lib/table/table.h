@@ -27,6 +27,8 @@ typedef struct {
 /* Both fill the new cells with missing values, and return the index of the first new one. */
 size_t table_add_column(Table *table, const char *name, const char *unit);
 size_t table_add_rows(Table *table, size_t count);
+/* Adds rows, and leaves their cells in the first `unset_columns` for the caller to fill. */
+size_t table_extend(Table *table, size_t count, size_t unset_columns);
 /* Adds one row, given a cell for each column. */
 void table_add_row(Table *table, const Cell *cells);
 /* Gives `table` the columns of `model`, after its own. */

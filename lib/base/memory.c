@@ -1,0 +1,47 @@
+#include "base/memory.h"
+
+#include "base/scalar.h"
+
+#include <string.h>
+
+static void (*exhaustion_handler)(void);
+
+void memory_on_exhaustion(void (*handler)(void)) {
+    exhaustion_handler = handler;
+}
+
+void memory_exhausted(void) {
+    if (exhaustion_handler) {
+        exhaustion_handler();
+    }
+    abort();
+}
+
+static void *checked(void *memory) {
+    if (!memory) {
+        memory_exhausted();
+    }
+    return memory;
+}
+
+void *memory_new(size_t count, size_t size) {
+    return checked(calloc(size_max(count, 1), size));
+}
+
+void *memory_resize(void *array, size_t count, size_t size) {
+    return checked(reallocarray(array, size_max(count, 1), size));
+}
+
+void *memory_reserve(void *array, size_t *capacity, size_t count, size_t size) {
+    if (array && count <= *capacity) {
+        return array;
+    }
+    *capacity = size_max(count, 2 * *capacity);
+    return memory_resize(array, *capacity, size);
+}
+
+void memory_release(const void *address_of_pointer) {
+    void *memory;
+    memcpy(&memory, address_of_pointer, sizeof memory);
+    free(memory);
+}

@@ -1,0 +1,33 @@
+#include "base/number.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_NUMBER = 400 };
+
+bool number_parse(const char *text, size_t size, double *value) {
+    char copy[LONGEST_NUMBER + 1];
+    if (size == 0 || size > LONGEST_NUMBER) {
+        return false;
+    }
+    memcpy(copy, text, size);
+    copy[size] = '\0';
+    /* strtod alone would also take spaces, hexadecimal, "inf" and "nan". */
+    if (strspn(copy, "0123456789+-.eE") != size) {
+        return false;
+    }
+    char *end;
+    *value = strtod(copy, &end);
+    return end == copy + size && isfinite(*value);
+}
+
+size_t number_format(double value, char text[NUMBER_TEXT_SIZE]) {
+    for (int digits = 15;; digits++) {
+        int size = snprintf(text, NUMBER_TEXT_SIZE, "%.*g", digits, value);
+        if (digits == 17 || strtod(text, NULL) == value) {
+            return (size_t)size;
+        }
+    }
+}

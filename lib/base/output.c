@@ -1,0 +1,153 @@
+#include "base/output.h"
+
+#include "base/buffer.h"
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/scalar.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct {
+    struct stat *files;
+    size_t count;
+    size_t capacity;
+} inputs;
+
+static bool same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+void output_protect(int input_fd) {
+    struct stat file;
+    if (fstat(input_fd, &file) == 0 && S_ISREG(file.st_mode)) {
+        RESERVE(inputs.files, inputs.capacity, inputs.count + 1);
+        inputs.files[inputs.count++] = file;
+    }
+}
+
+static bool check_not_input(const Output *output, const struct stat *file, Error *err) {
+    for (size_t i = 0; i < inputs.count; i++) {
+        if (same_file(file, &inputs.files[i])) {
+            return FAIL_USAGE(err, "%s is also an input; write to another file", output->name);
+        }
+    }
+    return true;
+}
+
+/* The temporary file lies beside its target, since a rename cannot cross file systems. */
+static bool open_temporary(Output *output, const char *path, const struct stat *former,
+                           Error *err) {
+    if (former && access(path, W_OK) != 0) {
+        return FAIL_SYSTEM(err, "%s", path);
+    }
+    output->target = former ? realpath(path, NULL) : strdup(path);
+    if (!output->target) {
+        return FAIL_SYSTEM(err, "%s", path);
+    }
+    const char *name = basename(output->target);
+    Buffer temporary = {0};
+    buffer_printf(&temporary, "%.*s.%.200s.XXXXXX", (int)(name - output->target), output->target,
+                  name);
+    buffer_add(&temporary, "", 1);
+    output->fd = mkostemp(temporary.bytes, O_CLOEXEC);
+    if (output->fd < 0) {
+        error_set_system(err, "%s", path);
+        buffer_free(&temporary);
+        output_discard(output);
+        return false;
+    }
+    output->temporary = temporary.bytes;
+    interrupt_remember_file(output->temporary);
+    mode_t mask = umask(0);
+    umask(mask);
+    fchmod(output->fd, former ? former->st_mode & ACCESSPERMS : DEFFILEMODE & ~mask);
+    return true;
+}
+
+static bool open_output(Output *output, const char *path, bool in_place, Error *err) {
+    bool named = path && strcmp(path, "-") != 0;
+    *output = (Output){.name = named ? path : "standard output", .fd = -1};
+    struct stat standard = {0};
+    fstat(STDOUT_FILENO, &standard);
+    struct stat file = standard;
+    bool exists = !named || stat(path, &file) == 0;
+    if (exists && !check_not_input(output, &file, err)) {
+        return false;
+    }
+    if (exists && same_file(&file, &standard)) {
+        output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    } else if (!in_place && (!exists || S_ISREG(file.st_mode))) {
+        return open_temporary(output, path, exists ? &file : NULL, err);
+    } else if (exists && S_ISREG(file.st_mode) && file.st_size > 0) {
+        return FAIL(err, "%s exists, and a live capture never overwrites; choose a new name", path);
+    } else {
+        output->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+    }
+    return output->fd >= 0 || FAIL_SYSTEM(err, "%s", output->name);
+}
+
+bool output_open(Output *output, const char *path, Error *err) {
+    return open_output(output, path, false, err);
+}
+
+bool output_open_in_place(Output *output, const char *path, Error *err) {
+    return open_output(output, path, true, err);
+}
+
+bool output_failed(const Output *output, Error *err) {
+    bool hangup = errno == EPIPE;
+    error_set_system(err, "%s", output->name);
+    err->kind = hangup ? ERROR_HANGUP : ERROR_DATA;
+    return false;
+}
+
+bool output_write_parts(Output *output, struct iovec *parts, size_t count, Error *err) {
+    while (count > 0) {
+        ssize_t written = writev(output->fd, parts, (int)size_min(count, IOV_MAX));
+        if (written < 0 && errno != EINTR) {
+            return output_failed(output, err);
+        }
+        size_t done = written > 0 ? (size_t)written : 0;
+        for (; count > 0 && done >= parts->iov_len; parts++, count--) {
+            done -= parts->iov_len;
+        }
+        if (count > 0) {
+            *parts = output_part((char *)parts->iov_base + done, parts->iov_len - done);
+        }
+    }
+    return true;
+}
+
+bool output_write(Output *output, const void *bytes, size_t size, Error *err) {
+    struct iovec part = output_part(bytes, size);
+    return output_write_parts(output, &part, 1, err);
+}
+
+bool output_commit(Output *output, Error *err) {
+    bool ok = !output->temporary || fdatasync(output->fd) == 0;
+    ok = close(output->fd) == 0 && ok;
+    output->fd = -1;
+    ok = ok && (!output->temporary || rename(output->temporary, output->target) == 0);
+    ok = ok || output_failed(output, err);
+    output_discard(output);
+    return ok;
+}
+
+void output_discard(Output *output) {
+    if (output->name && output->fd >= 0) {
+        close(output->fd);
+    }
+    if (output->temporary) {
+        unlink(output->temporary);
+        interrupt_forget_file(output->temporary);
+    }
+    free(output->temporary);
+    free(output->target);
+    *output = (Output){0};
+}

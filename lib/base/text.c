@@ -1,0 +1,90 @@
+#include "base/text.h"
+
+#include "base/buffer.h"
+#include "base/dictionary.h"
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { JOINED_LENGTH = 400 };
+
+static Dictionary store;
+
+size_t intern_number(const char *text, size_t size) {
+    return dictionary_add(&store, text, size);
+}
+
+const char *intern_text(size_t number) {
+    return number < store.count ? store.entries[number].key : NULL;
+}
+
+const char *intern_bytes(const char *text, size_t size) {
+    return intern_text(intern_number(text, size));
+}
+
+const char *intern(const char *text) {
+    return intern_bytes(text, strlen(text));
+}
+
+const char *intern_format(const char *format, ...) {
+    OWNED char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (size < 0) {
+        memory_exhausted();
+    }
+    return intern(text);
+}
+
+void names_add(Names *names, const char *name) {
+    RESERVE(names->items, names->capacity, names->count + 1);
+    names->items[names->count++] = intern(name);
+}
+
+bool names_find(const Names *names, const char *name, size_t *index) {
+    for (size_t i = 0; i < names->count; i++) {
+        if (strcmp(names->items[i], name) == 0) {
+            if (index) {
+                *index = i;
+            }
+            return true;
+        }
+    }
+    return false;
+}
+
+void names_split(Names *names, const char *text, char separator) {
+    const char *end;
+    do {
+        text += strspn(text, " ");
+        end = strchrnul(text, separator);
+        size_t size = (size_t)(end - text);
+        while (size > 0 && text[size - 1] == ' ') {
+            size--;
+        }
+        names_add(names, intern_bytes(text, size));
+        text = end + 1;
+    } while (*end);
+}
+
+const char *names_join(const Names *names) {
+    OWNED_BY(buffer_free) Buffer joined = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        buffer_add_text(&joined, i > 0 ? ", " : "");
+        if (joined.size > JOINED_LENGTH) {
+            buffer_add_text(&joined, "...");
+            break;
+        }
+        buffer_add_text(&joined, names->items[i]);
+    }
+    return intern(names->count > 0 ? buffer_text(&joined) : "none");
+}
+
+void names_free(Names *names) {
+    free(names->items);
+    *names = (Names){0};
+}

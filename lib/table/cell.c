@@ -1,0 +1,59 @@
+#include "table/cell.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <strings.h>
+
+enum { EXACT_DIGITS = 15 };
+
+Cell cell_label_bytes(const char *text, size_t size) {
+    uint64_t bits = CELL_LABEL_TAG << 32 | intern_number(text, size);
+    Cell cell;
+    memcpy(&cell, &bits, sizeof cell);
+    return cell;
+}
+
+Cell cell_label(const char *text) {
+    return cell_label_bytes(text, strlen(text));
+}
+
+static bool spells_missing(const char *text, size_t size) {
+    static const char *const spellings[] = {"", "NA", "n/a", "NaN", "#N/A"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        if (strlen(spellings[i]) == size && strncasecmp(text, spellings[i], size) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_long_integer(const char *text, size_t size) {
+    size_t digits = 0;
+    while (size > EXACT_DIGITS && digits < size && text[digits] >= '0' && text[digits] <= '9') {
+        digits++;
+    }
+    return digits == size;
+}
+
+Cell cell_parse(const char *text, size_t size) {
+    double number;
+    if (number_parse(text, size, &number) && !is_long_integer(text, size)) {
+        return number;
+    }
+    return spells_missing(text, size) ? CELL_MISSING : cell_label_bytes(text, size);
+}
+
+const char *cell_text(Cell cell, char buffer[NUMBER_TEXT_SIZE]) {
+    if (cell_is_number(cell)) {
+        number_format(cell, buffer);
+        return buffer;
+    }
+    const char *text = cell_is_label(cell) ? intern_text((uint32_t)cell_bits(cell)) : NULL;
+    return text ? text : "";
+}
+
+const char *cell_name(Cell cell) {
+    char buffer[NUMBER_TEXT_SIZE];
+    return intern(cell_text(cell, buffer));
+}

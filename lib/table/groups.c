@@ -1,0 +1,110 @@
+#include "table/groups.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+bool groups_init(Groups *groups, const Table *table, const Names *columns, Error *err) {
+    *groups = (Groups){
+        .column_count = columns->count,
+        .columns = NEW(size_t, columns->count),
+        .key = NEW(uint64_t, columns->count),
+    };
+    for (size_t i = 0; i < columns->count; i++) {
+        if (!table_find(table, columns->items[i], &groups->columns[i], err)) {
+            groups_free(groups);
+            return false;
+        }
+    }
+    return true;
+}
+
+void groups_free(Groups *groups) {
+    free(groups->columns);
+    free(groups->key);
+    dictionary_free(&groups->keys);
+    *groups = (Groups){0};
+}
+
+size_t groups_count(const Groups *groups) {
+    return groups->keys.count;
+}
+
+static bool has_key(const Groups *groups, size_t group) {
+    const Cell *cells = groups_cells(groups, group);
+    for (size_t i = 0; i < groups->column_count; i++) {
+        if (cell_bits(cells[i]) != groups->key[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+size_t groups_of_row(Groups *groups, const Table *table, size_t row) {
+    for (size_t i = 0; i < groups->column_count; i++) {
+        groups->key[i] = cell_key(table->columns[groups->columns[i]].cells[row]);
+    }
+    /* Most rows belong to the last row's group (by run) or to the next one (by trial). */
+    for (size_t group = groups->latest; group <= groups->latest + 1; group++) {
+        if (group < groups_count(groups) && has_key(groups, group)) {
+            groups->latest = group;
+            return group;
+        }
+    }
+    groups->latest =
+        dictionary_add(&groups->keys, groups->key, groups->column_count * sizeof *groups->key);
+    return groups->latest;
+}
+
+Partition groups_partition(Groups *groups, const Table *table) {
+    OWNED size_t *group_of = NEW(size_t, table->row_count);
+    for (size_t row = 0; row < table->row_count; row++) {
+        group_of[row] = groups_of_row(groups, table, row);
+    }
+    size_t count = groups_count(groups);
+    Partition partition = {count, NEW(size_t, count + 1), NEW(size_t, table->row_count)};
+    /* A counting sort: each entry starts as its group's end, and counts down to its start. */
+    for (size_t row = 0; row < table->row_count; row++) {
+        partition.starts[group_of[row]]++;
+    }
+    for (size_t group = 1; group <= count; group++) {
+        partition.starts[group] += partition.starts[group - 1];
+    }
+    for (size_t row = table->row_count; row-- > 0;) {
+        partition.rows[--partition.starts[group_of[row]]] = row;
+    }
+    return partition;
+}
+
+void partition_free(Partition *partition) {
+    free(partition->starts);
+    free(partition->rows);
+    *partition = (Partition){0};
+}
+
+const Cell *groups_cells(const Groups *groups, size_t group) {
+    return (const Cell *)groups->keys.entries[group].key;
+}
+
+void groups_start_result(const Groups *groups, const Table *table, Table *result) {
+    for (size_t i = 0; i < groups->column_count; i++) {
+        const Column *column = &table->columns[groups->columns[i]];
+        table_add_column(result, column->name, column->unit);
+    }
+}
+
+size_t groups_add_result_row(const Groups *groups, size_t group, Table *result) {
+    size_t row = table_add_rows(result, 1);
+    for (size_t i = 0; i < groups->column_count; i++) {
+        result->columns[i].cells[row] = groups_cells(groups, group)[i];
+    }
+    return row;
+}
+
+const char *groups_describe(const Groups *groups, const Table *table, size_t group) {
+    OWNED_BY(buffer_free) Buffer text = {0};
+    for (size_t i = 0; i < groups->column_count; i++) {
+        buffer_printf(&text, "%s%s=%s", i > 0 ? ", " : "", table->columns[groups->columns[i]].name,
+                      cell_name(groups_cells(groups, group)[i]));
+    }
+    return intern(groups->column_count > 0 ? buffer_text(&text) : "all rows");
+}
