@@ -71,3 +71,5 @@ void opening_inherit(Opening *opening, const Opening *earlier);
 
 /* Reads `size` bytes of an extent. A file that has shrunk is an error. */
 CHECKED bool extent_read(Extent extent, void *bytes, size_t size, Error *err);
+/* Sets that error, and is false. */
+bool extent_shrank(Extent extent, Error *err);

@@ -22,6 +22,7 @@ typedef struct {
     bool pass_table;  /* the loop writes the rows on after each step; starts true */
     bool pass_signal; /* the loop passes the input signal on as it came; starts false */
 
+    const char *command; /* this stage's command line, quoted for the shell */
     Inlet *inlet;
     Outlet *outlet;
 } Stage;

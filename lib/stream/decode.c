@@ -1,0 +1,257 @@
+#include "stream/decode.h"
+
+#include "base/limits.h"
+#include "base/memory.h"
+#include "table/cells.h"
+
+/* The largest position or clock: sums of such stay exact in a double. */
+#define MAX_INTEGER (INT64_C(1) << 52)
+
+/* A map being read. A field that is absent or wrong reads as zero, and is noted for check(). */
+typedef struct {
+    const msgpack_object *map;
+    const char *bad;
+} Fields;
+
+static bool spells(const msgpack_object *object, const char *text) {
+    return object->type == MSGPACK_OBJECT_STR && object->via.str.size == strlen(text) &&
+           memcmp(object->via.str.ptr, text, object->via.str.size) == 0;
+}
+
+static void require(Fields *fields, const char *key, bool valid) {
+    if (!valid && !fields->bad) {
+        fields->bad = key;
+    }
+}
+
+static bool check(const Fields *fields, Error *err) {
+    return !fields->bad || FAIL(err, "a frame's '%s' is absent or wrong", fields->bad);
+}
+
+static const msgpack_object *lookup(const Fields *fields, const char *key) {
+    static const msgpack_object absent;
+    const msgpack_object_map *map = &fields->map->via.map;
+    for (size_t i = 0; fields->map->type == MSGPACK_OBJECT_MAP && i < map->size; i++) {
+        if (spells(&map->ptr[i].key, key)) {
+            return &map->ptr[i].val;
+        }
+    }
+    return &absent;
+}
+
+static msgpack_object_union field(Fields *fields, const char *key, msgpack_object_type type) {
+    const msgpack_object *value = lookup(fields, key);
+    require(fields, key, value->type == type);
+    return value->type == type ? value->via : (msgpack_object_union){.bin = {0, ""}};
+}
+
+static const char *text_field(Fields *fields, const char *key) {
+    msgpack_object_str text = field(fields, key, MSGPACK_OBJECT_STR).str;
+    return intern_bytes(text.ptr, text.size > 0 ? strnlen(text.ptr, text.size) : 0);
+}
+
+static bool flag_field(Fields *fields, const char *key) {
+    return field(fields, key, MSGPACK_OBJECT_BOOLEAN).boolean;
+}
+
+static int64_t integer_field(Fields *fields, const char *key, int64_t max) {
+    uint64_t integer = field(fields, key, MSGPACK_OBJECT_POSITIVE_INTEGER).u64;
+    require(fields, key, integer <= (uint64_t)max);
+    return fields->bad ? 0 : (int64_t)integer;
+}
+
+static msgpack_object_array array_field(Fields *fields, const char *key, size_t max) {
+    msgpack_object_array array = field(fields, key, MSGPACK_OBJECT_ARRAY).array;
+    require(fields, key, array.size <= max);
+    return fields->bad ? (msgpack_object_array){0} : array;
+}
+
+/* Other writers send whole numbers as integers. Anything else is NAN. */
+static double as_number(const msgpack_object *object) {
+    switch (object->type) {
+    case MSGPACK_OBJECT_POSITIVE_INTEGER:
+        return (double)object->via.u64;
+    case MSGPACK_OBJECT_NEGATIVE_INTEGER:
+        return (double)object->via.i64;
+    case MSGPACK_OBJECT_FLOAT32:
+    case MSGPACK_OBJECT_FLOAT64:
+        return isnan(object->via.f64) ? NAN : object->via.f64;
+    default:
+        return NAN;
+    }
+}
+
+static double number_field(Fields *fields, const char *key) {
+    double number = as_number(lookup(fields, key));
+    require(fields, key, isfinite(number));
+    return number;
+}
+
+bool decode_head(const msgpack_object *object, Frame *frame, uint64_t *sequence, Error *err) {
+    Fields fields = {.map = object};
+    const msgpack_object *type = lookup(&fields, "type");
+    FrameKind kind = FRAME_OPEN;
+    while (kind < FRAME_CLOSE && !spells(type, frame_kind_name(kind))) {
+        kind++;
+    }
+    require(&fields, "type", spells(type, frame_kind_name(kind)));
+    frame->kind = kind;
+    if (kind != FRAME_OPEN && kind != FRAME_ERROR && kind != FRAME_CLOSE) {
+        frame->stream = text_field(&fields, "stream");
+        *sequence = (uint64_t)integer_field(&fields, "seq", MAX_INTEGER);
+    }
+    if (kind == FRAME_GAP || kind == FRAME_ERROR) {
+        frame->text = text_field(&fields, "text");
+    }
+    if (kind == FRAME_MARK) {
+        frame->mark.clock = integer_field(&fields, "clock", MAX_INTEGER);
+        frame->mark.time = number_field(&fields, "time");
+    }
+    return check(&fields, err);
+}
+
+bool decode_opening(const msgpack_object *object, Opening *opening, Error *err) {
+    Fields fields = {.map = object};
+    int64_t version = integer_field(&fields, "peck", MAX_INTEGER);
+    if (version > FRAME_FORMAT_VERSION) {
+        return FAIL(err, "the stream has format version %jd, and this peck reads up to %d; upgrade",
+                    (intmax_t)version, FRAME_FORMAT_VERSION);
+    }
+    opening->main = text_field(&fields, "main");
+    opening->live = flag_field(&fields, "live");
+    msgpack_object_array stages = array_field(&fields, "stages", SIZE_MAX);
+    for (size_t i = 0; i < stages.size && !fields.bad; i++) {
+        fields.map = &stages.ptr[i];
+        opening_add_stage(opening, (Provenance){.command = text_field(&fields, "command"),
+                                                .version = text_field(&fields, "version"),
+                                                .piped = flag_field(&fields, "piped")});
+    }
+    return check(&fields, err);
+}
+
+bool decode_signal(const msgpack_object *object, Signal *signal, Error *err) {
+    Fields fields = {.map = object};
+    signal->rate = number_field(&fields, "rate");
+    require(&fields, "rate", signal->rate > 0);
+    const msgpack_object *type = lookup(&fields, "dtype");
+    while (signal->type < SAMPLE_FLOAT64 && !spells(type, sample_type_name(signal->type))) {
+        signal->type++;
+    }
+    require(&fields, "dtype", spells(type, sample_type_name(signal->type)));
+    msgpack_object_array channels = array_field(&fields, "channels", MAX_CHANNELS);
+    require(&fields, "channels", channels.size > 0);
+    signal->channel_count = channels.size;
+    signal->channels = NEW(Channel, channels.size);
+    for (size_t c = 0; c < channels.size; c++) {
+        fields.map = &channels.ptr[c];
+        signal->channels[c] = (Channel){
+            .name = text_field(&fields, "name"),
+            .unit = text_field(&fields, "unit"),
+            .gain = number_field(&fields, "gain"),
+            .offset = number_field(&fields, "offset"),
+            .auxiliary = flag_field(&fields, "auxiliary"),
+        };
+    }
+    return check(&fields, err);
+}
+
+bool decode_table(const msgpack_object *object, Table *table, Error *err) {
+    Fields fields = {.map = object};
+    msgpack_object_array columns = array_field(&fields, "columns", MAX_COLUMNS);
+    for (size_t c = 0; c < columns.size; c++) {
+        fields.map = &columns.ptr[c];
+        table_add_column(table, text_field(&fields, "name"), text_field(&fields, "unit"));
+    }
+    return check(&fields, err);
+}
+
+bool decode_block(const msgpack_object *object, const Signal *signal, Block *block, Error *err) {
+    Fields fields = {.map = object};
+    msgpack_object_bin data = field(&fields, "data", MSGPACK_OBJECT_BIN).bin;
+    require(&fields, "data", data.size > 0 && data.size % signal_row_size(signal) == 0);
+    *block = (Block){
+        .clock = integer_field(&fields, "clock", MAX_INTEGER),
+        .origin = number_field(&fields, "origin"),
+        .start = integer_field(&fields, "start", MAX_INTEGER),
+        .count = data.size / signal_row_size(signal),
+        .samples = data.ptr,
+    };
+    return check(&fields, err);
+}
+
+static bool decode_cell(const msgpack_object *object, Cell *cell) {
+    if (object->type == MSGPACK_OBJECT_STR) {
+        msgpack_object_str text = object->via.str;
+        *cell = text.size > 0 ? cell_label_bytes(text.ptr, strnlen(text.ptr, text.size))
+                              : cell_label("");
+        return true;
+    }
+    *cell = as_number(object);
+    return cell_is_number(*cell) || object->type == MSGPACK_OBJECT_NIL ||
+           object->type == MSGPACK_OBJECT_FLOAT64;
+}
+
+static bool decode_numbers(msgpack_object_bin data, Cell *cells, size_t count) {
+    if (data.size != count * sizeof *cells) {
+        return false;
+    }
+    memcpy(cells, data.ptr, data.size);
+    /* A NaN from elsewhere is missing, whatever its bits happen to be. */
+    bool tagged = cells_have_label(cells, count);
+    for (size_t row = 0; tagged && row < count; row++) {
+        cells[row] = cell_is_number(cells[row]) ? cells[row] : CELL_MISSING;
+    }
+    return true;
+}
+
+static bool decode_coded(msgpack_object_array pair, Cell *cells, size_t count) {
+    if (pair.size != 2 || pair.ptr[0].type != MSGPACK_OBJECT_ARRAY ||
+        pair.ptr[1].type != MSGPACK_OBJECT_BIN ||
+        pair.ptr[1].via.bin.size != count * sizeof(uint32_t)) {
+        return false;
+    }
+    msgpack_object_array listed = pair.ptr[0].via.array;
+    OWNED Cell *values = NEW(Cell, listed.size);
+    for (size_t i = 0; i < listed.size; i++) {
+        if (!decode_cell(&listed.ptr[i], &values[i])) {
+            return false;
+        }
+    }
+    for (size_t row = 0; row < count; row++) {
+        uint32_t code;
+        memcpy(&code, pair.ptr[1].via.bin.ptr + row * sizeof code, sizeof code);
+        if (code >= listed.size) {
+            return false;
+        }
+        cells[row] = values[code];
+    }
+    return true;
+}
+
+static bool decode_column(const msgpack_object *object, Cell *cells, size_t count) {
+    if (object->type == MSGPACK_OBJECT_BIN) {
+        return decode_numbers(object->via.bin, cells, count);
+    }
+    if (object->type == MSGPACK_OBJECT_ARRAY) {
+        return decode_coded(object->via.array, cells, count);
+    }
+    Cell constant;
+    bool valid = decode_cell(object, &constant);
+    cells_fill(cells, count, constant);
+    return valid;
+}
+
+bool decode_rows(const msgpack_object *object, size_t column_count, Table *table, Error *err) {
+    Fields fields = {.map = object};
+    int64_t most = MAX_BATCH_CELLS / (column_count > 0 ? (int64_t)column_count : 1);
+    size_t count = (size_t)integer_field(&fields, "count", most);
+    require(&fields, "count", count > 0);
+    msgpack_object_array data = array_field(&fields, "data", column_count);
+    require(&fields, "data", data.size == column_count);
+    size_t first = table_extend(table, fields.bad ? 0 : count, column_count);
+    for (size_t c = 0; c < data.size && !fields.bad; c++) {
+        require(&fields, "data",
+                decode_column(&data.ptr[c], table->columns[c].cells + first, count));
+    }
+    return check(&fields, err);
+}

@@ -1,0 +1,22 @@
+/* The parts of a frame, from the MessagePack object that holds it. Nothing in it is trusted. */
+#pragma once
+
+#include "stream/frame.h"
+
+#include <msgpack.h>
+
+/* Sets the frame's kind and stream, and its mark or text. `sequence` is set if it has a stream. */
+CHECKED bool decode_head(const msgpack_object *object, Frame *frame, uint64_t *sequence,
+                         Error *err);
+
+/* Each fills in a zeroed value, which its caller frees even after a failure. */
+CHECKED bool decode_opening(const msgpack_object *object, Opening *opening, Error *err);
+CHECKED bool decode_signal(const msgpack_object *object, Signal *signal, Error *err);
+CHECKED bool decode_table(const msgpack_object *object, Table *table, Error *err);
+
+/* The block's samples point into the bytes that the object was parsed from. */
+CHECKED bool decode_block(const msgpack_object *object, const Signal *signal, Block *block,
+                          Error *err);
+/* Adds the rows to `table`, whose first `column_count` columns are those of the stream. */
+CHECKED bool decode_rows(const msgpack_object *object, size_t column_count, Table *table,
+                         Error *err);

@@ -1,0 +1,175 @@
+#include "stream/encode.h"
+
+#include "base/dictionary.h"
+#include "base/memory.h"
+#include "table/cells.h"
+
+#include <msgpack.h>
+
+static int add_bytes(void *buffer, const char *bytes, size_t size) {
+    buffer_add(buffer, bytes, size);
+    return 0;
+}
+
+static void pack_text(msgpack_packer *packer, const char *text) {
+    msgpack_pack_str_with_body(packer, text, strlen(text));
+}
+
+static void text_field(msgpack_packer *packer, const char *key, const char *text) {
+    pack_text(packer, key);
+    pack_text(packer, text);
+}
+
+static void integer_field(msgpack_packer *packer, const char *key, int64_t integer) {
+    pack_text(packer, key);
+    msgpack_pack_int64(packer, integer);
+}
+
+static void number_field(msgpack_packer *packer, const char *key, double number) {
+    pack_text(packer, key);
+    msgpack_pack_double(packer, number);
+}
+
+static void flag_field(msgpack_packer *packer, const char *key, bool flag) {
+    pack_text(packer, key);
+    (flag ? msgpack_pack_true : msgpack_pack_false)(packer);
+}
+
+static void array_field(msgpack_packer *packer, const char *key, size_t count) {
+    pack_text(packer, key);
+    msgpack_pack_array(packer, count);
+}
+
+static void pack_opening(msgpack_packer *packer, const Opening *opening) {
+    text_field(packer, "main", opening->main ? opening->main : "");
+    flag_field(packer, "live", opening->live);
+    array_field(packer, "stages", opening->stage_count);
+    for (size_t i = 0; i < opening->stage_count; i++) {
+        msgpack_pack_map(packer, 3);
+        text_field(packer, "command", opening->stages[i].command);
+        text_field(packer, "version", opening->stages[i].version);
+        flag_field(packer, "piped", opening->stages[i].piped);
+    }
+}
+
+static void pack_signal(msgpack_packer *packer, const Signal *signal) {
+    number_field(packer, "rate", signal->rate);
+    text_field(packer, "dtype", sample_type_name(signal->type));
+    array_field(packer, "channels", signal->channel_count);
+    for (size_t c = 0; c < signal->channel_count; c++) {
+        const Channel *channel = &signal->channels[c];
+        msgpack_pack_map(packer, 5);
+        text_field(packer, "name", channel->name);
+        text_field(packer, "unit", channel->unit);
+        number_field(packer, "gain", channel->gain);
+        number_field(packer, "offset", channel->offset);
+        flag_field(packer, "auxiliary", channel->auxiliary);
+    }
+}
+
+static void pack_table(msgpack_packer *packer, const Table *table) {
+    array_field(packer, "columns", table->column_count);
+    for (size_t c = 0; c < table->column_count; c++) {
+        msgpack_pack_map(packer, 2);
+        text_field(packer, "name", table->columns[c].name);
+        text_field(packer, "unit", table->columns[c].unit);
+    }
+}
+
+static void pack_block(msgpack_packer *packer, const Block *block, const Signal *signal) {
+    integer_field(packer, "clock", block->clock);
+    number_field(packer, "origin", block->origin);
+    integer_field(packer, "start", block->start);
+    pack_text(packer, "data");
+    msgpack_pack_bin(packer, block->count * signal_row_size(signal));
+}
+
+static void pack_cell(msgpack_packer *packer, Cell cell) {
+    char unused[NUMBER_TEXT_SIZE];
+    if (cell_is_number(cell)) {
+        msgpack_pack_double(packer, cell);
+    } else if (cell_is_label(cell)) {
+        pack_text(packer, cell_text(cell, unused));
+    } else {
+        msgpack_pack_nil(packer);
+    }
+}
+
+static void pack_coded(msgpack_packer *packer, const Cell *cells, size_t count) {
+    OWNED_BY(dictionary_free) Dictionary values = {0};
+    OWNED uint32_t *codes = NEW(uint32_t, count);
+    for (size_t row = 0; row < count; row++) {
+        bool repeats = row > 0 && cell_bits(cells[row]) == cell_bits(cells[row - 1]);
+        codes[row] =
+            repeats ? codes[row - 1] : (uint32_t)dictionary_add(&values, &cells[row], sizeof(Cell));
+    }
+    msgpack_pack_array(packer, 2);
+    msgpack_pack_array(packer, values.count);
+    for (size_t i = 0; i < values.count; i++) {
+        pack_cell(packer, *(const Cell *)values.entries[i].key);
+    }
+    msgpack_pack_bin_with_body(packer, codes, count * sizeof *codes);
+}
+
+static void pack_rows(msgpack_packer *packer, const Table *table) {
+    size_t count = table->row_count;
+    integer_field(packer, "count", (int64_t)count);
+    array_field(packer, "data", table->column_count);
+    for (size_t c = 0; c < table->column_count; c++) {
+        const Cell *cells = table->columns[c].cells;
+        if (cells_constant(cells, count)) {
+            pack_cell(packer, count > 0 ? cells[0] : CELL_MISSING);
+        } else if (cells_have_label(cells, count)) {
+            pack_coded(packer, cells, count);
+        } else {
+            msgpack_pack_bin_with_body(packer, cells, count * sizeof *cells);
+        }
+    }
+}
+
+void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out) {
+    static const size_t field_counts[] = {
+        [FRAME_OPEN] = 5,  [FRAME_SIGNAL] = 6, [FRAME_TABLE] = 4, [FRAME_SAMPLES] = 7,
+        [FRAME_ROWS] = 5,  [FRAME_GAP] = 4,    [FRAME_MARK] = 5,  [FRAME_END] = 3,
+        [FRAME_ERROR] = 2, [FRAME_CLOSE] = 1,
+    };
+    msgpack_packer packer;
+    msgpack_packer_init(&packer, out, add_bytes);
+    msgpack_pack_map(&packer, field_counts[frame->kind]);
+    if (frame->kind == FRAME_OPEN) {
+        integer_field(&packer, "peck", FRAME_FORMAT_VERSION);
+    }
+    text_field(&packer, "type", frame_kind_name(frame->kind));
+    if (frame->stream) {
+        text_field(&packer, "stream", frame->stream);
+        integer_field(&packer, "seq", (int64_t)sequence);
+    }
+    switch (frame->kind) {
+    case FRAME_OPEN:
+        pack_opening(&packer, frame->opening);
+        break;
+    case FRAME_SIGNAL:
+        pack_signal(&packer, frame->signal);
+        break;
+    case FRAME_TABLE:
+        pack_table(&packer, frame->table);
+        break;
+    case FRAME_SAMPLES:
+        pack_block(&packer, &frame->block, frame->signal);
+        break;
+    case FRAME_ROWS:
+        pack_rows(&packer, frame->table);
+        break;
+    case FRAME_GAP:
+    case FRAME_ERROR:
+        text_field(&packer, "text", frame->text);
+        break;
+    case FRAME_MARK:
+        integer_field(&packer, "clock", frame->mark.clock);
+        number_field(&packer, "time", frame->mark.time);
+        break;
+    case FRAME_END:
+    case FRAME_CLOSE:
+        break;
+    }
+}

@@ -1,0 +1,9 @@
+/* Frames to MessagePack. */
+#pragma once
+
+#include "base/buffer.h"
+#include "stream/frame.h"
+
+/* Adds the frame's bytes to `out`. A SAMPLES frame stops where its samples begin, so that the
+ * caller can send those from where they lie. A ROWS frame has all its table's rows. */
+void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out);

@@ -1,0 +1,247 @@
+#include "stream/filter.h"
+
+#include "stream/program.h"
+#include "table/expression.h"
+
+typedef enum { AWAITED, FLOWING, ENDED } Phase;
+
+typedef struct {
+    const Filter *filter;
+    Stage *stage;
+    bool drained;
+
+    Phase signal_phase;
+    Signal signal; /* as the filter writes it */
+    bool in_stretch;
+
+    Phase table_phase;
+    Table table;
+    size_t rows_read;
+    Expression *where;
+    const char *held_gap; /* a gap in a held table, passed on after its rows */
+} Loop;
+
+/* Writes a frame of the filter's own signal or table, after the model of one that it read. */
+static bool put_like(Loop *loop, const Frame *model, Error *err) {
+    Frame frame = *model;
+    frame.bytes = NULL;
+    frame.signal = model->signal ? &loop->signal : NULL;
+    frame.table = model->table ? &loop->table : NULL;
+    return stage_put(loop->stage, &frame, err);
+}
+
+static bool finish_stretch(Loop *loop, Error *err) {
+    const SignalSteps *steps = &loop->filter->signal;
+    bool begun = loop->in_stretch;
+    loop->in_stretch = false;
+    return !begun || !steps->finish_stretch || steps->finish_stretch(loop->stage, err);
+}
+
+static bool take_signal(Loop *loop, const Frame *frame, Error *err) {
+    const SignalSteps *steps = &loop->filter->signal;
+    Stage *stage = loop->stage;
+    if (stage->pass_signal && !stage_put(stage, frame, err)) {
+        return false;
+    }
+    bool writes = !steps->consumes && !stage->pass_signal;
+    switch (frame->kind) {
+    case FRAME_SIGNAL:
+        loop->signal_phase = FLOWING;
+        loop->signal = signal_copy(frame->signal);
+        return steps->start(stage, frame->signal, &loop->signal, err) &&
+               (!writes || put_like(loop, frame, err));
+    case FRAME_SAMPLES:
+        loop->in_stretch = true;
+        return steps->flow(stage, &frame->block, err);
+    case FRAME_GAP:
+        return finish_stretch(loop, err) && (!writes || put_like(loop, frame, err));
+    case FRAME_END:
+        loop->signal_phase = ENDED;
+        return finish_stretch(loop, err);
+    default:
+        return true;
+    }
+}
+
+static bool pass_rows(Loop *loop, Error *err) {
+    Stage *stage = loop->stage;
+    return !stage->pass_table || stage_put_rows(stage, stage->table, &loop->table, err);
+}
+
+static bool select_rows(Loop *loop, Error *err) {
+    return !loop->where || expression_select(loop->where, &loop->table, err) ||
+           FAIL_WITHIN(err, "--where");
+}
+
+static bool start_table(Loop *loop, const Frame *frame, Error *err) {
+    Stage *stage = loop->stage;
+    loop->table_phase = FLOWING;
+    table_add_columns_of(&loop->table, frame->table);
+    if (stage->where) {
+        loop->where = expression_compile(stage->where, &loop->table, err);
+        if (!loop->where) {
+            return FAIL_WITHIN(err, "--where");
+        }
+    }
+    return loop->filter->table.start(stage, &loop->table, err) &&
+           (stage->hold_table || pass_rows(loop, err));
+}
+
+static bool flow_rows(Loop *loop, Error *err) {
+    Table *table = &loop->table;
+    table->rows_before = loop->rows_read;
+    loop->rows_read += table->row_count;
+    bool ok = select_rows(loop, err) && loop->filter->table.flow(loop->stage, table, err) &&
+              pass_rows(loop, err);
+    table_drop_rows(table, table->row_count);
+    return ok;
+}
+
+static bool take_table(Loop *loop, const Frame *frame, Error *err) {
+    const TableSteps *steps = &loop->filter->table;
+    Stage *stage = loop->stage;
+    switch (frame->kind) {
+    case FRAME_TABLE:
+        return start_table(loop, frame, err);
+    case FRAME_ROWS:
+        return inlet_rows(stage->inlet, &loop->table, err) &&
+               (stage->hold_table || flow_rows(loop, err));
+    case FRAME_GAP:
+        loop->held_gap = stage->hold_table ? frame->text : NULL;
+        return stage->hold_table || put_like(loop, frame, err);
+    case FRAME_MARK:
+        return (!steps->mark || steps->mark(stage, frame->mark, err)) &&
+               (stage->hold_table || !stage->pass_table || put_like(loop, frame, err));
+    default:
+        loop->table_phase = ENDED;
+        return (!stage->hold_table || select_rows(loop, err)) &&
+               (!steps->end || steps->end(stage, err));
+    }
+}
+
+static bool drain(Loop *loop, Error *err) {
+    Stage *stage = loop->stage;
+    loop->drained = true;
+    if (loop->filter->drain && !loop->filter->drain(stage, &loop->table, err)) {
+        return false;
+    }
+    Frame gap = {
+        .kind = FRAME_GAP, .stream = stage->table, .table = &loop->table, .text = loop->held_gap};
+    return (!stage->table || !stage->hold_table || pass_rows(loop, err)) &&
+           (!gap.text || stage_put(stage, &gap, err)) && outlet_end_own(stage->outlet, err);
+}
+
+static bool take_frame(Loop *loop, const Frame *frame, Error *err) {
+    const Filter *filter = loop->filter;
+    Stage *stage = loop->stage;
+    bool ok;
+    if (frame->signal && frame->stream == stage->signal) {
+        ok = take_signal(loop, frame, err);
+    } else if (frame->table && frame->stream == stage->table) {
+        ok = take_table(loop, frame, err);
+    } else {
+        return (!filter->side || filter->side(stage, frame, err)) && stage_put(stage, frame, err);
+    }
+    bool finished = loop->signal_phase == ENDED && loop->table_phase == ENDED;
+    return ok && (!finished || filter->side || drain(loop, err));
+}
+
+static bool take_close(Loop *loop, Error *err) {
+    const Stage *stage = loop->stage;
+    const char *streams = inlet_stream_names(stage->inlet);
+    if (loop->signal_phase == AWAITED) {
+        return FAIL(err, "the input has no signal '%s', but has %s; name one with -s",
+                    stage->signal, streams);
+    }
+    if (loop->table_phase == AWAITED) {
+        return FAIL(err, "the input has no table '%s', but has %s; name one with -t", stage->table,
+                    streams);
+    }
+    return loop->drained || drain(loop, err);
+}
+
+static bool run_loop(Loop *loop, Error *err) {
+    Frame frame;
+    while (inlet_next(loop->stage->inlet, &frame, err)) {
+        if (frame.kind == FRAME_CLOSE) {
+            return take_close(loop, err);
+        }
+        if (!take_frame(loop, &frame, err)) {
+            break;
+        }
+    }
+    return false;
+}
+
+static bool open_stage(Stage *stage, const Filter *filter, Error *err) {
+    stage->hold_table = !filter->table.flow;
+    stage->pass_table = true;
+    stage->opening.main = filter->main ? stage_prefixed(stage, filter->main) : NULL;
+    if (filter->setup && !filter->setup(stage, err)) {
+        return false;
+    }
+    stage->signal = stage->signal ? intern(stage->signal) : NULL;
+    stage->table = stage->table ? intern(stage->table) : NULL;
+    if (!stage->opening.main) {
+        stage->opening.main = stage->table ? stage->table : stage->signal;
+    }
+    Frame opening;
+    return program_open_input(stage, &opening, err) && program_open_output(stage, err);
+}
+
+static bool run(Stage *stage, const void *filter, Error *err) {
+    if (!open_stage(stage, filter, err)) {
+        return false;
+    }
+    inlet_serve(stage->inlet, stage->outlet);
+    Loop loop = {
+        .filter = filter,
+        .stage = stage,
+        .signal_phase = stage->signal ? AWAITED : ENDED,
+        .table_phase = stage->table ? AWAITED : ENDED,
+    };
+    bool ok = run_loop(&loop, err);
+    signal_free(&loop.signal);
+    table_free(&loop.table);
+    expression_free(loop.where);
+    return ok;
+}
+
+int filter_main(const Filter *filter, int argc, char **argv) {
+    Stage stage = {0};
+    Option common[6] = {0};
+    Option *option = common;
+    if (filter->signal.start) {
+        *option++ = (Option){.name = "signal",
+                             .letter = 's',
+                             .value = "NAME",
+                             .initial = "signal",
+                             .help = "the signal to work on",
+                             .text = &stage.signal};
+    }
+    if (filter->table.start) {
+        const char *initial = filter->table.initial ? filter->table.initial : "trials";
+        *option++ = (Option){.name = "table",
+                             .letter = 't',
+                             .value = "NAME",
+                             .initial = initial,
+                             .help = "the table to work on",
+                             .text = &stage.table};
+        *option++ = (Option){.name = "where",
+                             .value = "EXPR",
+                             .text = &stage.where,
+                             .help = "keep only the rows where this holds, as in derive(1)"};
+        *option++ = (Option){.name = "prefix",
+                             .value = "P",
+                             .text = &stage.prefix,
+                             .help = "put P before the name of each new column and table"};
+    }
+    if (filter->table.grouped) {
+        *option = (Option){.name = "by",
+                           .value = "COLS",
+                           .list = &stage.by,
+                           .help = "treat each group of rows with equal values here on its own"};
+    }
+    Program program = {&filter->usage, common, .reads = true, .writes = true, run, filter};
+    return program_main(&program, &stage, argc, argv);
+}

@@ -1,0 +1,47 @@
+#include "stream/frame.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+const char *frame_kind_name(FrameKind kind) {
+    static const char *const names[] = {
+        [FRAME_OPEN] = "open",       [FRAME_SIGNAL] = "signal", [FRAME_TABLE] = "table",
+        [FRAME_SAMPLES] = "samples", [FRAME_ROWS] = "rows",     [FRAME_GAP] = "gap",
+        [FRAME_MARK] = "mark",       [FRAME_END] = "end",       [FRAME_ERROR] = "error",
+        [FRAME_CLOSE] = "close",
+    };
+    return names[kind];
+}
+
+void opening_add_stage(Opening *opening, Provenance stage) {
+    RESIZE(opening->stages, opening->stage_count + 1);
+    opening->stages[opening->stage_count++] = stage;
+}
+
+void opening_inherit(Opening *opening, const Opening *earlier) {
+    opening->live = opening->live || earlier->live;
+    for (size_t i = 0; i < earlier->stage_count; i++) {
+        opening_add_stage(opening, earlier->stages[i]);
+    }
+}
+
+bool extent_shrank(Extent extent, Error *err) {
+    return FAIL(err, "%s: the file shrank while it was being read", extent.path);
+}
+
+bool extent_read(Extent extent, void *bytes, size_t size, Error *err) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got =
+            pread(extent.fd, (char *)bytes + done, size - done, extent.offset + (off_t)done);
+        if (got == 0) {
+            return extent_shrank(extent, err);
+        }
+        if (got < 0 && errno != EINTR) {
+            return FAIL_SYSTEM(err, "%s", extent.path);
+        }
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}

@@ -1,0 +1,259 @@
+#include "stream/inlet.h"
+
+#include "base/limits.h"
+#include "base/memory.h"
+#include "stream/decode.h"
+
+enum {
+    MAGIC_SIZE = 6,
+    READ_SIZE = 256 << 10, /* small enough to be still in the cache when it is used */
+    BUFFER_SIZE = 2 << 20, /* large enough that a part frame is seldom moved to the front */
+};
+
+typedef struct {
+    bool is_signal;
+    Signal signal;
+    Table table;
+    uint64_t sequence; /* of its next frame */
+    bool ended;
+    bool in_stretch;
+    Block latest;
+} Stream;
+
+struct Inlet {
+    Receiver *receiver;
+    Outlet *outlet;
+    bool (*idle)(void *context, Error *err);
+    void *idle_context;
+
+    char *bytes;
+    size_t capacity;
+    size_t begin; /* of the bytes not yet parsed */
+    size_t end;
+    msgpack_unpacked current;
+    Stream *current_stream;
+
+    bool opened;
+    bool closed;
+    Opening opening;
+    Names names;
+    Stream *streams[MAX_STREAMS];
+};
+
+/* A stream starts with a small map whose first key is "peck". */
+bool stream_recognise(const void *head, size_t size) {
+    const unsigned char *bytes = head;
+    return size >= MAGIC_SIZE && bytes[0] >> 4 == 0x8 &&
+           memcmp(bytes + 1, "\xa4peck", MAGIC_SIZE - 1) == 0;
+}
+
+Inlet *inlet_new(Receiver *receiver) {
+    Inlet *inlet = NEW(Inlet, 1);
+    inlet->receiver = receiver;
+    RESERVE(inlet->bytes, inlet->capacity, BUFFER_SIZE);
+    msgpack_unpacked_init(&inlet->current);
+    return inlet;
+}
+
+void inlet_free(Inlet *inlet) {
+    if (!inlet) {
+        return;
+    }
+    inlet->receiver->close(inlet->receiver, inlet->closed);
+    for (size_t i = 0; i < inlet->names.count; i++) {
+        signal_free(&inlet->streams[i]->signal);
+        table_free(&inlet->streams[i]->table);
+        free(inlet->streams[i]);
+    }
+    msgpack_unpacked_destroy(&inlet->current);
+    names_free(&inlet->names);
+    free(inlet->opening.stages);
+    free(inlet->bytes);
+    free(inlet);
+}
+
+void inlet_serve(Inlet *inlet, Outlet *outlet) {
+    inlet->outlet = outlet;
+}
+
+void inlet_on_idle(Inlet *inlet, bool (*idle)(void *context, Error *err), void *context) {
+    inlet->idle = idle;
+    inlet->idle_context = context;
+}
+
+const char *inlet_stream_names(const Inlet *inlet) {
+    return names_join(&inlet->names);
+}
+
+static bool failed_here(const Inlet *inlet, Error *err) {
+    return FAIL_WITHIN(err, "%s", inlet->receiver->name);
+}
+
+static bool receive(Inlet *inlet, size_t *size, Error *err) {
+    size_t held = inlet->end - inlet->begin;
+    if (held == 0 || inlet->capacity - inlet->end < READ_SIZE) {
+        memmove(inlet->bytes, inlet->bytes + inlet->begin, held);
+        inlet->begin = 0;
+        inlet->end = held;
+        RESERVE(inlet->bytes, inlet->capacity, held + READ_SIZE);
+    }
+    Sender *output = inlet->outlet ? outlet_sender(inlet->outlet) : NULL;
+    if ((inlet->idle && !inlet->idle(inlet->idle_context, err)) ||
+        (inlet->outlet && !outlet_flush(inlet->outlet, err)) ||
+        !inlet->receiver->read(inlet->receiver, inlet->bytes + inlet->end, READ_SIZE, size, output,
+                               err)) {
+        return false;
+    }
+    inlet->end += *size;
+    return true;
+}
+
+/* Parses the next object into `current`, reading as much as that takes. */
+static bool read_object(Inlet *inlet, Frame *frame, Error *err) {
+    const char *name = inlet->receiver->name;
+    for (;;) {
+        const char *bytes = inlet->bytes + inlet->begin;
+        size_t held = inlet->end - inlet->begin;
+        if (!inlet->opened && held >= MAGIC_SIZE && !stream_recognise(bytes, held)) {
+            return FAIL(err, "%s is not a peck stream; read it with acquire", name);
+        }
+        size_t size = 0;
+        msgpack_unpack_return parsed = msgpack_unpack_next(&inlet->current, bytes, held, &size);
+        if (parsed == MSGPACK_UNPACK_SUCCESS) {
+            *frame = (Frame){.bytes = bytes, .size = size};
+            inlet->begin += size;
+            return true;
+        }
+        if (parsed != MSGPACK_UNPACK_CONTINUE) {
+            return FAIL(err, "%s is damaged: a frame is not valid MessagePack", name);
+        }
+        if (held > MAX_FRAME_BYTES) {
+            return FAIL(err, "%s: a frame is over the limit of %d MiB", name,
+                        MAX_FRAME_BYTES >> 20);
+        }
+        if (!receive(inlet, &size, err)) {
+            return false;
+        }
+        if (size == 0 && (inlet->opened || held > 0)) {
+            return FAIL(err, "%s is truncated: it stops before its closing frame", name);
+        }
+        if (size == 0) {
+            return FAIL(err, "%s is empty; a pipeline starts with acquire or simulate", name);
+        }
+    }
+}
+
+static bool declare(Inlet *inlet, const Frame *frame, uint64_t sequence, Error *err) {
+    if (names_find(&inlet->names, frame->stream, NULL)) {
+        return FAIL(err, "'%s' is declared twice", frame->stream);
+    }
+    if (inlet->names.count == MAX_STREAMS) {
+        return FAIL(err, "it has more than the limit of %d streams", MAX_STREAMS);
+    }
+    Stream *stream = NEW(Stream, 1);
+    inlet->streams[inlet->names.count] = stream;
+    names_add(&inlet->names, frame->stream);
+    stream->sequence = sequence;
+    stream->is_signal = frame->kind == FRAME_SIGNAL;
+    return stream->is_signal ? decode_signal(&inlet->current.data, &stream->signal, err)
+                             : decode_table(&inlet->current.data, &stream->table, err);
+}
+
+static bool take_block(Inlet *inlet, Stream *stream, Frame *frame, Error *err) {
+    if (!decode_block(&inlet->current.data, &stream->signal, &frame->block, err)) {
+        return false;
+    }
+    const Block *block = &frame->block;
+    const Block *latest = &stream->latest;
+    bool follows = block->clock == latest->clock && block->origin == latest->origin &&
+                   block->start == latest->start + (int64_t)latest->count;
+    if (stream->in_stretch ? !follows : block->clock < latest->clock) {
+        return FAIL(err, "a block of '%s' does not follow the one before", frame->stream);
+    }
+    stream->latest = *block;
+    stream->in_stretch = true;
+    return true;
+}
+
+static bool take_stream_frame(Inlet *inlet, Frame *frame, uint64_t sequence, Error *err) {
+    bool declares = frame->kind == FRAME_SIGNAL || frame->kind == FRAME_TABLE;
+    if (declares && !declare(inlet, frame, sequence, err)) {
+        return false;
+    }
+    size_t index;
+    if (!names_find(&inlet->names, frame->stream, &index)) {
+        return FAIL(err, "'%s' is used before it is declared", frame->stream);
+    }
+    Stream *stream = inlet->streams[index];
+    if (stream->ended || sequence != stream->sequence++) {
+        return FAIL(err, "frames of '%s' are lost or out of order", frame->stream);
+    }
+    if (frame->kind == (stream->is_signal ? FRAME_ROWS : FRAME_SAMPLES)) {
+        return FAIL(err, "'%s' cannot have %s", frame->stream, frame_kind_name(frame->kind));
+    }
+    inlet->current_stream = stream;
+    table_drop_rows(&stream->table, stream->table.row_count);
+    frame->signal = stream->is_signal ? &stream->signal : NULL;
+    frame->table = stream->is_signal ? NULL : &stream->table;
+    stream->ended = frame->kind == FRAME_END;
+    stream->in_stretch = stream->in_stretch && frame->kind != FRAME_GAP;
+    return frame->kind != FRAME_SAMPLES || take_block(inlet, stream, frame, err);
+}
+
+static bool take_close(Inlet *inlet, Frame *frame, Error *err) {
+    const char *name = inlet->receiver->name;
+    for (size_t i = 0; i < inlet->names.count; i++) {
+        if (!inlet->streams[i]->ended) {
+            return FAIL(err, "%s closes before the end of '%s'", name, inlet->names.items[i]);
+        }
+    }
+    size_t more = inlet->end - inlet->begin;
+    if (more == 0 && inlet->receiver->finite && !receive(inlet, &more, err)) {
+        return false;
+    }
+    frame->bytes = NULL;
+    inlet->closed = more == 0;
+    return inlet->closed ||
+           FAIL(err, "%s goes on after its closing frame; join streams with acquire --concat",
+                name);
+}
+
+/* A stage on our own terminal has printed its error already. Any other has not been heard. */
+static bool take_error(const Inlet *inlet, const Frame *frame, Error *err) {
+    if (inlet->receiver->piped) {
+        error_set(err, ERROR_UPSTREAM, "%s", frame->text);
+        return false;
+    }
+    return FAIL(err, "%s ends with an error: %s", inlet->receiver->name, frame->text);
+}
+
+bool inlet_next(Inlet *inlet, Frame *frame, Error *err) {
+    if (!read_object(inlet, frame, err)) {
+        return false;
+    }
+    if (!inlet->opened) {
+        inlet->opened = true;
+        frame->opening = &inlet->opening;
+        return decode_opening(&inlet->current.data, &inlet->opening, err) ||
+               failed_here(inlet, err);
+    }
+    uint64_t sequence = 0;
+    if (!decode_head(&inlet->current.data, frame, &sequence, err)) {
+        return failed_here(inlet, err);
+    }
+    switch (frame->kind) {
+    case FRAME_OPEN:
+        return FAIL(err, "%s is truncated: another stream starts inside it", inlet->receiver->name);
+    case FRAME_ERROR:
+        return take_error(inlet, frame, err);
+    case FRAME_CLOSE:
+        return take_close(inlet, frame, err);
+    default:
+        return take_stream_frame(inlet, frame, sequence, err) || failed_here(inlet, err);
+    }
+}
+
+bool inlet_rows(Inlet *inlet, Table *table, Error *err) {
+    size_t column_count = inlet->current_stream->table.column_count;
+    return decode_rows(&inlet->current.data, column_count, table, err) || failed_here(inlet, err);
+}

@@ -1,0 +1,46 @@
+#include "stream/sink.h"
+
+#include "stream/program.h"
+
+typedef struct {
+    const Sink *sink;
+    Stage *stage;
+} Loop;
+
+static bool idle(void *context, Error *err) {
+    const Loop *loop = context;
+    return !loop->sink->idle || loop->sink->idle(loop->stage, err);
+}
+
+static bool run_loop(Loop *loop, Error *err) {
+    const Sink *sink = loop->sink;
+    Stage *stage = loop->stage;
+    Frame frame;
+    if ((sink->setup && !sink->setup(stage, err)) || !program_open_input(stage, &frame, err)) {
+        return false;
+    }
+    inlet_on_idle(stage->inlet, idle, loop);
+    while (sink->flow(stage, &frame, err)) {
+        if (frame.kind == FRAME_CLOSE) {
+            return true;
+        }
+        if (!inlet_next(stage->inlet, &frame, err)) {
+            break;
+        }
+    }
+    return false;
+}
+
+static bool run(Stage *stage, const void *sink, Error *err) {
+    Loop loop = {sink, stage};
+    bool ok = run_loop(&loop, err);
+    if (!ok && loop.sink->abandon) {
+        loop.sink->abandon(stage);
+    }
+    return ok;
+}
+
+int sink_main(const Sink *sink, int argc, char **argv) {
+    Program program = {.usage = &sink->usage, .reads = true, .run = run, .steps = sink};
+    return program_main(&program, &(Stage){0}, argc, argv);
+}

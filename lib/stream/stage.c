@@ -1,0 +1,44 @@
+#include "stream/stage.h"
+
+#include "base/interrupt.h"
+#include "cli/report.h"
+
+const char *stage_prefixed(const Stage *stage, const char *name) {
+    return intern_format("%s%s", stage->prefix ? stage->prefix : "", name);
+}
+
+bool stage_add_column(const Stage *stage, Table *table, const char *name, const char *unit,
+                      size_t *column, Error *err) {
+    const char *full_name = stage_prefixed(stage, name);
+    size_t existing;
+    if (table_has(table, full_name, &existing) && table->columns[existing].name == full_name) {
+        return FAIL(err, "the table already has a column '%s'; give --prefix to keep both",
+                    full_name);
+    }
+    *column = table_add_column(table, full_name, unit);
+    return true;
+}
+
+static bool check_interrupt(const Stage *stage, Error *err) {
+    return stage->opening.live || !interrupt_requested() || FAIL(err, "interrupted");
+}
+
+bool stage_put(Stage *stage, const Frame *frame, Error *err) {
+    /* A filter leaves Ctrl-C to the head of its pipeline. */
+    return (stage->inlet || check_interrupt(stage, err)) && outlet_put(stage->outlet, frame, err);
+}
+
+bool stage_put_rows(Stage *stage, const char *stream, Table *rows, Error *err) {
+    return stage_put(stage, &(Frame){.kind = FRAME_ROWS, .stream = stream, .table = rows}, err);
+}
+
+bool stage_put_block(Stage *stage, const char *stream, const Signal *signal, const Block *block,
+                     Error *err) {
+    Frame frame = {.kind = FRAME_SAMPLES, .stream = stream, .signal = signal, .block = *block};
+    return stage_put(stage, &frame, err);
+}
+
+bool stage_progress(const Stage *stage, size_t done, size_t total, Error *err) {
+    report_progress(done, total);
+    return check_interrupt(stage, err);
+}
