@@ -10,7 +10,9 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual -Wno-psabi
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPECK_VERSION='"$(VERSION)"' -Ilib
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fno-math-errno -pthread $(CPPFLAGS) $(CFLAGS)
+# Asked for only when something is compiled, since `setup` may first have to install them.
+INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I hdf5))
+COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) -fno-math-errno -pthread $(CPPFLAGS) $(CFLAGS)
 # With --as-needed, a program loads only those of these that it calls.
 LIBRARIES := -lmsgpackc -lfftw3f -lfftw3 -lgsl -lgslcblas -lcsv -ljansson -lm -ldl
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed

@@ -1,7 +1,7 @@
 # Layout, static analysis and warnings, for all code. A C file is checked again when it changes.
 
 C_SOURCES := $(shell find lib filters tests examples -name '*.c' 2>/dev/null)
-C_HEADERS := $(shell find lib filters tests -name '*.h')
+C_HEADERS := $(shell find lib filters tests -name '*.h' 2>/dev/null)
 SCRIPTS := $(shell grep -rlE '^#!.*(sh|bats)$$|^# shellcheck shell' .ci tools tests examples \
 	pipelines 2>/dev/null)
 
@@ -18,7 +18,7 @@ $(BUILD)/lint/%.ok: %.c $(BUILD)/obj/%.o .clang-format .clang-tidy
 	@echo "LINT $<"
 	@clang-format --dry-run --Werror $<
 	@$(COMPILE) -Werror -fsyntax-only $<
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(CPPFLAGS) -Wno-psabi -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) -Wno-psabi -fno-caret-diagnostics
 	@touch $@
 
 format:

@@ -117,7 +117,7 @@ static void pack_rows(msgpack_packer *packer, const Table *table) {
     array_field(packer, "data", table->column_count);
     for (size_t c = 0; c < table->column_count; c++) {
         const Cell *cells = table->columns[c].cells;
-        if (cells_constant(cells, count)) {
+        if (cells_repeats(cells, count) == count) {
             pack_cell(packer, count > 0 ? cells[0] : CELL_MISSING);
         } else if (cells_have_label(cells, count)) {
             pack_coded(packer, cells, count);

@@ -26,7 +26,20 @@ VECTORISED bool cells_have_label(const Cell *cells, size_t count) {
     return found;
 }
 
-bool cells_constant(const Cell *cells, size_t count) {
-    const unsigned char *bytes = (const unsigned char *)cells;
-    return count < 2 || memcmp(bytes, bytes + sizeof *cells, (count - 1) * sizeof *cells) == 0;
+VECTORISED size_t cells_repeats(const Cell *cells, size_t count) {
+    const size_t stride = 4 * (size_t)DOUBLE_LANES;
+    size_t same = 0;
+    for (; same + stride <= count; same += stride) {
+        const Longs *next = (const Longs *)&cells[same];
+        int64_t first = (int64_t)cell_bits(cells[0]);
+        Longs differ =
+            (next[0] ^ first) | (next[1] ^ first) | (next[2] ^ first) | (next[3] ^ first);
+        if (differ[0] | differ[1] | differ[2] | differ[3]) {
+            break;
+        }
+    }
+    while (same < count && cell_bits(cells[same]) == cell_bits(cells[0])) {
+        same++;
+    }
+    return same;
 }

@@ -5,5 +5,5 @@
 
 void cells_fill(Cell *cells, size_t count, Cell cell);
 bool cells_have_label(const Cell *cells, size_t count);
-/* Whether all have the same bits. */
-bool cells_constant(const Cell *cells, size_t count);
+/* How many of the first cells have the same bits. */
+size_t cells_repeats(const Cell *cells, size_t count);

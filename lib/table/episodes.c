@@ -1,6 +1,7 @@
 #include "table/episodes.h"
 
 #include "base/memory.h"
+#include "table/cells.h"
 
 bool episodes_init(Episodes *episodes, const Table *table, const Names *by, const Names *reset,
                    Error *err) {
@@ -39,6 +40,15 @@ bool episodes_step(Episodes *episodes, const Table *table, size_t row, EpisodeSt
         episodes->latest_reset[step->group] = reset;
     }
     return !episodes->guards_runs || check_run(episodes, table, row, step->fresh, err);
+}
+
+size_t episodes_extent(const Episodes *episodes, const Table *table, size_t row) {
+    size_t most = table->row_count - row;
+    if (episodes->guards_runs) {
+        return cells_repeats(table->columns[episodes->run_column].cells + row, most);
+    }
+    most = groups_extent(&episodes->groups, table, row, most);
+    return groups_extent(&episodes->resets, table, row, most);
 }
 
 void episodes_free(Episodes *episodes) {

@@ -24,4 +24,7 @@ CHECKED bool episodes_init(Episodes *episodes, const Table *table, const Names *
 /* Called once for each row, in order. Refuses to learn across simulated runs by accident. */
 CHECKED bool episodes_step(Episodes *episodes, const Table *table, size_t row, EpisodeStep *step,
                            Error *err);
+/* How many rows, from `row` on, go on with its episode without a break. A learner may step on the
+ * first of them alone. */
+size_t episodes_extent(const Episodes *episodes, const Table *table, size_t row);
 void episodes_free(Episodes *episodes);

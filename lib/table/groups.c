@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "table/cells.h"
 
 bool groups_init(Groups *groups, const Table *table, const Names *columns, Error *err) {
     *groups = (Groups){
@@ -53,6 +54,13 @@ size_t groups_of_row(Groups *groups, const Table *table, size_t row) {
     groups->latest =
         dictionary_add(&groups->keys, groups->key, groups->column_count * sizeof *groups->key);
     return groups->latest;
+}
+
+size_t groups_extent(const Groups *groups, const Table *table, size_t row, size_t most) {
+    for (size_t i = 0; i < groups->column_count; i++) {
+        most = cells_repeats(table->columns[groups->columns[i]].cells + row, most);
+    }
+    return most;
 }
 
 Partition groups_partition(Groups *groups, const Table *table) {

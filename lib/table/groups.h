@@ -24,6 +24,8 @@ void groups_free(Groups *groups);
 
 /* The row's group. Numbers hold from batch to batch; a new group gets the former count. */
 size_t groups_of_row(Groups *groups, const Table *table, size_t row);
+/* How many rows, from `row` on and at most `most`, are in the same group without a break. */
+size_t groups_extent(const Groups *groups, const Table *table, size_t row, size_t most);
 size_t groups_count(const Groups *groups);
 Partition groups_partition(Groups *groups, const Table *table);
 void partition_free(Partition *partition);

@@ -1,0 +1,21 @@
+# Benchmarks against current SciPy, MNE, Numba and pandas. `make bench AREAS=signal` runs a part.
+# The peers are installed into .peers by micromamba, unless BENCH_PYTHON already has them.
+
+BENCH_PYTHON ?= .peers/bin/python
+# A C file in tests/bench is a program that gives a floor, such as a bare relay.
+FLOORS := $(patsubst tests/bench/%.c,$(BUILD)/bench/%,$(wildcard tests/bench/*.c))
+
+.PHONY: bench
+
+bench: all $(FLOORS) | $(filter .peers/%,$(BENCH_PYTHON))
+	PECK_BUILD="$(abspath $(BUILD))" $(BENCH_PYTHON) tests/bench/run.py $(AREAS)
+
+.peers/bin/python:
+	@command -v micromamba >/dev/null || { echo "bench: install micromamba, or set BENCH_PYTHON" \
+		"to a Python with SciPy, Numba, pandas, MNE, msgpack and pyzmq" >&2; exit 1; }
+	micromamba create --yes --quiet --prefix "$(abspath .peers)" --channel conda-forge \
+		python scipy numba pandas mne-base msgpack-python pyzmq
+
+$(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libpeck.a
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $^ -lzmq $(LIBRARIES)
