@@ -14,7 +14,7 @@ typedef struct {
     void *slot; /* the address of the pointer to fill in */
 } DynamicSymbol;
 
-#define DYNAMIC_FIELD(symbol) __typeof__(symbol) *(symbol)
+#define DYNAMIC_FIELD(symbol) __typeof__(&(symbol)) symbol
 #define DYNAMIC_SYMBOL(table, symbol)                                                              \
     { #symbol, &(table).symbol }
 

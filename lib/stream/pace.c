@@ -1,0 +1,28 @@
+#include "stream/pace.h"
+
+#include "base/interrupt.h"
+
+#include <time.h>
+
+double pace_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+bool pace_wait(Stage *stage, double due, Error *err) {
+    if (!outlet_flush(stage->outlet, err)) {
+        return false;
+    }
+    for (double left; (left = due - pace_now()) > 0 && !interrupt_requested();) {
+        /* link_wait counts whole milliseconds, so the last of them is slept. */
+        bool ready;
+        if (left < 1e-3) {
+            nanosleep(&(struct timespec){.tv_nsec = (long)(left * 1e9)}, NULL);
+        } else if (!link_wait(-1, (int)(1e3 * fmin(left, 1)), outlet_sender(stage->outlet), &ready,
+                              err)) {
+            return false;
+        }
+    }
+    return true;
+}
