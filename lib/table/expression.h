@@ -7,10 +7,15 @@ typedef struct Expression Expression;
 
 /* Binds names to the columns of `table`. Bad syntax is a usage error. */
 CHECKED Expression *expression_compile(const char *text, const Table *table, Error *err);
+/* Before the first batch: makes row(), cumsum() and the like run within each group of `by`. */
+CHECKED bool expression_group(Expression *expression, const Table *table, const Names *by,
+                              Error *err);
 /* Writes a cell for each row. Batches of one stream are given in order. */
 CHECKED bool expression_evaluate(Expression *expression, const Table *table, Cell *results,
                                  Error *err);
-/* Keeps the rows for which the expression is true: neither zero nor missing. */
+/* Flags the rows for which the expression is true: neither zero nor missing. */
+CHECKED bool expression_test(Expression *expression, const Table *table, bool *flags, Error *err);
+/* Keeps those rows. */
 CHECKED bool expression_select(Expression *expression, Table *table, Error *err);
 /* Accepts NULL. */
 void expression_free(Expression *expression);

@@ -1,0 +1,282 @@
+#include "table/expression_operations.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <fnmatch.h>
+#include <strings.h>
+
+#define MANY SIZE_MAX
+
+static inline Cell finite_or_missing(double value) {
+    return isfinite(value) ? value : CELL_MISSING;
+}
+
+static inline bool is_true(Cell cell) {
+    return cell < 0 || cell > 0;
+}
+
+/* The result, unless either operand is missing. */
+static inline Cell known(Cell a, Cell b, Cell result) {
+    return cell_is_missing(a) || cell_is_missing(b) ? CELL_MISSING : result;
+}
+
+/* The same for operands that cannot be labels. */
+static inline Cell ordered(double a, double b, double result) {
+    return isunordered(a, b) ? CELL_MISSING : result;
+}
+
+static Cell number_within(Cell cell) {
+    if (!cell_is_label(cell)) {
+        return cell;
+    }
+    const char *text = cell_name(cell);
+    const char *digits = strpbrk(text, "0123456789");
+    if (!digits) {
+        return CELL_MISSING;
+    }
+    size_t size = strspn(digits, "0123456789");
+    if (digits[size] == '.') {
+        size += 1 + strspn(digits + size + 1, "0123456789");
+    }
+    double value = 0;
+    if (!number_parse(digits, size, &value)) {
+        return CELL_MISSING;
+    }
+    /* The hyphen of sub-01 is no minus sign. */
+    bool negative =
+        digits > text && digits[-1] == '-' && (digits - 1 == text || strchr(" :=(/_", digits[-2]));
+    return negative ? -value : value;
+}
+
+static bool is_like(Cell cell, Cell pattern) {
+    char cell_buffer[NUMBER_TEXT_SIZE];
+    char pattern_buffer[NUMBER_TEXT_SIZE];
+    return fnmatch(cell_text(pattern, pattern_buffer), cell_text(cell, cell_buffer), 0) == 0;
+}
+
+static Cell pasted(Cell a, Cell b) {
+    char a_buffer[NUMBER_TEXT_SIZE];
+    char b_buffer[NUMBER_TEXT_SIZE];
+    return cell_label(intern_format("%s%s", cell_text(a, a_buffer), cell_text(b, b_buffer)));
+}
+
+/* Defines an operation by its formula in `a`. */
+#define OF_ONE(name, formula)                                                                      \
+    static void apply_##name(const Call *call) {                                                   \
+        for (size_t row = 0; row < call->row_count; row++) {                                       \
+            Cell a = call->operands[0][row];                                                       \
+            call->operands[0][row] = (formula);                                                    \
+        }                                                                                          \
+    }
+
+/* Defines one by its formula in `a` and `b`. Further operands are taken from left to right. */
+#define OF_TWO(name, formula)                                                                      \
+    static void apply_##name(const Call *call) {                                                   \
+        for (size_t next = 1; next < call->operand_count; next++) {                                \
+            for (size_t row = 0; row < call->row_count; row++) {                                   \
+                Cell a = call->operands[0][row];                                                   \
+                Cell b = call->operands[next][row];                                                \
+                call->operands[0][row] = (formula);                                                \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
+#define FROM_LIBM(name) OF_ONE(name, finite_or_missing(name(a)))
+
+OF_TWO(add, finite_or_missing(a + b))
+OF_TWO(subtract, finite_or_missing(a - b))
+OF_TWO(multiply, finite_or_missing((a) * (b)))
+OF_TWO(divide, finite_or_missing(a / b))
+OF_TWO(modulo, finite_or_missing(a - b * floor(a / b)))
+OF_TWO(power, ordered(a, b, finite_or_missing(pow(a, b))))
+OF_ONE(negate, 0 - a)
+OF_TWO(bit_and, isunordered(a, b) ? CELL_MISSING : (double)((int64_t)a &(int64_t)b))
+OF_TWO(bit_or, isunordered(a, b) ? CELL_MISSING : (double)((int64_t)a | (int64_t)b))
+
+OF_TWO(equal, known(a, b, cell_equal(a, b)))
+OF_TWO(unequal, known(a, b, !cell_equal(a, b)))
+OF_TWO(less, ordered(a, b, a < b))
+OF_TWO(at_most, ordered(a, b, a <= b))
+OF_TWO(greater, ordered(a, b, a > b))
+OF_TWO(at_least, ordered(a, b, a >= b))
+
+/* Kleene's logic: one operand that settles the answer outweighs a missing one. */
+OF_TWO(both, a == 0 || b == 0 ? 0 : ordered(a, b, 1))
+OF_TWO(either, is_true(a) || is_true(b) ? 1 : ordered(a, b, 0))
+OF_ONE(opposite, ordered(a, a, a == 0))
+
+FROM_LIBM(fabs)
+FROM_LIBM(sqrt)
+FROM_LIBM(exp)
+FROM_LIBM(log)
+FROM_LIBM(log2)
+FROM_LIBM(log10)
+FROM_LIBM(sin)
+FROM_LIBM(cos)
+FROM_LIBM(tan)
+FROM_LIBM(atan)
+FROM_LIBM(tanh)
+FROM_LIBM(atanh)
+/* Adding zero turns -0 into 0. */
+OF_ONE(floor, floor(a) + 0.0)
+OF_ONE(ceil, ceil(a) + 0.0)
+OF_ONE(nearest, round(a) + 0.0)
+OF_TWO(decimals, finite_or_missing(round(pow(10, b) * a) / pow(10, b) + 0.0))
+OF_ONE(sign, ordered(a, a, (a > 0) - (a < 0)))
+OF_TWO(min, ordered(a, b, a < b ? a : b))
+OF_TWO(max, ordered(a, b, a > b ? a : b))
+
+OF_ONE(missing, cell_is_missing(a))
+OF_TWO(coalesce, cell_is_missing(a) ? b : a)
+OF_ONE(number, cell_is_number(a) ? a : CELL_MISSING)
+OF_ONE(number_in, number_within(a))
+OF_TWO(like, known(a, b, is_like(a, b)))
+OF_TWO(paste, known(a, b, pasted(a, b)))
+
+static void apply_round(const Call *call) {
+    (call->operand_count == 1 ? apply_nearest : apply_decimals)(call);
+}
+
+static void apply_if(const Call *call) {
+    for (size_t row = 0; row < call->row_count; row++) {
+        Cell condition = call->operands[0][row];
+        Cell chosen = call->operands[condition == 0 ? 2 : 1][row];
+        call->operands[0][row] = isnan(condition) ? CELL_MISSING : chosen;
+    }
+}
+
+static void apply_in(const Call *call) {
+    for (size_t row = 0; row < call->row_count; row++) {
+        Cell sought = call->operands[0][row];
+        bool found = false;
+        for (size_t next = 1; next < call->operand_count && !found; next++) {
+            found = cell_equal(sought, call->operands[next][row]);
+        }
+        call->operands[0][row] = known(sought, sought, found);
+    }
+}
+
+static Cell next_row(Recall *recall, Cell unused) {
+    (void)unused;
+    return (double)++recall->count;
+}
+
+static Cell next_previous(Recall *recall, Cell cell) {
+    Cell previous = recall->count ? recall->value : CELL_MISSING;
+    *recall = (Recall){cell, 1};
+    return previous;
+}
+
+static Cell next_fill(Recall *recall, Cell cell) {
+    if (!cell_is_missing(cell)) {
+        *recall = (Recall){cell, 1};
+    }
+    return recall->count ? recall->value : CELL_MISSING;
+}
+
+static Cell next_streak(Recall *recall, Cell cell) {
+    *recall = (Recall){cell, cell_equal(cell, recall->value) ? recall->count + 1 : 1};
+    return known(cell, cell, (double)recall->count);
+}
+
+static Cell next_cumsum(Recall *recall, Cell cell) {
+    if (isnan(cell)) {
+        return CELL_MISSING;
+    }
+    *recall = (Recall){recall->value + cell, recall->count + 1};
+    return finite_or_missing(recall->value);
+}
+
+static Cell next_cummean(Recall *recall, Cell cell) {
+    double sum = next_cumsum(recall, cell);
+    return sum / (double)recall->count;
+}
+
+#define RECALLING(name)                                                                            \
+    static void apply_##name(const Call *call) {                                                   \
+        for (size_t row = 0; row < call->row_count; row++) {                                       \
+            Cell *cell = &call->operands[0][row];                                                  \
+            *cell = next_##name(&call->recalls[call->groups[row]], *cell);                         \
+        }                                                                                          \
+    }
+
+RECALLING(row)
+RECALLING(previous)
+RECALLING(fill)
+RECALLING(streak)
+RECALLING(cumsum)
+RECALLING(cummean)
+
+static const Operation operators[] = {
+    {"+", 2, 2, .apply = apply_add},
+    {"-", 2, 2, .apply = apply_subtract},
+    {"*", 2, 2, .apply = apply_multiply},
+    {"/", 2, 2, .apply = apply_divide},
+    {"%", 2, 2, .apply = apply_modulo},
+    {"^", 2, 2, .apply = apply_power},
+    {"negation", 1, 1, .apply = apply_negate},
+    {"&", 2, 2, apply_bit_and, .takes = TAKES_WHOLE_NUMBERS},
+    {"|", 2, 2, apply_bit_or, .takes = TAKES_WHOLE_NUMBERS},
+    {"==", 2, 2, apply_equal, .takes = TAKES_CELLS},
+    {"!=", 2, 2, apply_unequal, .takes = TAKES_CELLS},
+    {"in", 2, MANY, apply_in, .takes = TAKES_CELLS},
+    {"<", 2, 2, .apply = apply_less},
+    {"<=", 2, 2, .apply = apply_at_most},
+    {">", 2, 2, .apply = apply_greater},
+    {">=", 2, 2, .apply = apply_at_least},
+    {"and", 2, 2, .apply = apply_both},
+    {"or", 2, 2, .apply = apply_either},
+    {"not", 1, 1, .apply = apply_opposite},
+};
+
+static const Operation functions[] = {
+    {"abs", 1, 1, .apply = apply_fabs},
+    {"sign", 1, 1, .apply = apply_sign},
+    {"sqrt", 1, 1, .apply = apply_sqrt},
+    {"exp", 1, 1, .apply = apply_exp},
+    {"log", 1, 1, .apply = apply_log},
+    {"log2", 1, 1, .apply = apply_log2},
+    {"log10", 1, 1, .apply = apply_log10},
+    {"sin", 1, 1, .apply = apply_sin},
+    {"cos", 1, 1, .apply = apply_cos},
+    {"tan", 1, 1, .apply = apply_tan},
+    {"atan", 1, 1, .apply = apply_atan},
+    {"tanh", 1, 1, .apply = apply_tanh},
+    {"atanh", 1, 1, .apply = apply_atanh},
+    {"floor", 1, 1, .apply = apply_floor},
+    {"ceil", 1, 1, .apply = apply_ceil},
+    {"round", 1, 2, .apply = apply_round},
+    {"min", 2, MANY, .apply = apply_min},
+    {"max", 2, MANY, .apply = apply_max},
+    {"if", 3, 3, apply_if, .takes = TAKES_CONDITION},
+    {"missing", 1, 1, apply_missing, .takes = TAKES_CELLS},
+    {"coalesce", 2, MANY, apply_coalesce, .takes = TAKES_CELLS},
+    {"number", 1, 1, apply_number, .takes = TAKES_CELLS},
+    {"number_in", 1, 1, apply_number_in, .takes = TAKES_CELLS},
+    {"like", 2, 2, apply_like, .takes = TAKES_CELLS},
+    {"paste", 2, MANY, apply_paste, .takes = TAKES_CELLS},
+    {"row", 0, 0, apply_row, .recalls = true},
+    {"previous", 1, 1, apply_previous, TAKES_CELLS, .recalls = true},
+    {"fill", 1, 1, apply_fill, TAKES_CELLS, .recalls = true},
+    {"streak", 1, 1, apply_streak, TAKES_CELLS, .recalls = true},
+    {"cumsum", 1, 1, apply_cumsum, .recalls = true},
+    {"cummean", 1, 1, apply_cummean, .recalls = true},
+};
+
+static const Operation *find(const Operation *operations, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++) {
+        if (strcasecmp(operations[i].name, name) == 0) {
+            return &operations[i];
+        }
+    }
+    return NULL;
+}
+
+const Operation *operator_named(const char *name) {
+    return find(operators, COUNT_OF(operators), name);
+}
+
+const Operation *function_named(const char *name) {
+    return find(functions, COUNT_OF(functions), name);
+}

@@ -1,0 +1,43 @@
+/* The operators and functions of expressions. Each works on a short run of rows at a time. */
+#pragma once
+
+#include "table/cell.h"
+
+/* Few enough rows that all the operands of an expression stay in the first-level cache. */
+enum { RUN_ROWS = 256 };
+typedef Cell Run[RUN_ROWS];
+
+/* What a function remembers of a group's earlier rows. Starts as {0}. */
+typedef struct {
+    Cell value;
+    size_t count;
+} Recall;
+
+/* The result replaces the first operand, whose place exists even when there are no operands. */
+typedef struct {
+    Run *operands;
+    size_t operand_count;
+    size_t row_count;
+    const size_t *groups; /* of each row */
+    Recall *recalls;      /* of each group */
+} Call;
+
+typedef enum {
+    TAKES_NUMBERS,
+    TAKES_WHOLE_NUMBERS,
+    TAKES_CONDITION, /* a number, and then cells of any kind */
+    TAKES_CELLS,
+} Takes;
+
+typedef struct {
+    const char *name;
+    size_t fewest; /* operands */
+    size_t most;
+    void (*apply)(const Call *call);
+    Takes takes;
+    bool recalls;
+} Operation;
+
+/* Both are NULL for an unknown name. The operator that changes a sign is "negation". */
+const Operation *operator_named(const char *name);
+const Operation *function_named(const char *name);

@@ -1,0 +1,338 @@
+/* Precedence climbing, with one token of look-ahead. */
+#include "table/expression_parser.h"
+
+#include "base/memory.h"
+#include "base/scalar.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+enum { MAX_NESTING = 100, MAX_STEPS = 4096 };
+
+typedef enum {
+    TOKEN_END,
+    TOKEN_SYMBOL,
+    TOKEN_WORD,
+    TOKEN_NUMBER,
+    TOKEN_LABEL,
+    TOKEN_QUOTED_NAME,
+} TokenKind;
+
+typedef struct {
+    TokenKind kind;
+    const char *text;  /* interned, without quotes */
+    const char *start; /* in the expression */
+} Token;
+
+typedef struct {
+    const char *rest; /* what follows the token */
+    Token token;
+    const Table *table;
+    Program *program;
+    size_t height; /* of the stack, after the steps so far */
+    size_t nesting;
+    Error *err;
+} Parser;
+
+/* From the loosest to the tightest. */
+typedef enum {
+    BINDS_OR,
+    BINDS_AND,
+    BINDS_NOT,
+    BINDS_COMPARISON,
+    BINDS_BIT_OR,
+    BINDS_BIT_AND,
+    BINDS_SUM,
+    BINDS_PRODUCT,
+    BINDS_SIGN,
+    BINDS_POWER,
+} Binding;
+
+typedef struct {
+    const char *spelling;
+    const char *name;
+    Binding binding;
+} Infix;
+
+static const Infix infixes[] = {
+    {"or", "or", BINDS_OR},         {"||", "or", BINDS_OR},         {"and", "and", BINDS_AND},
+    {"&&", "and", BINDS_AND},       {"==", "==", BINDS_COMPARISON}, {"=", "==", BINDS_COMPARISON},
+    {"!=", "!=", BINDS_COMPARISON}, {"<", "<", BINDS_COMPARISON},   {"<=", "<=", BINDS_COMPARISON},
+    {">", ">", BINDS_COMPARISON},   {">=", ">=", BINDS_COMPARISON}, {"in", "in", BINDS_COMPARISON},
+    {"|", "|", BINDS_BIT_OR},       {"&", "&", BINDS_BIT_AND},      {"+", "+", BINDS_SUM},
+    {"-", "-", BINDS_SUM},          {"*", "*", BINDS_PRODUCT},      {"/", "/", BINDS_PRODUCT},
+    {"%", "%", BINDS_PRODUCT},      {"^", "^", BINDS_POWER},        {"**", "^", BINDS_POWER},
+};
+
+static bool is_word_character(char character) {
+    unsigned char byte = (unsigned char)character;
+    return isalnum(byte) || byte == '_' || byte == '.' || byte >= 0x80;
+}
+
+static size_t word_size(const char *text) {
+    size_t size = 0;
+    while (is_word_character(text[size])) {
+        size++;
+    }
+    return size;
+}
+
+static size_t number_size(const char *text) {
+    size_t size = strspn(text, "0123456789.");
+    bool signed_exponent = tolower((unsigned char)text[size]) == 'e' &&
+                           (text[size + 1] == '-' || text[size + 1] == '+');
+    size += signed_exponent ? 2 : 0;
+    return size + word_size(text + size);
+}
+
+static size_t symbol_size(const char *text) {
+    for (size_t i = 0; i < COUNT_OF(infixes); i++) {
+        if (strlen(infixes[i].spelling) == 2 && strncmp(text, infixes[i].spelling, 2) == 0) {
+            return 2;
+        }
+    }
+    return 1;
+}
+
+static bool scan_plain(Parser *parser, TokenKind kind, size_t size) {
+    parser->token = (Token){kind, intern_bytes(parser->rest, size), parser->rest};
+    parser->rest += size;
+    return true;
+}
+
+/* Within quotes, a doubled closing mark stands for itself. */
+static bool scan_quoted(Parser *parser, TokenKind kind, char closing) {
+    const char *start = parser->rest;
+    OWNED char *text = NEW(char, strlen(start));
+    size_t size = 0;
+    for (const char *at = start + 1; *at; at++) {
+        if (*at == closing && *++at != closing) {
+            parser->token = (Token){kind, intern_bytes(text, size), start};
+            parser->rest = at;
+            return true;
+        }
+        text[size++] = *at;
+    }
+    return FAIL_USAGE(parser->err, "%.40s lacks its closing %c", start, closing);
+}
+
+static bool advance(Parser *parser) {
+    parser->rest += strspn(parser->rest, " \t\r\n");
+    const char *at = parser->rest;
+    switch (*at) {
+    case '\0':
+        return scan_plain(parser, TOKEN_END, 0);
+    case '\'':
+    case '"':
+        return scan_quoted(parser, TOKEN_LABEL, *at);
+    case '`':
+        return scan_quoted(parser, TOKEN_QUOTED_NAME, '`');
+    case '[':
+        return scan_quoted(parser, TOKEN_QUOTED_NAME, ']');
+    default:
+        break;
+    }
+    if (isdigit((unsigned char)*at) || *at == '.') {
+        return scan_plain(parser, TOKEN_NUMBER, number_size(at));
+    }
+    if (is_word_character(*at)) {
+        return scan_plain(parser, TOKEN_WORD, word_size(at));
+    }
+    return scan_plain(parser, TOKEN_SYMBOL, symbol_size(at));
+}
+
+static bool token_is(const Parser *parser, const char *spelling) {
+    const Token *token = &parser->token;
+    return (token->kind == TOKEN_SYMBOL || token->kind == TOKEN_WORD) &&
+           strcasecmp(token->text, spelling) == 0;
+}
+
+static bool unexpected(const Parser *parser, const char *wanted) {
+    if (parser->token.kind == TOKEN_END) {
+        return FAIL_USAGE(parser->err, "expected %s at the end", wanted);
+    }
+    return FAIL_USAGE(parser->err, "expected %s at \"%.40s\"", wanted, parser->token.start);
+}
+
+static bool expect(Parser *parser, const char *symbol) {
+    return token_is(parser, symbol) ? advance(parser) : unexpected(parser, symbol);
+}
+
+static bool emit(Parser *parser, Step step) {
+    Program *program = parser->program;
+    if (program->step_count == MAX_STEPS) {
+        return FAIL_USAGE(parser->err, "more than %d values and operators", MAX_STEPS);
+    }
+    step.slot = parser->height - step.operand_count;
+    parser->height = step.slot + 1;
+    program->slot_count = size_max(program->slot_count, parser->height);
+    RESERVE(program->steps, program->capacity, program->step_count + 1);
+    program->steps[program->step_count++] = step;
+    return true;
+}
+
+static bool emit_constant(Parser *parser, Cell constant) {
+    return emit(parser, (Step){STEP_CONSTANT, .constant = constant});
+}
+
+static bool emit_operation(Parser *parser, const Operation *operation, size_t count) {
+    if (count < operation->fewest || count > operation->most) {
+        return FAIL_USAGE(parser->err, "too %s arguments for %s",
+                          count < operation->fewest ? "few" : "many", operation->name);
+    }
+    return emit(parser, (Step){STEP_OPERATION, .operation = operation, .operand_count = count});
+}
+
+static bool emit_number(Parser *parser, const char *text) {
+    char *end = NULL;
+    double value = strtod(text, &end); /* also reads 0xFF */
+    if (*end || !isfinite(value)) {
+        return FAIL_USAGE(parser->err, "%s is not a number; write a column as [%s]", text, text);
+    }
+    return emit_constant(parser, value);
+}
+
+static bool emit_column(Parser *parser, const char *name) {
+    size_t column = 0;
+    return table_find(parser->table, name, &column, parser->err) &&
+           emit(parser, (Step){STEP_COLUMN, .column = column});
+}
+
+/* A column wins over a constant of the same name. */
+static bool emit_word(Parser *parser, const char *word) {
+    static const struct {
+        const char *name;
+        double value;
+    } constants[] = {{"NA", CELL_MISSING}, {"pi", M_PI}, {"true", 1}, {"false", 0}};
+
+    if (table_has(parser->table, word, NULL)) {
+        return emit_column(parser, word);
+    }
+    for (size_t i = 0; i < COUNT_OF(constants); i++) {
+        if (strcasecmp(word, constants[i].name) == 0) {
+            return emit_constant(parser, constants[i].value);
+        }
+    }
+    return emit_column(parser, word) ||
+           FAIL_WITHIN(parser->err, "write a label as 'S+' and an odd name as [q_S+]");
+}
+
+static bool parse_binding(Parser *parser, Binding loosest);
+
+/* (A, B, ...), after `count` operands that are already on the stack. */
+static bool parse_arguments(Parser *parser, const Operation *operation, size_t count) {
+    if (!expect(parser, "(")) {
+        return false;
+    }
+    for (bool more = !token_is(parser, ")"); more; count++) {
+        if (!parse_binding(parser, BINDS_OR)) {
+            return false;
+        }
+        more = token_is(parser, ",");
+        if (more && !advance(parser)) {
+            return false;
+        }
+    }
+    return expect(parser, ")") && emit_operation(parser, operation, count);
+}
+
+static bool parse_word(Parser *parser) {
+    const char *word = parser->token.text;
+    if (!advance(parser)) {
+        return false;
+    }
+    if (!token_is(parser, "(")) {
+        return emit_word(parser, word);
+    }
+    const Operation *function = function_named(word);
+    if (!function) {
+        return FAIL_USAGE(parser->err, "no function %s; derive(1) lists them", word);
+    }
+    return parse_arguments(parser, function, 0);
+}
+
+static bool parse_prefixed(Parser *parser, const char *name, Binding binding) {
+    return advance(parser) && parse_binding(parser, binding) &&
+           emit_operation(parser, operator_named(name), 1);
+}
+
+static bool parse_operand(Parser *parser) {
+    if (token_is(parser, "not") || token_is(parser, "!")) {
+        return parse_prefixed(parser, "not", BINDS_NOT);
+    }
+    if (token_is(parser, "-")) {
+        return parse_prefixed(parser, "negation", BINDS_SIGN);
+    }
+    if (token_is(parser, "(")) {
+        return advance(parser) && parse_binding(parser, BINDS_OR) && expect(parser, ")");
+    }
+    const char *text = parser->token.text;
+    switch (parser->token.kind) {
+    case TOKEN_WORD:
+        return parse_word(parser);
+    case TOKEN_NUMBER:
+        return emit_number(parser, text) && advance(parser);
+    case TOKEN_LABEL:
+        return emit_constant(parser, cell_parse(text, strlen(text))) && advance(parser);
+    case TOKEN_QUOTED_NAME:
+        return emit_column(parser, text) && advance(parser);
+    default:
+        return unexpected(parser, "a value");
+    }
+}
+
+static const Infix *next_infix(const Parser *parser) {
+    for (size_t i = 0; i < COUNT_OF(infixes); i++) {
+        if (token_is(parser, infixes[i].spelling)) {
+            return &infixes[i];
+        }
+    }
+    return NULL;
+}
+
+/* Refuses two ways of writing a comparison that could never mean what they seem to. */
+static bool check_comparison(const Parser *parser) {
+    const Step *right = &parser->program->steps[parser->program->step_count - 1];
+    if (right->kind == STEP_CONSTANT && cell_is_missing(right->constant)) {
+        return FAIL_USAGE(parser->err, "nothing compares with a missing value; use missing(X)");
+    }
+    const Infix *next = next_infix(parser);
+    if (next && next->binding == BINDS_COMPARISON) {
+        return FAIL_USAGE(parser->err, "comparisons do not chain; join them with 'and' or 'or'");
+    }
+    return true;
+}
+
+static bool parse_infix(Parser *parser, const Infix *infix) {
+    const Operation *operation = operator_named(infix->name);
+    if (token_is(parser, "in")) {
+        return advance(parser) && parse_arguments(parser, operation, 1);
+    }
+    /* Powers alone group from the right. */
+    Binding right = infix->binding == BINDS_POWER ? BINDS_POWER : (Binding)(infix->binding + 1);
+    return advance(parser) && parse_binding(parser, right) &&
+           (infix->binding != BINDS_COMPARISON || check_comparison(parser)) &&
+           emit_operation(parser, operation, 2);
+}
+
+static bool parse_binding(Parser *parser, Binding loosest) {
+    if (++parser->nesting > MAX_NESTING) {
+        return FAIL_USAGE(parser->err, "nested more than %d deep", MAX_NESTING);
+    }
+    if (!parse_operand(parser)) {
+        return false;
+    }
+    for (const Infix *infix; (infix = next_infix(parser)) && infix->binding >= loosest;) {
+        if (!parse_infix(parser, infix)) {
+            return false;
+        }
+    }
+    parser->nesting--;
+    return true;
+}
+
+bool expression_parse(const char *text, const Table *table, Program *program, Error *err) {
+    Parser parser = {.rest = text, .table = table, .program = program, .err = err};
+    return advance(&parser) && parse_binding(&parser, BINDS_OR) &&
+           (parser.token.kind == TOKEN_END || unexpected(&parser, "an operator"));
+}
