@@ -61,6 +61,21 @@ bool expression_group(Expression *expression, const Table *table, const Names *b
     return true;
 }
 
+/* The bottom of the stack always holds the first operand of what is still to come. */
+const char *expression_unit(const Expression *expression, const Table *table) {
+    const char *unit = "";
+    for (size_t i = 0; i < expression->program.step_count; i++) {
+        const Step *step = &expression->program.steps[i];
+        if (step->slot == 0 && step->kind == STEP_COLUMN) {
+            unit = table->columns[step->column].unit;
+        } else if (step->slot == 0 && step->kind == STEP_OPERATION &&
+                   !step->operation->keeps_unit) {
+            unit = "";
+        }
+    }
+    return unit;
+}
+
 static bool check_numbers(const Cell *cells, Rows rows, const char *user, Error *err) {
     for (size_t row = 0; row < rows.count; row++) {
         if (cell_is_label(cells[row])) {
@@ -88,7 +103,7 @@ static bool check_operands(const Operation *operation, const Call *call, Rows ro
         return true;
     }
     size_t count = operation->takes == TAKES_CONDITION ? 1 : call->operand_count;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = operation->takes == TAKES_CELL_AND_NUMBER; i < count; i++) {
         if (!check_numbers(call->operands[i], rows, operation->name, err) ||
             (operation->takes == TAKES_WHOLE_NUMBERS &&
              !check_whole_numbers(call->operands[i], rows, operation->name, err))) {

@@ -10,6 +10,8 @@ CHECKED Expression *expression_compile(const char *text, const Table *table, Err
 /* Before the first batch: makes row(), cumsum() and the like run within each group of `by`. */
 CHECKED bool expression_group(Expression *expression, const Table *table, const Names *by,
                               Error *err);
+/* The unit that the result plainly inherits from a column, or "". */
+const char *expression_unit(const Expression *expression, const Table *table);
 /* Writes a cell for each row. Batches of one stream are given in order. */
 CHECKED bool expression_evaluate(Expression *expression, const Table *table, Cell *results,
                                  Error *err);

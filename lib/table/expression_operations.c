@@ -49,6 +49,24 @@ static Cell number_within(Cell cell) {
     return negative ? -value : value;
 }
 
+/* Words are runs of anything but spaces and punctuation. Negative places count from the end. */
+static Cell word_within(Cell cell, double place) {
+    static const char separators[] = " \t,;:/|_=()[]\"";
+    char buffer[NUMBER_TEXT_SIZE];
+    const char *text = cell_text(cell, buffer);
+    double count = 0;
+    for (const char *at = text; *(at += strspn(at, separators)); at += strcspn(at, separators)) {
+        count++;
+    }
+    double remaining = place < 0 ? count + 1 + place : place;
+    for (const char *at = text; *(at += strspn(at, separators)); at += strcspn(at, separators)) {
+        if (--remaining == 0) {
+            return cell_parse(at, strcspn(at, separators));
+        }
+    }
+    return CELL_MISSING;
+}
+
 static bool is_like(Cell cell, Cell pattern) {
     char cell_buffer[NUMBER_TEXT_SIZE];
     char pattern_buffer[NUMBER_TEXT_SIZE];
@@ -58,7 +76,8 @@ static bool is_like(Cell cell, Cell pattern) {
 static Cell pasted(Cell a, Cell b) {
     char a_buffer[NUMBER_TEXT_SIZE];
     char b_buffer[NUMBER_TEXT_SIZE];
-    return cell_label(intern_format("%s%s", cell_text(a, a_buffer), cell_text(b, b_buffer)));
+    const char *text = intern_format("%s%s", cell_text(a, a_buffer), cell_text(b, b_buffer));
+    return cell_parse(text, strlen(text));
 }
 
 /* Defines an operation by its formula in `a`. */
@@ -131,6 +150,8 @@ OF_ONE(missing, cell_is_missing(a))
 OF_TWO(coalesce, cell_is_missing(a) ? b : a)
 OF_ONE(number, cell_is_number(a) ? a : CELL_MISSING)
 OF_ONE(number_in, number_within(a))
+OF_TWO(word, word_within(a, b))
+OF_TWO(when, is_true(b) ? a : CELL_MISSING)
 OF_TWO(like, known(a, b, is_like(a, b)))
 OF_TWO(paste, known(a, b, pasted(a, b)))
 
@@ -209,18 +230,20 @@ RECALLING(cumsum)
 RECALLING(cummean)
 
 static const Operation operators[] = {
-    {"+", 2, 2, .apply = apply_add},
-    {"-", 2, 2, .apply = apply_subtract},
+    {"+", 2, 2, .apply = apply_add, .keeps_unit = true},
+    {"-", 2, 2, .apply = apply_subtract, .keeps_unit = true},
     {"*", 2, 2, .apply = apply_multiply},
     {"/", 2, 2, .apply = apply_divide},
     {"%", 2, 2, .apply = apply_modulo},
     {"^", 2, 2, .apply = apply_power},
-    {"negation", 1, 1, .apply = apply_negate},
+    {"negation", 1, 1, .apply = apply_negate, .keeps_unit = true},
     {"&", 2, 2, apply_bit_and, .takes = TAKES_WHOLE_NUMBERS},
     {"|", 2, 2, apply_bit_or, .takes = TAKES_WHOLE_NUMBERS},
     {"==", 2, 2, apply_equal, .takes = TAKES_CELLS},
     {"!=", 2, 2, apply_unequal, .takes = TAKES_CELLS},
     {"in", 2, MANY, apply_in, .takes = TAKES_CELLS},
+    {"like", 2, 2, apply_like, .takes = TAKES_CELLS},
+    {"when", 2, 2, apply_when, .takes = TAKES_CELL_AND_NUMBER, .keeps_unit = true},
     {"<", 2, 2, .apply = apply_less},
     {"<=", 2, 2, .apply = apply_at_most},
     {">", 2, 2, .apply = apply_greater},
@@ -231,7 +254,7 @@ static const Operation operators[] = {
 };
 
 static const Operation functions[] = {
-    {"abs", 1, 1, .apply = apply_fabs},
+    {"abs", 1, 1, .apply = apply_fabs, .keeps_unit = true},
     {"sign", 1, 1, .apply = apply_sign},
     {"sqrt", 1, 1, .apply = apply_sqrt},
     {"exp", 1, 1, .apply = apply_exp},
@@ -246,22 +269,22 @@ static const Operation functions[] = {
     {"atanh", 1, 1, .apply = apply_atanh},
     {"floor", 1, 1, .apply = apply_floor},
     {"ceil", 1, 1, .apply = apply_ceil},
-    {"round", 1, 2, .apply = apply_round},
-    {"min", 2, MANY, .apply = apply_min},
-    {"max", 2, MANY, .apply = apply_max},
+    {"round", 1, 2, .apply = apply_round, .keeps_unit = true},
+    {"min", 2, MANY, .apply = apply_min, .keeps_unit = true},
+    {"max", 2, MANY, .apply = apply_max, .keeps_unit = true},
     {"if", 3, 3, apply_if, .takes = TAKES_CONDITION},
     {"missing", 1, 1, apply_missing, .takes = TAKES_CELLS},
-    {"coalesce", 2, MANY, apply_coalesce, .takes = TAKES_CELLS},
+    {"coalesce", 2, MANY, apply_coalesce, .takes = TAKES_CELLS, .keeps_unit = true},
     {"number", 1, 1, apply_number, .takes = TAKES_CELLS},
     {"number_in", 1, 1, apply_number_in, .takes = TAKES_CELLS},
-    {"like", 2, 2, apply_like, .takes = TAKES_CELLS},
+    {"word", 2, 2, apply_word, .takes = TAKES_CELL_AND_NUMBER},
     {"paste", 2, MANY, apply_paste, .takes = TAKES_CELLS},
     {"row", 0, 0, apply_row, .recalls = true},
-    {"previous", 1, 1, apply_previous, TAKES_CELLS, .recalls = true},
-    {"fill", 1, 1, apply_fill, TAKES_CELLS, .recalls = true},
+    {"previous", 1, 1, apply_previous, TAKES_CELLS, .recalls = true, .keeps_unit = true},
+    {"fill", 1, 1, apply_fill, TAKES_CELLS, .recalls = true, .keeps_unit = true},
     {"streak", 1, 1, apply_streak, TAKES_CELLS, .recalls = true},
-    {"cumsum", 1, 1, apply_cumsum, .recalls = true},
-    {"cummean", 1, 1, apply_cummean, .recalls = true},
+    {"cumsum", 1, 1, apply_cumsum, .recalls = true, .keeps_unit = true},
+    {"cummean", 1, 1, apply_cummean, .recalls = true, .keeps_unit = true},
 };
 
 static const Operation *find(const Operation *operations, size_t count, const char *name) {

@@ -26,6 +26,7 @@ typedef enum {
     TAKES_NUMBERS,
     TAKES_WHOLE_NUMBERS,
     TAKES_CONDITION, /* a number, and then cells of any kind */
+    TAKES_CELL_AND_NUMBER,
     TAKES_CELLS,
 } Takes;
 
@@ -36,6 +37,7 @@ typedef struct {
     void (*apply)(const Call *call);
     Takes takes;
     bool recalls;
+    bool keeps_unit; /* of its first operand */
 } Operation;
 
 /* Both are NULL for an unknown name. The operator that changes a sign is "negation". */

@@ -36,6 +36,7 @@ typedef struct {
 
 /* From the loosest to the tightest. */
 typedef enum {
+    BINDS_WHEN,
     BINDS_OR,
     BINDS_AND,
     BINDS_NOT,
@@ -55,13 +56,18 @@ typedef struct {
 } Infix;
 
 static const Infix infixes[] = {
-    {"or", "or", BINDS_OR},         {"||", "or", BINDS_OR},         {"and", "and", BINDS_AND},
-    {"&&", "and", BINDS_AND},       {"==", "==", BINDS_COMPARISON}, {"=", "==", BINDS_COMPARISON},
-    {"!=", "!=", BINDS_COMPARISON}, {"<", "<", BINDS_COMPARISON},   {"<=", "<=", BINDS_COMPARISON},
-    {">", ">", BINDS_COMPARISON},   {">=", ">=", BINDS_COMPARISON}, {"in", "in", BINDS_COMPARISON},
-    {"|", "|", BINDS_BIT_OR},       {"&", "&", BINDS_BIT_AND},      {"+", "+", BINDS_SUM},
-    {"-", "-", BINDS_SUM},          {"*", "*", BINDS_PRODUCT},      {"/", "/", BINDS_PRODUCT},
-    {"%", "%", BINDS_PRODUCT},      {"^", "^", BINDS_POWER},        {"**", "^", BINDS_POWER},
+    {"or", "or", BINDS_OR},         {"||", "or", BINDS_OR},
+    {"and", "and", BINDS_AND},      {"&&", "and", BINDS_AND},
+    {"==", "==", BINDS_COMPARISON}, {"=", "==", BINDS_COMPARISON},
+    {"!=", "!=", BINDS_COMPARISON}, {"<", "<", BINDS_COMPARISON},
+    {"<=", "<=", BINDS_COMPARISON}, {">", ">", BINDS_COMPARISON},
+    {">=", ">=", BINDS_COMPARISON}, {"in", "in", BINDS_COMPARISON},
+    {"|", "|", BINDS_BIT_OR},       {"&", "&", BINDS_BIT_AND},
+    {"+", "+", BINDS_SUM},          {"-", "-", BINDS_SUM},
+    {"*", "*", BINDS_PRODUCT},      {"/", "/", BINDS_PRODUCT},
+    {"%", "%", BINDS_PRODUCT},      {"^", "^", BINDS_POWER},
+    {"**", "^", BINDS_POWER},       {"like", "like", BINDS_COMPARISON},
+    {"when", "when", BINDS_WHEN},
 };
 
 static bool is_word_character(char character) {
@@ -225,7 +231,7 @@ static bool parse_arguments(Parser *parser, const Operation *operation, size_t c
         return false;
     }
     for (bool more = !token_is(parser, ")"); more; count++) {
-        if (!parse_binding(parser, BINDS_OR)) {
+        if (!parse_binding(parser, BINDS_WHEN)) {
             return false;
         }
         more = token_is(parser, ",");
@@ -264,7 +270,7 @@ static bool parse_operand(Parser *parser) {
         return parse_prefixed(parser, "negation", BINDS_SIGN);
     }
     if (token_is(parser, "(")) {
-        return advance(parser) && parse_binding(parser, BINDS_OR) && expect(parser, ")");
+        return advance(parser) && parse_binding(parser, BINDS_WHEN) && expect(parser, ")");
     }
     const char *text = parser->token.text;
     switch (parser->token.kind) {
@@ -333,6 +339,6 @@ static bool parse_binding(Parser *parser, Binding loosest) {
 
 bool expression_parse(const char *text, const Table *table, Program *program, Error *err) {
     Parser parser = {.rest = text, .table = table, .program = program, .err = err};
-    return advance(&parser) && parse_binding(&parser, BINDS_OR) &&
+    return advance(&parser) && parse_binding(&parser, BINDS_WHEN) &&
            (parser.token.kind == TOKEN_END || unexpected(&parser, "an operator"));
 }

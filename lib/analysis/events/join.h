@@ -1,0 +1,9 @@
+/* Brings the columns of one table onto the rows of another, by the values of key columns. */
+#pragma once
+
+#include "stream/stage.h"
+
+/* Adds each column of `other`, apart from the --by keys, as NAME.COLUMN. A row without a partner
+ * gets missing values; two rows of `other` with one key are an error. */
+CHECKED bool join_tables(const Stage *stage, Table *table, const Table *other, const char *name,
+                         Error *err);
