@@ -121,8 +121,8 @@ static bool answer(const Parser *parser, Error *err) {
 bool options_parse(const OptionSet *set, int argc, char **argv, bool *answered, Error *err) {
     Parser parser = {.set = *set};
     const Option questions[] = {
-        {.name = "help", .letter = 'h', .help = "show the options", .flag = &parser.help},
-        {.name = "version", .help = "show the version", .flag = &parser.version},
+        {"help", NULL, "show the options", .letter = 'h', .flag = &parser.help},
+        {"version", NULL, "show the version", .flag = &parser.version},
         {0},
     };
     options_add(&parser.set, questions);

@@ -12,7 +12,10 @@ typedef struct {
     double *items;
 } Numbers;
 
-/* A table of these ends with {0}. */
+/* A row gives the first three fields in order and names the rest, and a table ends with {0}:
+ *
+ *     {"low", "HZ", "remove what is slower than this", .number = &low, .positive = true},
+ */
 typedef struct {
     const char *name;    /* without the dashes; NULL makes it an operand */
     const char *value;   /* what help calls the value: "HZ", or "one-rate|two-rate" for a choice */

@@ -79,7 +79,7 @@ static bool start_table(Loop *loop, const Frame *frame, Error *err) {
     table_add_columns_of(&loop->table, frame->table);
     if (stage->where) {
         loop->where = expression_compile(stage->where, &loop->table, err);
-        if (!loop->where) {
+        if (!loop->where || !expression_group(loop->where, &loop->table, &stage->by, err)) {
             return FAIL_WITHIN(err, "--where");
         }
     }
@@ -212,35 +212,31 @@ int filter_main(const Filter *filter, int argc, char **argv) {
     Option common[6] = {0};
     Option *option = common;
     if (filter->signal.start) {
-        *option++ = (Option){.name = "signal",
+        *option++ = (Option){"signal",
+                             "NAME",
+                             "the signal to work on",
                              .letter = 's',
-                             .value = "NAME",
                              .initial = "signal",
-                             .help = "the signal to work on",
                              .text = &stage.signal};
     }
     if (filter->table.start) {
         const char *initial = filter->table.initial ? filter->table.initial : "trials";
-        *option++ = (Option){.name = "table",
+        *option++ = (Option){"table",
+                             "NAME",
+                             "the table to work on",
                              .letter = 't',
-                             .value = "NAME",
                              .initial = initial,
-                             .help = "the table to work on",
                              .text = &stage.table};
-        *option++ = (Option){.name = "where",
-                             .value = "EXPR",
-                             .text = &stage.where,
-                             .help = "keep only the rows where this holds, as in derive(1)"};
-        *option++ = (Option){.name = "prefix",
-                             .value = "P",
-                             .text = &stage.prefix,
-                             .help = "put P before the name of each new column and table"};
+        *option++ =
+            (Option){"where", "EXPR", "keep only the rows where this holds, as in derive(1)",
+                     .text = &stage.where};
+        *option++ = (Option){"prefix", "P", "put P before the name of each new column and table",
+                             .text = &stage.prefix};
     }
     if (filter->table.grouped) {
-        *option = (Option){.name = "by",
-                           .value = "COLS",
-                           .list = &stage.by,
-                           .help = "treat each group of rows with equal values here on its own"};
+        *option =
+            (Option){"by", "COLS", "treat each group of rows with equal values here on its own",
+                     .list = &stage.by};
     }
     Program program = {&filter->usage, common, .reads = true, .writes = true, run, filter};
     return program_main(&program, &stage, argc, argv);

@@ -47,10 +47,8 @@ int source_choose_main(const Usage *program, const Source *const *sources, size_
     /* What is left is a question or a mistake, which an option table answers like any other. */
     unsigned chosen;
     const Option options[] = {
-        {.value = buffer_text(&words),
-         .choice = &chosen,
-         .required = true,
-         .help = "the task; each has its own options and --help"},
+        {NULL, buffer_text(&words), "the task; each has its own options and --help",
+         .choice = &chosen, .required = true},
         {0},
     };
     Source chooser = {.usage = {program->name, program->summary, options, NULL},

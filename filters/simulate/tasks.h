@@ -1,0 +1,6 @@
+/* The tasks that simulate offers, each in a file of this folder. */
+#pragma once
+
+#include "stream/source.h"
+
+extern const Source simulate_bandit;

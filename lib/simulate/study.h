@@ -1,0 +1,26 @@
+/* Simulated birds in the pigeon task, session by session, as a stream or as files. */
+#pragma once
+
+#include "simulate/learner_plan.h"
+#include "simulate/session.h"
+#include "stream/stage.h"
+
+typedef struct {
+    int64_t seed;
+    int64_t runs;
+    int64_t trials;         /* in a run */
+    int64_t session_trials; /* in a session */
+    int64_t only_session;   /* from 1; 0 for all */
+    BanditTask task;
+    LearnerPlan learner;
+
+    bool lfp;
+    RecordingPlan recording;
+    const char *file_stem; /* NULL for a stream */
+    bool realtime;
+    double speed;
+} Study;
+
+/* Checks the options against each other. */
+CHECKED bool study_prepare(Study *study, Stage *stage, Error *err);
+CHECKED bool study_run(const Study *study, Stage *stage, Error *err);
