@@ -1,0 +1,48 @@
+#include "stats/student.h"
+
+#include <gsl/gsl_cdf.h>
+
+Estimate student_mean(const Moments *sample) {
+    return (Estimate){moments_mean(sample), moments_sem(sample), (double)sample->count - 1};
+}
+
+static double squares_about_mean(const Moments *sample) {
+    return sample->count < 2 ? 0 : moments_variance(sample) * (double)(sample->count - 1);
+}
+
+double student_pooled_variance(const Moments *a, const Moments *b) {
+    return (squares_about_mean(a) + squares_about_mean(b)) / ((double)(a->count + b->count) - 2);
+}
+
+Estimate student_pooled_difference(const Moments *a, const Moments *b) {
+    double na = (double)a->count;
+    double nb = (double)b->count;
+    return (Estimate){moments_mean(a) - moments_mean(b),
+                      sqrt(student_pooled_variance(a, b) * (1 / na + 1 / nb)), na + nb - 2};
+}
+
+Estimate student_welch_difference(const Moments *a, const Moments *b) {
+    double na = (double)a->count;
+    double nb = (double)b->count;
+    double va = moments_variance(a) / na;
+    double vb = moments_variance(b) / nb;
+    double share = va / (va + vb);
+    double df = 1 / (share * share / (na - 1) + (1 - share) * (1 - share) / (nb - 1));
+    return (Estimate){moments_mean(a) - moments_mean(b), sqrt(va + vb), df};
+}
+
+double student_p(Estimate estimate) {
+    double t = fabs(estimate.value / estimate.error);
+    if (isnan(t) || !(estimate.df > 0)) {
+        return NAN;
+    }
+    return isinf(t * t) ? 0 : 2 * gsl_cdf_tdist_Q(t, estimate.df);
+}
+
+Interval student_interval(Estimate estimate, double confidence) {
+    if (isnan(estimate.error) || !(estimate.df > 0)) {
+        return (Interval){NAN, NAN};
+    }
+    double margin = estimate.error * gsl_cdf_tdist_Qinv((1 - confidence) / 2, estimate.df);
+    return (Interval){estimate.value - margin, estimate.value + margin};
+}
