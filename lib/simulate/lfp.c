@@ -19,7 +19,7 @@ static const double background_weight = 12; /* gives about 500/f uV^2/Hz */
 
 static const double gamma_hz = 52;
 static const double gamma_width_hz = 35;
-static const double gamma_weight = 4.1; /* makes a unit burst match the background from 31 to 80 */
+static const double gamma_weight = 3.6; /* makes a unit burst match the background from 31 to 80 */
 static const double drift_hz = 0.04;
 static const double drift_microvolts = 150;
 static const double mains_microvolts = 40;

@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+# The manual's examples, run as they stand.
+
+load common
+
+# The literal blocks of a page, without roff's escapes: those under EXAMPLES, or all of a tour's.
+examples_of() {
+    awk -v wanted="$2" '
+        /^\.Sh / { inside = $0 ~ wanted }
+        /^\.Ed/ { literal = 0 }
+        inside && literal
+        /^\.Bd -literal/ { literal = 1 }' "$1" |
+        sed -e 's/\\&//g' -e 's/\\-/-/g' -e "s/\\\\(aq/'/g" -e 's/\\(dq/"/g' -e 's/\\e/\\/g'
+}
+
+run_examples() {
+    local name=$1
+    echo "== $name"
+    mkdir "$name"
+    cat >"$name.sh"
+    [ -s "$name.sh" ]
+    (cd "$name" && bash -euo pipefail "../$name.sh" >/dev/null </dev/null)
+    rm -r "$name"
+}
+
+@test "every program has a page, whose examples run" {
+    for program in "$PECK_BUILD"/bin/*; do
+        name=$(basename "$program")
+        examples_of "$PECK_ROOT/man/$name.1" EXAMPLES | run_examples "$name"
+    done
+}
+
+@test "each page lists every option of its program" {
+    for program in "$PECK_BUILD"/bin/*; do
+        name=$(basename "$program")
+        page=$(mandoc -Tascii -Owidth=999 "$PECK_BUILD/man/man1/$name.1" | sed 's/.\x08//g')
+        for option in $("$program" --help | grep -Eo -- '^ +(-., )?--[a-z0-9-]+' | sed 's/.* //'); do
+            echo "$name $option"
+            grep -Eq -- "^ +(-., )?$option( |\$)" <<<"$page"
+        done
+    done
+}
+
+@test "the Python example reads what plot-export writes" {
+    simulate bandit --lfp --trials 5 -o day.peck
+    "$PYTHON" "$PECK_ROOT/examples/read_stream.py" <day.peck >said
+    plot-export -i day.peck -o signal.csv
+    plot-export -i day.peck -t trials -o trials.csv
+    [ "$(grep -m1 '^signal' said)" = "signal 0.0 $(printf %s "$(column ch1 <signal.csv | sed -n 1p)" |
+        "$PYTHON" -c 'print(float(input()))')" ]
+    diff <(grep -o "'choice': '..'" said | cut -d"'" -f4) <(column choice <trials.csv)
+    head -c 100000 day.peck >cut.peck
+    refuses 1 truncated "$PYTHON '$PECK_ROOT/examples/read_stream.py' <cut.peck"
+}
