@@ -100,9 +100,8 @@ static void print_mdoc(const OptionSet *set) {
 
 static void print_words(const OptionSet *set) {
     for (const Option *option = set->items; option < set->items + set->count; option++) {
-        if (option->name) {
-            printf("--%s %s\n", option->name, option->choice ? option->value : "");
-        }
+        const char *name = option->name ? help_option_name(option) : "-";
+        printf("%s %s\n", name, option->choice ? option->value : "");
     }
 }
 

@@ -4,7 +4,8 @@
 #include "cli/options.h"
 
 /* Prints to stdout. `style` is NULL for --help itself, "mdoc" for the manual's list, or "words"
- * for completion: a line for each option, with the words that its value may be. */
+ * for completion: a line for each option ("-" for an operand), with the words that its value may
+ * be. */
 CHECKED bool help_print(const OptionSet *set, const char *style, Error *err);
 
 /* "--low", or an operand's value such as "RATE". */
