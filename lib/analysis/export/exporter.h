@@ -1,0 +1,31 @@
+/* Takes one stream out of a pipe, and writes it to each of the user's targets. */
+#pragma once
+
+#include "analysis/export/selection.h"
+#include "analysis/export/targets.h"
+#include "stream/stage.h"
+
+typedef struct {
+    const char *table; /* with neither this nor `signal`, the main output is taken */
+    const char *signal;
+    Names columns;
+    const char *where;
+    Names outputs;
+    const char *format;
+} ExportSettings;
+
+typedef struct {
+    const ExportSettings *settings;
+    size_t target_count;
+    Target *targets;
+    const char *stream;
+    bool declared;
+    Selection selection;
+} Exporter;
+
+CHECKED bool exporter_init(Exporter *exporter, const ExportSettings *settings, Error *err);
+/* Takes every frame. The targets are complete after the closing one. */
+CHECKED bool exporter_take(Exporter *exporter, Stage *stage, const Frame *frame, Error *err);
+CHECKED bool exporter_flush(Exporter *exporter, Error *err);
+/* Discards the targets that are not complete. */
+void exporter_free(Exporter *exporter);
