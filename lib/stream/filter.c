@@ -140,7 +140,8 @@ static bool take_frame(Loop *loop, const Frame *frame, Error *err) {
     } else if (frame->table && frame->stream == stage->table) {
         ok = take_table(loop, frame, err);
     } else {
-        return (!filter->side || filter->side(stage, frame, err)) && stage_put(stage, frame, err);
+        return (!filter->side || filter->side(stage, frame, err)) &&
+               (!stage->pass_side || stage_put(stage, frame, err));
     }
     bool finished = loop->signal_phase == ENDED && loop->table_phase == ENDED;
     return ok && (!finished || filter->side || drain(loop, err));
@@ -176,6 +177,7 @@ static bool run_loop(Loop *loop, Error *err) {
 static bool open_stage(Stage *stage, const Filter *filter, Error *err) {
     stage->hold_table = !filter->table.flow;
     stage->pass_table = true;
+    stage->pass_side = true;
     stage->opening.main = filter->main ? stage_prefixed(stage, filter->main) : NULL;
     if (filter->setup && !filter->setup(stage, err)) {
         return false;

@@ -17,9 +17,10 @@ typedef struct {
     Names by;
 
     /* What a setup step may change. */
-    Opening opening;  /* `main` names the main output; a source also says whether it is live */
-    bool hold_table;  /* the table reaches `drain` whole; starts true if it has no `flow` step */
-    bool pass_table;  /* the loop writes the rows on after each step; starts true */
+    Opening opening; /* `main` names the main output; a source also says whether it is live */
+    bool hold_table; /* the table reaches `drain` whole; starts true if it has no `flow` step */
+    bool pass_table; /* the loop writes the rows on after each step; starts true */
+    bool pass_side;  /* the loop passes a frame on after the side step, which may change this too */
     bool pass_signal; /* the loop passes the input signal on as it came; starts false */
 
     const char *command; /* this stage's command line, quoted for the shell */
