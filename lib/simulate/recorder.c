@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "export/nsx.h"
+#include "export/rows.h"
 #include "stream/pace.h"
 
 static bool start_streams(Recorder *recorder, const Table *trials, Error *err) {
@@ -87,11 +88,13 @@ static bool write_nsx(Recorder *recorder, Output *output, Session *session, Erro
 
 bool recorder_save(Recorder *recorder, const char *stem, Session *session, const Table *trials,
                    Error *err) {
-    (void)trials;
     OWNED_BY(output_discard) Output nsx = {0};
+    OWNED_BY(output_discard) Output csv = {0};
     const char *path = intern_format("%s.%s", stem, nsx_extension(recorder->signal.rate));
     return output_open(&nsx, path, err) && write_nsx(recorder, &nsx, session, err) &&
-           output_commit(&nsx, err);
+           output_open(&csv, intern_format("%s.csv", stem), err) &&
+           csv_write_table(trials, &csv, err) && output_commit(&nsx, err) &&
+           output_commit(&csv, err);
 }
 
 void recorder_free(Recorder *recorder) {
