@@ -1,8 +1,11 @@
 #include "stream/inlet.h"
 
+#include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "cli/report.h"
 #include "stream/decode.h"
+#include "stream/encode.h"
 
 enum {
     MAGIC_SIZE = 6,
@@ -35,6 +38,7 @@ struct Inlet {
 
     bool opened;
     bool closed;
+    Error failure; /* of the stage */
     Opening opening;
     Names names;
     Stream *streams[MAX_STREAMS];
@@ -59,7 +63,11 @@ void inlet_free(Inlet *inlet) {
     if (!inlet) {
         return;
     }
-    inlet->receiver->close(inlet->receiver, inlet->closed);
+    if (!inlet->closed && inlet->failure.kind == ERROR_NONE) {
+        error_set(&inlet->failure, ERROR_DATA, "it stopped before the end");
+    }
+    inlet->receiver->close(inlet->receiver,
+                           inlet->failure.kind == ERROR_NONE ? NULL : &inlet->failure);
     for (size_t i = 0; i < inlet->names.count; i++) {
         signal_free(&inlet->streams[i]->signal);
         table_free(&inlet->streams[i]->table);
@@ -70,6 +78,16 @@ void inlet_free(Inlet *inlet) {
     free(inlet->opening.stages);
     free(inlet->bytes);
     free(inlet);
+}
+
+void inlet_fail(Inlet *inlet, const Error *failure) {
+    if (inlet) {
+        inlet->failure = *failure;
+    }
+}
+
+bool inlet_reads_file(const Inlet *inlet) {
+    return inlet->receiver->finite && !inlet->receiver->piped;
 }
 
 void inlet_serve(Inlet *inlet, Outlet *outlet) {
@@ -108,6 +126,38 @@ static bool receive(Inlet *inlet, size_t *size, Error *err) {
     return true;
 }
 
+/* A live stream's sender may be far from our Ctrl-C, so the reader ends the stream as a live source
+ * would: it puts ends and a closing frame in place of the frame that was on its way. */
+static void close_early(Inlet *inlet) {
+    OWNED_BY(buffer_free) Buffer frames = {0};
+    for (size_t i = 0; i < inlet->names.count; i++) {
+        if (!inlet->streams[i]->ended) {
+            Frame end = {.kind = FRAME_END, .stream = inlet->names.items[i]};
+            frame_encode(&end, inlet->streams[i]->sequence, &frames);
+        }
+    }
+    frame_encode(&(Frame){.kind = FRAME_CLOSE}, 0, &frames);
+    RESERVE(inlet->bytes, inlet->capacity, frames.size);
+    memcpy(inlet->bytes, frames.bytes, frames.size);
+    inlet->begin = 0;
+    inlet->end = frames.size;
+    WARN("stopped reading %s at Ctrl-C, before its end", inlet->receiver->name);
+}
+
+static bool take_end_of_input(Inlet *inlet, Error *err) {
+    const char *name = inlet->receiver->name;
+    if (!inlet->receiver->finite && interrupt_requested()) {
+        if (inlet->opening.live) {
+            close_early(inlet);
+        }
+        return inlet->opening.live || FAIL(err, "interrupted");
+    }
+    if (inlet->opened || inlet->end > inlet->begin) {
+        return FAIL(err, "%s is truncated: it stops before its closing frame", name);
+    }
+    return FAIL(err, "%s is empty; a pipeline starts with acquire or simulate", name);
+}
+
 /* Parses the next object into `current`, reading as much as that takes. */
 static bool read_object(Inlet *inlet, Frame *frame, Error *err) {
     const char *name = inlet->receiver->name;
@@ -131,14 +181,8 @@ static bool read_object(Inlet *inlet, Frame *frame, Error *err) {
             return FAIL(err, "%s: a frame is over the limit of %d MiB", name,
                         MAX_FRAME_BYTES >> 20);
         }
-        if (!receive(inlet, &size, err)) {
+        if (!receive(inlet, &size, err) || (size == 0 && !take_end_of_input(inlet, err))) {
             return false;
-        }
-        if (size == 0 && (inlet->opened || held > 0)) {
-            return FAIL(err, "%s is truncated: it stops before its closing frame", name);
-        }
-        if (size == 0) {
-            return FAIL(err, "%s is empty; a pipeline starts with acquire or simulate", name);
         }
     }
 }

@@ -13,6 +13,10 @@ bool stream_recognise(const void *head, size_t size);
 Inlet *inlet_new(Receiver *receiver);
 /* Accepts NULL. */
 void inlet_free(Inlet *inlet);
+/* Gives the reason why the stage failed, for a socket's sender to hear. Accepts NULL. */
+void inlet_fail(Inlet *inlet, const Error *failure);
+/* As opposed to a pipe or a socket. */
+bool inlet_reads_file(const Inlet *inlet);
 
 /* Before each wait for input, the inlet flushes this outlet, and watches it for hang-up. */
 void inlet_serve(Inlet *inlet, Outlet *outlet);

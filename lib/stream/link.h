@@ -28,17 +28,23 @@ struct Receiver {
     /* Waits for at least one byte, tending `output` (which may be NULL). Zero bytes is the end. */
     bool (*read)(Receiver *receiver, void *bytes, size_t capacity, size_t *size, Sender *output,
                  Error *err);
-    /* Frees the receiver. `complete` is true once the closing frame has been read. */
-    void (*close)(Receiver *receiver, bool complete);
+    /* Frees the receiver. `failure` is NULL when the whole stream has been read and dealt with. */
+    void (*close)(Receiver *receiver, const Error *failure);
 };
 
-/* What every program that reads, or writes, a stream offers besides -i and -o. */
-extern const Option receiver_options[];
+/* What every program offers, and what one that writes a stream offers besides -o. */
+extern const Option link_options[];
 extern const Option sender_options[];
 
+/* Whether `address`, which may be NULL, names a socket. */
+bool link_is_endpoint(const char *address);
+size_t link_parts_size(const struct iovec *parts, size_t count);
+
 /* `address` is a path, a ZeroMQ endpoint, or NULL or "-" for the standard stream. A live stream
- * goes to a file in place, so that it survives a crash. */
+ * goes to a file in place, so that it survives a crash, and to a socket through a spool. */
 CHECKED Sender *sender_open(const char *address, bool live, Error *err);
+/* For a stream that will hold only an error: with no spool or tap, it leaves no file behind. */
+CHECKED Sender *sender_open_for_error(const char *address, Error *err);
 CHECKED Receiver *receiver_open(const char *address, Error *err);
 
 /* Waits until `fd` can be read, tending `output` (which may be NULL). `ready` is false after a

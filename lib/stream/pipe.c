@@ -125,8 +125,8 @@ static bool read_bytes(Receiver *receiver, void *bytes, size_t capacity, size_t 
     }
 }
 
-static void close_receiver(Receiver *receiver, bool complete) {
-    (void)complete;
+static void close_receiver(Receiver *receiver, const Error *failure) {
+    (void)failure;
     close(((PipeReceiver *)receiver)->fd);
     free(receiver);
 }

@@ -61,12 +61,12 @@ static bool parse(const Program *program, Stage *stage, int argc, char **argv, b
     options_add(&set, program->common_options);
     if (program->reads) {
         options_add(&set, input);
-        options_add(&set, receiver_options);
     }
     if (program->writes) {
         options_add(&set, output);
         options_add(&set, sender_options);
     }
+    options_add(&set, link_options);
     return options_parse(&set, argc, argv, answered, err);
 }
 
@@ -83,8 +83,7 @@ bool program_open_input(Stage *stage, Frame *opening, Error *err) {
     return true;
 }
 
-bool program_open_output(Stage *stage, Error *err) {
-    Sender *sender = sender_open(stage->output, stage->opening.live, err);
+static bool start_output(Stage *stage, Sender *sender) {
     if (!sender) {
         return false;
     }
@@ -94,10 +93,14 @@ bool program_open_output(Stage *stage, Error *err) {
     return true;
 }
 
+bool program_open_output(Stage *stage, Error *err) {
+    return start_output(stage, sender_open(stage->output, stage->opening.live, err));
+}
+
 /* Even a stage that failed before it opened its output tells the next one. */
 static void tell_downstream(const char *name, Stage *stage, const Error *err) {
     Error ignored;
-    if (stage->outlet || program_open_output(stage, &ignored)) {
+    if (stage->outlet || start_output(stage, sender_open_for_error(stage->output, &ignored))) {
         bool relayed = err->kind == ERROR_UPSTREAM;
         outlet_abort(stage->outlet, relayed ? err->text : intern_format("%s: %s", name, err->text));
     }
@@ -127,8 +130,11 @@ int program_main(const Program *program, Stage *stage, int argc, char **argv) {
     if (!ok && (err.kind == ERROR_DATA || err.kind == ERROR_USAGE)) {
         report_line("%s", err.text);
     }
-    if (!ran && program->writes && !answered) {
+    if (!ran && (program->writes || stage->output) && !answered) {
         tell_downstream(name, stage, &err);
+    }
+    if (!ok) {
+        inlet_fail(stage->inlet, &err);
     }
     inlet_free(stage->inlet);
     free(stage->opening.stages);

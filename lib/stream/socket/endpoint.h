@@ -1,0 +1,21 @@
+/* Where a socket is, and who may be at its other end: tcp://HOST:PORT or ipc://PATH, followed by
+ * any of ",listen", ",connect" and ",allow=FILE". */
+#pragma once
+
+#include "stream/socket/keys.h"
+
+typedef struct {
+    const char *name; /* interned, without the suffixes: for messages */
+    const char *url;  /* interned: for libzmq */
+    const char *path; /* of an ipc socket; NULL for tcp */
+    bool listens;
+    bool local; /* no network lies between the ends, so a lost peer is a dead one */
+    bool secure;
+    Keyring keyring;
+    double timeout;       /* seconds to wait for a lost peer */
+    double first_timeout; /* seconds to wait for the first one; may be infinite */
+} Endpoint;
+
+/* `listens` holds unless the address says otherwise. Refuses to leave this machine without keys. */
+CHECKED bool endpoint_parse(Endpoint *endpoint, const char *address, bool listens, Error *err);
+void endpoint_free(Endpoint *endpoint);

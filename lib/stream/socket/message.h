@@ -1,0 +1,68 @@
+/* What the two ends of a socket say to each other. peck-sockets(7) gives the protocol. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    PROTOCOL_VERSION = 1,
+    HEADER_BYTES = 18,
+    MAX_TEXT_BYTES = 1024,
+    CHUNK_BYTES = 256 << 10, /* of data in one message, except from a tap */
+    WINDOW_BYTES = 2 << 20,  /* the credit that a reader grants */
+    BEAT_MS = 250,           /* how often each end checks that the other is connected */
+};
+
+typedef enum {
+    MESSAGE_FOREIGN = 0, /* of another protocol, or another version of this one */
+    MESSAGE_JOIN = 1,    /* the empty message that starts each connection */
+
+    /* From the sender. An offer's number is the stream's identity. */
+    MESSAGE_OFFER_ONCE = 'O',
+    MESSAGE_OFFER_SPOOL = 'S', /* the text describes the spool */
+    MESSAGE_OFFER_TAP = 'T',
+    MESSAGE_DATA = 'D',
+    MESSAGE_END = 'E', /* the stream ends at this position */
+    MESSAGE_BEAT = 'B',
+
+    /* From the reader. */
+    MESSAGE_REQUEST = 'R', /* send from this position; the number is the reader's identity */
+    MESSAGE_CREDIT = 'C',  /* it has all before this position, and takes `number` bytes more */
+    MESSAGE_ACKNOWLEDGE = 'A',
+    MESSAGE_LEAVE = 'L', /* its own output was closed */
+
+    /* From either: nothing more will come on this connection, and the text says why. */
+    MESSAGE_STOP = 'X',
+} MessageKind;
+
+typedef struct {
+    MessageKind kind;
+    uint64_t position; /* bytes of the stream before the place meant */
+    uint64_t number;
+    const char *body; /* borrowed */
+    size_t size;
+} Message;
+
+/* The message borrows from `bytes`. */
+Message message_decode(const void *bytes, size_t size);
+/* The body, for "%.*s". */
+#define MESSAGE_TEXT(message) (int)(message)->size, (message)->body
+
+/* A random identity, never zero. */
+uint64_t identity_new(void);
+
+/* An encoded message, which a backlog and libzmq can share. */
+typedef struct {
+    atomic_size_t holders;
+    uint64_t position;
+    size_t size; /* of the body */
+    char bytes[];
+} Packet;
+
+/* The caller holds the packet, and fills in its body if the message has a size but no body. */
+Packet *packet_new(Message message);
+char *packet_body(Packet *packet);
+Packet *packet_hold(Packet *packet);
+void packet_release(Packet *packet);

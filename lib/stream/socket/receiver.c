@@ -1,0 +1,283 @@
+#include "stream/socket/receiver.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/limits.h"
+#include "base/memory.h"
+#include "cli/report.h"
+#include "stream/socket/mender.h"
+#include "stream/socket/port.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    HINT_SECONDS = 2,     /* before a terminal is told what the reader waits for */
+    GRACE_SECONDS = 1,    /* for a sender that shares our Ctrl-C to close its stream */
+    FAREWELL_SECONDS = 2, /* to hear that our last word has arrived */
+    REPEAT_SECONDS = 10,  /* to acknowledge again, should the network fail at the very end */
+};
+
+typedef struct {
+    Receiver receiver;
+    Port *port;
+    const Endpoint *endpoint;
+    uint64_t identity;
+
+    /* The sender, known from its first offer. */
+    uint64_t stream;
+    MessageKind offer;
+    char description[MAX_TEXT_BYTES + 1];
+    Peer peer;
+    bool connected;
+    bool ends;
+    uint64_t length; /* when it `ends` */
+
+    uint64_t position; /* of the next byte to receive */
+    uint64_t credited; /* the position last reported */
+    const char *unread;
+    size_t unread_size;
+    Mender mender;
+
+    double last_company;
+    double last_beat;
+    double interrupted_at; /* zero until then */
+    bool left_early;
+    bool warned;
+} SocketReceiver;
+
+static void send_to_sender(SocketReceiver *self, Message message) {
+    message.position = self->position;
+    self->connected = port_send(self->port, &self->peer, message);
+    if (self->connected) {
+        self->last_company = clock_seconds();
+    }
+}
+
+static void send_credit(SocketReceiver *self) {
+    self->credited = self->position;
+    send_to_sender(self, (Message){.kind = MESSAGE_CREDIT, .number = WINDOW_BYTES});
+}
+
+/* A listener hears from strangers, and turns them away. One that connects has chosen its peer. */
+static bool on_stranger(SocketReceiver *self, const Peer *peer, const char *trouble,
+                        const char *answer, Error *err) {
+    if (self->endpoint->listens) {
+        port_dismiss(self->port, peer, answer);
+        return true;
+    }
+    self->connected = false;
+    return FAIL(err, "%s: %s%s%s", self->receiver.name, trouble, *self->description ? "; " : "",
+                self->description);
+}
+
+static bool on_offer(SocketReceiver *self, const Peer *peer, const Message *message, Error *err) {
+    if (self->stream != 0 && message->number != self->stream) {
+        return on_stranger(self, peer, "the sender stopped before the end, and another has begun",
+                           "it is already reading another stream", err);
+    }
+    if (self->stream != 0 && self->warned) {
+        report_line("%s: the sender is back", self->receiver.name);
+    }
+    self->warned = false;
+    self->stream = message->number;
+    self->offer = message->kind;
+    snprintf(self->description, sizeof self->description, "%.*s", MESSAGE_TEXT(message));
+    self->peer = *peer;
+    send_to_sender(self, (Message){.kind = MESSAGE_REQUEST, .number = self->identity});
+    send_credit(self);
+    return true;
+}
+
+static bool on_data(SocketReceiver *self, const Message *message, Error *err) {
+    self->unread = message->body;
+    self->unread_size = message->size;
+    if (self->offer == MESSAGE_OFFER_TAP) {
+        if (!mender_take(&self->mender, message->body, message->size, err)) {
+            return FAIL_WITHIN(err, "%s", self->receiver.name);
+        }
+        self->unread = self->mender.output.bytes;
+        self->unread_size = self->mender.output.size;
+    } else if (message->position != self->position) {
+        return FAIL(err, "%s: bytes are lost or out of order", self->receiver.name);
+    }
+    self->position = message->position + message->size;
+    if (self->position - self->credited >= WINDOW_BYTES / 4) {
+        send_credit(self);
+    }
+    return true;
+}
+
+static bool on_message(SocketReceiver *self, const Peer *peer, const Message *message, Error *err) {
+    bool current = self->stream != 0 && peer_equal(peer, &self->peer);
+    switch (message->kind) {
+    case MESSAGE_OFFER_ONCE:
+    case MESSAGE_OFFER_SPOOL:
+    case MESSAGE_OFFER_TAP:
+        return on_offer(self, peer, message, err);
+    case MESSAGE_DATA:
+        return !current || on_data(self, message, err);
+    case MESSAGE_END:
+        if (current) {
+            self->ends = true;
+            self->length = message->position;
+        }
+        return true;
+    case MESSAGE_STOP:
+        self->connected &= !current;
+        return !current || FAIL(err, "%s: %.*s", self->receiver.name, MESSAGE_TEXT(message));
+    case MESSAGE_JOIN:
+    case MESSAGE_BEAT:
+        return true;
+    default:
+        return on_stranger(self, peer, "that end is not a peck sender of this version",
+                           "that end is a peck reader of another version", err);
+    }
+}
+
+static bool check_first_sender(SocketReceiver *self, double alone, Error *err) {
+    const Endpoint *endpoint = self->endpoint;
+    if (alone > HINT_SECONDS && !self->warned && isatty(STDERR_FILENO)) {
+        report_line("waiting for a sender at %s", endpoint->name);
+        self->warned = true;
+    }
+    return port_check(self->port, err) &&
+           (alone <= endpoint->first_timeout ||
+            FAIL(err, "%s: no sender came within %g s", endpoint->name, endpoint->first_timeout));
+}
+
+static bool check_lost_sender(SocketReceiver *self, double alone, Error *err) {
+    const Endpoint *endpoint = self->endpoint;
+    if (alone > endpoint->timeout) {
+        return FAIL(err, "%s is truncated: the sender vanished before the end%s%s", endpoint->name,
+                    *self->description ? "; " : "", self->description);
+    }
+    if (!endpoint->local && !self->warned) {
+        WARN("%s: lost the sender; waiting %g s for it", endpoint->name, endpoint->timeout);
+        self->warned = true;
+    }
+    return true;
+}
+
+/* Runs only when nothing is left to receive, so all that a lost sender had sent has been used. */
+static bool beat(SocketReceiver *self, Error *err) {
+    self->last_beat = clock_seconds();
+    if (self->connected) {
+        send_credit(self);
+        /* The time spent on our own work is not the sender's absence. */
+        self->last_company = self->last_beat;
+        return true;
+    }
+    double alone = self->last_beat - self->last_company;
+    return (self->stream == 0 ? check_first_sender : check_lost_sender)(self, alone, err);
+}
+
+static bool step(SocketReceiver *self, Sender *output, Error *err) {
+    Peer peer;
+    Message message;
+    if (port_receive(self->port, &peer, &message)) {
+        return on_message(self, &peer, &message, err);
+    }
+    if (clock_seconds() - self->last_beat >= BEAT_MS / 1000.0) {
+        return beat(self, err);
+    }
+    bool ready;
+    return link_wait(port_fd(self->port), BEAT_MS, output, &ready, err);
+}
+
+static bool leaves_early(SocketReceiver *self) {
+    if (!interrupt_requested() || self->left_early) {
+        return self->left_early;
+    }
+    double now = clock_seconds();
+    if (self->interrupted_at == 0) {
+        self->interrupted_at = now;
+    }
+    bool closing = self->ends && self->connected;
+    self->left_early =
+        !closing && (self->stream == 0 || now - self->interrupted_at > GRACE_SECONDS);
+    return self->left_early;
+}
+
+static bool read_bytes(Receiver *receiver, void *bytes, size_t capacity, size_t *size,
+                       Sender *output, Error *err) {
+    SocketReceiver *self = (SocketReceiver *)receiver;
+    *size = 0;
+    while (self->unread_size == 0) {
+        if ((self->ends && self->position >= self->length) || leaves_early(self)) {
+            return true;
+        }
+        if (!step(self, output, err)) {
+            return false;
+        }
+    }
+    *size = size_min(capacity, self->unread_size);
+    memcpy(bytes, self->unread, *size);
+    self->unread += *size;
+    self->unread_size -= *size;
+    return true;
+}
+
+/* Closing a socket does not prove that its last message left, so the sender answers with STOP. */
+static void say_farewell(SocketReceiver *self, Message farewell) {
+    bool repeats = farewell.kind == MESSAGE_ACKNOWLEDGE && self->offer != MESSAGE_OFFER_TAP &&
+                   !self->endpoint->local;
+    double deadline = clock_seconds() + (repeats ? REPEAT_SECONDS : FAREWELL_SECONDS);
+    if (self->connected) {
+        send_to_sender(self, farewell);
+    }
+    while ((self->connected || (repeats && !interrupt_requested())) && clock_seconds() < deadline) {
+        Peer peer;
+        Message message;
+        Error ignored;
+        bool ready;
+        if (!port_receive(self->port, &peer, &message)) {
+            if (!link_wait(port_fd(self->port), BEAT_MS, NULL, &ready, &ignored) || !ready) {
+                send_credit(self);
+            }
+        } else if (message.kind == MESSAGE_STOP && peer_equal(&peer, &self->peer)) {
+            return;
+        } else if (message.kind == self->offer) {
+            if (!on_offer(self, &peer, &message, &ignored)) {
+                return;
+            }
+            send_to_sender(self, farewell);
+        }
+    }
+}
+
+static Message farewell_for(const SocketReceiver *self, const Error *failure, char *text,
+                            size_t capacity) {
+    if (!failure && !self->left_early) {
+        return (Message){.kind = MESSAGE_ACKNOWLEDGE};
+    }
+    if (!failure || failure->kind == ERROR_HANGUP) {
+        return (Message){.kind = MESSAGE_LEAVE};
+    }
+    snprintf(text, capacity, "the reader failed: %.900s", failure->text);
+    return (Message){.kind = MESSAGE_STOP, .body = text, .size = strlen(text)};
+}
+
+static void close_receiver(Receiver *receiver, const Error *failure) {
+    SocketReceiver *self = (SocketReceiver *)receiver;
+    char text[MAX_TEXT_BYTES];
+    say_farewell(self, farewell_for(self, failure, text, sizeof text));
+    port_close(self->port);
+    mender_free(&self->mender);
+    free(self);
+}
+
+Receiver *socket_receiver_open(const char *address, Error *err) {
+    Port *port = port_open(address, false, MAX_FRAME_BYTES, err);
+    if (!port) {
+        return NULL;
+    }
+    SocketReceiver *self = NEW(SocketReceiver, 1);
+    self->port = port;
+    self->endpoint = port_endpoint(port);
+    self->identity = identity_new();
+    self->last_company = clock_seconds();
+    self->receiver =
+        (Receiver){.name = self->endpoint->name, .read = read_bytes, .close = close_receiver};
+    return &self->receiver;
+}

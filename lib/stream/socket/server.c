@@ -1,0 +1,365 @@
+#include "stream/socket/server.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/scalar.h"
+#include "cli/report.h"
+#include "stream/socket/thread.h"
+
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_CREDIT_BYTES = 16 << 20 };
+
+typedef struct {
+    Peer peer;
+    bool reading;
+    bool ended;        /* to be forgotten */
+    uint64_t position; /* of the next byte to send */
+    uint64_t limit;    /* a message may start before this position */
+} Connection;
+
+struct Server {
+    Backlog *backlog;
+    uint64_t identity;
+    pthread_t thread;
+    int work_bell;
+    int news_bell;
+    atomic_bool stopping;
+    atomic_bool failed;
+    Error failure;       /* written once, before `failed` is set */
+    atomic_size_t count; /* of connections */
+
+    pthread_mutex_t lock; /* guards the rest */
+    Port *port;
+    Connection *connections;
+    size_t capacity;
+    uint64_t first_reader;
+    bool ended;
+    bool acknowledged;
+    bool warned;
+    double last_company;
+    double last_beat;
+};
+
+static bool offered_once(const Server *server) {
+    return server->backlog->offer == MESSAGE_OFFER_ONCE;
+}
+
+/* Trouble with a reader ends a stream that is offered once. It never stops a spool or a tap. */
+static void give_up(Server *server, const Error *reason) {
+    if (offered_once(server) && !server->failed) {
+        server->failure = *reason;
+        server->failed = true;
+        bell_ring(server->news_bell);
+    }
+}
+
+static void send_to(Server *server, Connection *connection, Message message) {
+    connection->ended |= !port_send(server->port, &connection->peer, message);
+}
+
+static void dismiss(Server *server, Connection *connection, const char *reason) {
+    port_dismiss(server->port, &connection->peer, reason);
+    connection->ended = true;
+}
+
+static void send_end(Server *server, Connection *connection) {
+    send_to(server, connection, (Message){.kind = MESSAGE_END, .position = server->backlog->end});
+}
+
+/* What a tap holds at its end is little, and goes out at once so that no monitor is waited for. */
+static bool has_credit(const Server *server, const Connection *connection) {
+    return connection->position < connection->limit ||
+           (server->ended && server->backlog->offer == MESSAGE_OFFER_TAP);
+}
+
+static void feed(Server *server, Connection *connection) {
+    Backlog *backlog = server->backlog;
+    while (connection->reading && !connection->ended && connection->position < backlog->end &&
+           has_credit(server, connection)) {
+        Error err;
+        Packet *packet = backlog->fetch(backlog, connection->position, &err);
+        if (!packet) {
+            dismiss(server, connection, err.text);
+            return;
+        }
+        connection->position = packet->position + packet->size;
+        connection->ended = !port_send_packet(server->port, &connection->peer, packet);
+    }
+}
+
+static void on_join(Server *server, const Peer *peer) {
+    RESERVE(server->connections, server->capacity, server->count + 1);
+    Connection *connection = &server->connections[server->count++];
+    *connection = (Connection){.peer = *peer};
+    const char *text = server->backlog->description;
+    send_to(server, connection,
+            (Message){.kind = server->backlog->offer,
+                      .number = server->identity,
+                      .body = text,
+                      .size = size_min(strlen(text), MAX_TEXT_BYTES)});
+}
+
+static void on_request(Server *server, Connection *connection, const Message *message) {
+    if (server->first_reader == 0) {
+        server->first_reader = message->number;
+    }
+    if (offered_once(server) && message->number != server->first_reader) {
+        dismiss(server, connection,
+                "it already has a reader; for several, give the sender --spool or --tap");
+    } else if (message->position > server->backlog->end) {
+        dismiss(server, connection, "the stream is shorter than the position asked for");
+    } else {
+        connection->reading = true;
+        connection->position = connection->limit = message->position;
+        if (server->ended) {
+            send_end(server, connection);
+        }
+    }
+}
+
+static void on_credit(Server *server, Connection *connection, const Message *message) {
+    if (!connection->reading || message->position > connection->position) {
+        return;
+    }
+    uint64_t credit = message->number < MAX_CREDIT_BYTES ? message->number : MAX_CREDIT_BYTES;
+    connection->limit = message->position + credit;
+    if (server->backlog->release) {
+        server->backlog->release(server->backlog, message->position);
+        bell_ring(server->news_bell);
+    }
+}
+
+static void on_stop(Server *server, const Connection *connection, const Message *message) {
+    const Endpoint *endpoint = port_endpoint(server->port);
+    /* A listener hears from strangers; one that connects has only the peer that it chose. */
+    if (connection->reading || !endpoint->listens) {
+        Error reason;
+        error_set(&reason, message->kind == MESSAGE_LEAVE ? ERROR_HANGUP : ERROR_DATA, "%s: %.*s",
+                  endpoint->name, MESSAGE_TEXT(message));
+        give_up(server, &reason);
+    }
+}
+
+static Connection *find_connection(Server *server, const Peer *peer) {
+    for (size_t i = 0; i < server->count; i++) {
+        if (peer_equal(&server->connections[i].peer, peer)) {
+            return &server->connections[i];
+        }
+    }
+    return NULL;
+}
+
+static void on_message(Server *server, Connection *connection, const Message *message) {
+    switch (message->kind) {
+    case MESSAGE_REQUEST:
+        on_request(server, connection, message);
+        break;
+    case MESSAGE_CREDIT:
+        on_credit(server, connection, message);
+        break;
+    case MESSAGE_ACKNOWLEDGE:
+        server->acknowledged |= connection->reading && message->position == server->backlog->end;
+        dismiss(server, connection, "");
+        break;
+    case MESSAGE_LEAVE:
+    case MESSAGE_STOP:
+        on_stop(server, connection, message);
+        dismiss(server, connection, "");
+        break;
+    default:
+        dismiss(server, connection, "that end sends a stream too, or speaks another version");
+    }
+}
+
+static void receive_all(Server *server) {
+    Peer peer;
+    Message message;
+    while (port_receive(server->port, &peer, &message)) {
+        Connection *connection = find_connection(server, &peer);
+        if (connection) {
+            on_message(server, connection, &message);
+        } else if (message.kind == MESSAGE_JOIN) {
+            on_join(server, &peer);
+        }
+    }
+}
+
+static void forget_ended(Server *server) {
+    size_t kept = 0;
+    for (size_t i = 0; i < server->count; i++) {
+        if (!server->connections[i].ended) {
+            server->connections[kept++] = server->connections[i];
+        }
+    }
+    if (kept < server->count) {
+        server->count = kept;
+        bell_ring(server->news_bell);
+    }
+}
+
+static bool check_company(Server *server, double now, Error *err) {
+    const Endpoint *endpoint = port_endpoint(server->port);
+    double alone = now - server->last_company;
+    if (server->first_reader == 0 && alone > endpoint->first_timeout) {
+        return FAIL(err, "%s: no reader came within %g s", endpoint->name, endpoint->first_timeout);
+    }
+    if (server->first_reader != 0 && alone > endpoint->timeout) {
+        return FAIL(err, "%s: the reader vanished before the end; --spool lets one be restarted",
+                    endpoint->name);
+    }
+    return true;
+}
+
+static void beat(Server *server, double now) {
+    server->last_beat = now;
+    for (size_t i = 0; i < server->count; i++) {
+        send_to(server, &server->connections[i], (Message){.kind = MESSAGE_BEAT});
+    }
+    Error err;
+    if (!port_check(server->port, &err)) {
+        give_up(server, &err);
+        if (!offered_once(server) && !server->warned) {
+            WARN("%s", err.text);
+            server->warned = true;
+        }
+    } else if (!server->acknowledged && !check_company(server, now, &err)) {
+        give_up(server, &err);
+    }
+}
+
+/* Messages are read before connections are forgotten, so that a reader's last word counts. */
+static void serve(Server *server) {
+    double now = clock_seconds();
+    if (server->count > 0) {
+        server->last_company = now;
+    }
+    if (now - server->last_beat >= BEAT_MS / 1000.0) {
+        beat(server, now);
+    }
+    do {
+        receive_all(server);
+        forget_ended(server);
+        for (size_t i = 0; i < server->count; i++) {
+            feed(server, &server->connections[i]);
+        }
+    } while (port_pending(server->port));
+}
+
+static void *keep_serving(void *context) {
+    Server *server = context;
+    struct pollfd fds[] = {{server->work_bell, POLLIN, 0}, {port_fd(server->port), POLLIN, 0}};
+    for (bool last = false; !last;) {
+        last = server->stopping;
+        pthread_mutex_lock(&server->lock);
+        serve(server);
+        pthread_mutex_unlock(&server->lock);
+        if (!last && poll(fds, COUNT_OF(fds), BEAT_MS) > 0 && fds[0].revents) {
+            bell_silence(server->work_bell);
+        }
+    }
+    return NULL;
+}
+
+static void server_free(Server *server) {
+    port_close(server->port);
+    close(server->work_bell);
+    close(server->news_bell);
+    pthread_mutex_destroy(&server->lock);
+    free(server->connections);
+    free(server);
+}
+
+Server *server_start(Port *port, Backlog *backlog, Error *err) {
+    Server *server = NEW(Server, 1);
+    server->port = port;
+    server->backlog = backlog;
+    server->identity = identity_new();
+    server->last_company = clock_seconds();
+    server->work_bell = server->news_bell = -1;
+    pthread_mutex_init(&server->lock, NULL);
+    if (!bell_open(&server->work_bell, err) || !bell_open(&server->news_bell, err) ||
+        !thread_start(&server->thread, keep_serving, server, err)) {
+        server_free(server);
+        return NULL;
+    }
+    return server;
+}
+
+void server_stop(Server *server) {
+    server->stopping = true;
+    bell_ring(server->work_bell);
+    pthread_join(server->thread, NULL);
+    server_free(server);
+}
+
+const Endpoint *server_endpoint(const Server *server) {
+    return port_endpoint(server->port);
+}
+
+void server_wake(Server *server) {
+    if (server->count > 0) {
+        bell_ring(server->work_bell);
+    }
+}
+
+static bool feed_directly(Server *server, uint64_t former_end) {
+    if (pthread_mutex_trylock(&server->lock) != 0) {
+        return false;
+    }
+    for (size_t i = 0; i < server->count; i++) {
+        if (server->connections[i].position >= former_end) {
+            feed(server, &server->connections[i]);
+        }
+    }
+    /* A send can swallow the signal for a message that has come in. */
+    bool done = !port_pending(server->port);
+    pthread_mutex_unlock(&server->lock);
+    return done;
+}
+
+void server_announce(Server *server, uint64_t former_end) {
+    if (!feed_directly(server, former_end)) {
+        server_wake(server);
+    }
+}
+
+void server_end(Server *server) {
+    pthread_mutex_lock(&server->lock);
+    server->ended = true;
+    for (size_t i = 0; i < server->count; i++) {
+        if (server->connections[i].reading) {
+            send_end(server, &server->connections[i]);
+        }
+    }
+    pthread_mutex_unlock(&server->lock);
+    bell_ring(server->work_bell);
+}
+
+int server_news_fd(const Server *server) {
+    return server->news_bell;
+}
+
+void server_clear_news(Server *server) {
+    bell_silence(server->news_bell);
+}
+
+bool server_check(const Server *server, Error *err) {
+    if (server->failed) {
+        *err = server->failure;
+        return false;
+    }
+    return true;
+}
+
+Audience server_audience(Server *server) {
+    pthread_mutex_lock(&server->lock);
+    Audience audience = {.connections = server->count,
+                         .met = server->first_reader != 0,
+                         .acknowledged = server->acknowledged,
+                         .alone = server->count > 0 ? 0 : clock_seconds() - server->last_company};
+    pthread_mutex_unlock(&server->lock);
+    return audience;
+}

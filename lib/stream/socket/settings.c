@@ -1,0 +1,27 @@
+#include "stream/socket/settings.h"
+
+#include "stream/link.h"
+
+SocketSettings socket_settings = {.timeout = NAN};
+
+const Option link_options[] = {
+    {"key", "FILE", "this end's secret key for tcp; see peck-sockets(7)",
+     .text = &socket_settings.key},
+    {"allow", "FILES", "the public keys that the other end may have",
+     .list = &socket_settings.allow},
+    {"peer-timeout", "S", "how long to wait for a socket's other end",
+     .number = &socket_settings.timeout, .positive = true},
+    {0},
+};
+
+const Option sender_options[] = {
+    {"spool", "PATH", "a file or folder on disk to serve the output socket from",
+     .text = &socket_settings.spool},
+    {"no-spool", NULL, "send a live stream with no spool, waiting for its reader",
+     .flag = &socket_settings.no_spool},
+    {"sync-interval", "S", "how often the spool is forced to disk",
+     .number = &socket_settings.sync_interval, .initial = "1", .min = 0.01, .max = 3600},
+    {"tap", "ENDPOINT", "offer a lossy copy of the output to monitors",
+     .text = &socket_settings.tap},
+    {0},
+};
