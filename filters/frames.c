@@ -1,0 +1,141 @@
+/* frames: looks inside, checks, records and recovers streams, and makes keys for sockets. */
+#include "analysis/inspect/describe.h"
+#include "analysis/inspect/recover.h"
+#include "analysis/inspect/watch.h"
+#include "stream/program.h"
+#include "stream/socket/keys.h"
+#include "stream/socket/settings.h"
+
+static struct {
+    const char *from;
+    const char *to;
+    const char *keygen;
+    bool list;
+    bool watch;
+    bool check;
+    bool recover;
+} chosen;
+
+static const Option options[] = {
+    {NULL, "STREAM", "a file or ZeroMQ endpoint, as for -i", .text = &chosen.from},
+    {"list", NULL, "print a line for each frame", .flag = &chosen.list},
+    {"watch", NULL, "print rates, delays and gaps each second", .flag = &chosen.watch},
+    {"check", NULL, "print nothing unless something is wrong", .flag = &chosen.check},
+    {"recover", NULL, "write a whole stream from the sound part of a cut one",
+     .flag = &chosen.recover},
+    {"keygen", "NAME", "write a secret key to NAME.key and its public key to NAME.pub",
+     .text = &chosen.keygen},
+    {"output", "TO", "copy the stream to a file, a ZeroMQ endpoint, or - for standard output",
+     .letter = 'o', .text = &chosen.to},
+    {0},
+};
+
+typedef struct {
+    Stage *stage;
+    Page page;
+    Tally tally;
+    Watch *watch;
+} Inspection;
+
+static bool flush_page(void *page, Error *err) {
+    return page_flush(page, err);
+}
+
+static bool take_frame(Inspection *inspection, const Frame *frame, Error *err) {
+    Stage *stage = inspection->stage;
+    if (frame->kind == FRAME_ROWS && !inlet_rows(stage->inlet, frame->table, err)) {
+        return false;
+    }
+    if (chosen.list) {
+        describe_frame(&inspection->page, frame, inspection->tally.bytes);
+    }
+    tally_add(&inspection->tally, frame);
+    return (!inspection->watch || watch_add(inspection->watch, frame, err)) &&
+           (!stage->outlet || !frame->stream || stage_put(stage, frame, err));
+}
+
+static bool take_frames(Inspection *inspection, Frame *frame, Error *err) {
+    while (take_frame(inspection, frame, err)) {
+        if (frame->kind == FRAME_CLOSE) {
+            return true;
+        }
+        if (!inlet_next(inspection->stage->inlet, frame, err)) {
+            break;
+        }
+    }
+    return false;
+}
+
+/* What came before a fault is still shown, since that is what one looks inside for. */
+static bool inspect(Stage *stage, Frame *opening, Error *err) {
+    bool aside = chosen.to && strcmp(chosen.to, "-") == 0;
+    Inspection inspection = {.stage = stage, .page = page_new(aside)};
+    if (chosen.watch && !(inspection.watch = watch_start(aside, err))) {
+        return false;
+    }
+    inlet_serve(stage->inlet, stage->outlet);
+    inlet_on_idle(stage->inlet, flush_page, &inspection.page);
+    bool ok = take_frames(&inspection, opening, err);
+    watch_stop(inspection.watch);
+    if (!chosen.list && !chosen.watch && !chosen.check && !chosen.to) {
+        describe_tally(&inspection.page, &inspection.tally);
+    }
+    Error ignored;
+    ok = page_flush(&inspection.page, ok ? err : &ignored) && ok;
+    page_free(&inspection.page);
+    tally_free(&inspection.tally);
+    return ok;
+}
+
+/* A plain copy has its input's very bytes. One from a file is no live capture, whatever it holds.
+ */
+static bool open_copy(Stage *stage, const Opening *opening, Error *err) {
+    bool live = opening->live && !inlet_reads_file(stage->inlet);
+    Sender *sender = sender_open(stage->output, live, err);
+    if (!sender) {
+        return false;
+    }
+    stage->opening.main = opening->main;
+    if (chosen.recover) {
+        opening_add_stage(&stage->opening, (Provenance){stage->command, PECK_VERSION, false});
+    }
+    stage->outlet = outlet_new(sender, &stage->opening);
+    return true;
+}
+
+static bool check_options(const Stage *stage, Error *err) {
+    if (chosen.list + chosen.watch + chosen.check + chosen.recover + (chosen.keygen != NULL) > 1) {
+        return FAIL_USAGE(err, "give only one of --list, --watch, --check, --recover and --keygen");
+    }
+    if (chosen.from && stage->input) {
+        return FAIL_USAGE(err, "give one stream, with -i or without");
+    }
+    if (chosen.keygen && (chosen.from || stage->input || chosen.to)) {
+        return FAIL_USAGE(err, "--keygen reads no stream and writes none");
+    }
+    return stage->output || (!socket_settings.spool && !socket_settings.tap) ||
+           FAIL_USAGE(err, "--spool and --tap are for a copy; give -o as well");
+}
+
+static bool run(Stage *stage, const void *steps, Error *err) {
+    (void)steps;
+    stage->output = chosen.recover && !chosen.to ? "-" : chosen.to;
+    if (!check_options(stage, err)) {
+        return false;
+    }
+    if (chosen.keygen) {
+        return keys_generate(chosen.keygen, err);
+    }
+    stage->input = chosen.from ? chosen.from : stage->input;
+    Frame opening;
+    return program_open_input(stage, &opening, err) &&
+           (!stage->output || open_copy(stage, opening.opening, err)) &&
+           (chosen.recover ? recover_stream(stage, &opening, err) : inspect(stage, &opening, err));
+}
+
+int main(int argc, char **argv) {
+    static const Usage usage = {"frames", "show, check, record or recover a stream, or make keys",
+                                options, sender_options};
+    return program_main(&(Program){.usage = &usage, .reads = true, .run = run}, &(Stage){0}, argc,
+                        argv);
+}

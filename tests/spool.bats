@@ -1,0 +1,192 @@
+#!/usr/bin/env bats
+# Live streams on one machine: the spool, Ctrl-C and taps.
+
+load common
+load links
+
+# Two seconds of the clock on the wall, and about 20 MB.
+RIG=(simulate bandit --trials 40 --lfp --realtime --speed 150)
+ENDLESS=(simulate bandit --lfp --realtime --speed 10)
+
+@test "a live source spools unasked, finishes with no reader, and then serves all of it" {
+    start rig "${RIG[@]}" -o ipc://link
+    eventually holds rig.err 1
+    eventually frames --check spool-*.peck 2>/dev/null
+    running rig
+    frames ipc://link -o copy.peck
+    ends rig 0 "spooling to ./spool-[-0-9]+\.peck"
+    holds copy.peck 10000000
+    cmp spool-*.peck copy.peck
+}
+
+@test "--no-spool leaves no file, and --spool takes a folder and never overwrites" {
+    start rig "${RIG[@]}" --speed 1e6 -o ipc://link --no-spool
+    frames --check ipc://link
+    ends rig 0
+    run ! compgen -G '*.peck'
+    mkdir spools
+    start rig simulate bandit -o ipc://link --spool spools
+    frames ipc://link -o copy.peck
+    ends rig 0 "spooling to spools/spool-"
+    cmp spools/*.peck copy.peck
+    start rig simulate bandit -o ipc://link --spool copy.peck
+    refuses 1 "copy.peck exists" "frames ipc://link"
+    ends rig 1 "copy.peck exists"
+    cmp spools/*.peck copy.peck
+}
+
+@test "a mistake on the command line leaves no spool in the way of the next try" {
+    start rig simulate bandit --spool day.peck -o ipc://link --trials none
+    refuses 1 "--trials" "frames ipc://link"
+    ends rig 2 "--trials"
+    [ ! -e day.peck ]
+}
+
+@test "readers that stall, die or fail neither hold up the rig nor cost a restarted one anything" {
+    start rig "${RIG[@]}" -o ipc://link --spool day.peck
+    start stalled frames --list ipc://link -o stalled.peck
+    start killed frames --list ipc://link
+    eventually holds stalled.out 1
+    signal STOP stalled
+    eventually holds killed.out 1
+    crash killed
+    refuses 1 absent "derive a=absent -i ipc://link"
+    eventually frames --check day.peck 2>/dev/null
+    frames ipc://link -o restarted.peck
+    signal CONT stalled
+    ends stalled 0
+    ends rig 0
+    cmp day.peck restarted.peck
+    cmp day.peck stalled.peck
+}
+
+@test "the spool is synced at the stated interval" {
+    strace -o /dev/null true || skip "strace cannot run here"
+    strace -f --seccomp-bpf -r -e trace=fdatasync -o calls \
+        "${RIG[@]}" -o ipc://link --spool day.peck --sync-interval 0.1 --peer-timeout 0.1
+    [ "$(grep -c fdatasync calls)" -ge 8 ]
+}
+
+@test "a killed rig is reported with its spool, which is recovered and served again" {
+    start rig "${ENDLESS[@]}" -o ipc://link --spool day.peck --sync-interval 0.5
+    start reader frames ipc://link -o seen.peck
+    eventually holds seen.peck 500000
+    crash rig
+    ends reader 1 "sender vanished.*spool /.*/day.peck lacks at most the last 0.5 s"
+    start rig frames --recover day.peck -o ipc://link
+    frames ipc://link -o whole.peck
+    ends rig 0 "warning: kept the first [0-9]+ bytes"
+    "$PYTHON" - <<'END'
+import peck_stream
+seen, saved, whole = (peck_stream.frames(open(name + ".peck", "rb").read())
+                      for name in ("seen", "day", "whole"))
+assert seen[:-1] == saved[:len(seen) - 1] and seen[-1]["type"] == "error"
+assert whole[1:len(saved)] == saved[1:] and whole[-1] == {"type": "close"}
+END
+}
+
+@test "a full disk under the spool stops the rig, and the reader does not take it for the end" {
+    start reader frames --check ipc://link
+    start rig prlimit --fsize=3000000 "${RIG[@]}" -o ipc://link --spool day.peck
+    ends rig 1 "day.peck: File too large"
+    ends reader 1 "truncated"
+    frames --recover day.peck | frames --check
+}
+
+@test "Ctrl-C on the rig, or on rig and reader at once, ends both with everything delivered" {
+    for interrupted in rig "reader rig"; do
+        rm -f day.peck copy.peck
+        start rig "${ENDLESS[@]}" -o ipc://link --spool day.peck
+        start reader frames ipc://link -o copy.peck
+        eventually holds copy.peck 100000
+        # shellcheck disable=SC2086
+        signal INT $interrupted
+        ends rig 0
+        ends reader 0
+        cmp day.peck copy.peck
+    done
+}
+
+@test "Ctrl-C on a reader completes what it has, and the rig goes on" {
+    start rig "${ENDLESS[@]}" -o ipc://link --spool day.peck
+    start reader frames ipc://link -o part.peck
+    eventually holds part.peck 100000
+    signal INT reader
+    ends reader 0 "warning: stopped reading ipc://link at Ctrl-C"
+    frames --check part.peck
+    running rig
+    signal INT rig
+    ends rig 0 "warning: no reader .* took the whole stream, which is in day.peck"
+    frames --check day.peck
+}
+
+@test "monitors may join late or stall, see their losses as gaps, and cost the main path nothing" {
+    start rig "${RIG[@]}" --speed 75 --channels 32 -o main.peck --tap ipc://tap
+    start stalled frames ipc://tap -o stalled.peck
+    start frozen frames --list ipc://tap
+    eventually holds stalled.peck 100000
+    eventually holds frozen.out 1
+    signal STOP stalled frozen
+    eventually holds main.peck 12000000
+    start late derive twice=2*reward -i ipc://tap -o late.peck
+    signal CONT stalled
+    ends rig 0
+    ends stalled 0
+    ends late 0
+    "$PYTHON" - <<'END'
+import numpy as np, peck_stream
+def load(name):
+    return peck_stream.read(open(name + ".peck", "rb").read())
+main = load("main")
+(whole,) = main["signal"].stretches
+for name in "stalled", "late":
+    seen = load(name)
+    stretches = seen["signal"].stretches
+    starts = [round((s.origin - whole.origin) * 2000) for s in stretches]
+    for start, stretch in zip(starts, stretches):
+        assert np.array_equal(stretch.values, whole.values[start:start + len(stretch.values)])
+    assert starts[-1] > 0 and starts[-1] + len(stretches[-1].values) == len(whole.values)
+    assert seen["trials"]["choice"] == main["trials"]["choice"]
+END
+    frames stalled.peck | grep "gap at .* s: missed by this monitor"
+    frames late.peck | grep "gap after 0 samples: missed by this monitor"
+}
+
+@test "a monitor that keeps up misses nothing, and hears of an error" {
+    "$PYTHON" -c 'import sys, numpy as np, peck_stream
+writer = peck_stream.Writer().stretch(np.arange(9000.0).reshape(-1, 3), 100)
+sys.stdout.buffer.write(writer.stretch(np.ones((50, 3)), 100, origin=99).close())' >sent.peck
+    mkfifo feed
+    for size in "$(stat -c %s sent.peck)" 50000; do
+        start source frames feed -o /dev/null --tap ipc://tap
+        exec 4>feed
+        head -c 30000 sent.peck >&4
+        start monitor frames --list ipc://tap -o "seen$size.peck" 4>&-
+        eventually holds monitor.out 1
+        head -c "$size" sent.peck | tail -c +30001 >&4
+        exec 4>&-
+        if [ "$size" = 50000 ]; then
+            ends source 1 truncated
+            ends monitor 1 "ends with an error: frames: feed is truncated"
+        else
+            ends source 0
+            ends monitor 0
+            same_frames sent.peck "seen$size.peck"
+        fi
+    done
+}
+
+@test "--watch gives the rate of a running stream, and the delay when it stalls" {
+    start rig simulate bandit --lfp --realtime --block 10 -o /dev/null --tap ipc://tap
+    start monitor frames --watch ipc://tap
+    sleep 3.2
+    signal STOP rig
+    sleep 2.2
+    signal CONT rig
+    signal INT rig
+    ends rig 0
+    ends monitor 0
+    grep ' signal$' monitor.out | tee lines
+    near "$(awk 'NR == 2 { print $3 }' lines)" 2000 400
+    awk '$3 == 0 && $6 > 1000 && $7 == 0 { stalled = 1 } END { exit !stalled }' lines
+}
