@@ -1,5 +1,6 @@
 #include "simulate/recorder.h"
 
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output.h"
@@ -50,7 +51,7 @@ bool recorder_stream(Recorder *recorder, Session *session, Table *trials, Error 
         recorder->clock++ == 0 ? start_streams(recorder, trials, err) : stage_put(stage, &gap, err);
     size_t sent = 0;
     ok = ok && (live || put_trials(recorder, trials, &sent, trials->row_count, err));
-    double began = pace_now();
+    double began = clock_seconds();
     Block block;
     const Cue *cues;
     size_t count;

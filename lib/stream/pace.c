@@ -1,20 +1,15 @@
 #include "stream/pace.h"
 
+#include "base/clock.h"
 #include "base/interrupt.h"
 
 #include <time.h>
-
-double pace_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 bool pace_wait(Stage *stage, double due, Error *err) {
     if (!outlet_flush(stage->outlet, err)) {
         return false;
     }
-    for (double left; (left = due - pace_now()) > 0 && !interrupt_requested();) {
+    for (double left; (left = due - clock_seconds()) > 0 && !interrupt_requested();) {
         /* link_wait counts whole milliseconds, so the last of them is slept. */
         bool ready;
         if (left < 1e-3) {

@@ -3,8 +3,5 @@
 
 #include "stream/stage.h"
 
-/* Seconds on a clock that never steps. */
-double pace_now(void);
-
-/* Flushes the output and waits until pace_now reaches `due`, or until Ctrl-C. */
+/* Flushes the output and waits until clock_seconds reaches `due`, or until Ctrl-C. */
 CHECKED bool pace_wait(Stage *stage, double due, Error *err);
