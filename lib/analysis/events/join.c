@@ -2,7 +2,11 @@
 
 #include "base/memory.h"
 #include "cli/report.h"
-#include "table/groups.h"
+
+bool join_find_key(const Groups *keys, Groups *own, const Table *table, size_t row, size_t *key) {
+    const Cell *cells = groups_cells(own, groups_of_row(own, table, row));
+    return dictionary_find(&keys->keys, cells, own->column_count * sizeof *cells, key);
+}
 
 /* Afterwards the number of each key is that of its row. */
 static bool index_rows(Groups *keys, const Table *other, const Names *by, Error *err) {
@@ -32,8 +36,7 @@ static bool is_key(const Groups *keys, size_t column) {
 static size_t find_partners(Groups *own, const Table *table, const Groups *keys, size_t *partners) {
     size_t found = 0;
     for (size_t row = 0; row < table->row_count; row++) {
-        const Cell *key = groups_cells(own, groups_of_row(own, table, row));
-        if (dictionary_find(&keys->keys, key, own->column_count * sizeof *key, &partners[row])) {
+        if (join_find_key(keys, own, table, row, &partners[row])) {
             found++;
         } else {
             partners[row] = SIZE_MAX;

@@ -1,5 +1,6 @@
 #include "analysis/events/trial_builder.h"
 
+#include "analysis/events/event_time.h"
 #include "analysis/events/formulas.h"
 #include "base/memory.h"
 #include "cli/report.h"
@@ -109,11 +110,7 @@ static bool compile_rules(TrialBuilder *builder, const Table *events, Error *err
 }
 
 static bool find_event_columns(TrialBuilder *builder, const Table *events, Error *err) {
-    const char *time = builder->rules->time;
-    if (!time) {
-        time =
-            !table_has(events, "time", NULL) && table_has(events, "onset", NULL) ? "onset" : "time";
-    }
+    const char *time = builder->rules->time ? builder->rules->time : event_time_name(events);
     builder->has_clock = table_has(events, CLOCK_COLUMN, &builder->event_clock);
     return (table_find(events, time, &builder->event_time, err) || FAIL_WITHIN(err, "--time")) &&
            groups_init(&builder->groups, events, &builder->stage->by, err);
