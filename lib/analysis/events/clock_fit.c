@@ -1,6 +1,7 @@
 #include "analysis/events/clock_fit.h"
 
 #include "analysis/events/offsets.h"
+#include "base/memory.h"
 
 typedef struct {
     const Table *table;

@@ -215,8 +215,9 @@ static void cut_trial(TrialBuilder *builder, Progress *progress, Phase next) {
     progress->phase = next;
 }
 
-static void expire_trial(TrialBuilder *builder, Progress *progress, double now) {
-    if (progress->phase != BETWEEN_TRIALS && now > progress->start_time + builder->rules->within) {
+static void pass_time(TrialBuilder *builder, Progress *progress, Cell clock, double now) {
+    if (progress->phase != BETWEEN_TRIALS && cell_equal(clock, progress->clock) &&
+        now > progress->start_time + builder->rules->within) {
         cut_trial(builder, progress, TRIAL_EXPIRED);
     }
 }
@@ -261,18 +262,22 @@ static bool matters(const TrialBuilder *builder, const Event *event) {
 
 static bool take_event(TrialBuilder *builder, size_t group, const Event *event, Error *err) {
     Progress *progress = progress_of(builder, group);
+    if (!matters(builder, event)) {
+        pass_time(builder, progress, event->clock, event->time);
+        return true;
+    }
     if (!cell_equal(event->clock, progress->clock)) {
         cut_trial(builder, progress, BETWEEN_TRIALS);
         progress->clock = event->clock;
         progress->start_time = NAN;
     }
-    if (event->time < progress->start_time && matters(builder, event)) {
+    if (event->time < progress->start_time) {
         return FAIL(err,
                     "time goes back to %g s from a trial that starts at %g s; sort the events, "
                     "or tell files apart with --by",
                     event->time, progress->start_time);
     }
-    expire_trial(builder, progress, event->time);
+    pass_time(builder, progress, event->clock, event->time);
     if (event->starts) {
         cut_trial(builder, progress, BETWEEN_TRIALS);
         open_row(builder, group, event->time);
@@ -352,9 +357,7 @@ static Progress *oldest_open(const TrialBuilder *builder) {
 
 bool trial_builder_mark(TrialBuilder *builder, Mark mark, Error *err) {
     for (Progress *oldest; (oldest = oldest_open(builder));) {
-        if (cell_equal(oldest->clock, (double)mark.clock)) {
-            expire_trial(builder, oldest, mark.time);
-        }
+        pass_time(builder, oldest, (double)mark.clock, mark.time);
         if (oldest->phase == IN_TRIAL) {
             return true;
         }
