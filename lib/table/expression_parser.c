@@ -296,17 +296,23 @@ static const Infix *next_infix(const Parser *parser) {
     return NULL;
 }
 
-/* Refuses two ways of writing a comparison that could never mean what they seem to. */
-static bool check_comparison(const Parser *parser) {
-    const Step *right = &parser->program->steps[parser->program->step_count - 1];
-    if (right->kind == STEP_CONSTANT && cell_is_missing(right->constant)) {
-        return FAIL_USAGE(parser->err, "nothing compares with a missing value; use missing(X)");
+/* After either side of a comparison. */
+static bool check_comparable(const Parser *parser) {
+    const Step *side = &parser->program->steps[parser->program->step_count - 1];
+    return side->kind != STEP_CONSTANT || !cell_is_missing(side->constant) ||
+           FAIL_USAGE(parser->err, "nothing compares with a missing value; use missing(X)");
+}
+
+static bool parse_comparison(Parser *parser, const Operation *operation) {
+    if (!check_comparable(parser) || !advance(parser) || !parse_binding(parser, BINDS_BIT_OR) ||
+        !check_comparable(parser)) {
+        return false;
     }
     const Infix *next = next_infix(parser);
     if (next && next->binding == BINDS_COMPARISON) {
         return FAIL_USAGE(parser->err, "comparisons do not chain; join them with 'and' or 'or'");
     }
-    return true;
+    return emit_operation(parser, operation, 2);
 }
 
 static bool parse_infix(Parser *parser, const Infix *infix) {
@@ -314,11 +320,12 @@ static bool parse_infix(Parser *parser, const Infix *infix) {
     if (token_is(parser, "in")) {
         return advance(parser) && parse_arguments(parser, operation, 1);
     }
+    if (infix->binding == BINDS_COMPARISON) {
+        return parse_comparison(parser, operation);
+    }
     /* Powers alone group from the right. */
     Binding right = infix->binding == BINDS_POWER ? BINDS_POWER : (Binding)(infix->binding + 1);
-    return advance(parser) && parse_binding(parser, right) &&
-           (infix->binding != BINDS_COMPARISON || check_comparison(parser)) &&
-           emit_operation(parser, operation, 2);
+    return advance(parser) && parse_binding(parser, right) && emit_operation(parser, operation, 2);
 }
 
 static bool parse_binding(Parser *parser, Binding loosest) {

@@ -1,0 +1,72 @@
+#!/usr/bin/env bats
+
+load common
+
+check() {
+    "$PYTHON" "$PECK_ROOT/tests/python/check_trials.py" "$@"
+}
+
+@test "a rig's codes give back the table that the task wrote" {
+    simulate bandit --lfp --channels 1 --trials 60 --session-trials 20 --miss 0.2 -o day.peck
+    trials -i day.peck --prefix rig_ --start 'label == 1' --sum reward 'reward = label == 5' \
+        "choice = if(label == 3, 'S+', 'S-') when label in (3, 4)" \
+        'outcome_time = time when label in (3, 4)' | plot-export >made
+    derive -i day.peck --replace 'reward = coalesce(reward, 0)' | plot-export >written
+    grep -q 'no rig_choice\|no choice' made
+    for name in trial choice reward outcome_time; do
+        diff <(column "rig_$name" <made) <(column "$name" <written)
+    done
+    diff <(column clock_id <made) <(column clock_id <written)
+}
+
+@test "a trial keeps its row when any one event is lost, whatever the batches" {
+    check lost_events
+}
+
+@test "a repeated event gives the first value and a warning, or the last on request" {
+    check repeats
+}
+
+@test "--within ends a trial" {
+    check within
+}
+
+@test "no trial spans two clocks" {
+    check clocks
+}
+
+@test "groups keep their own trials, which stay in order of their starts" {
+    check groups
+}
+
+@test "a live trial goes out as soon as it is complete" {
+    check live
+}
+
+@test "events read from a file give way to the trials" {
+    printf '%s\t%s\n' onset trial_type 1 cue 1.5 'press left' 5 cue >events.tsv
+    acquire events.tsv | trials -t trials --start "trial_type == 'cue'" 'side = word(trial_type, 2)' |
+        derive --keep start_time,side,trials_status | plot-export >made
+    diff made <(printf '%s\n' start_time,side,trials_status 1,left,ok '5,,no side')
+}
+
+@test "rules that cannot work are refused, and one that never starts a trial is warned of" {
+    printf '%s\n' time,label 1,go >events.csv
+    acquire events.csv -o events.peck
+    rules="trials -i events.peck -t trials --start"
+    refuses 2 'start' 'trials -i events.peck'
+    refuses 2 "no rule makes a column 'x'" "$rules 1 --last x"
+    refuses 1 "gives labels" "$rules 1 x=label --sum x"
+    refuses 1 "no column 'stamp'" "$rules 1 --time stamp"
+    refuses 0 'no event meets --start' "$rules 0"
+}
+
+@test "cavanagh2015 has 480 trials a person, and the example fits the pictures that they chose" {
+    need_data
+    files=("$PECK_DATA"/behaviour/cavanagh2015/sub-*_events.tsv)
+    for file in "${files[@]}"; do
+        [ "$(acquire "$file" | trials -t trials --start "trial_type == 'Fixation'" | plot-export |
+            column trial | tail -1)" -eq 480 ]
+    done
+    "$PECK_ROOT/examples/cavanagh2015.sh" "${files[@]}" | check cavanagh "${files[@]}"
+}
