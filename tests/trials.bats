@@ -7,12 +7,12 @@ check() {
 }
 
 @test "a rig's codes give back the table that the task wrote" {
-    simulate bandit --lfp --channels 1 --trials 60 --session-trials 20 --miss 0.2 -o day.peck
+    simulate bandit --lfp --channels 1 --trials 60 --session-trials 20 --missed 0.2 -o day.peck
     trials -i day.peck --prefix rig_ --start 'label == 1' --sum reward 'reward = label == 5' \
         "choice = if(label == 3, 'S+', 'S-') when label in (3, 4)" \
-        'outcome_time = time when label in (3, 4)' | plot-export >made
+        'outcome_time = round(time, 3) when label in (3, 4)' | plot-export >made
     derive -i day.peck --replace 'reward = coalesce(reward, 0)' | plot-export >written
-    grep -q 'no rig_choice\|no choice' made
+    grep -q 'no choice' made
     for name in trial choice reward outcome_time; do
         diff <(column "rig_$name" <made) <(column "$name" <written)
     done

@@ -108,8 +108,8 @@ def unrelated():
 
 
 def poor():
-    assert "residual" in refusal(ALIGN, Session(irregular(300), jitter=0.008).stream())
-    assert Session(irregular(300), jitter=0.008).error("--tolerance 0.04").max() < 0.004
+    assert "residual" in refusal(ALIGN, Session(irregular(300), jitter=0.01).stream())
+    assert Session(irregular(300), jitter=0.01).error("--tolerance 0.05").max() < 0.004
     for place in (20, 150, 280):
         jumped = Session(irregular(300))
         jumped.recorded[place:] += 0.25

@@ -8,7 +8,6 @@
 
 enum {
     FEWEST_MATCHED = 5,
-    CONVINCING_MATCHED = 12, /* too many for chance, however long the lists */
     ANCHORS = 24,
     SEED_PULSES = 6, /* after an anchor */
     SEED_HITS = 3,   /* among those */
@@ -18,7 +17,7 @@ enum {
 };
 
 static const double LARGEST_DRIFT = 1000e-6;
-static const double RIVAL_SHARE = 0.75;
+static const double FALSE_MATCHES = 1e-4; /* the most that chance may be expected to give */
 
 typedef struct {
     const Pulses *few;
@@ -27,6 +26,8 @@ typedef struct {
     ptrdiff_t budget;
     ClockLine best; /* from the clock of the few to that of the many */
     ClockLine rival;
+    size_t anchor_count;
+    size_t first_hits; /* pairings of an anchor that the very next pulse bore out */
 } Search;
 
 typedef struct {
@@ -87,17 +88,21 @@ static void try_seed(Search *search, size_t anchor, size_t partner) {
     }
 }
 
-/* Marks, for each pulse of the many, whether another follows it by `gap`. */
-static void count_hits(const Pulses *many, double gap, double reach, unsigned char *hits) {
+/* Scores a hit for each pulse that another follows by `gap`, and returns how many did. */
+static size_t count_hits(const Pulses *many, double gap, double reach, unsigned char *hits) {
+    size_t total = 0;
     const double *times = many->times;
     /* A merge without branches, which would be mispredicted half of the time. */
     for (size_t first = 0, later = 1; first < many->count && later < many->count;) {
         double excess = times[later] - times[first] - gap;
         bool too_early = excess < -reach;
-        hits[first] += (unsigned char)(!too_early & (excess <= reach));
+        bool hit = fabs(excess) <= reach;
+        hits[first] += hit;
+        total += hit;
         later += too_early;
         first += !too_early;
     }
+    return total;
 }
 
 static void try_anchor(Search *search, size_t anchor) {
@@ -107,8 +112,10 @@ static void try_anchor(Search *search, size_t anchor) {
     OWNED unsigned char *hits = NEW(unsigned char, many->count);
     for (size_t i = anchor + 1; i < few->count && i <= anchor + SEED_PULSES; i++) {
         double gap = few->times[i] - time;
-        count_hits(many, gap, search->tolerance + LARGEST_DRIFT * gap, hits);
+        size_t total = count_hits(many, gap, search->tolerance + LARGEST_DRIFT * gap, hits);
+        search->first_hits += i == anchor + 1 ? total : 0;
     }
+    search->anchor_count++;
     for (size_t partner = 0; partner < many->count && search->budget > 0; partner++) {
         if (hits[partner] >= SEED_HITS &&
             !lies_on(search, &search->best, time, many->times[partner] - time)) {
@@ -210,26 +217,53 @@ static bool fail_ambiguous(Error *err) {
                      "ones do; use irregular pulses, one edge of each, or a lower --tolerance");
 }
 
+/* How often a wrong pairing is borne out by the next pulse. One for each anchor may be right. */
+static double chance_of_hit(const Search *search) {
+    size_t wrong = search->first_hits - size_min(search->first_hits, search->anchor_count);
+    return (double)(wrong + 1) / (double)(search->anchor_count * search->many->count + 1);
+}
+
+/* Chernoff's bound on the binomial tail, times the number of pairings. Two pairs go to fix the
+ * line, and prove nothing. */
+static bool beats_chance(const Search *search, size_t matched, size_t overlap) {
+    double chance = chance_of_hit(search);
+    double hits = (double)matched - 2;
+    double misses = (double)(size_max(overlap, matched) - matched);
+    double tries = hits + misses;
+    double surprise = hits * log(hits / tries / chance) +
+                      (misses > 0 ? misses * log(misses / tries / (1 - chance)) : 0);
+    double pairings = (double)search->few->count * (double)search->many->count;
+    return hits > chance * tries && surprise > log(pairings / FALSE_MATCHES);
+}
+
+/* A rival counts if it is nearly as long as the best, or shorter only for want of overlap. */
+static bool has_rival(const Search *search) {
+    const ClockLine *rival = &search->rival;
+    double share = (double)rival->count / (double)search->best.count;
+    if (share < 0.55) {
+        return false;
+    }
+    size_t overlap = 1 + steps_between(overlap_edge(search->few, search->many, rival, false),
+                                       overlap_edge(search->few, search->many, rival, true));
+    return share >= 0.75 || (double)rival->count >= 0.75 * (double)overlap;
+}
+
 static bool judge(const Pulses *table, const Pulses *recording, const Search *search,
                   const ClockLine *line, const Pairs *pairs, Error *err) {
     size_t matched = pairs->count;
-    if (matched < FEWEST_MATCHED ||
-        (matched < CONVINCING_MATCHED && 2 * matched < search->few->count)) {
+    if (matched < FEWEST_MATCHED) {
         return fail_poor(table, recording, matched, err);
     }
     Pair first = overlap_edge(table, recording, line, false);
     Pair last = overlap_edge(table, recording, line, true);
-    if (4 * matched <= steps_between(first, last)) {
-        return fail_poor(table, recording, matched, err);
+    size_t overlap = 1 + steps_between(first, last);
+    if (!beats_chance(search, matched, overlap)) {
+        bool regular = chance_of_hit(search) > 0.25;
+        return regular ? fail_ambiguous(err) : fail_poor(table, recording, matched, err);
     }
-    if (!check_unbroken(table, pairs, first, last, err)) {
-        return false;
-    }
-    if (2 * matched <= steps_between(first, last)) {
-        return fail_poor(table, recording, matched, err);
-    }
-    return (double)search->rival.count < RIVAL_SHARE * (double)search->best.count ||
-           fail_ambiguous(err);
+    return check_unbroken(table, pairs, first, last, err) &&
+           (2 * matched >= overlap || fail_poor(table, recording, matched, err)) &&
+           (!has_rival(search) || fail_ambiguous(err));
 }
 
 bool pulses_match(const Pulses *table, const Pulses *recording, double tolerance, PulseMatch *match,
