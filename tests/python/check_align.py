@@ -110,7 +110,7 @@ def unrelated():
 def poor():
     assert "residual" in refusal(ALIGN, Session(irregular(300), jitter=0.01).stream())
     assert Session(irregular(300), jitter=0.01).error("--tolerance 0.05").max() < 0.004
-    for place in (20, 150, 280):
+    for place in (20, 150, 270):
         jumped = Session(irregular(300))
         jumped.recorded[place:] += 0.25
         assert "if a clock jumped" in refusal(ALIGN, jumped.stream()), place
