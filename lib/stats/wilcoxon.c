@@ -21,7 +21,8 @@ static double exact_p(const double *ranks, size_t count, size_t fewest, size_t m
     for (size_t i = 0; i < count; i++) {
         size_t step = (size_t)(2 * ranks[i]);
         for (size_t members = i < most ? i + 1 : most; members > 0; members--) {
-            for (size_t sum = 0; sum <= reach; sum++) {
+            /* No members - 1 ranks can have a lesser sum than the lowest ones. */
+            for (size_t sum = members * (members - 1); sum <= reach; sum++) {
                 ways[members * width + sum + step] += ways[(members - 1) * width + sum];
             }
         }

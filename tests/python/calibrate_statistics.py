@@ -11,6 +11,7 @@ from scipy import signal, stats
 
 import peck_stream
 
+FULL_RUNS = 1000
 TRIALS = 1000
 STAGE = 200
 BIRDS = 5
@@ -60,6 +61,11 @@ def rates(command, **columns):
     return [np.mean(np.array(table[name], float) <= 0.05) for name in ("p", "p_naive")]
 
 
+def allowance(rate, runs):
+    """Two standard errors of the chance that a shorter study adds; none for the full one."""
+    return 2 * np.sqrt(rate * (1 - rate) * max(1 / runs - 1 / FULL_RUNS, 0))
+
+
 def report(*cells):
     print("".join(f"{cell:>10.1%}" if isinstance(cell, float) else f"{cell:>10}" for cell in cells))
 
@@ -74,8 +80,8 @@ def calibrate_correlate(rng, runs, learners):
         false, naive = rates("correlate --x x", x=value, y=power)
         found, _ = rates("correlate --x x", x=value, y=coupled)
         report(name, drift, false, naive, found)
-        yield false <= MOST_FALSE
-        yield name in SLOW_LEARNERS or found >= LEAST_FOUND
+        yield false <= MOST_FALSE + allowance(MOST_FALSE, runs)
+        yield name in SLOW_LEARNERS or found >= LEAST_FOUND - allowance(LEAST_FOUND, runs)
 
 
 def calibrate_contrast(rng, runs, learners):
@@ -87,16 +93,16 @@ def calibrate_contrast(rng, runs, learners):
         power = noise(rng, runs * BIRDS, constant)[:, ends].reshape(runs, -1)
         false, naive = rates("contrast --between x --unit bird", x=late, bird=bird, y=power)
         report("stages", drift, false, naive)
-        yield false <= MOST_FALSE
+        yield false <= MOST_FALSE + allowance(MOST_FALSE, runs)
     for (name, (_, chosen)), (drift, constant) in itertools.product(learners.items(),
                                                                     DRIFTS.items()):
         false, naive = rates("contrast --between x --interleaved", x=chosen,
                              y=noise(rng, runs, constant))
         report(name, drift, false, naive)
-        yield false <= MOST_FALSE
+        yield false <= MOST_FALSE + allowance(MOST_FALSE, runs)
 
 
-def main(runs=1000):
+def main(runs=FULL_RUNS):
     rng = np.random.default_rng(1)
     learners = {name: learner(options, runs) for name, options in LEARNERS.items()}
     met = [*calibrate_correlate(rng, runs, learners), *calibrate_contrast(rng, runs, learners)]
