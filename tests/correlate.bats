@@ -10,6 +10,10 @@ check() {
     check coefficients
 }
 
+@test "in a few independent rows, p counts every order of the ranks" {
+    check few_rows
+}
+
 @test "the line and its intervals are those of SciPy, also far from zero" {
     check regression
 }

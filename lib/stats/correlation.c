@@ -5,8 +5,11 @@
 #include "stats/shift.h"
 
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sf_gamma.h>
 #include <stdbool.h>
 #include <string.h>
+
+enum { MOST_FOR_EXACT = 9 };
 
 /* A series left with less than this share of its variance is a combination of the controls. */
 static const double COLLINEAR = 1e-20;
@@ -84,6 +87,9 @@ static Scatter residualise(Observations data) {
 static double pearson(const Scatter *scatter) {
     double slope = scatter->xy / scatter->xx;
     double r = slope * sqrt(scatter->xx / scatter->yy);
+    if (isinf(scatter->yy)) {
+        return NAN;
+    }
     return fabs(r) > 1 ? copysign(1, r) : r;
 }
 
@@ -132,6 +138,37 @@ Correlation correlation_of(Observations observations, CorrelationMethod method, 
     double z_variance = (ranked ? 1 + rho * rho / 2 : 1) / (scatter.df - 1);
     result.z_error = scatter.df > 1 ? sqrt(z_variance) : NAN;
     return result;
+}
+
+/* The number of orders of y in which `sum` plus its products with x is at least `bound` from zero.
+ * Centred ranks are multiples of a half, so the sums are exact. */
+static size_t orders_attaining(const double *x, double *y, size_t count, double sum, double bound) {
+    if (count == 1) {
+        return fabs(sum + x[0] * y[0]) >= bound;
+    }
+    size_t orders = 0;
+    for (size_t i = 0; i < count; i++) {
+        double chosen = y[i];
+        y[i] = y[0];
+        orders += orders_attaining(x + 1, y + 1, count - 1, sum + x[0] * chosen, bound);
+        y[i] = chosen;
+    }
+    return orders;
+}
+
+double correlation_exact_p(Observations observations) {
+    size_t count = observations.count;
+    if (count == 0 || count > MOST_FOR_EXACT || observations.control_count > 0) {
+        return NAN;
+    }
+    double x[MOST_FOR_EXACT];
+    double y[MOST_FOR_EXACT];
+    ranks_assign(observations.values, count, x);
+    ranks_assign(observations.values + count, count, y);
+    centre(x, count);
+    centre(y, count);
+    size_t orders = orders_attaining(x, y, count, 0, fabs(dot(x, y, count)));
+    return (double)orders / gsl_sf_fact((unsigned)count);
 }
 
 Interval correlation_interval(const Correlation *correlation, double confidence) {

@@ -26,5 +26,9 @@ typedef struct {
 /* `reach` is that of the shift test, or 0 to go without. The observations are overwritten. */
 Correlation correlation_of(Observations observations, CorrelationMethod method, size_t reach);
 
+/* Spearman's two-sided p over all orders of y, for up to nine values and no controls, where the
+ * usual approximation is too small. Otherwise NAN. */
+double correlation_exact_p(Observations observations);
+
 /* `confidence` is a fraction, such as 0.95. */
 Interval correlation_interval(const Correlation *correlation, double confidence);

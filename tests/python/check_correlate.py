@@ -1,4 +1,7 @@
 """Checks of correlate against SciPy and the definitions: `check_correlate.py NAME` runs one."""
+import itertools
+import math
+
 import numpy as np
 from scipy import stats
 
@@ -30,7 +33,7 @@ def shift_p(x, y, correlation, reach=None):
 
 
 def coefficients():
-    samples = [related(n, ties) for n in (8, 30, 79, 500, 5000) for ties in (False, True)]
+    samples = [related(n, ties) for n in (10, 30, 79, 500, 5000) for ties in (False, True)]
     table = stacked(samples, "x", "y")
     for method, reference in (("spearman", stats.spearmanr), ("pearson", stats.pearsonr)):
         rows = result(f"{COMMAND} --by case --independent --method {method}", table)
@@ -38,6 +41,16 @@ def coefficients():
             rho, p = reference(x, y)
             expect(row, n=len(x), rho=rho, status="ok")
             np.testing.assert_allclose([row["p"], row["p_naive"]], p, rtol=1e-5)
+
+
+def few_rows():
+    samples = [related(6), related(7, ties=True), (np.arange(9), np.arange(9))]
+    rows = result(f"{COMMAND} --by case --independent", stacked(samples, "x", "y"))
+    expect(rows.pop(), p=2 / math.factorial(9))
+    for row, (x, y) in zip(rows, samples):
+        ranks = stats.rankdata(x), stats.rankdata(y)
+        rho = np.abs([pearson(ranks[0], order) for order in itertools.permutations(ranks[1])])
+        expect(row, p=np.mean(rho >= rho[0] - 1e-12), p_naive=stats.spearmanr(x, y)[1])
 
 
 def regression():

@@ -124,7 +124,10 @@ static Finding find_across_rows(const Correlations *correlations, const Records 
     Observations observations = observe(correlations, records, places);
     bool shifted = !inference->independent && inference->unit.count == 0;
     size_t reach = shifted ? shift_reach(observations.count, (size_t)inference->shifts) : 0;
-    Correlation correlation = correlation_of(observations, correlations->settings->method, reach);
+    CorrelationMethod method = correlations->settings->method;
+    bool permuted = inference->independent && method == CORRELATION_SPEARMAN;
+    double p_exact = permuted ? correlation_exact_p(observations) : NAN;
+    Correlation correlation = correlation_of(observations, method, reach);
     free(observations.values);
 
     Finding finding = {
@@ -146,7 +149,7 @@ static Finding find_across_rows(const Correlations *correlations, const Records 
         .status = status_of(&correlation, shifted, reach),
     };
     if (inference->independent) {
-        finding.p = finding.p_naive;
+        finding.p = isnan(p_exact) || isnan(finding.p_naive) ? finding.p_naive : p_exact;
         finding.rho_interval = correlation_interval(&correlation, inference->confidence);
         finding.slope_interval = finding.naive_slope_interval;
         finding.intercept_interval = student_interval(correlation.intercept, inference->confidence);

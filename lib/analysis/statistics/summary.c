@@ -90,14 +90,17 @@ bool summary_start(Summary *summary, const Table *table, const Names *by, Error 
            start_result(summary, table, err);
 }
 
-/* Bins are closed on the right. The slack keeps 0.3 in the bin that ends at 3 x 0.1. */
-static double bin_centre(const SummarySettings *settings, double value) {
-    const double slack = 1e-9;
-    double bin = ceil((value - settings->origin) / settings->width - slack);
-    /* Dividing by the reciprocal gives 0.15, and not 0.15000000000000002, for widths like 0.1. */
-    double offset =
-        settings->width < 1 ? (bin - 0.5) / (1 / settings->width) : (bin - 0.5) * settings->width;
-    return isfinite(bin) ? settings->origin + offset : CELL_MISSING;
+/* Bins are closed on the right. Edges and centres are taken to nine places of the width, so that
+ * 3 x 0.1 is in the bin that ends at 0.3, and 1.5 x 0.1 is written as 0.15. */
+static void find_centres(const SummarySettings *settings, const double *values, size_t count,
+                         Cell *centres) {
+    double scale = pow(10, fmax(0, 9 - floor(log10(settings->width))));
+    for (size_t i = 0; i < count; i++) {
+        double bin = ceil((values[i] - settings->origin) / settings->width - 1e-9);
+        double centre = settings->origin + (bin - 0.5) * settings->width;
+        double rounded = fabs(centre * scale) < 1e15 ? rint(centre * scale) / scale : centre;
+        centres[i] = isfinite(centre) ? rounded : CELL_MISSING;
+    }
 }
 
 /* Points each column of `values` at its running totals, written to `storage`. */
@@ -131,9 +134,7 @@ static bool tally_by_bin(Summary *summary, const Table *table, const double *con
         return false;
     }
     OWNED Cell *centres = NEW(Cell, table->row_count);
-    for (size_t row = 0; row < table->row_count; row++) {
-        centres[row] = bin_centre(summary->settings, binned[row]);
-    }
+    find_centres(summary->settings, binned, table->row_count, centres);
     /* The table itself is passed on unchanged, so the centres go into a view of it. */
     OWNED Column *columns = NEW(Column, table->column_count);
     memcpy(columns, table->columns, table->column_count * sizeof *columns);
