@@ -1,29 +1,72 @@
-/* The one interface behind which every source of acquire stands. */
+/* The one interface behind which every source of acquire stands.
+ *
+ * A new format is one file that defines a Format, and one line of the list in reader.c. A format
+ * that has samples builds on recording.h. */
 #pragma once
 
-#include "stream/frame.h"
+#include "formats/catalogue.h"
+#include "formats/input.h"
+#include "formats/spelling.h"
 
-/* What the user said about the sources. Each format takes what concerns it. */
+/* What the user said about the sources. Each format takes what concerns it. A number that was not
+ * given is NAN, and a text NULL. */
 typedef struct {
-    double rate;          /* Hz, which makes a table or bare array a signal; NAN when not given */
-    double block_seconds; /* NAN leaves the length of a block to the reader */
-    Names channels;
-    Names columns;        /* for a table without a header */
-    const char *encoding; /* of a text file; NULL is UTF-8 */
+    double rate;           /* Hz, which makes a table or bare array a signal */
+    double gain;           /* microvolts for each unit of such a signal */
+    double block_ms;       /* the longest block */
+    Names channels;        /* those to keep */
+    bool raw;              /* there are bare samples... */
+    SampleType raw_type;   /* ...of this type */
+    int64_t channel_count; /* ...in rows this wide; 0 when not given */
+    Names columns;         /* for a table without a header */
+    Names variables;       /* of a MATLAB file */
+    const char *encoding;
+    char separator; /* NUL when not given */
+    DecimalMark decimal;
+    int64_t header_line; /* from 1; 0 when not given */
+    bool concat;
+
+    /* Not the user's: where the source stands. */
+    bool first;            /* of its rig's sources */
+    bool alone;            /* its rig has no other source, and nothing is appended to it */
+    Outlet *const *outlet; /* see input_open; may be NULL */
 } ReadOptions;
 
+/* The first member of each format's own structure, which starts zeroed. */
 typedef struct Reader Reader;
 struct Reader {
-    /* A SIGNAL or TABLE frame for each stream; then their SAMPLES, ROWS, GAP and MARK frames, with
-     * events no later than the samples they fall in; and last, CLOSE. */
+    /* The data frames of its streams in order of time, and last, CLOSE. Events come no later than
+     * the samples that they fall in. A stream that is not in the catalogue is declared here. */
     bool (*next)(Reader *reader, Frame *frame, Error *err);
-    void (*close)(Reader *reader);
-    int64_t clock_count; /* of a recording; 0 for a table, whose times are on another's clock */
+    /* Optional: frees what the format holds, even after an open that failed half way. */
+    void (*release)(Reader *reader);
+
+    const char *name; /* for messages */
+    ReadOptions options;
+    Input *input;        /* NULL for a source that is not a file or pipe */
+    Catalogue catalogue; /* what is known once it is open */
+    Opening opening; /* its main stream, whether it is live, and any stages it has been through */
+    bool is_table;   /* it is the one table `trials`, whose times are on another's clock */
+    double progress; /* from 0 to 1 */
 };
 
 typedef struct {
-    const char *name;
-    /* Judges by the first bytes of the source, never by its name. */
-    bool (*recognise)(const unsigned char *head, size_t size);
-    Reader *(*open)(const char *path, const ReadOptions *options, Error *err);
+    /* One of these two is given. The first judges an address such as tcp://rig:5555. The second
+     * judges by the first bytes, never by the name: it has 16 or more, unless the source is less.
+     */
+    bool (*claims)(const char *address);
+    bool (*recognise)(const unsigned char *head, size_t size, const ReadOptions *options);
+    bool seeks;  /* it needs a regular input, so a pipe is first copied to a temporary file */
+    size_t size; /* of its structure */
+    /* Sets `next`, and fills in the catalogue and opening.main. */
+    bool (*open)(Reader *reader, const char *address, Error *err);
 } Format;
+
+CHECKED Reader *reader_open(const char *address, const ReadOptions *options, Error *err);
+/* A zeroed structure of `size` bytes, for a reader that is made of other readers. */
+Reader *reader_new(size_t size, const char *name, const ReadOptions *options);
+/* Accepts NULL. */
+void reader_close(Reader *reader);
+
+/* Reads a whole table file, however it was saved, into an empty table. */
+CHECKED bool table_file_read(const char *path, Table *table, Error *err);

@@ -1,0 +1,97 @@
+/* Recordings, tables and saved streams to frames. */
+#include "acquire/merge.h"
+#include "base/limits.h"
+#include "stream/source.h"
+
+static ReadOptions how;
+static Names sources;
+static const char *separator;
+static Reader *reader;
+
+static const Option options[] = {
+    {NULL, "SOURCE",
+     "a recording, table or saved stream, as a file, - or an endpoint; NAME=SOURCE puts "
+     "NAME. before its streams",
+     .each = &sources},
+    {"input", "SOURCE", "the same as an operand; with no source, standard input is read",
+     .letter = 'i', .each = &sources},
+    {"concat", NULL, "the sources are sessions, in this order: append like-named streams",
+     .flag = &how.concat},
+    {"channels", "NAMES", "keep only these channels, in this order", .list = &how.channels},
+    {"block", "MS", "the longest block of samples, instead of a second or 256 KiB",
+     .number = &how.block_ms, .positive = true},
+    {"rate", "HZ", "read a table, or bare samples, as a signal of this rate", .number = &how.rate,
+     .min = 1e-6, .max = 1e9},
+    {"gain", "UV", "microvolts for each unit of such a signal", .number = &how.gain,
+     .positive = true},
+    {"raw", "int16|int32|float32|float64",
+     "read bare little-endian samples, one of each channel in turn", .choice = &how.raw_type,
+     .given = &how.raw},
+    {"channel-count", "N", "the number of channels in bare samples", .integer = &how.channel_count,
+     .min = 1, .max = MAX_CHANNELS},
+    {"columns", "NAMES", "names for the columns of a table without a header, or of bare samples",
+     .list = &how.columns},
+    {"header", "LINE", "the line that has the names of the columns", .integer = &how.header_line,
+     .min = 1, .max = 200},
+    {"separator", "CHAR", "what separates fields, such as '|' or tab", .text = &separator},
+    {"decimal", "auto|point|comma", "the decimal mark", .choice = &how.decimal, .initial = "auto"},
+    {"encoding", "NAME", "the encoding of text that is not UTF-8, as iconv -l lists it",
+     .text = &how.encoding},
+    {0},
+};
+
+static bool setup(Stage *stage, Error *err) {
+    if (separator != NULL) {
+        const char *text = strcmp(separator, "tab") == 0 ? "\t" : separator;
+        if (strlen(text) != 1 || strchr("\"\r\n", text[0]) != NULL) {
+            return FAIL_USAGE(err, "--separator takes one character, or the word tab");
+        }
+        how.separator = text[0];
+    }
+    if (sources.count == 0) {
+        names_add(&sources, intern("-"));
+    }
+    how.outlet = &stage->outlet;
+    reader = merge_open(&sources, &how, err);
+    if (reader == NULL) {
+        return false;
+    }
+    opening_inherit(&stage->opening, &reader->opening);
+    stage->opening.main = reader->opening.main;
+    return true;
+}
+
+static bool copy_frames(Stage *stage, Error *err) {
+    enum { PROGRESS_STEPS = 1000 };
+    for (size_t i = 0; i < reader->catalogue.count; i++) {
+        const Frame declaration = stream_declaration(reader->catalogue.streams[i]);
+        if (!stage_put(stage, &declaration, err)) {
+            return false;
+        }
+    }
+    for (Frame frame; reader->next(reader, &frame, err);) {
+        if (frame.kind == FRAME_CLOSE) {
+            return true;
+        }
+        const size_t done = (size_t)(reader->progress * PROGRESS_STEPS);
+        if (!stage_put(stage, &frame, err) || !stage_progress(stage, done, PROGRESS_STEPS, err)) {
+            return false;
+        }
+    }
+    return false;
+}
+
+static bool run(Stage *stage, Error *err) {
+    const bool copied = copy_frames(stage, err);
+    reader_close(reader);
+    return copied;
+}
+
+int main(int argc, char **argv) {
+    static const Source acquire = {
+        .usage = {"acquire", "read recordings, trial tables and saved streams", options, NULL},
+        .setup = setup,
+        .run = run,
+    };
+    return source_main(&acquire, argc, argv);
+}

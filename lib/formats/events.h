@@ -1,0 +1,35 @@
+/* Events that wait, in any order, to go out in order of time. Starts as {0}. */
+#pragma once
+
+#include "stream/frame.h"
+
+typedef struct {
+    int64_t clock; /* 0 when it is ambiguous */
+    double time;
+    Cell label;         /* a code or a text */
+    double duration;    /* seconds; 0 when it has none */
+    const char *source; /* the line or kind that it came from, such as "comment" */
+    size_t order;       /* of arrival, which settles ties */
+} Event;
+
+typedef struct {
+    size_t count;
+    size_t capacity;
+    Event *heap;
+    size_t arrivals;
+    bool some_ambiguous;
+} Events;
+
+void events_add(Events *events, Event event);
+/* There must be one. */
+Event events_remove_first(Events *events);
+void events_free(Events *events);
+
+/* Gives an empty table the columns of `events`. */
+void events_start_table(Table *table, bool with_clock);
+/* Replaces the table's rows with a batch of the events that precede `limit`. False if none does. */
+bool events_take(Events *events, Mark limit, Table *table);
+
+static inline bool mark_precedes(Mark a, Mark b) {
+    return a.clock != b.clock ? a.clock < b.clock : a.time < b.time;
+}

@@ -1,0 +1,111 @@
+#include "formats/reader.h"
+
+#include "base/memory.h"
+
+/* The first that knows a source reads it, so those without a signature come last. */
+#define EACH_FORMAT(FORMAT)                                                                        \
+    FORMAT(endpoint_format)                                                                        \
+    FORMAT(saved_format)                                                                           \
+    FORMAT(nsx_format)                                                                             \
+    FORMAT(nev_format)                                                                             \
+    FORMAT(edf_format)                                                                             \
+    FORMAT(raw_format)                                                                             \
+    FORMAT(csv_format)
+
+#define DECLARE(format) extern const Format format;
+#define ADDRESS_OF(format) &(format),
+EACH_FORMAT(DECLARE)
+static const Format *const formats[] = {EACH_FORMAT(ADDRESS_OF)};
+
+enum { SIGNATURE_BYTES = 16 };
+
+static const Format *format_of_address(const char *address) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (formats[i]->claims != NULL && formats[i]->claims(address)) {
+            return formats[i];
+        }
+    }
+    return NULL;
+}
+
+static bool find_format(Input *input, const ReadOptions *options, const Format **format,
+                        Error *err) {
+    if (!input_fill(input, SIGNATURE_BYTES, err)) {
+        return false;
+    }
+    if (input->count == 0) {
+        return FAIL(err, "%s is empty", input->name);
+    }
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        *format = formats[i];
+        if (formats[i]->recognise != NULL &&
+            formats[i]->recognise(input->bytes, input->count, options)) {
+            return !formats[i]->seeks || input_make_regular(input, err);
+        }
+    }
+    return FAIL(err,
+                "%s is neither a known kind of recording nor UTF-8 text; give --raw for bare "
+                "samples, or --encoding (such as UTF-16) for other text",
+                input->name);
+}
+
+Reader *reader_new(size_t size, const char *name, const ReadOptions *options) {
+    Reader *reader = memory_new(1, size);
+    reader->name = intern(name);
+    reader->options = *options;
+    return reader;
+}
+
+Reader *reader_open(const char *address, const ReadOptions *options, Error *err) {
+    const Format *format = format_of_address(address);
+    Input *input = NULL;
+    if (format == NULL) {
+        input = input_open(address, options->outlet, err);
+        if (input == NULL || !find_format(input, options, &format, err)) {
+            input_close(input);
+            return NULL;
+        }
+    }
+    Reader *reader = reader_new(format->size, input != NULL ? input->name : address, options);
+    reader->input = input;
+    if (!format->open(reader, address, err)) {
+        reader_close(reader);
+        return NULL;
+    }
+    return reader;
+}
+
+void reader_close(Reader *reader) {
+    if (reader == NULL) {
+        return;
+    }
+    if (reader->release != NULL) {
+        reader->release(reader);
+    }
+    input_close(reader->input);
+    catalogue_free(&reader->catalogue);
+    free(reader->opening.stages);
+    free(reader);
+}
+
+static bool read_rows(Reader *reader, Table *table, Error *err) {
+    if (!reader->is_table) {
+        return FAIL(err, "%s is not a table", reader->name);
+    }
+    table_add_columns_of(table, &reader->catalogue.streams[0]->table);
+    for (Frame frame; reader->next(reader, &frame, err);) {
+        if (frame.kind == FRAME_CLOSE) {
+            return true;
+        }
+        table_append(table, frame.table, 0, frame.table->row_count);
+    }
+    return false;
+}
+
+bool table_file_read(const char *path, Table *table, Error *err) {
+    const ReadOptions defaults = {.rate = NAN, .gain = NAN, .block_ms = NAN, .alone = true};
+    Reader *reader = reader_open(path, &defaults, err);
+    const bool read = reader != NULL && read_rows(reader, table, err);
+    reader_close(reader);
+    return read;
+}

@@ -1,0 +1,228 @@
+#include "formats/track.h"
+
+#include "base/limits.h"
+#include "base/memory.h"
+
+#include <strings.h>
+
+/* NAN for a unit that is not a voltage. */
+static double microvolts_in(const char *unit) {
+    static const struct {
+        const char *unit;
+        double microvolts;
+    } voltages[] = {{"nV", 1e-3},   {"uV", 1},         {"\u00b5V", 1}, {"\u03bcV", 1},
+                    {"microV", 1},  {"microvolts", 1}, {"mV", 1e3},    {"millivolts", 1e3},
+                    {"volts", 1e6}, {"V", 1e6}};
+    for (size_t i = 0; i < COUNT_OF(voltages); i++) {
+        if (strcasecmp(unit, voltages[i].unit) == 0) {
+            return voltages[i].microvolts;
+        }
+    }
+    return NAN;
+}
+
+static const char *tidy_name(const char *name) {
+    size_t size = strlen(name);
+    while (size > 0 && (name[size - 1] == '.' || name[size - 1] == ' ')) {
+        size--;
+    }
+    return intern_bytes(name, size);
+}
+
+void track_add_channel(Track *track, Channel channel) {
+    Signal *stored = &track->stored;
+    const double scale = microvolts_in(channel.unit);
+    if (!isnan(scale)) {
+        channel.unit = "uV";
+        channel.gain *= scale;
+        channel.offset *= scale;
+    }
+    channel.unit = intern(channel.unit);
+    channel.name = tidy_name(channel.name);
+    if (channel.name[0] == '\0') {
+        channel.name = intern_format("ch%zu", stored->channel_count + 1);
+    }
+    RESIZE(stored->channels, stored->channel_count + 1);
+    stored->channels[stored->channel_count++] = channel;
+}
+
+/* By the exact name or, failing that, in any letter case. */
+static bool find_channel(const Signal *signal, const char *wanted, size_t *index) {
+    const char *name = tidy_name(wanted);
+    bool found = false;
+    for (size_t i = 0; i < signal->channel_count; i++) {
+        const char *known = signal->channels[i].name;
+        if (known == name || (!found && strcasecmp(known, name) == 0)) {
+            *index = i;
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* Fills `picks`, which has room for every stored channel, and returns their number. */
+static size_t pick(const Signal *stored, const Names *wanted, size_t *picks) {
+    size_t count = 0;
+    for (; wanted->count == 0 && count < stored->channel_count; count++) {
+        picks[count] = count;
+    }
+    OWNED bool *taken = NEW(bool, stored->channel_count);
+    for (size_t i = 0, index; i < wanted->count; i++) {
+        if (find_channel(stored, wanted->items[i], &index) && !taken[index]) {
+            taken[index] = true;
+            picks[count++] = index;
+        }
+    }
+    return count;
+}
+
+size_t track_count_wanted(const Track *track, const Names *wanted) {
+    OWNED size_t *picks = NEW(size_t, track->stored.channel_count);
+    return pick(&track->stored, wanted, picks);
+}
+
+static size_t rows_in_block(const Signal *stored, double block_ms) {
+    const bool asked = !isnan(block_ms);
+    const size_t most = (asked ? MAX_FRAME_BYTES / 2 : BLOCK_BYTES) / signal_row_size(stored);
+    const double rows = round(stored->rate * (asked ? block_ms / 1000 : 1));
+    return (size_t)fmax(1, fmin(rows, (double)most));
+}
+
+void track_declare(Track *track, Reader *reader, const char *name) {
+    const Names *wanted = &reader->options.channels;
+    track->stream = catalogue_add_signal(&reader->catalogue, name, &track->stored);
+    track->picks = NEW(size_t, track->stored.channel_count);
+    Signal *chosen = &track->stream->signal;
+    chosen->channel_count = pick(&track->stored, wanted, track->picks);
+    for (size_t i = 0; i < chosen->channel_count; i++) {
+        chosen->channels[i] = track->stored.channels[track->picks[i]];
+        chosen->channels[i].auxiliary &= wanted->count == 0;
+    }
+    track->block_rows = rows_in_block(&track->stored, reader->options.block_ms);
+    track->run.clock = 1;
+}
+
+void track_free(Track *track) {
+    signal_free(&track->stored);
+    free(track->picks);
+    free(track->read);
+    free(track->picked);
+}
+
+static const char *all_channel_names(const Track *tracks, size_t count) {
+    OWNED_BY(names_free) Names names = {0};
+    for (size_t t = 0; t < count; t++) {
+        for (size_t i = 0; i < tracks[t].stored.channel_count; i++) {
+            names_add(&names, tracks[t].stored.channels[i].name);
+        }
+    }
+    return names_join(&names);
+}
+
+bool tracks_have_wanted(const Track *tracks, size_t count, const Reader *reader, Error *err) {
+    const Names *wanted = &reader->options.channels;
+    for (size_t i = 0; i < wanted->count; i++) {
+        bool found = false;
+        for (size_t t = 0, index; t < count && !found; t++) {
+            found = find_channel(&tracks[t].stored, wanted->items[i], &index);
+        }
+        if (!found) {
+            return FAIL(err, "%s has no channel '%s'; its channels are: %s", reader->name,
+                        wanted->items[i], all_channel_names(tracks, count));
+        }
+    }
+    return true;
+}
+
+void track_begin_stretch(Track *track, int64_t clock, double origin, const char *reason) {
+    if (track->run.start > 0) {
+        track->gap = reason;
+    }
+    track->run = (Block){.clock = clock, .origin = origin};
+}
+
+double track_time(const Track *track) {
+    return block_time(&track->run, &track->stored, 0);
+}
+
+void track_offer_chosen(Track *track, const void *rows, size_t count) {
+    track->run.samples = rows;
+    track->run.count = count;
+    track->must_pick = false;
+}
+
+void track_offer_stored(Track *track, const void *rows, size_t count) {
+    track_offer_chosen(track, rows, count);
+    const size_t chosen = track->stream->signal.channel_count;
+    track->must_pick = chosen < track->stored.channel_count;
+    for (size_t i = 0; i < chosen; i++) {
+        track->must_pick |= track->picks[i] != i;
+    }
+}
+
+void track_offer_extent(Track *track, Extent stored_rows, size_t count) {
+    track_offer_stored(track, NULL, count);
+    track->extent = stored_rows;
+}
+
+double track_block_end(const Track *track) {
+    return block_time(&track->run, &track->stored, size_min(track->run.count, track->block_rows));
+}
+
+/* Inlined for each sample size, so that the copy is one move. */
+static inline void gather(const Track *track, const Block *block, size_t size) {
+    const size_t chosen = track->stream->signal.channel_count;
+    const unsigned char *row = block->samples;
+    unsigned char *to = track->picked;
+    for (size_t r = 0; r < block->count; r++, row += track->stored.channel_count * size) {
+        for (size_t i = 0; i < chosen; i++, to += size) {
+            memcpy(to, row + track->picks[i] * size, size);
+        }
+    }
+}
+
+static bool keep_chosen(Track *track, Frame *frame, Error *err) {
+    Block *block = &frame->block;
+    if (block->samples == NULL) {
+        const size_t size = block->count * signal_row_size(&track->stored);
+        block->samples = RESIZE(track->read, size);
+        if (!extent_read(frame->extent, track->read, size, err)) {
+            return false;
+        }
+    }
+    RESIZE(track->picked, block->count * signal_row_size(frame->signal));
+    if (track->stored.type == SAMPLE_INT16) {
+        gather(track, block, sizeof(int16_t));
+    } else if (track->stored.type == SAMPLE_FLOAT64) {
+        gather(track, block, sizeof(double));
+    } else {
+        gather(track, block, sizeof(float));
+    }
+    block->samples = track->picked;
+    return true;
+}
+
+bool track_next(Track *track, Frame *frame, Error *err) {
+    if (track->gap != NULL) {
+        *frame = stream_frame(track->stream, FRAME_GAP);
+        frame->text = track->gap;
+        track->gap = NULL;
+        return true;
+    }
+    Block *run = &track->run;
+    *frame = stream_frame(track->stream, FRAME_SAMPLES);
+    frame->block = *run;
+    frame->block.count = size_min(run->count, track->block_rows);
+    frame->extent = track->extent;
+
+    const Signal *offered = track->must_pick ? &track->stored : frame->signal;
+    const size_t size = frame->block.count * signal_row_size(offered);
+    run->start += (int64_t)frame->block.count;
+    run->count -= frame->block.count;
+    if (run->samples != NULL) {
+        run->samples = (const unsigned char *)run->samples + size;
+    } else {
+        track->extent.offset += (off_t)size;
+    }
+    return !track->must_pick || keep_chosen(track, frame, err);
+}
