@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "table/cells.h"
 #include "table/expression_parser.h"
 #include "table/groups.h"
 
@@ -77,14 +78,15 @@ const char *expression_unit(const Expression *expression, const Table *table) {
 }
 
 static bool check_numbers(const Cell *cells, Rows rows, const char *user, Error *err) {
-    for (size_t row = 0; row < rows.count; row++) {
-        if (cell_is_label(cells[row])) {
-            return FAIL(err, "row %zu: %s needs a number, not the label '%s'",
-                        table_row_number(rows.table, rows.first + row), user,
-                        cell_name(cells[row]));
-        }
+    if (!cells_have_label(cells, rows.count)) {
+        return true;
     }
-    return true;
+    size_t row = 0;
+    while (!cell_is_label(cells[row])) {
+        row++;
+    }
+    return FAIL(err, "row %zu: %s needs a number, not the label '%s'",
+                table_row_number(rows.table, rows.first + row), user, cell_name(cells[row]));
 }
 
 static bool check_whole_numbers(const Cell *cells, Rows rows, const char *user, Error *err) {
@@ -149,9 +151,7 @@ static bool run_program(Expression *expression, Rows rows, Error *err) {
             memcpy(slot, rows.table->columns[step->column].cells + rows.first,
                    rows.count * sizeof *slot);
         } else if (step->kind == STEP_CONSTANT) {
-            for (size_t row = 0; row < rows.count; row++) {
-                slot[row] = step->constant;
-            }
+            cells_fill(slot, rows.count, step->constant);
         } else if (!run_operation(expression, i, rows, err)) {
             return false;
         }

@@ -22,6 +22,9 @@ class Session:
         strays = RNG.uniform(sent[0], sent[-1], int(extra * count))
         self.recorded = np.sort(np.r_[sent[self.arrived], strays])
 
+    def row(self, index):
+        return {name: cells[[index]] for name, cells in self.table.items()}
+
     def stream(self):
         return peck_stream.Writer().rows(self.table).rows({"time": self.recorded}, "events").close()
 
@@ -175,8 +178,7 @@ def running_order():
     assert expected["trials"]["outcome_aligned"][-1] is None
     for lag in (-40, -1, 0.001, 3, 40):
         writer = peck_stream.Writer()
-        arrivals = [(time + lag, "trials", {name: cells[[i]] for name, cells in session.table.items()})
-                    for i, time in enumerate(session.sent)]
+        arrivals = [(time + lag, "trials", session.row(i)) for i, time in enumerate(session.sent)]
         arrivals += [(time, "events", {"time": [time]}) for time in session.recorded]
         for _, name, row in sorted(arrivals, key=lambda arrival: arrival[0]):
             writer.rows(row, name)
@@ -188,7 +190,7 @@ def live():
     rig = Live(*ALIGN.split(), "--running")
     for row, time in enumerate(session.sent):
         rig.writer.rows({"time": [time]}, "events").put("mark", "events", clock=1, time=time + 1)
-        rig.writer.rows({name: cells[[row]] for name, cells in session.table.items()})
+        rig.writer.rows(session.row(row))
         written = rig.settle()
         assert written == row + 1 or (written == 0 and row < 11)
     rig.close()
@@ -197,7 +199,8 @@ def live():
 def signal_held():
     session = Session(irregular(30))
     samples = RNG.integers(-99, 99, (20000, 2)).astype("int16")
-    writer = peck_stream.Writer().rows(session.table).stretch(samples, 100).stretch(samples, 100, 300)
+    writer = peck_stream.Writer().rows(session.table)
+    writer.stretch(samples, 100).stretch(samples, 100, origin=300)
     data = writer.rows({"time": session.recorded}, "events").close()
     found = peck_stream.frames(peck_stream.output(ALIGN, data))
     assert [frame for frame in found if frame.get("stream") == "signal"] == [

@@ -47,7 +47,8 @@ Aligner *aligner_new(const AlignRules *rules, Stage *stage) {
     *aligner = (Aligner){
         rules,
         stage,
-        .sync = {.events.name = rules->offsets ? NULL : rules->events, .condition = rules->sync},
+        .sync = {.events.name = rules->offsets ? NULL : rules->events,
+                 .condition = rules->sync ? rules->sync : "1"},
         .given.name = rules->offsets,
         .times = NEW(TimeColumn, rules->times.count),
         .tracker.tolerance = rules->tolerance,

@@ -92,15 +92,13 @@ static void try_seed(Search *search, size_t anchor, size_t partner) {
 static size_t count_hits(const Pulses *many, double gap, double reach, unsigned char *hits) {
     size_t total = 0;
     const double *times = many->times;
-    /* A merge without branches, which would be mispredicted half of the time. */
-    for (size_t first = 0, later = 1; first < many->count && later < many->count;) {
-        double excess = times[later] - times[first] - gap;
-        bool too_early = excess < -reach;
-        bool hit = fabs(excess) <= reach;
+    for (size_t first = 0, later = 1; first < many->count; first++) {
+        while (later < many->count && times[later] < times[first] + gap - reach) {
+            later++;
+        }
+        bool hit = later < many->count && times[later] <= times[first] + gap + reach;
         hits[first] += hit;
         total += hit;
-        later += too_early;
-        first += !too_early;
     }
     return total;
 }

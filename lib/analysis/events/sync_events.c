@@ -23,7 +23,7 @@ static void add_pulse(SyncEvents *sync, Cell clock, double time) {
 
 static bool take_rows(SyncEvents *sync, Table *events, Error *err) {
     size_t column = 0;
-    if (sync->expression && !expression_select(sync->expression, events, err)) {
+    if (!expression_select(sync->expression, events, err)) {
         return FAIL_WITHIN(err, "--sync");
     }
     const double *times = table_find(events, event_time_name(events), &column, err)
@@ -42,32 +42,44 @@ static bool take_rows(SyncEvents *sync, Table *events, Error *err) {
     return true;
 }
 
-bool sync_events_take(SyncEvents *sync, const Stage *stage, const Frame *frame, Error *err) {
+static bool take_batch(SyncEvents *sync, Error *err) {
     Table *events = &sync->events.table;
+    size_t rows_read = events->rows_before + events->row_count;
+    bool ok = take_rows(sync, events, err);
+    table_drop_rows(events, events->row_count);
+    events->rows_before = rows_read;
+    return ok;
+}
+
+static void take_mark(const SyncEvents *sync, Mark mark) {
+    SyncClock *marked = sync_events_clock(sync, (double)mark.clock);
+    if (marked) {
+        marked->horizon = fmax(marked->horizon, mark.time);
+    }
+}
+
+bool sync_events_take(SyncEvents *sync, const Stage *stage, const Frame *frame, Error *err) {
     if (!side_table_take(&sync->events, stage, frame, err)) {
         return false;
     }
-    if (frame->kind == FRAME_TABLE && sync->condition) {
-        sync->expression = expression_compile(sync->condition, events, err);
+    switch (frame->kind) {
+    case FRAME_TABLE:
+        sync->expression = expression_compile(sync->condition, &sync->events.table, err);
         return sync->expression || FAIL_WITHIN(err, "--sync");
+    case FRAME_ROWS:
+        return take_batch(sync, err);
+    case FRAME_MARK:
+        take_mark(sync, frame->mark);
+        return true;
+    case FRAME_END:
+        for (size_t i = 0; i < sync->clock_count; i++) {
+            pulses_sort(&sync->clocks[i].pulses);
+            sync->clocks[i].horizon = INFINITY;
+        }
+        return true;
+    default:
+        return true;
     }
-    if (frame->kind == FRAME_ROWS) {
-        size_t rows_read = events->rows_before + events->row_count;
-        bool ok = take_rows(sync, events, err);
-        table_drop_rows(events, events->row_count);
-        events->rows_before = rows_read;
-        return ok;
-    }
-    SyncClock *marked =
-        frame->kind == FRAME_MARK ? sync_events_clock(sync, (double)frame->mark.clock) : NULL;
-    if (marked) {
-        marked->horizon = fmax(marked->horizon, frame->mark.time);
-    }
-    for (size_t i = 0; sync->events.ended && i < sync->clock_count; i++) {
-        pulses_sort(&sync->clocks[i].pulses);
-        sync->clocks[i].horizon = INFINITY;
-    }
-    return true;
 }
 
 void sync_events_free(SyncEvents *sync) {

@@ -12,7 +12,7 @@ typedef struct {
     double horizon; /* no pulse still to come is earlier */
 } SyncClock;
 
-/* Starts as {.events.name = TABLE, .condition = EXPR}. Without a condition every event counts. */
+/* Starts as {.events.name = TABLE, .condition = EXPR}. */
 typedef struct {
     SideTable events;
     const char *condition;
