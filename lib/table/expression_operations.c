@@ -35,18 +35,19 @@ static Cell number_within(Cell cell) {
     if (!digits) {
         return CELL_MISSING;
     }
-    size_t size = strspn(digits, "0123456789");
-    if (digits[size] == '.') {
-        size += 1 + strspn(digits + size + 1, "0123456789");
+    const char *start = digits;
+    start -= start > text && start[-1] == '.';
+    start -= start > text && start[-1] == '-';
+    /* The hyphen of sub-01 is no minus sign, and the dot of no.5 no decimal point. */
+    if (start > text && !strchr(" :=(/_", start[-1])) {
+        start = digits;
+    }
+    const char *end = digits + strspn(digits, "0123456789");
+    if (*end == '.' && !memchr(start, '.', (size_t)(end - start))) {
+        end += 1 + strspn(end + 1, "0123456789");
     }
     double value = 0;
-    if (!number_parse(digits, size, &value)) {
-        return CELL_MISSING;
-    }
-    /* The hyphen of sub-01 is no minus sign. */
-    bool negative =
-        digits > text && digits[-1] == '-' && (digits - 1 == text || strchr(" :=(/_", digits[-2]));
-    return negative ? -value : value;
+    return number_parse(start, (size_t)(end - start), &value) ? value : CELL_MISSING;
 }
 
 /* Words are runs of anything but spaces and punctuation. Negative places count from the end. */

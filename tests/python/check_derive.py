@@ -67,6 +67,8 @@ def labels():
                                     "<70.5", None],
     }
     assert dict(zip(expected, derived("", expected, table))) == expected
+    texts = {"text": ["p=-.5", "no.5", "trial 12.", "v1.2.3"]}
+    assert derived("", ["number_in(text)"], texts) == [[-0.5, 5, 12, 1.2]]
 
 
 def looking_back():
