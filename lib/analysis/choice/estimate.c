@@ -7,13 +7,13 @@ FitEstimate estimate_unfitted(const Subject *subject, size_t stage, Window windo
     FitEstimate estimate = {.stage = stage,
                             .window = window,
                             .fit = {.nll = NAN, .nlpp = NAN},
-                            .bias_interval = {NAN, NAN},
+
                             .log_evidence = NAN,
                             .nll_held_out = NAN};
     for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
         estimate.fit.parameters.of[p] = NAN;
-        estimate.intervals[p] = (Interval){NAN, NAN};
     }
+    estimate.intervals = extremes_of(&estimate.fit.parameters);
     size_t judged = 0;
     size_t right = 0;
     for (size_t t = window.first; t < window.end; t++) {
@@ -26,14 +26,13 @@ FitEstimate estimate_unfitted(const Subject *subject, size_t stage, Window windo
     return estimate;
 }
 
+/* Curvature at the peak describes a narrow posterior well, and the scan a broad or split one. */
 static void add_uncertainty(FitEstimate *estimate, Likelihood *likelihood) {
-    const ChoiceModel *model = likelihood->learner.model;
-    const Parameters *best = &estimate->fit.parameters;
-    Posterior posterior = posterior_near(likelihood, best);
+    Posterior posterior = posterior_near(likelihood, &estimate->fit.parameters);
     estimate->log_evidence = posterior.log_evidence;
-    estimate->bias_interval = posterior_bias_interval(&posterior, model, best);
-    for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
-        estimate->intervals[p] = posterior_interval(&posterior, model, best, p);
+    if (posterior.found) {
+        estimate->intervals = estimate->fit.rivals;
+        posterior_extend(&posterior, likelihood->learner.model, &estimate->intervals);
     }
 }
 

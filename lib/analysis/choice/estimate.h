@@ -12,8 +12,7 @@ typedef struct {
 
     bool fitted; /* the rest is NAN without enough trials */
     ChoiceFit fit;
-    Interval intervals[PARAMETER_COUNT];
-    Interval bias_interval;
+    Extremes intervals;
     double log_evidence;
     double nll_held_out;
 } FitEstimate;
@@ -24,7 +23,3 @@ FitEstimate estimate_unfitted(const Subject *subject, size_t stage, Window windo
  * `after`, if given, becomes the fitted learner as it stands at the end of the window. */
 FitEstimate estimate_window(const ChoiceSettings *settings, const Subject *subject, size_t stage,
                             Window window, WindowCutter *cutter, ChoiceLearner *after);
-
-static inline double estimate_bias(const FitEstimate *estimate) {
-    return estimate->fit.parameters.of[ALPHA_POS] - estimate->fit.parameters.of[ALPHA_NEG];
-}

@@ -70,7 +70,7 @@ static Cell flags_of(const ChoiceModel *model, const FitEstimate *estimate) {
         if (model->fitted[p] && (value == model->ranges[p].from || value == model->ranges[p].to)) {
             buffer_printf(&flags, " %s_at_bound", name);
         }
-        if (model->fitted[p] && !interval_determines(estimate->intervals[p], model, p)) {
+        if (model->fitted[p] && !interval_determines(estimate->intervals.of[p], model, p)) {
             buffer_printf(&flags, " %s_undetermined", name);
         }
     }
@@ -84,7 +84,7 @@ static void put_parameters(Row *row, const Specification *specification,
             put(row, parameter_name(p), estimate->fit.parameters.of[p]);
         }
         if (specification->reported[p] && p == ALPHA_NEG) {
-            put(row, "bias", estimate_bias(estimate));
+            put(row, "bias", parameters_bias(&estimate->fit.parameters));
         }
     }
 }
@@ -93,10 +93,10 @@ static void put_intervals(Row *row, const Specification *specification,
                           const FitEstimate *estimate) {
     for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
         if (specification->reported[p]) {
-            put_interval(row, parameter_name(p), estimate->intervals[p]);
+            put_interval(row, parameter_name(p), estimate->intervals.of[p]);
         }
         if (specification->reported[p] && p == ALPHA_NEG) {
-            put_interval(row, "bias", estimate->bias_interval);
+            put_interval(row, "bias", estimate->intervals.bias);
         }
     }
 }

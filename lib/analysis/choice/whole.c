@@ -65,7 +65,7 @@ static DriftEstimate test_drift(const Study *study, size_t index, const Findings
     OWNED double *series = NEW(double, 2 * findings->count);
     for (size_t s = 0; s < findings->count; s++) {
         series[s] = (double)findings->estimates[s].stage;
-        series[findings->count + s] = estimate_bias(&findings->estimates[s]);
+        series[findings->count + s] = parameters_bias(&findings->estimates[s].fit.parameters);
     }
     Correlation line = correlation_of((Observations){.values = series, .count = findings->count},
                                       CORRELATION_PEARSON, 0);

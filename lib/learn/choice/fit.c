@@ -14,47 +14,66 @@ bool fit_is_possible(const ChoiceModel *model, size_t scored_count) {
 static ChoiceFit fit_at(const Objective *objective, const Position *position) {
     ChoiceFit fit = {.parameters = objective_parameters(objective, position)};
     fit.nll = likelihood_at(objective->likelihood, &fit.parameters);
+    fit.rivals = extremes_of(&fit.parameters);
     fit.nlpp = fit.nll + objective_penalty(objective, &fit.parameters);
     return fit;
 }
 
 typedef struct {
-    Expansion found[2 * MAX_STARTS];
+    Scan scan; /* the latest */
+    Expansion minima[2 * MAX_STARTS];
     size_t count;
     size_t best;
-    double largest_beta; /* among the starts */
-} Minima;
+} Search;
 
-static void search(const Objective *objective, ScanDetail detail, Minima *minima) {
-    Start starts[MAX_STARTS];
-    size_t count = scan_for_starts(objective->likelihood, detail, starts);
-    for (size_t i = 0; i < count; i++, minima->count++) {
-        Position start = objective_position(objective, &starts[i].parameters);
-        Expansion *minimum = &minima->found[minima->count];
-        *minimum = objective_minimise(objective, start, minima->found, minima->count);
-        if (minimum->value < minima->found[minima->best].value) {
-            minima->best = minima->count;
+/* Returns the largest beta that it started from. */
+static double descend_from_scan(Search *search, const Objective *objective, ScanDetail detail) {
+    Parameters starts[MAX_STARTS];
+    scan_run(&search->scan, objective->likelihood, detail);
+    size_t count = scan_starts(&search->scan, starts);
+    double largest_beta = 0;
+    for (size_t i = 0; i < count; i++, search->count++) {
+        Position start = objective_position(objective, &starts[i]);
+        Expansion *minimum = &search->minima[search->count];
+        *minimum = objective_minimise(objective, start, search->minima, search->count);
+        if (minimum->value < search->minima[search->best].value) {
+            search->best = search->count;
         }
-        minima->largest_beta = fmax(minima->largest_beta, starts[i].parameters.of[BETA]);
+        largest_beta = fmax(largest_beta, starts[i].of[BETA]);
+    }
+    return largest_beta;
+}
+
+static void find_rivals(const Search *search, const Objective *objective, ChoiceFit *fit) {
+    double ceiling = fit->nlpp + Z_95 * Z_95 / 2;
+    scan_extend(&search->scan, ceiling, &fit->rivals);
+    for (size_t i = 0; i < search->count; i++) {
+        if (search->minima[i].value < ceiling) {
+            Parameters rival = objective_parameters(objective, &search->minima[i].position);
+            extremes_add(&fit->rivals, &rival);
+        }
     }
 }
 
 ChoiceFit fit_globally(Likelihood *likelihood) {
+    const ChoiceModel *model = likelihood->learner.model;
     Objective objective = objective_of(likelihood, OBJECTIVE_NLPP);
     if (objective.count == 0) {
         return fit_at(&objective, &(Position){0});
     }
-    Minima minima;
-    minima.count = minima.best = 0;
-    minima.largest_beta = 0;
-    search(&objective, SCAN_COARSE, &minima);
+    Search search;
+    search.count = search.best = 0;
     /* Hollows are narrow where beta is large, and a flat prior does nothing to rule those out. */
-    const ChoiceModel *model = likelihood->learner.model;
     const double large = 25 / model->reward_scale;
-    if (minima.largest_beta > large || model->priors[BETA].family == PRIOR_FLAT) {
-        search(&objective, SCAN_FINE, &minima);
+    if (descend_from_scan(&search, &objective, SCAN_COARSE) > large ||
+        model->priors[BETA].family == PRIOR_FLAT) {
+        scan_free(&search.scan);
+        descend_from_scan(&search, &objective, SCAN_FINE);
     }
-    return fit_at(&objective, &minima.found[minima.best].position);
+    ChoiceFit fit = fit_at(&objective, &search.minima[search.best].position);
+    find_rivals(&search, &objective, &fit);
+    scan_free(&search.scan);
+    return fit;
 }
 
 ChoiceFit fit_locally(Likelihood *likelihood, const Parameters *start) {

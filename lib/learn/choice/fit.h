@@ -6,7 +6,8 @@
 typedef struct {
     Parameters parameters;
     double nll;
-    double nlpp; /* nll less the log priors of the fitted parameters */
+    double nlpp;     /* nll less the log priors of the fitted parameters */
+    Extremes rivals; /* of the points seen whose nlpp is within Z_95^2 / 2 of this one */
 } ChoiceFit;
 
 /* Whether this many scored trials are worth fitting. */

@@ -63,3 +63,30 @@ size_t model_fitted(const ChoiceModel *model, Parameter *list) {
     }
     return count;
 }
+
+Parameters model_tie(const ChoiceModel *model, Parameters parameters) {
+    if (model->rule == RULE_ONE_RATE) {
+        parameters.of[ALPHA_NEG] = parameters.of[ALPHA_POS];
+    }
+    return parameters;
+}
+
+Extremes extremes_of(const Parameters *point) {
+    Extremes extremes = {.bias = {parameters_bias(point), parameters_bias(point)}};
+    for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
+        extremes.of[p] = (Interval){point->of[p], point->of[p]};
+    }
+    return extremes;
+}
+
+static void widen(Interval *interval, double value) {
+    interval->from = value < interval->from ? value : interval->from;
+    interval->to = value > interval->to ? value : interval->to;
+}
+
+void extremes_add(Extremes *extremes, const Parameters *point) {
+    widen(&extremes->bias, parameters_bias(point));
+    for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
+        widen(&extremes->of[p], point->of[p]);
+    }
+}

@@ -6,6 +6,8 @@
 
 enum { MAX_ARMS = 64, MAX_SUBLEARNERS = 32 };
 
+#define Z_95 1.959963984540054 /* the normal quantile for a 95% interval */
+
 typedef enum { RULE_ONE_RATE, RULE_TWO_RATE, RULE_HETLEARN } LearningRule;
 
 typedef enum {
@@ -26,6 +28,19 @@ typedef enum {
 typedef struct {
     double of[PARAMETER_COUNT];
 } Parameters;
+
+/* The least and greatest of each parameter, and of the bias, over some points. */
+typedef struct {
+    Interval of[PARAMETER_COUNT];
+    Interval bias;
+} Extremes;
+
+static inline double parameters_bias(const Parameters *parameters) {
+    return parameters->of[ALPHA_POS] - parameters->of[ALPHA_NEG];
+}
+
+Extremes extremes_of(const Parameters *point);
+void extremes_add(Extremes *extremes, const Parameters *point);
 
 /* How a parameter acts, which decides the scale on which it is searched. */
 typedef enum { KIND_SHARE, KIND_GAIN, KIND_OFFSET } ParameterKind;
@@ -54,3 +69,5 @@ ChoiceModel choice_model(LearningRule rule, size_t arm_count, Interval rewards);
 bool model_uses(const ChoiceModel *model, Parameter parameter);
 /* Lists the fitted parameters in order, and returns their number. `list` may be NULL. */
 size_t model_fitted(const ChoiceModel *model, Parameter *list);
+/* Gives the one-rate model its second rate. */
+Parameters model_tie(const ChoiceModel *model, Parameters parameters);

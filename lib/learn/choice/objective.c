@@ -32,10 +32,7 @@ Parameters objective_parameters(const Objective *objective, const Position *posi
     for (size_t i = 0; i < objective->count; i++) {
         parameters.of[objective->parameters[i]] = axis_value(&objective->axes[i], position->at[i]);
     }
-    if (model->rule == RULE_ONE_RATE) {
-        parameters.of[ALPHA_NEG] = parameters.of[ALPHA_POS];
-    }
-    return parameters;
+    return model_tie(model, parameters);
 }
 
 double objective_penalty(const Objective *objective, const Parameters *parameters) {

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-static const double Z_95 = 1.959963984540054;
-
 /* An estimate on or near a bound is infinitely far from the peak on these scales. */
 static Position away_from_bounds(const Objective *objective, const Parameters *start) {
     Position position = objective_position(objective, start);
@@ -59,36 +57,22 @@ static double quantile(const Posterior *posterior, const ChoiceModel *model, Par
     return axis_value(&axis, axis_position(&axis, centre) + z * posterior->spread.of[parameter]);
 }
 
-Interval posterior_interval(const Posterior *posterior, const ChoiceModel *model,
-                            const Parameters *estimate, Parameter parameter) {
-    if (!posterior->found) {
-        return (Interval){NAN, NAN};
-    }
-    if (parameter == ALPHA_NEG && model->rule == RULE_ONE_RATE) {
-        parameter = ALPHA_POS;
-    }
-    return (Interval){fmin(quantile(posterior, model, parameter, -Z_95), estimate->of[parameter]),
-                      fmax(quantile(posterior, model, parameter, Z_95), estimate->of[parameter])};
-}
-
-/* The extremes of the difference round the rates' 95% ellipse, which is where a smooth function of
- * two normal variables has its own 95% limits, to first order. */
-Interval posterior_bias_interval(const Posterior *posterior, const ChoiceModel *model,
-                                 const Parameters *estimate) {
-    enum { DIRECTIONS = 24 };
-    if (!posterior->found) {
-        return (Interval){NAN, NAN};
-    }
-    double bias = estimate->of[ALPHA_POS] - estimate->of[ALPHA_NEG];
-    Interval interval = {bias, bias};
+/* Goes round the rates' 95% ellipse, on which a smooth function of two normal variables, such as
+ * the bias, reaches its own 95% limits to first order. */
+void posterior_extend(const Posterior *posterior, const ChoiceModel *model, Extremes *extremes) {
+    enum { DIRECTIONS = 16 };
     double lag = acos(clamp(posterior->rate_correlation, (Interval){-1, 1}));
-    for (int i = 0; model->rule == RULE_TWO_RATE && i < DIRECTIONS; i++) {
+    Parameters point = posterior->centre;
+    for (int i = 0; i < DIRECTIONS; i++) {
         double angle = 2 * M_PI * i / DIRECTIONS;
-        double difference = quantile(posterior, model, ALPHA_POS, Z_95 * cos(angle)) -
-                            quantile(posterior, model, ALPHA_NEG, Z_95 * cos(angle + lag));
-        interval = (Interval){fmin(interval.from, difference), fmax(interval.to, difference)};
+        point.of[ALPHA_POS] = quantile(posterior, model, ALPHA_POS, Z_95 * cos(angle));
+        point.of[ALPHA_NEG] = quantile(posterior, model, ALPHA_NEG, Z_95 * cos(angle + lag));
+        for (Parameter p = BETA; i % (DIRECTIONS / 2) == 0 && p < PARAMETER_COUNT; p++) {
+            point.of[p] = quantile(posterior, model, p, Z_95 * cos(angle));
+        }
+        point = model_tie(model, point);
+        extremes_add(extremes, &point);
     }
-    return interval;
 }
 
 bool interval_determines(Interval interval, const ChoiceModel *model, Parameter parameter) {

@@ -13,11 +13,8 @@ typedef struct {
 
 Posterior posterior_near(Likelihood *likelihood, const Parameters *start);
 
-/* Each is the central 95%, widened where necessary to hold the `estimate`. NAN if not found. */
-Interval posterior_interval(const Posterior *posterior, const ChoiceModel *model,
-                            const Parameters *estimate, Parameter parameter);
-Interval posterior_bias_interval(const Posterior *posterior, const ChoiceModel *model,
-                                 const Parameters *estimate);
+/* Widens the extremes to hold the central 95% of each parameter and of the bias. */
+void posterior_extend(const Posterior *posterior, const ChoiceModel *model, Extremes *extremes);
 /* Whether an interval is narrow enough to say something about its parameter. */
 bool interval_determines(Interval interval, const ChoiceModel *model, Parameter parameter);
 
