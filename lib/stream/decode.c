@@ -28,19 +28,18 @@ static bool check(const Fields *fields, Error *err) {
     return !fields->bad || FAIL(err, "a frame's '%s' is absent or wrong", fields->bad);
 }
 
-static const msgpack_object *lookup(const Fields *fields, const char *key) {
-    static const msgpack_object absent;
-    const msgpack_object_map *map = &fields->map->via.map;
-    for (size_t i = 0; fields->map->type == MSGPACK_OBJECT_MAP && i < map->size; i++) {
-        if (spells(&map->ptr[i].key, key)) {
-            return &map->ptr[i].val;
+msgpack_object *decode_field(const msgpack_object *map, const char *key) {
+    static msgpack_object absent;
+    for (size_t i = 0; map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
+        if (spells(&map->via.map.ptr[i].key, key)) {
+            return &map->via.map.ptr[i].val;
         }
     }
     return &absent;
 }
 
 static msgpack_object_union field(Fields *fields, const char *key, msgpack_object_type type) {
-    const msgpack_object *value = lookup(fields, key);
+    const msgpack_object *value = decode_field(fields->map, key);
     require(fields, key, value->type == type);
     return value->type == type ? value->via : (msgpack_object_union){.bin = {0, ""}};
 }
@@ -66,8 +65,7 @@ static msgpack_object_array array_field(Fields *fields, const char *key, size_t 
     return fields->bad ? (msgpack_object_array){0} : array;
 }
 
-/* Other writers send whole numbers as integers. Anything else is NAN. */
-static double as_number(const msgpack_object *object) {
+double decode_number(const msgpack_object *object) {
     switch (object->type) {
     case MSGPACK_OBJECT_POSITIVE_INTEGER:
         return (double)object->via.u64;
@@ -82,14 +80,14 @@ static double as_number(const msgpack_object *object) {
 }
 
 static double number_field(Fields *fields, const char *key) {
-    double number = as_number(lookup(fields, key));
+    double number = decode_number(decode_field(fields->map, key));
     require(fields, key, isfinite(number));
     return number;
 }
 
 bool decode_head(const msgpack_object *object, Frame *frame, uint64_t *sequence, Error *err) {
     Fields fields = {.map = object};
-    const msgpack_object *type = lookup(&fields, "type");
+    const msgpack_object *type = decode_field(fields.map, "type");
     FrameKind kind = FRAME_OPEN;
     while (kind < FRAME_CLOSE && !spells(type, frame_kind_name(kind))) {
         kind++;
@@ -133,7 +131,7 @@ bool decode_signal(const msgpack_object *object, Signal *signal, Error *err) {
     Fields fields = {.map = object};
     signal->rate = number_field(&fields, "rate");
     require(&fields, "rate", signal->rate > 0);
-    const msgpack_object *type = lookup(&fields, "dtype");
+    const msgpack_object *type = decode_field(fields.map, "dtype");
     while (signal->type < SAMPLE_FLOAT64 && !spells(type, sample_type_name(signal->type))) {
         signal->type++;
     }
@@ -186,7 +184,7 @@ static bool decode_cell(const msgpack_object *object, Cell *cell) {
                               : cell_label("");
         return true;
     }
-    *cell = as_number(object);
+    *cell = decode_number(object);
     return cell_is_number(*cell) || object->type == MSGPACK_OBJECT_NIL ||
            object->type == MSGPACK_OBJECT_FLOAT64;
 }

@@ -5,6 +5,11 @@
 
 #include <msgpack.h>
 
+/* The value under `key`. If there is none it is a nil, which alone must not be altered. */
+msgpack_object *decode_field(const msgpack_object *map, const char *key);
+/* Other writers send whole numbers as integers. What is no number is NAN. */
+double decode_number(const msgpack_object *object);
+
 /* Sets the frame's kind and stream, and its mark or text. `sequence` is set if it has a stream. */
 CHECKED bool decode_head(const msgpack_object *object, Frame *frame, uint64_t *sequence,
                          Error *err);

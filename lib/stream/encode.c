@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "table/cells.h"
 
-#include <msgpack.h>
-
 static int add_bytes(void *buffer, const char *bytes, size_t size) {
     buffer_add(buffer, bytes, size);
     return 0;
@@ -172,4 +170,10 @@ void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out) {
     case FRAME_CLOSE:
         break;
     }
+}
+
+void frame_encode_object(const msgpack_object *frame, Buffer *out) {
+    msgpack_packer packer;
+    msgpack_packer_init(&packer, out, add_bytes);
+    msgpack_pack_object(&packer, *frame);
 }

@@ -4,6 +4,10 @@
 #include "base/buffer.h"
 #include "stream/frame.h"
 
+#include <msgpack.h>
+
 /* Adds the frame's bytes to `out`. A SAMPLES frame stops where its samples begin, so that the
  * caller can send those from where they lie. A ROWS frame has all its table's rows. */
 void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out);
+/* Adds a frame that has been parsed but not decoded. */
+void frame_encode_object(const msgpack_object *frame, Buffer *out);

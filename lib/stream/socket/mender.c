@@ -2,9 +2,8 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
+#include "stream/decode.h"
 #include "stream/encode.h"
-
-#include <msgpack.h>
 
 struct MendedStream {
     uint64_t expected; /* the sender's number for its next frame */
@@ -14,38 +13,17 @@ struct MendedStream {
     uint64_t skipped; /* rows of the sender's stretch before ours began */
 };
 
-/* The field's value, to be altered in place, or NULL. */
-static msgpack_object *field_of(const msgpack_object *frame, const char *key) {
-    msgpack_object name = {.type = MSGPACK_OBJECT_STR, .via.str = {(uint32_t)strlen(key), key}};
-    for (size_t i = 0; frame->type == MSGPACK_OBJECT_MAP && i < frame->via.map.size; i++) {
-        if (msgpack_object_equal(frame->via.map.ptr[i].key, name)) {
-            return &frame->via.map.ptr[i].val;
-        }
-    }
-    return NULL;
-}
-
 static msgpack_object *find(const msgpack_object *frame, const char *key,
                             msgpack_object_type type) {
-    msgpack_object *value = field_of(frame, key);
-    return value && value->type == type ? value : NULL;
-}
-
-/* Whole numbers may come as integers. */
-static double number_of(const msgpack_object *value) {
-    if (!value) {
-        return NAN;
-    }
-    bool whole = value->type == MSGPACK_OBJECT_POSITIVE_INTEGER ||
-                 value->type == MSGPACK_OBJECT_NEGATIVE_INTEGER;
-    return whole ? (double)value->via.i64 : value->via.f64;
+    msgpack_object *value = decode_field(frame, key);
+    return value->type == type ? value : NULL;
 }
 
 /* Only a block has a start and an origin. */
 static void shift_block(MendedStream *stream, const msgpack_object *frame) {
     msgpack_object *start = find(frame, "start", MSGPACK_OBJECT_POSITIVE_INTEGER);
-    msgpack_object *origin = field_of(frame, "origin");
-    if (!start || !origin) {
+    msgpack_object *origin = decode_field(frame, "origin");
+    if (!start || isnan(decode_number(origin))) {
         return;
     }
     if (stream->restarts) {
@@ -56,7 +34,7 @@ static void shift_block(MendedStream *stream, const msgpack_object *frame) {
         return;
     }
     start->via.u64 -= stream->skipped;
-    double shifted = number_of(origin) + (double)stream->skipped / stream->rate;
+    double shifted = decode_number(origin) + (double)stream->skipped / stream->rate;
     *origin = (msgpack_object){.type = MSGPACK_OBJECT_FLOAT64, .via.f64 = shifted};
 }
 
@@ -74,7 +52,7 @@ static bool mend(Mender *mender, const msgpack_object *frame, Error *err) {
     if (index == known) {
         RESERVE(mender->streams, mender->capacity, known + 1);
         mender->streams[index] = (MendedStream){.expected = sequence->via.u64,
-                                                .rate = number_of(field_of(frame, "rate"))};
+                                                .rate = decode_number(decode_field(frame, "rate"))};
     }
     MendedStream *stream = &mender->streams[index];
     if (sequence->via.u64 != stream->expected) {
@@ -91,11 +69,6 @@ static bool mend(Mender *mender, const msgpack_object *frame, Error *err) {
     return true;
 }
 
-static int add_to_output(void *mender, const char *bytes, size_t size) {
-    buffer_add(&((Mender *)mender)->output, bytes, size);
-    return 0;
-}
-
 bool mender_take(Mender *mender, const char *bytes, size_t size, Error *err) {
     mender->output.size = 0;
     OWNED_BY(msgpack_unpacked_destroy) msgpack_unpacked frame = {0};
@@ -105,9 +78,7 @@ bool mender_take(Mender *mender, const char *bytes, size_t size, Error *err) {
     if (!mend(mender, &frame.data, err)) {
         return false;
     }
-    msgpack_packer packer;
-    msgpack_packer_init(&packer, mender, add_to_output);
-    msgpack_pack_object(&packer, frame.data);
+    frame_encode_object(&frame.data, &mender->output);
     return true;
 }
 
