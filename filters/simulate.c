@@ -4,6 +4,7 @@
 
 int main(int argc, char **argv) {
     static const Usage usage = {.name = "simulate", .summary = "make data whose truth is known"};
-    static const Source *const tasks[] = {&simulate_bandit};
+    static const Source *const tasks[] = {&simulate_bandit, &simulate_drift,
+                                          &simulate_conditioning};
     return source_choose_main(&usage, tasks, COUNT_OF(tasks), argc, argv);
 }

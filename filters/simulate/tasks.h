@@ -4,3 +4,5 @@
 #include "stream/source.h"
 
 extern const Source simulate_bandit;
+extern const Source simulate_drift;
+extern const Source simulate_conditioning;

@@ -1,0 +1,22 @@
+/* A tracker's inputs, taken from a table. Each function works on an array of INPUT_COUNT feeds. */
+#pragma once
+
+#include "learn/tracking/tracker.h"
+#include "table/table.h"
+
+/* Where an input comes from: a column, or one number for every row. */
+typedef struct {
+    const char *text; /* as typed; NULL when the input is not used */
+    bool constant;
+    double value;
+    size_t column;
+    double *repeated; /* the constant, for each row of a batch */
+    size_t capacity;
+} Feed;
+
+/* Tells the numbers from the names of columns. */
+CHECKED bool feeds_parse(Feed *feeds, Error *err);
+CHECKED bool feeds_bind(Feed *feeds, const Table *table, Error *err);
+/* Points `inputs` at the values for this batch. Refuses infinity, and a variance that is negative
+ * or missing. */
+CHECKED bool feeds_read(Feed *feeds, const Table *table, const double **inputs, Error *err);
