@@ -37,6 +37,8 @@ static const Option options[] = {
     {"decimal", "auto|point|comma", "the decimal mark", .choice = &how.decimal, .initial = "auto"},
     {"encoding", "NAME", "the encoding of text that is not UTF-8, as iconv -l lists it",
      .text = &how.encoding},
+    {"variables", "NAMES", "the variables of a MATLAB file to read, such as data.choice",
+     .list = &how.variables},
     {0},
 };
 
@@ -52,6 +54,7 @@ static bool setup(Stage *stage, Error *err) {
         names_add(&sources, intern("-"));
     }
     how.outlet = &stage->outlet;
+    how.failure = err;
     reader = merge_open(&sources, &how, err);
     if (reader == NULL) {
         return false;

@@ -68,8 +68,7 @@ static bool open_part(Rig *rig, Part *part, Error *err) {
         return false;
     }
     const Input *input = part->reader->input;
-    part->reopens =
-        input != NULL && input->regular && !input->copied && strcmp(part->address, "-") != 0;
+    part->reopens = input != NULL && input->reopens;
     if (is_sampled(rig, part->reader)) {
         part->reader = table_signal_open(part->reader, err);
     }

@@ -1,8 +1,10 @@
 /* Tables as text: CSV, TSV and their kin. */
 #include "base/limits.h"
+#include "base/memory.h"
 #include "formats/csv_layout.h"
 #include "formats/decoder.h"
 #include "formats/fields.h"
+#include "formats/unicode.h"
 
 #include <strings.h>
 
@@ -18,6 +20,7 @@ typedef struct {
     Splitter splitter;
     Layout layout;
     Stream *trials;
+    Cell *row;
     Table footer; /* rows held back, because they are not data if nothing follows them */
     size_t footer_line;
     bool warned_of_short_row;
@@ -40,14 +43,21 @@ static bool could_be_footer(const Table *table, const Record *record, Cell first
            (record->count == 1 || name_among(record_field(record, 0), totals));
 }
 
-static Cell read_cell(Csv *csv, const Record *record, size_t field) {
+static bool read_cell(Csv *csv, const Record *record, size_t field, Cell *cell, Error *err) {
     const char *text = record_field(record, field);
-    const size_t size = record_field_size(record, field);
+    size_t size = record_field_size(record, field);
+    if (record->beyond_ascii && !is_ascii(text, size)) {
+        if (!unicode_tidy(text, &text, err)) {
+            return false;
+        }
+        size = strlen(text);
+    }
     Layout *layout = &csv->layout;
     if (layout->decimal == DECIMAL_UNKNOWN && size > 1) {
         layout->decimal = spelling_evidence(text, size, layout->dialect.separator);
     }
-    return spelling_cell(text, size, layout->decimal);
+    *cell = spelling_cell(text, size, layout->decimal);
+    return true;
 }
 
 static bool check_width(Csv *csv, const Record *record, Error *err) {
@@ -76,7 +86,12 @@ static bool take_record(void *context, const Record *record, Error *err) {
     if (blank || record->line < csv->layout.first_line) {
         return true;
     }
-    const Cell first = read_cell(csv, record, 0);
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!read_cell(csv, record, i, &csv->row[i], err)) {
+            return false;
+        }
+    }
+    const Cell first = csv->row[0];
     if (cell_is_label(first) && repeats_header(table, record)) {
         return true;
     }
@@ -90,11 +105,7 @@ static bool take_record(void *context, const Record *record, Error *err) {
         table_append(table, &csv->footer, 0, csv->footer.row_count);
         table_drop_rows(&csv->footer, csv->footer.row_count);
     }
-    const size_t row = table_add_rows(table, 1);
-    table->columns[0].cells[row] = first;
-    for (size_t i = 1; i < table->column_count; i++) {
-        table->columns[i].cells[row] = read_cell(csv, record, i);
-    }
+    table_add_row(table, csv->row);
     return true;
 }
 
@@ -179,6 +190,7 @@ static void release(Reader *reader) {
     decoder_free(&csv->decoder);
     splitter_free(&csv->splitter);
     table_free(&csv->footer);
+    free(csv->row);
 }
 
 static bool open_csv(Reader *reader, const char *address, Error *err) {
@@ -187,9 +199,7 @@ static bool open_csv(Reader *reader, const char *address, Error *err) {
     Decoder *decoder = &csv->decoder;
     reader->next = next;
     reader->release = release;
-    reader->is_table = true;
-    csv->trials = catalogue_add_table(&reader->catalogue, "trials");
-    reader->opening.main = csv->trials->name;
+    csv->trials = reader_start_table(reader);
     if (!decoder_init(decoder, reader->input, reader->options.encoding, err) ||
         !read_head(csv, err) ||
         !layout_find(&csv->layout, reader, decoder->size > 0 ? decoder->text : "", decoder->size,
@@ -197,6 +207,7 @@ static bool open_csv(Reader *reader, const char *address, Error *err) {
         return false;
     }
     table_add_columns_of(&csv->footer, &csv->trials->table);
+    csv->row = NEW(Cell, csv->footer.column_count);
     splitter_init(&csv->splitter, csv->layout.dialect, take_record, csv);
     return true;
 }

@@ -192,6 +192,21 @@ static bool holds_units(const Record *record, const Body *body) {
     return over_numbers;
 }
 
+/* Dashes alone are units that there are none of, unless the data also use them for "no value". */
+static bool holds_dashes(const Sample *sample, size_t at, const Body *body) {
+    size_t dashes = 0;
+    for (size_t r = at; r < sample->count; r++) {
+        for (size_t i = 0; i < size_min(sample->records[r].count, body->width); i++) {
+            const bool dash = strcmp(record_field(&sample->records[r], i), "-") == 0;
+            if (dash && r > at) {
+                return false;
+            }
+            dashes += dash && body->columns[i] == COLUMN_NUMBERS;
+        }
+    }
+    return dashes == body->numeric && dashes == sample->records[at].filled && dashes > 1;
+}
+
 static bool same_fields(const Record *a, const Record *b) {
     return a->count == b->count && a->starts[a->count] == b->starts[b->count] &&
            memcmp(a->text, b->text, a->starts[a->count]) == 0;
@@ -276,7 +291,13 @@ static bool read_header(Layout *layout, const Reader *reader, const Sample *samp
         layout->first_line = header->line;
         return true;
     }
-    const bool has_units = at + 1 < sample->count && holds_units(header + 1, body);
+    bool has_units = at + 1 < sample->count && holds_units(header + 1, body);
+    if (at + 1 < sample->count && options->header_line == 0 && holds_dashes(sample, at + 1, body)) {
+        input_warn(reader->input,
+                   "the dashes on line %zu are taken for units; --header %zu keeps them",
+                   header[1].line, header->line);
+        has_units = true;
+    }
     name_columns(table, header, has_units ? header + 1 : NULL, sample, at + 1);
     layout->first_line = header[has_units].line + 1;
     return true;

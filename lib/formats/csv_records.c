@@ -39,10 +39,17 @@ static void add_field(void *bytes, size_t size, void *context) {
     }
     /* Fixed-width exports pad with NULs. */
     size_t end = start;
+    char *text = record->text;
     for (size_t i = 0; i < size; i++) {
-        splitter->line += from[i] == '\n';
-        record->text[end] = from[i];
-        end += from[i] != '\0' && (from[i] != ' ' || end > start);
+        const char c = from[i];
+        if ((signed char)c <= ' ') {
+            splitter->line += c == '\n';
+            record->beyond_ascii |= (signed char)c < 0;
+            if (c == '\0' || (c == ' ' && end == start)) {
+                continue;
+            }
+        }
+        text[end++] = c;
     }
     while (end > start && record->text[end - 1] == ' ') {
         end--;
@@ -63,6 +70,7 @@ static void end_record(int terminator, void *context) {
     }
     splitter->failed = !splitter->take(splitter->context, record, splitter->err);
     record->count = record->filled = 0;
+    record->beyond_ascii = false;
     record->line = ++splitter->line;
 }
 

@@ -11,9 +11,10 @@ typedef struct {
 } Dialect;
 
 typedef struct {
-    size_t line;    /* where it starts, from 1 */
-    size_t count;   /* of fields; 0 for an empty line */
-    size_t filled;  /* how many are not empty */
+    size_t line;   /* where it starts, from 1 */
+    size_t count;  /* of fields; 0 for an empty line */
+    size_t filled; /* how many are not empty */
+    bool beyond_ascii;
     size_t *starts; /* of each field in `text`, and of what would follow the last */
     char *text;     /* the fields, each without the spaces around it, and ended by a NUL */
 } Record;

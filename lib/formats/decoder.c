@@ -8,6 +8,19 @@
 
 enum { STEP_BYTES = 64 << 10, MOST_GROWTH = 4 };
 
+bool is_ascii(const void *bytes, size_t size) {
+    uint64_t bits = 0;
+    const unsigned char *at = bytes;
+    for (uint64_t word; size >= sizeof word; at += sizeof word, size -= sizeof word) {
+        memcpy(&word, at, sizeof word);
+        bits |= word;
+    }
+    while (size > 0) {
+        bits |= at[--size];
+    }
+    return (bits & UINT64_C(0x8080808080808080)) == 0;
+}
+
 bool text_recognise(const unsigned char *head, size_t size) {
     enum { JUDGED_BYTES = 4096, BYTES_PER_STRAY = 20 };
     const size_t judged = size_min(size, JUDGED_BYTES);
@@ -37,8 +50,12 @@ static size_t convert(Decoder *decoder) {
     RESERVE(decoder->text, decoder->capacity, decoder->size + room);
     char *from = (char *)input->buffer + (input->bytes - input->buffer);
     char *to = decoder->text + decoder->size;
-    decoder->stuck =
-        iconv(decoder->converter, &from, &left, &to, &room) == (size_t)-1 && errno == EILSEQ;
+    if (strcmp(decoder->encoding, "UTF-8") == 0 && is_ascii(from, offered)) {
+        to = mempcpy(to, from, offered);
+        left = 0;
+    } else if (iconv(decoder->converter, &from, &left, &to, &room) == (size_t)-1) {
+        decoder->stuck = errno == EILSEQ;
+    }
     decoder->size = (size_t)(to - decoder->text);
     input_consume(input, offered - left);
     return offered - left;

@@ -44,6 +44,7 @@ Input *input_open(const char *path, Outlet *const *outlet, Error *err) {
         input_close(input);
         return NULL;
     }
+    input->reopens = input->regular && !standard;
     return input;
 }
 
@@ -189,6 +190,10 @@ bool input_read_at(const Input *input, off_t offset, void *bytes, size_t size, E
 
 Extent input_extent(const Input *input, off_t offset) {
     return (Extent){.path = input->name, .fd = input->fd, .offset = offset};
+}
+
+const char *input_path(const Input *input) {
+    return input->reopens ? input->name : intern_format("/dev/fd/%d", input->fd);
 }
 
 void input_warn(const Input *input, const char *format, ...) {

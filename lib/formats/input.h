@@ -7,6 +7,7 @@ typedef struct {
     const char *name; /* the path, or "standard input" */
     int fd;
     bool regular;   /* a file: it has a size, and can be read at any offset */
+    bool reopens;   /* its name leads to the same bytes again */
     bool copied;    /* a temporary file that holds what a pipe gave */
     off_t size;     /* of a regular file, when it was opened */
     off_t position; /* of the first byte in hand */
@@ -42,10 +43,12 @@ bool input_pauses(const Input *input, int milliseconds);
 
 /* Makes a pipe regular, by copying it to a temporary file. Nothing may have been consumed. */
 CHECKED bool input_make_regular(Input *input, Error *err);
-/* These three are for regular inputs. To read past the end is an error. */
+/* These are for regular inputs. To read past the end is an error. */
 CHECKED bool input_rewind(Input *input, Error *err);
 CHECKED bool input_read_at(const Input *input, off_t offset, void *bytes, size_t size, Error *err);
 Extent input_extent(const Input *input, off_t offset);
+/* For a library that opens the file itself. */
+const char *input_path(const Input *input);
 
 /* Warns only once of the same thing, since a source may be opened twice. */
 void input_warn(const Input *input, const char *format, ...) PRINTF_LIKE(2);

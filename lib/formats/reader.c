@@ -9,6 +9,7 @@
     FORMAT(nsx_format)                                                                             \
     FORMAT(nev_format)                                                                             \
     FORMAT(edf_format)                                                                             \
+    FORMAT(matlab_format)                                                                          \
     FORMAT(raw_format)                                                                             \
     FORMAT(csv_format)
 
@@ -73,6 +74,13 @@ Reader *reader_open(const char *address, const ReadOptions *options, Error *err)
         return NULL;
     }
     return reader;
+}
+
+Stream *reader_start_table(Reader *reader) {
+    Stream *trials = catalogue_add_table(&reader->catalogue, "trials");
+    reader->is_table = true;
+    reader->opening.main = trials->name;
+    return trials;
 }
 
 void reader_close(Reader *reader) {

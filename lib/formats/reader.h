@@ -30,6 +30,7 @@ typedef struct {
     bool first;            /* of its rig's sources */
     bool alone;            /* its rig has no other source, and nothing is appended to it */
     Outlet *const *outlet; /* see input_open; may be NULL */
+    const Error *failure; /* why the run has failed, if it has, for a sender to hear; may be NULL */
 } ReadOptions;
 
 /* The first member of each format's own structure, which starts zeroed. */
@@ -65,6 +66,8 @@ typedef struct {
 CHECKED Reader *reader_open(const char *address, const ReadOptions *options, Error *err);
 /* A zeroed structure of `size` bytes, for a reader that is made of other readers. */
 Reader *reader_new(size_t size, const char *name, const ReadOptions *options);
+/* For the open of a format that holds one table: catalogues it, still without columns. */
+Stream *reader_start_table(Reader *reader);
 /* Accepts NULL. */
 void reader_close(Reader *reader);
 

@@ -93,6 +93,10 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
 
 static void release(Reader *reader) {
     Saved *saved = (Saved *)reader;
+    const Error *failure = reader->options.failure;
+    if (failure != NULL && failure->kind != ERROR_NONE) {
+        inlet_fail(saved->inlet, failure);
+    }
     inlet_free(saved->inlet);
     track_free(&saved->track);
 }

@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { CALIBRATION_STEPS = 8 };
+enum { FIRST_ROWS = 9 }; /* which show what a column holds */
 
 typedef enum { ROLE_CHANNEL, ROLE_TIME, ROLE_STAMP, ROLE_COUNTER, ROLE_MARKER } Role;
 
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     Role role; /* ROLE_TIME, ROLE_STAMP, or ROLE_CHANNEL when there is none to go by */
     size_t column;
-    double scale; /* seconds for each of its units; 0 until the first rows show it */
+    double scale; /* seconds for each of its units */
     double zero;
     double latest;
 } Stamps;
@@ -69,6 +69,17 @@ static Role role_of(const char *name, const Names *channels) {
     return name_among(word, markers) ? ROLE_MARKER : ROLE_CHANNEL;
 }
 
+static bool starts_with_text(const Table *table, size_t column) {
+    bool text = false;
+    for (size_t row = 0; row < size_min(table->row_count, FIRST_ROWS); row++) {
+        if (cell_is_number(table->columns[column].cells[row])) {
+            return false;
+        }
+        text |= cell_is_label(table->columns[column].cells[row]);
+    }
+    return text;
+}
+
 static void assign_columns(TableSignal *self, Track *track) {
     const ReadOptions *options = &self->recording.reader.options;
     const Table *table = &self->batch;
@@ -77,7 +88,10 @@ static void assign_columns(TableSignal *self, Track *track) {
     for (size_t i = 0; i < table->column_count; i++) {
         const Column *column = &table->columns[i];
         const Role role = role_of(column->name, &options->channels);
-        if (role == ROLE_CHANNEL) {
+        if (role == ROLE_CHANNEL && options->channels.count == 0 && starts_with_text(table, i)) {
+            input_warn(self->source->input, "column '%s' holds text, so it is not a channel",
+                       column->name);
+        } else if (role == ROLE_CHANNEL) {
             const bool own_unit = isnan(options->gain) && column->unit[0] != '\0';
             self->channel_columns[track->stored.channel_count] = i;
             track_add_channel(track, (Channel){.name = column->name,
@@ -114,14 +128,14 @@ static void calibrate_stamps(TableSignal *self, Track *track) {
     static const double scales[] = {1, 1e-3};
     Stamps *stamps = &self->stamps;
     const Column *column = &self->batch.columns[stamps->column];
-    const size_t steps = self->batch.row_count - 1;
+    const size_t steps = size_min(self->batch.row_count, FIRST_ROWS) - 1;
     for (size_t s = 0; s < COUNT_OF(scales) && stamps->scale == 0; s++) {
         size_t fitting = 0;
-        for (size_t i = 0; i < size_min(steps, CALIBRATION_STEPS); i++) {
+        for (size_t i = 0; i < steps; i++) {
             const double step = (column->cells[i + 1] - column->cells[i]) * scales[s];
             fitting += fabs(step * track->stored.rate - 1) < 0.5;
         }
-        stamps->scale = 2 * fitting >= size_min(steps, CALIBRATION_STEPS) ? scales[s] : 0;
+        stamps->scale = 2 * fitting >= steps ? scales[s] : 0;
     }
     if (stamps->scale == 0 || !cell_is_number(column->cells[0])) {
         input_warn(self->source->input,
@@ -206,15 +220,11 @@ static bool offer_rows(TableSignal *self, Track *track, size_t count, Error *err
 static bool advance(Recording *recording, Error *err) {
     TableSignal *self = (TableSignal *)recording;
     Track *track = recording->tracks;
-    const bool calibrating = self->stamps.role != ROLE_CHANNEL && self->stamps.scale == 0;
-    if (!read_rows(self, calibrating ? CALIBRATION_STEPS + 1 : 1, err)) {
+    if (!read_rows(self, 1, err)) {
         return false;
     }
     size_t count = self->batch.row_count - self->next_row;
     recording->ended = count == 0;
-    if (calibrating && count > 0) {
-        calibrate_stamps(self, track);
-    }
     if (self->stamps.role != ROLE_CHANNEL && !count_unbroken(self, track, &count, err)) {
         return false;
     }
@@ -231,6 +241,24 @@ static void release(Recording *recording) {
     free(self->rows);
 }
 
+static bool start(TableSignal *self, Error *err) {
+    Recording *recording = &self->recording;
+    table_add_columns_of(&self->batch, &self->source->catalogue.streams[0]->table);
+    if (!read_rows(self, FIRST_ROWS, err)) {
+        return false;
+    }
+    Track *track = recording_add_track(recording, recording->reader.options.rate, SAMPLE_FLOAT64);
+    assign_columns(self, track);
+    recording->has_events = self->marker_count > 0 && track->stored.channel_count > 0;
+    if (!recording_start(recording, err)) {
+        return false;
+    }
+    if (self->stamps.role != ROLE_CHANNEL && self->batch.row_count > 0) {
+        calibrate_stamps(self, track);
+    }
+    return true;
+}
+
 Reader *table_signal_open(Reader *table, Error *err) {
     Reader *reader = reader_new(sizeof(TableSignal), table->name, &table->options);
     TableSignal *self = (TableSignal *)reader;
@@ -238,11 +266,7 @@ Reader *table_signal_open(Reader *table, Error *err) {
     recording->advance = advance;
     recording->release = release;
     self->source = table;
-    table_add_columns_of(&self->batch, &table->catalogue.streams[0]->table);
-    Track *track = recording_add_track(recording, table->options.rate, SAMPLE_FLOAT64);
-    assign_columns(self, track);
-    recording->has_events = self->marker_count > 0 && track->stored.channel_count > 0;
-    if (!recording_start(recording, err)) {
+    if (!start(self, err)) {
         reader_close(reader);
         return NULL;
     }

@@ -1,0 +1,42 @@
+#include "formats/unicode.h"
+
+#include "base/dynamic.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <string.h>
+#include <utf8proc.h>
+
+static struct { DYNAMIC_FIELD(utf8proc_NFC); } utf8proc;
+
+/* Nothing below U+0300, whose first byte this is, changes under NFC. */
+static bool may_compose(const char *text) {
+    enum { FIRST_COMBINING_BYTE = 0xcc };
+    while (*text != '\0' && (unsigned char)*text < FIRST_COMBINING_BYTE) {
+        text++;
+    }
+    return *text != '\0';
+}
+
+bool unicode_tidy(const char *text, const char **tidy, Error *err) {
+    static const char space[] = "\u00a0";
+    const size_t width = strlen(space);
+    OWNED char *composed = NULL;
+    if (may_compose(text)) {
+        const DynamicSymbol symbol = DYNAMIC_SYMBOL(utf8proc, utf8proc_NFC);
+        if (utf8proc.utf8proc_NFC == NULL && !dynamic_load(UTF8PROC_LIBRARY, &symbol, 1, err)) {
+            return false;
+        }
+        composed = (char *)utf8proc.utf8proc_NFC((const utf8proc_uint8_t *)text);
+        text = composed != NULL ? composed : text;
+    }
+    while (strncmp(text, space, width) == 0) {
+        text += width;
+    }
+    size_t size = strlen(text);
+    while (size >= width && memcmp(text + size - width, space, width) == 0) {
+        size -= width;
+    }
+    *tidy = intern_bytes(text, size);
+    return true;
+}

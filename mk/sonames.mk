@@ -1,0 +1,7 @@
+# A library that is loaded on first use must be the one whose headers were compiled against.
+
+soname = $(shell objdump -p "$$($(CC) -print-file-name=lib$(1).so)" | sed -n 's/^ *SONAME *//p')
+made_from = $(BUILD)/obj/$(1).o $(BUILD)/lint/$(1).ok
+
+$(call made_from,lib/formats/matlab_arrays): LANGUAGE += -DMATIO_LIBRARY='"$(call soname,matio)"'
+$(call made_from,lib/formats/unicode): LANGUAGE += -DUTF8PROC_LIBRARY='"$(call soname,utf8proc)"'
