@@ -30,6 +30,8 @@ static const Option options[] = {
     {"draw", "none|one-rate|two-rate",
      "instead, draw each bird's parameters from this model's priors",
      .choice = &study.learner.draw},
+    {"fits", "FILE", "instead, follow this table of fits from qlearn",
+     .text = &study.learner.fits_path},
     {"lfp", NULL, "add a field potential and event codes", .flag = &study.lfp},
     {"rate", "HZ", "the sampling rate", .number = &study.recording.rate, .initial = "2000",
      .min = 250, .max = 1e5},
