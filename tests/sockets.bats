@@ -4,7 +4,7 @@
 load common
 load links
 
-# About 20 MB: ten times what a reader gives credit for.
+# About 20 MB: five times what a reader gives credit for.
 BIG=(simulate bandit --trials 40 --lfp)
 ENDLESS=(simulate bandit --trials 100000 --lfp)
 
@@ -49,7 +49,7 @@ reader = Reader("ipc://link")
 reader.connect()
 reader.grant(300_000)
 reader.drain()
-assert 300_000 <= len(reader.data) <= 300_000 + 256 * 1024, len(reader.data)
+assert 300_000 <= len(reader.data) <= 300_000 + (1 << 20), len(reader.data)
 while not reader.finished:
     reader.grant(1_500_000)
     reader.receive()

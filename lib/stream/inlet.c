@@ -1,5 +1,6 @@
 #include "stream/inlet.h"
 
+#include "base/buffer.h"
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/memory.h"
@@ -29,10 +30,9 @@ struct Inlet {
     bool (*idle)(void *context, Error *err);
     void *idle_context;
 
-    char *bytes;
-    size_t capacity;
-    size_t begin; /* of the bytes not yet parsed */
-    size_t end;
+    Buffer buffer;
+    const char *unparsed; /* the end of the buffer or, when that is empty, of what was lent */
+    size_t held;          /* its size */
     msgpack_unpacked current;
     Stream *current_stream;
 
@@ -54,7 +54,7 @@ bool stream_recognise(const void *head, size_t size) {
 Inlet *inlet_new(Receiver *receiver) {
     Inlet *inlet = NEW(Inlet, 1);
     inlet->receiver = receiver;
-    RESERVE(inlet->bytes, inlet->capacity, BUFFER_SIZE);
+    inlet->unparsed = buffer_room(&inlet->buffer, BUFFER_SIZE);
     msgpack_unpacked_init(&inlet->current);
     return inlet;
 }
@@ -76,7 +76,7 @@ void inlet_free(Inlet *inlet) {
     msgpack_unpacked_destroy(&inlet->current);
     names_free(&inlet->names);
     free(inlet->opening.stages);
-    free(inlet->bytes);
+    buffer_free(&inlet->buffer);
     free(inlet);
 }
 
@@ -107,40 +107,57 @@ static bool failed_here(const Inlet *inlet, Error *err) {
     return FAIL_WITHIN(err, "%s", inlet->receiver->name);
 }
 
-static bool receive(Inlet *inlet, size_t *size, Error *err) {
-    size_t held = inlet->end - inlet->begin;
-    if (held == 0 || inlet->capacity - inlet->end < READ_SIZE) {
-        memmove(inlet->bytes, inlet->bytes + inlet->begin, held);
-        inlet->begin = 0;
-        inlet->end = held;
-        RESERVE(inlet->bytes, inlet->capacity, held + READ_SIZE);
+/* Makes what is unparsed the end of the buffer, with room for a read after it. */
+static void make_room(Inlet *inlet) {
+    Buffer *buffer = &inlet->buffer;
+    if (buffer->size == 0) {
+        buffer_add(buffer, inlet->unparsed, inlet->held);
+    } else if (inlet->held == 0 || buffer->capacity - buffer->size < READ_SIZE) {
+        memmove(buffer->bytes, inlet->unparsed, inlet->held);
+        buffer->size = inlet->held;
     }
+    inlet->unparsed = buffer_room(buffer, READ_SIZE) - inlet->held;
+}
+
+static bool receive(Inlet *inlet, size_t *size, Error *err) {
+    Receiver *receiver = inlet->receiver;
+    Buffer *buffer = &inlet->buffer;
     Sender *output = inlet->outlet ? outlet_sender(inlet->outlet) : NULL;
     if ((inlet->idle && !inlet->idle(inlet->idle_context, err)) ||
-        (inlet->outlet && !outlet_flush(inlet->outlet, err)) ||
-        !inlet->receiver->read(inlet->receiver, inlet->bytes + inlet->end, READ_SIZE, size, output,
-                               err)) {
+        (inlet->outlet && !outlet_flush(inlet->outlet, err))) {
         return false;
     }
-    inlet->end += *size;
+    make_room(inlet);
+    const char *lent = NULL;
+    if (!(receiver->lend ? receiver->lend(receiver, &lent, size, output, err)
+                         : receiver->read(receiver, buffer->bytes + buffer->size, READ_SIZE, size,
+                                          output, err))) {
+        return false;
+    }
+    if (!lent) {
+        buffer->size += *size;
+    } else if (inlet->held > 0) {
+        buffer_add(buffer, lent, *size);
+    }
+    inlet->held += *size;
+    inlet->unparsed = lent && buffer->size == 0 ? lent : buffer->bytes + buffer->size - inlet->held;
     return true;
 }
 
 /* A live stream's sender may be far from our Ctrl-C, so the reader ends the stream as a live source
  * would: it puts ends and a closing frame in place of the frame that was on its way. */
 static void close_early(Inlet *inlet) {
-    OWNED_BY(buffer_free) Buffer frames = {0};
+    Buffer *frames = &inlet->buffer;
+    frames->size = 0;
     for (size_t i = 0; i < inlet->names.count; i++) {
         if (!inlet->streams[i]->ended) {
             Frame end = {.kind = FRAME_END, .stream = inlet->names.items[i]};
-            frame_encode(&end, inlet->streams[i]->sequence, &frames);
+            frame_encode(&end, inlet->streams[i]->sequence, frames);
         }
     }
-    frame_encode(&(Frame){.kind = FRAME_CLOSE}, 0, &frames);
-    RESERVE(inlet->bytes, inlet->capacity, frames.size);
-    memcpy(inlet->bytes, frames.bytes, frames.size);
-    inlet->begin = 0;
-    inlet->end = frames.size;
+    frame_encode(&(Frame){.kind = FRAME_CLOSE}, 0, frames);
+    inlet->unparsed = frames->bytes;
+    inlet->held = frames->size;
     WARN("stopped reading %s at Ctrl-C, before its end", inlet->receiver->name);
 }
 
@@ -152,7 +169,7 @@ static bool take_end_of_input(Inlet *inlet, Error *err) {
         }
         return inlet->opening.live || FAIL(err, "interrupted");
     }
-    if (inlet->opened || inlet->end > inlet->begin) {
+    if (inlet->opened || inlet->held > 0) {
         return FAIL(err, "%s is truncated: it stops before its closing frame", name);
     }
     return FAIL(err, "%s is empty; a pipeline starts with acquire or simulate", name);
@@ -162,8 +179,8 @@ static bool take_end_of_input(Inlet *inlet, Error *err) {
 static bool read_object(Inlet *inlet, Frame *frame, Error *err) {
     const char *name = inlet->receiver->name;
     for (;;) {
-        const char *bytes = inlet->bytes + inlet->begin;
-        size_t held = inlet->end - inlet->begin;
+        const char *bytes = inlet->unparsed;
+        size_t held = inlet->held;
         if (!inlet->opened && held >= MAGIC_SIZE && !stream_recognise(bytes, held)) {
             return FAIL(err, "%s is not a peck stream; read it with acquire", name);
         }
@@ -171,7 +188,8 @@ static bool read_object(Inlet *inlet, Frame *frame, Error *err) {
         msgpack_unpack_return parsed = msgpack_unpack_next(&inlet->current, bytes, held, &size);
         if (parsed == MSGPACK_UNPACK_SUCCESS) {
             *frame = (Frame){.bytes = bytes, .size = size};
-            inlet->begin += size;
+            inlet->unparsed += size;
+            inlet->held -= size;
             return true;
         }
         if (parsed != MSGPACK_UNPACK_CONTINUE) {
@@ -251,7 +269,7 @@ static bool take_close(Inlet *inlet, Frame *frame, Error *err) {
             return FAIL(err, "%s closes before the end of '%s'", name, inlet->names.items[i]);
         }
     }
-    size_t more = inlet->end - inlet->begin;
+    size_t more = inlet->held;
     if (more == 0 && inlet->receiver->finite && !receive(inlet, &more, err)) {
         return false;
     }

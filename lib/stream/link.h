@@ -13,6 +13,8 @@ struct Sender {
     bool (*write)(Sender *sender, struct iovec *parts, size_t count, Error *err);
     /* Optional: sends part of a file without copying it. */
     bool (*splice)(Sender *sender, Extent extent, size_t size, Error *err);
+    /* Optional: sends what `write` and `splice` have held back. So does `close`. */
+    void (*flush)(Sender *sender);
     /* While the stage waits for input, `watch` is polled as well, and `tend` runs if it fires. */
     struct pollfd watch;
     bool (*tend)(Sender *sender, Error *err);
@@ -28,6 +30,8 @@ struct Receiver {
     /* Waits for at least one byte, tending `output` (which may be NULL). Zero bytes is the end. */
     bool (*read)(Receiver *receiver, void *bytes, size_t capacity, size_t *size, Sender *output,
                  Error *err);
+    /* Optional: the same without a copy. The bytes are valid until the next call. */
+    bool (*lend)(Receiver *receiver, const char **bytes, size_t *size, Sender *output, Error *err);
     /* Frees the receiver. `failure` is NULL when the whole stream has been read and dealt with. */
     void (*close)(Receiver *receiver, const Error *failure);
 };

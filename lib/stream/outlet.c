@@ -48,12 +48,20 @@ static bool send_with(Outlet *outlet, const void *bytes, size_t size, Error *err
     return !outlet->mid_frame;
 }
 
-bool outlet_flush(Outlet *outlet, Error *err) {
+static bool send_pending(Outlet *outlet, Error *err) {
     return outlet->pending.size == 0 || send_with(outlet, NULL, 0, err);
 }
 
+bool outlet_flush(Outlet *outlet, Error *err) {
+    bool sent = send_pending(outlet, err);
+    if (sent && outlet->sender->flush) {
+        outlet->sender->flush(outlet->sender);
+    }
+    return sent;
+}
+
 static bool flush_if_full(Outlet *outlet, Error *err) {
-    return outlet->pending.size < FLUSH_SIZE || outlet_flush(outlet, err);
+    return outlet->pending.size < FLUSH_SIZE || send_pending(outlet, err);
 }
 
 static bool add_bytes(Outlet *outlet, const void *bytes, size_t size, Error *err) {
@@ -69,7 +77,7 @@ static bool add_extent(Outlet *outlet, Extent extent, size_t size, size_t frame_
     Sender *sender = outlet->sender;
     if (sender->splice && size >= DIRECT_SIZE) {
         outlet->mid_frame =
-            !outlet_flush(outlet, err) || !sender->splice(sender, extent, size, err);
+            !send_pending(outlet, err) || !sender->splice(sender, extent, size, err);
         return !outlet->mid_frame;
     }
     if (!extent_read(extent, buffer_room(&outlet->pending, size), size, err)) {

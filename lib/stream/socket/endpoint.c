@@ -10,6 +10,9 @@
 
 enum { LOCAL_TIMEOUT = 2, REMOTE_TIMEOUT = 60, LOOPBACK_NETWORK = 127 };
 
+/* Long messages are faster, but on a slow network the wait for one would pass for silence. */
+enum { LOCAL_CHUNK = 1 << 20, REMOTE_CHUNK = 64 << 10 };
+
 /* What follows `prefix` in `text`, or NULL. */
 static const char *after(const char *text, const char *prefix) {
     size_t size = strlen(prefix);
@@ -116,6 +119,7 @@ bool endpoint_parse(Endpoint *endpoint, const char *address, bool listens, Error
         endpoint_free(endpoint);
         return false;
     }
+    endpoint->chunk = endpoint->local ? LOCAL_CHUNK : REMOTE_CHUNK;
     if (isnan(socket_settings.timeout)) {
         endpoint->timeout = endpoint->local ? LOCAL_TIMEOUT : REMOTE_TIMEOUT;
         endpoint->first_timeout = INFINITY;

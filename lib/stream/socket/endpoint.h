@@ -9,7 +9,8 @@ typedef struct {
     const char *url;  /* interned: for libzmq */
     const char *path; /* of an ipc socket; NULL for tcp */
     bool listens;
-    bool local; /* no network lies between the ends, so a lost peer is a dead one */
+    bool local;   /* no network lies between the ends, so a lost peer is a dead one */
+    size_t chunk; /* the most bytes of a lossless stream in one message */
     bool secure;
     Keyring keyring;
     double timeout;       /* seconds to wait for a lost peer */

@@ -50,6 +50,11 @@ Packet *packet_new(Message message) {
     return packet;
 }
 
+Packet *packet_trim(Packet *packet, size_t size) {
+    packet->size = size;
+    return memory_resize(packet, 1, sizeof *packet + HEADER_BYTES + size);
+}
+
 char *packet_body(Packet *packet) {
     return packet->bytes + HEADER_BYTES;
 }

@@ -10,9 +10,8 @@ enum {
     PROTOCOL_VERSION = 1,
     HEADER_BYTES = 18,
     MAX_TEXT_BYTES = 1024,
-    CHUNK_BYTES = 256 << 10, /* of data in one message, except from a tap */
-    WINDOW_BYTES = 2 << 20,  /* the credit that a reader grants */
-    BEAT_MS = 250,           /* how often each end checks that the other is connected */
+    WINDOW_BYTES = 4 << 20, /* the credit that a reader grants */
+    BEAT_MS = 250,          /* how often each end checks that the other is connected */
 };
 
 typedef enum {
@@ -63,6 +62,8 @@ typedef struct {
 
 /* The caller holds the packet, and fills in its body if the message has a size but no body. */
 Packet *packet_new(Message message);
+/* Cuts the body short. The packet must not be shared yet, and may move. */
+Packet *packet_trim(Packet *packet, size_t size);
 char *packet_body(Packet *packet);
 Packet *packet_hold(Packet *packet);
 void packet_release(Packet *packet);

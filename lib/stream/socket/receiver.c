@@ -54,9 +54,14 @@ static void send_to_sender(SocketReceiver *self, Message message) {
     }
 }
 
+/* A monitor takes less, because what waits for it only grows stale. */
+static uint64_t window_of(const SocketReceiver *self) {
+    return self->offer == MESSAGE_OFFER_TAP ? WINDOW_BYTES / 4 : WINDOW_BYTES;
+}
+
 static void send_credit(SocketReceiver *self) {
     self->credited = self->position;
-    send_to_sender(self, (Message){.kind = MESSAGE_CREDIT, .number = WINDOW_BYTES});
+    send_to_sender(self, (Message){.kind = MESSAGE_CREDIT, .number = window_of(self)});
 }
 
 /* A listener hears from strangers, and turns them away. One that connects has chosen its peer. */
@@ -102,7 +107,7 @@ static bool on_data(SocketReceiver *self, const Message *message, Error *err) {
         return FAIL(err, "%s: bytes are lost or out of order", self->receiver.name);
     }
     self->position = message->position + message->size;
-    if (self->position - self->credited >= WINDOW_BYTES / 4) {
+    if (self->position - self->credited >= window_of(self) / 4) {
         send_credit(self);
     }
     return true;
@@ -199,22 +204,33 @@ static bool leaves_early(SocketReceiver *self) {
     return self->left_early;
 }
 
-static bool read_bytes(Receiver *receiver, void *bytes, size_t capacity, size_t *size,
-                       Sender *output, Error *err) {
+static bool lend_bytes(Receiver *receiver, const char **bytes, size_t *size, Sender *output,
+                       Error *err) {
     SocketReceiver *self = (SocketReceiver *)receiver;
-    *size = 0;
-    while (self->unread_size == 0) {
-        if ((self->ends && self->position >= self->length) || leaves_early(self)) {
-            return true;
-        }
+    while (self->unread_size == 0 && !(self->ends && self->position >= self->length) &&
+           !leaves_early(self)) {
         if (!step(self, output, err)) {
             return false;
         }
     }
-    *size = size_min(capacity, self->unread_size);
-    memcpy(bytes, self->unread, *size);
-    self->unread += *size;
-    self->unread_size -= *size;
+    *bytes = self->unread;
+    *size = self->unread_size;
+    self->unread_size = 0;
+    return true;
+}
+
+static bool read_bytes(Receiver *receiver, void *bytes, size_t capacity, size_t *size,
+                       Sender *output, Error *err) {
+    SocketReceiver *self = (SocketReceiver *)receiver;
+    const char *lent;
+    size_t lent_size;
+    if (!lend_bytes(receiver, &lent, &lent_size, output, err)) {
+        return false;
+    }
+    *size = size_min(capacity, lent_size);
+    memcpy(bytes, lent, *size);
+    self->unread = lent + *size;
+    self->unread_size = lent_size - *size;
     return true;
 }
 
@@ -275,9 +291,12 @@ Receiver *socket_receiver_open(const char *address, Error *err) {
     SocketReceiver *self = NEW(SocketReceiver, 1);
     self->port = port;
     self->endpoint = port_endpoint(port);
+    self->unread = "";
     self->identity = identity_new();
     self->last_company = clock_seconds();
-    self->receiver =
-        (Receiver){.name = self->endpoint->name, .read = read_bytes, .close = close_receiver};
+    self->receiver = (Receiver){.name = self->endpoint->name,
+                                .read = read_bytes,
+                                .lend = lend_bytes,
+                                .close = close_receiver};
     return &self->receiver;
 }

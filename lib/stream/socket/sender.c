@@ -10,13 +10,20 @@
 
 #include <unistd.h>
 
-enum { ERROR_WAIT_SECONDS = 3 }; /* how long a failed stage waits for a reader to tell */
+enum {
+    ERROR_WAIT_SECONDS = 3, /* how long a failed stage waits for a reader to tell */
+    FRAME_HEAD_BYTES = 256, /* ample for what precedes a block's samples */
+};
 
 typedef struct {
     Sender sender;
     Server *server;
-    Queue *queue; /* one of these two */
     Spool *spool;
+
+    /* Without a spool. */
+    Queue *queue;
+    Packet *packet; /* being filled; may be NULL */
+    size_t filled;
 } SocketSender;
 
 static bool tend(Sender *sender, Error *err) {
@@ -36,67 +43,75 @@ static bool check_interrupt(SocketSender *self, Error *err) {
            FAIL(err, "interrupted while %s had no reader", server_endpoint(self->server)->name);
 }
 
-/* The next packet, once the reader's credit leaves room for it. */
-static Packet *await_packet(SocketSender *self, size_t size, Error *err) {
-    while (queue_unreleased(self->queue) >= WINDOW_BYTES) {
-        if (!server_check(self->server, err) || !check_interrupt(self, err) ||
-            !await_news(self, err)) {
+static void flush_queued(Sender *sender) {
+    SocketSender *self = (SocketSender *)sender;
+    if (self->filled > 0) {
+        uint64_t position = self->packet->position;
+        queue_add(self->queue, LANE_LOSSLESS, packet_trim(self->packet, self->filled));
+        self->packet = NULL;
+        self->filled = 0;
+        server_announce(self->server, position);
+    }
+}
+
+/* Where the next bytes go, once the reader's credit allows them. Cuts `size` to what fits there. */
+static char *await_room(SocketSender *self, size_t *size, Error *err) {
+    if (self->packet && self->filled == self->packet->size) {
+        flush_queued(&self->sender);
+    }
+    while (!self->packet) {
+        if (!server_check(self->server, err)) {
+            return NULL;
+        }
+        if (queue_unreleased(self->queue) < WINDOW_BYTES) {
+            self->packet = queue_prepare(self->queue, server_endpoint(self->server)->chunk);
+        } else if (!check_interrupt(self, err) || !await_news(self, err)) {
             return NULL;
         }
     }
-    return server_check(self->server, err) ? queue_prepare(self->queue, size_min(size, CHUNK_BYTES))
-                                           : NULL;
+    *size = size_min(*size, self->packet->size - self->filled);
+    return packet_body(self->packet) + self->filled;
 }
 
-static void send_packet(SocketSender *self, Packet *packet) {
-    uint64_t position = packet->position;
-    queue_add(self->queue, LANE_LOSSLESS, packet);
-    server_announce(self->server, position);
-}
-
-/* Fills the packet from the front of `parts`, and returns what remains of them. */
-static struct iovec *gather(Packet *packet, struct iovec *parts) {
-    for (size_t done = 0; done < packet->size;) {
-        size_t size = size_min(parts->iov_len, packet->size - done);
-        if (size > 0) {
-            memcpy(packet_body(packet) + done, parts->iov_base, size);
-            *parts = (struct iovec){(char *)parts->iov_base + size, parts->iov_len - size};
-            done += size;
-        }
-        parts += parts->iov_len == 0;
+/* A reader need not copy a message of whole frames. A write mostly ends one, and the next is mostly
+ * as long, so the packet leaves if it has no room for that. */
+static void end_write(SocketSender *self, size_t size) {
+    if (self->packet && self->packet->size - self->filled < size + FRAME_HEAD_BYTES) {
+        flush_queued(&self->sender);
     }
-    return parts;
 }
 
 static bool write_queued(Sender *sender, struct iovec *parts, size_t count, Error *err) {
     SocketSender *self = (SocketSender *)sender;
-    for (size_t left = link_parts_size(parts, count); left > 0;) {
-        Packet *packet = await_packet(self, left, err);
-        if (!packet) {
-            return false;
+    for (const struct iovec *part = parts; part < parts + count; part++) {
+        for (size_t done = 0; done < part->iov_len;) {
+            size_t size = part->iov_len - done;
+            char *room = await_room(self, &size, err);
+            if (!room) {
+                return false;
+            }
+            memcpy(room, (const char *)part->iov_base + done, size);
+            self->filled += size;
+            done += size;
         }
-        parts = gather(packet, parts);
-        left -= packet->size;
-        send_packet(self, packet);
     }
+    end_write(self, link_parts_size(parts, count));
     return true;
 }
 
-static bool splice_queued(Sender *sender, Extent extent, size_t size, Error *err) {
+static bool splice_queued(Sender *sender, Extent extent, size_t total, Error *err) {
     SocketSender *self = (SocketSender *)sender;
-    while (size > 0) {
-        Packet *packet = await_packet(self, size, err);
-        if (!packet) {
+    for (size_t done = 0; done < total;) {
+        size_t size = total - done;
+        char *room = await_room(self, &size, err);
+        if (!room || !extent_read(extent, room, size, err)) {
             return false;
         }
-        if (!extent_read(extent, packet_body(packet), packet->size, err)) {
-            packet_release(packet);
-            return false;
-        }
-        extent.offset += (off_t)packet->size;
-        size -= packet->size;
-        send_packet(self, packet);
+        self->filled += size;
+        extent.offset += (off_t)size;
+        done += size;
     }
+    end_write(self, total);
     return true;
 }
 
@@ -168,11 +183,15 @@ static void free_sender(SocketSender *self) {
     } else if (self->queue) {
         queue_free(self->queue);
     }
+    if (self->packet) {
+        packet_release(self->packet);
+    }
     free(self);
 }
 
 static bool close_sender(Sender *sender, bool complete, Error *err) {
     SocketSender *self = (SocketSender *)sender;
+    flush_queued(sender);
     server_end(self->server);
     bool ok = !self->spool || spool_sync(self->spool, err);
     if (!complete) {
@@ -193,10 +212,14 @@ Sender *socket_sender_open(const char *address, const char *spool, Error *err) {
     if (!spool) {
         self->queue = queue_new(MESSAGE_OFFER_ONCE);
         self->server = server_start(port, queue_backlog(self->queue), err);
-    } else if ((self->spool = spool_open(spool, socket_settings.sync_interval, err))) {
-        self->server = server_start(port, spool_backlog(self->spool), err);
     } else {
-        port_close(port);
+        size_t chunk = port_endpoint(port)->chunk;
+        self->spool = spool_open(spool, socket_settings.sync_interval, chunk, err);
+        if (self->spool) {
+            self->server = server_start(port, spool_backlog(self->spool), err);
+        } else {
+            port_close(port);
+        }
     }
     if (!self->server) {
         free_sender(self);
@@ -205,6 +228,7 @@ Sender *socket_sender_open(const char *address, const char *spool, Error *err) {
     self->sender = (Sender){
         .write = spool ? write_spooled : write_queued,
         .splice = spool ? NULL : splice_queued,
+        .flush = spool ? NULL : flush_queued,
         .watch = {.fd = server_news_fd(self->server), .events = POLLIN},
         .tend = tend,
         .close = close_sender,

@@ -22,6 +22,7 @@ struct Spool {
     const char *path;
     Output file;
     int read_fd;
+    size_t chunk;
     int sync_ms;
     int stop_bell;
     pthread_t syncer;
@@ -31,7 +32,7 @@ struct Spool {
 static Packet *fetch(Backlog *backlog, uint64_t position, Error *err) {
     const Spool *spool = (Spool *)backlog;
     uint64_t left = backlog->end - position;
-    size_t size = left < CHUNK_BYTES ? (size_t)left : CHUNK_BYTES;
+    size_t size = left < spool->chunk ? (size_t)left : spool->chunk;
     Packet *packet =
         packet_new((Message){.kind = MESSAGE_DATA, .position = position, .size = size});
     Extent extent = {spool->path, spool->read_fd, (off_t)position};
@@ -101,9 +102,10 @@ static void close_files(Spool *spool) {
     free(spool);
 }
 
-Spool *spool_open(const char *place, double sync_seconds, Error *err) {
+Spool *spool_open(const char *place, double sync_seconds, size_t chunk, Error *err) {
     Spool *spool = NEW(Spool, 1);
     spool->read_fd = spool->stop_bell = -1;
+    spool->chunk = chunk;
     spool->sync_ms = (int)(sync_seconds * 1000);
     if (!open_file(spool, place, err) || !bell_open(&spool->stop_bell, err) ||
         !thread_start(&spool->syncer, keep_syncing, spool, err)) {

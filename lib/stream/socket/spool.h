@@ -7,8 +7,8 @@
 
 typedef struct Spool Spool;
 
-/* `place` is a new file, or a folder in which to name one. */
-CHECKED Spool *spool_open(const char *place, double sync_seconds, Error *err);
+/* `place` is a new file, or a folder in which to name one. A fetch gives at most `chunk` bytes. */
+CHECKED Spool *spool_open(const char *place, double sync_seconds, size_t chunk, Error *err);
 /* The file stays, unless it is empty. */
 void spool_free(Spool *spool);
 Backlog *spool_backlog(Spool *spool);

@@ -62,6 +62,11 @@ static bool write_both(Sender *sender, struct iovec *parts, size_t count, Error 
     return true;
 }
 
+static void flush_main(Sender *sender) {
+    Sender *main = ((Tap *)sender)->main;
+    main->flush(main);
+}
+
 static bool tend_main(Sender *sender, Error *err) {
     Sender *main = ((Tap *)sender)->main;
     return main->tend(main, err);
@@ -102,8 +107,11 @@ Tap *tap_open(const char *address, Error *err) {
 
 Sender *tap_attach(Tap *tap, Sender *main) {
     tap->main = main;
-    tap->sender =
-        (Sender){.write = write_both, .watch = main->watch, .tend = tend_main, .close = close_both};
+    tap->sender = (Sender){.write = write_both,
+                           .flush = main->flush ? flush_main : NULL,
+                           .watch = main->watch,
+                           .tend = tend_main,
+                           .close = close_both};
     return &tap->sender;
 }
 
