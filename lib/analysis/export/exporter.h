@@ -1,8 +1,8 @@
 /* Takes one stream out of a pipe, and writes it to each of the user's targets. */
 #pragma once
 
+#include "analysis/export/drawing.h"
 #include "analysis/export/selection.h"
-#include "analysis/export/targets.h"
 #include "stream/stage.h"
 
 typedef struct {
@@ -12,6 +12,8 @@ typedef struct {
     const char *where;
     Names outputs;
     const char *format;
+    const char *start;
+    FigureSettings figure;
 } ExportSettings;
 
 typedef struct {
@@ -21,6 +23,14 @@ typedef struct {
     const char *stream;
     bool declared;
     Selection selection;
+
+    bool wants[TARGET_KINDS];
+    bool wants_others;
+    Table rows; /* these are kept only as the targets need them */
+    Capture capture;
+    Drawing drawing;
+    size_t other_count;
+    NamedTable *others;
 } Exporter;
 
 CHECKED bool exporter_init(Exporter *exporter, const ExportSettings *settings, Error *err);

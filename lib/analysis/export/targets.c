@@ -3,17 +3,24 @@
 #include "base/memory.h"
 
 #include <strings.h>
+#include <unistd.h>
 
 static const TargetFormat formats[] = {
-    {"csv", ROWS_CSV},
-    {"tsv", ROWS_TSV},
-    {"jsonl", ROWS_JSON},
-    {"nul", ROWS_NUL},
+    {"csv", TARGET_ROWS, .rows = ROWS_CSV},
+    {"tsv", TARGET_ROWS, .rows = ROWS_TSV},
+    {"jsonl", TARGET_ROWS, .rows = ROWS_JSON},
+    {"nul", TARGET_ROWS, .rows = ROWS_NUL},
+    {"svg", TARGET_PICTURE, .picture = PICTURE_SVG},
+    {"png", TARGET_PICTURE, .picture = PICTURE_PNG, .binary = true},
+    {"pdf", TARGET_PICTURE, .picture = PICTURE_PDF, .binary = true},
+    {"txt", TARGET_PICTURE, .picture = PICTURE_TEXT},
+    {"gp", TARGET_PICTURE, .picture = PICTURE_SCRIPT},
+    {"html", TARGET_PICTURE, .picture = PICTURE_HTML},
 };
 
-const TargetFormat *target_format(const char *name, const char *path, Error *err) {
+const TargetFormat *target_format(const char *name, const char *path, bool is_figure, Error *err) {
     const char *dot = path ? strrchr(basename(path), '.') : NULL;
-    name = name ? name : dot ? dot + 1 : "csv";
+    name = name ? name : dot ? dot + 1 : is_figure ? "txt" : "csv";
     OWNED_BY(names_free) Names known = {0};
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (strcasecmp(name, formats[i].name) == 0) {
@@ -24,4 +31,15 @@ const TargetFormat *target_format(const char *name, const char *path, Error *err
     error_set(err, ERROR_USAGE, "'%s' is not a format; --format or the extension is one of %s",
               name, names_join(&known));
     return NULL;
+}
+
+bool target_open(Target *target, bool live, Error *err) {
+    const TargetFormat *format = target->format;
+    bool in_place = live && format->kind == TARGET_ROWS;
+    if (!(in_place ? output_open_in_place : output_open)(&target->output, target->path, err)) {
+        return false;
+    }
+    target->writer = (RowWriter){.format = format->rows, .output = &target->output};
+    return !format->binary || !isatty(target->output.fd) ||
+           FAIL_USAGE(err, "%s is not text; name a file with -o", format->name);
 }

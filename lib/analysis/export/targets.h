@@ -1,11 +1,20 @@
 /* The files that plot-export can write, and what each kind needs. */
 #pragma once
 
+#include "export/dataset.h"
 #include "export/rows.h"
+#include "plot/picture.h"
+
+typedef enum { TARGET_ROWS, TARGET_WHOLE, TARGET_PICTURE, TARGET_KINDS } TargetKind;
 
 typedef struct {
     const char *name; /* also the extension */
+    TargetKind kind;
     RowFormat rows;
+    PictureFormat picture;
+    bool (*write)(const Dataset *dataset, Output *output, Error *err); /* TARGET_WHOLE */
+    bool binary;      /* never goes to a terminal */
+    bool with_others; /* a signal's file also holds the stream's tables */
 } TargetFormat;
 
 typedef struct {
@@ -15,5 +24,9 @@ typedef struct {
     RowWriter writer;
 } Target;
 
-/* The format called `name` or, if that is NULL, the one that the path's extension names. */
-CHECKED const TargetFormat *target_format(const char *name, const char *path, Error *err);
+/* The format called `name` or, if that is NULL, the one that the path's extension names. Without
+ * either, a figure is text and anything else is CSV. */
+CHECKED const TargetFormat *target_format(const char *name, const char *path, bool is_figure,
+                                          Error *err);
+/* The rows of a live stream are written in place, so that they survive a crash. */
+CHECKED bool target_open(Target *target, bool live, Error *err);

@@ -1,0 +1,22 @@
+/* Users' text, made fit to show. Results are interned. */
+#pragma once
+
+#include "table/table.h"
+
+/* Valid UTF-8 on one line: a control character becomes a space, and a stray byte U+FFFD. */
+const char *lettering_clean(const char *text);
+/* The same, ending in an ellipsis where it would be longer than `limit` characters. */
+const char *lettering_shorten(const char *text, size_t limit);
+/* In characters. */
+size_t lettering_length(const char *text);
+
+/* "uV^2/Hz" as "µV²/Hz". */
+const char *lettering_unit(const char *unit);
+/* "name (unit)", or the name alone where there is no unit. */
+const char *lettering_with_unit(const char *name, const char *unit);
+/* Rounded to `digits` significant digits, but a whole number in full; with a true minus sign. */
+const char *lettering_number(double value, int digits);
+/* 10⁻³ for -3. */
+const char *lettering_power_of_ten(int exponent);
+/* A label, or a number to six digits. */
+const char *lettering_cell(Cell cell);

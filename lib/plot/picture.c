@@ -1,0 +1,47 @@
+#include "plot/picture.h"
+
+#include "base/memory.h"
+#include "plot/gnuplot.h"
+#include "plot/html.h"
+#include "plot/script.h"
+
+#include <sys/ioctl.h>
+
+enum { USUAL_COLUMNS = 80, USUAL_ROWS = 24 };
+
+static Medium medium_for(PictureFormat format, int fd) {
+    if (format != PICTURE_TEXT) {
+        return (Medium){.kind = format == PICTURE_PNG   ? MEDIUM_PNG
+                                : format == PICTURE_PDF ? MEDIUM_PDF
+                                                        : MEDIUM_SVG};
+    }
+    struct winsize window;
+    if (ioctl(fd, TIOCGWINSZ, &window) != 0 || window.ws_col == 0) {
+        return (Medium){MEDIUM_TEXT, USUAL_COLUMNS, USUAL_ROWS, false};
+    }
+    /* The last column would wrap, and the last rows are for the prompt. */
+    return (Medium){MEDIUM_TEXT, window.ws_col - 1, window.ws_row - 2, !getenv("NO_COLOR")};
+}
+
+bool picture_draw(const Table *table, const FigureSettings *settings, const Opening *history,
+                  PictureFormat format, int fd, Buffer *picture, Error *err) {
+    OWNED_BY(figure_free) Figure figure = {0};
+    OWNED_BY(buffer_free) Buffer script = {0};
+    if (!figure_build(&figure, table, settings, err)) {
+        return false;
+    }
+    script_write(&figure, medium_for(format, fd), format == PICTURE_SCRIPT ? picture : &script);
+    if (format != PICTURE_SCRIPT && !gnuplot_run(&script, picture, err)) {
+        return false;
+    }
+    if (format == PICTURE_SVG || format == PICTURE_HTML) {
+        html_credit_svg(picture, (Credit){.caption = settings->caption, .history = history});
+    }
+    if (format == PICTURE_HTML) {
+        OWNED_BY(buffer_free) Buffer body = {0};
+        html_add_figure(&body, buffer_text(picture));
+        picture->size = 0;
+        html_page(picture, &body, (Credit){.title = settings->title}, false);
+    }
+    return true;
+}

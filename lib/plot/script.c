@@ -1,0 +1,168 @@
+#include "plot/script.h"
+
+#include "base/memory.h"
+#include "plot/draw.h"
+#include "plot/gnuplot.h"
+
+#define FONT "Arial"
+enum { PNG_DOTS_PER_INCH = 300 };
+
+/* Each driver has its own idea of a point; the factors make them all the printer's. */
+static void set_terminal(Pen *pen, Medium medium) {
+    static const char common[] = "noenhanced rounded background 'white' font '" FONT ",8'";
+    double width = pen->layout->width;
+    double height = pen->layout->height;
+    double scale = (medium.kind == MEDIUM_PNG ? PNG_DOTS_PER_INCH : 96) / 72.0;
+    switch (medium.kind) {
+    case MEDIUM_SVG:
+        PEN_WRITE(pen, "set terminal svg size %.0f,%.0f standalone %s fontscale %g linewidth %g\n",
+                  width * scale, height * scale, common, scale, scale);
+        pen->dot = 0.4 * scale;
+        break;
+    case MEDIUM_PNG:
+        PEN_WRITE(pen, "set terminal pngcairo size %.0f,%.0f %s fontscale %g linewidth %g\n",
+                  width * scale, height * scale, common, 0.75 * scale, scale);
+        pen->dot = 0.5 * scale;
+        break;
+    case MEDIUM_PDF:
+        PEN_WRITE(pen, "set terminal pdfcairo size %gin,%gin %s fontscale 0.75 linewidth 2\n",
+                  width / 72, height / 72, common);
+        pen->dot = 0.5;
+        break;
+    case MEDIUM_TEXT:
+        PEN_WRITE(pen, "set terminal dumb size %.0f,%.0f noenhanced nofeed %s\n", width, height,
+                  medium.coloured ? "ansi256" : "mono");
+        break;
+    }
+}
+
+/* gnuplot takes a tick's label as a format. */
+static const char *tick_label(const char *label) {
+    OWNED_BY(buffer_free) Buffer format = {0};
+    for (; label && *label; label++) {
+        buffer_add(&format, *label == '%' ? "%%" : label, *label == '%' ? 2 : 1);
+    }
+    return gnuplot_quote(buffer_text(&format));
+}
+
+static void set_axis(Pen *pen, const char *name, const Axis *axis, const char *style) {
+    PEN_WRITE(pen, "set %srange [%.17g:%.17g]\n", name, axis->range.from, axis->range.to);
+    if (axis->log) {
+        PEN_WRITE(pen, "set logscale %s\n", name);
+    }
+    if (axis->tick_count == 0) {
+        PEN_WRITE(pen, "unset %stics\n", name);
+        return;
+    }
+    const char *length = pen->layout->is_text || axis->categorical ? "0" : "0.5,0.25";
+    PEN_WRITE(pen, "set %stics out nomirror scale %s %s (", name, length, style);
+    for (size_t i = 0; i < axis->tick_count; i++) {
+        const Tick *tick = &axis->ticks[i];
+        PEN_WRITE(pen, "%s%s %.15g%s", i > 0 ? ", " : "", tick_label(tick->label), tick->at,
+                  tick->label ? "" : " 1");
+    }
+    PEN_WRITE(pen, ")\n");
+}
+
+static void label_panel(Pen *pen, size_t index) {
+    const Layout *layout = pen->layout;
+    const Panel *panel = &pen->figure->panels[index];
+    Box box = layout->panels[index];
+    double middle = box.left + box.width / 2;
+    double top = box.bottom + box.height;
+    if (layout_titles(pen->figure, index)) {
+        pen_text(pen, panel->title, middle, top + (layout->is_text ? 1 : 0.7) * layout->line,
+                 "center");
+    }
+    if (layout_labels_x(pen->figure, index)) {
+        double names = layout->slanted ? 0.66 * layout_tick_width(layout, panel->x) : 0;
+        double down = layout->is_text ? 2 : (layout->slanted ? 1.8 : 2.2) * layout->line + names;
+        pen_text(pen, panel->x->label, middle, box.bottom - down, "center");
+    }
+    if (layout_labels_y(pen->figure, index) && layout->is_text) {
+        pen_text(pen, panel->y->label, box.left, top + 1, "left");
+    } else if (layout_labels_y(pen->figure, index)) {
+        double across = layout_y_label_distance(layout, pen->figure, index);
+        pen_text(pen, panel->y->label, box.left - across, box.bottom + box.height / 2,
+                 "center rotate by 90");
+    }
+}
+
+static void draw_references(Pen *pen, const Panel *panel) {
+    static const char style[] = "dashtype 2 linewidth 0.6 linecolor rgb " FAINT_INK;
+    const FigureSettings *settings = pen->figure->settings;
+    const char *layer = pen->figure->kind == PLOT_HEAT ? "front" : "back";
+    for (size_t i = 0; i < settings->x_lines.count; i++) {
+        double at = axis_fraction(panel->x, settings->x_lines.items[i]);
+        if (at >= 0 && at <= 1) {
+            PEN_WRITE(pen, "set arrow from graph %g,0 to graph %g,1 nohead %s %s\n", at, at, style,
+                      layer);
+        }
+    }
+    for (size_t i = 0; i < settings->y_lines.count; i++) {
+        double at = axis_fraction(panel->y, settings->y_lines.items[i]);
+        if (at >= 0 && at <= 1) {
+            PEN_WRITE(pen, "set arrow from graph 0,%g to graph 1,%g nohead %s %s\n", at, at, style,
+                      layer);
+        }
+    }
+    if (settings->diagonal) {
+        PEN_CLAUSE(pen, "x with lines %s notitle", style);
+    }
+    if (pen->figure->kind == PLOT_BAR && panel->y->range.from < 0) {
+        PEN_WRITE(pen, "set arrow from graph 0, first 0 to graph 1, first 0 nohead linewidth 0.6 "
+                       "linecolor rgb " INK " front\n");
+    }
+}
+
+static void write_panel(Pen *pen, size_t index) {
+    const Figure *figure = pen->figure;
+    const Layout *layout = pen->layout;
+    const Panel *panel = &figure->panels[index];
+    Box box = layout->panels[index];
+    PEN_WRITE(pen, "set margins screen %.4f, screen %.4f, screen %.4f, screen %.4f\n",
+              box.left / layout->width, (box.left + box.width) / layout->width,
+              box.bottom / layout->height, (box.bottom + box.height) / layout->height);
+    const char *flat = layout->is_text ? "" : "offset 0,0.25";
+    set_axis(pen, "x", panel->x, layout->slanted ? "right rotate by 40" : flat);
+    set_axis(pen, "y", panel->y, layout->is_text ? "" : "offset 0.4,0");
+    label_panel(pen, index);
+    pen->clauses.size = 0;
+    draw_references(pen, panel);
+    if (figure->kind == PLOT_HEAT) {
+        set_axis(pen, "cb", &figure->z, "offset -0.4,0");
+        draw_heat(pen, panel, box);
+    } else {
+        draw_series(pen, panel, box);
+    }
+    if (index == 0 && figure->kind == PLOT_HEAT) {
+        draw_colour_bar(pen);
+    } else if (index == 0 && layout->has_legend) {
+        draw_legend(pen);
+    }
+    if (pen->clauses.size == 0) {
+        PEN_CLAUSE(pen, "NaN notitle");
+    }
+    PEN_WRITE(pen, "%s\nunset label; unset arrow; unset key; unset colorbox; unset logscale\n\n",
+              buffer_text(&pen->clauses));
+}
+
+void script_write(Figure *figure, Medium medium, Buffer *script) {
+    Layout layout = medium.kind == MEDIUM_TEXT
+                        ? layout_terminal(figure, medium.columns, medium.rows)
+                        : layout_page(figure);
+    Pen pen = {.figure = figure, .layout = &layout, .script = script};
+    PEN_WRITE(&pen, "# gnuplot writes this figure on its standard output.\nset encoding utf8\n");
+    set_terminal(&pen, medium);
+    int sides = figure->kind == PLOT_TRACE ? 1 : figure->kind == PLOT_HEAT ? 15 : 3;
+    PEN_WRITE(&pen, "set border %d linewidth 0.6 front\nset errorbars 0.7\nset clip two\n", sides);
+    PEN_WRITE(&pen, "set pointintervalbox 0\nunset key\nset multiplot\n\n");
+    pen_text(&pen, figure->settings->title, layout.title_left,
+             layout.height - (layout.is_text ? 0.5 : 1) * layout.line,
+             layout.is_text ? "left" : "left font '" FONT ":Bold,9'");
+    for (size_t index = 0; index < figure->panel_count; index++) {
+        write_panel(&pen, index);
+    }
+    PEN_WRITE(&pen, "unset multiplot\n");
+    buffer_free(&pen.clauses);
+}
