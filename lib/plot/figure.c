@@ -101,20 +101,19 @@ static void start_panel(Builder *builder, size_t index) {
     bool own_axes = settings->free_axes;
 
     Panel *panel = &figure->panels[index];
-    panel->title = group_name(&roles->panels, builder->table, group, false);
+    panel->title = intern(group_name(&roles->panels, builder->table, group, false));
     panel->series = NEW(Series, figure->series_names.count);
     panel->x = &figure->axes[own_axes ? index : which_x];
     panel->y = &figure->axes[figure->panel_count + (own_axes ? index : tier)];
 
     const Column *x = roles->x[which_x];
     const Measure *y = &roles->y[tier];
-    start_axis(
-        panel->x, chosen_label(&settings->x_labels, which_x, lettering_with_unit(x->name, x->unit)),
-        figure->kind == PLOT_BAR || cells_have_label(x->cells, rows), settings_log(settings, "x"));
-    const char *label = figure->kind == PLOT_TRACE ? "" : measures_label(y, builder->shared);
-    start_axis(panel->y, chosen_label(&settings->y_labels, tier, label),
-               figure->kind == PLOT_HEAT && cells_have_label(y->column->cells, rows),
-               settings_log(settings, "y") && figure->kind != PLOT_TRACE);
+    const char *x_label = lettering_with_unit(x->name, x->unit);
+    const char *y_label = figure->kind == PLOT_TRACE ? "" : measures_label(y, builder->shared);
+    start_axis(builder, panel->x, "x", chosen_label(&settings->x_labels, which_x, x_label),
+               figure->kind == PLOT_BAR || cells_have_label(x->cells, rows) ? x : NULL);
+    start_axis(builder, panel->y, "y", chosen_label(&settings->y_labels, tier, y_label),
+               cells_have_label(y->column->cells, rows) ? y->column : NULL);
 }
 
 static size_t default_across(const Builder *builder) {
@@ -175,8 +174,8 @@ static bool start_panels(Builder *builder, Error *err) {
     }
     if (roles->z) {
         const char *label = figure->settings->z_label;
-        start_axis(&figure->z, label ? label : lettering_with_unit(roles->z->name, roles->z->unit),
-                   false, settings_log(figure->settings, "z"));
+        start_axis(builder, &figure->z, "z",
+                   label ? label : lettering_with_unit(roles->z->name, roles->z->unit), NULL);
     }
     return true;
 }

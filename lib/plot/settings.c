@@ -10,6 +10,9 @@ bool settings_ask_for_figure(const FigureSettings *settings) {
 }
 
 bool settings_log(const FigureSettings *settings, const char *axis) {
+    if (settings->kind == PLOT_TRACE && strcmp(axis, "y") == 0) {
+        return false;
+    }
     if (settings->log.count == 0) {
         return settings->kind == PLOT_SPECTRUM && strcmp(axis, "z") != 0;
     }
