@@ -2,7 +2,6 @@
 #include "analysis/tracking/tracking.h"
 #include "learn/tracking/imitation.h"
 #include "learn/tracking/voters.h"
-#include "stream/filter.h"
 
 static Numbers rates;
 static double tau;
@@ -34,7 +33,7 @@ static bool setup(Stage *stage, Error *err) {
         values[i] = rates.items[i];
         parameters[i] = (Parameter){intern_format("rate_%zu", i + 1), PARAMETER_RATE,
                                     .held = hold == HOLD_RATES || hold == HOLD_ALL};
-        names_add(&tracking.details, intern_format("weight_%zu", i + 1));
+        names_add(&tracking.outcomes.details, intern_format("weight_%zu", i + 1));
     }
     /* A lone sublearner has all the weight, whatever tau is. */
     values[rates.count] = tau;
@@ -47,14 +46,7 @@ static bool setup(Stage *stage, Error *err) {
 }
 
 int main(int argc, char **argv) {
-    static const Filter filter = {
-        .usage = {.name = "hetlearn",
-                  .summary = "track a reward with parallel fixed-rate learners that vote",
-                  .options = options,
-                  .more_options = tracking_options},
-        .setup = setup,
-        .table = {.start = tracking_start, .flow = tracking_flow, .grouped = true},
-        .drain = tracking_drain,
-    };
-    return filter_main(&filter, argc, argv);
+    const Usage usage = {"hetlearn", "track a reward with parallel fixed-rate learners that vote",
+                         .options = options};
+    return tracking_main(usage, setup, argc, argv);
 }

@@ -1,7 +1,6 @@
 /* kalman: Hetlearn's rivals, which are told or must estimate the world's two variances. */
 #include "learn/tracking/kalman.h"
 #include "analysis/tracking/tracking.h"
-#include "stream/filter.h"
 
 static enum { ESTIMATE_NONE, ESTIMATE_ALS, ESTIMATE_PARTICLES } estimate;
 static enum { HOLD_NONE, HOLD_VOLATILITY, HOLD_C0, HOLD_ALL } hold;
@@ -71,20 +70,12 @@ static bool setup(Stage *stage, Error *err) {
     tracking.parameters = parameters;
     tracking.tracker = chosen_tracker();
     for (size_t i = 0; i < tracking.tracker.detail_count; i++) {
-        names_add(&tracking.details, details[i]);
+        names_add(&tracking.outcomes.details, details[i]);
     }
     return check_variances(err) && tracking_setup(stage, err);
 }
 
 int main(int argc, char **argv) {
-    static const Filter filter = {
-        .usage = {.name = "kalman",
-                  .summary = "track a reward with a Kalman filter",
-                  .options = options,
-                  .more_options = tracking_options},
-        .setup = setup,
-        .table = {.start = tracking_start, .flow = tracking_flow, .grouped = true},
-        .drain = tracking_drain,
-    };
-    return filter_main(&filter, argc, argv);
+    const Usage usage = {"kalman", "track a reward with a Kalman filter", .options = options};
+    return tracking_main(usage, setup, argc, argv);
 }

@@ -8,8 +8,34 @@
 
 typedef uint64_t Words VECTOR_OF(32);
 
+/* How many vectors hold this many doubles. */
+VECTOR_INLINE size_t vectors_for(size_t count) {
+    return (count + DOUBLE_LANES - 1) / DOUBLE_LANES;
+}
+
 VECTOR_INLINE Doubles doubles_of(double value) {
     return (Doubles){value, value, value, value};
+}
+
+/* Both move the first `count` lanes. A load makes the others zero. */
+VECTOR_INLINE Doubles doubles_load(const double *from, size_t count) {
+    if (count == DOUBLE_LANES) {
+        return *(const Doubles *)from;
+    }
+    return (Doubles){count > 0 ? from[0] : 0, count > 1 ? from[1] : 0, count > 2 ? from[2] : 0};
+}
+
+VECTOR_INLINE void doubles_store(double *to, Doubles values, size_t count) {
+    if (count == DOUBLE_LANES) {
+        *(Doubles *)to = values;
+        return;
+    }
+#pragma GCC unroll DOUBLE_LANES
+    for (size_t i = 0; i < DOUBLE_LANES; i++) {
+        if (i < count) {
+            to[i] = values[i];
+        }
+    }
 }
 
 VECTOR_INLINE Doubles doubles_select(Longs mask, Doubles yes, Doubles no) {

@@ -32,8 +32,7 @@ static void describe(Batch *batch, const Walks *walks, int64_t first) {
 static double wander(Batch *batch, Deviates *deviates, double state) {
     double *states = batch->cells[STATE];
     double *rewards = batch->cells[REWARD];
-    deviates_normal(deviates, (Doubles *)states, (Doubles *)rewards,
-                    (batch->count + DOUBLE_LANES - 1) / DOUBLE_LANES);
+    deviates_normal(deviates, (Doubles *)states, (Doubles *)rewards, vectors_for(batch->count));
     for (size_t i = 0; i < batch->count; i++) {
         state += batch->step_sd[i] * states[i];
         states[i] = state;

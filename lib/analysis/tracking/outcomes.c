@@ -1,88 +1,73 @@
 #include "analysis/tracking/outcomes.h"
 
 #include "base/memory.h"
+#include "base/simd_math.h"
 
 #include <float.h>
 
 /* The tracker's details follow these, and then the squared error if there is a truth. */
 enum { PREDICTION, ESTIMATE, RPE, LEARNING_RATE, FIRST_DETAIL };
 
-bool outcomes_choose(Outcomes *outcomes, const Names *details, Error *err) {
-    names_split(&outcomes->names, "prediction,estimate,rpe,learning_rate", ',');
-    for (size_t i = 0; i < details->count; i++) {
-        names_add(&outcomes->names, details->items[i]);
-    }
-    if (outcomes->truth) {
-        names_add(&outcomes->names, "squared_error");
-    }
-    for (size_t i = 0; i < outcomes->only.count; i++) {
-        if (!names_find(&outcomes->names, outcomes->only.items[i], NULL)) {
-            return FAIL_USAGE(err,
-                              "--only: no column '%s' is added with these options; choose from %s",
-                              outcomes->only.items[i], names_join(&outcomes->names));
-        }
-    }
-    outcomes->columns = NEW(size_t, outcomes->names.count);
-    outcomes->arrays = NEW(double *, outcomes->names.count);
-    return true;
-}
-
 bool outcomes_add(Outcomes *outcomes, const Stage *stage, Table *table, const char *unit,
                   Error *err) {
-    if (outcomes->truth && !table_find(table, outcomes->truth, &outcomes->truth_column, err)) {
-        return false;
+    OWNED_BY(names_free) Names names = {0};
+    names_split(&names, "prediction,estimate,rpe,learning_rate", ',');
+    for (size_t i = 0; i < outcomes->details.count; i++) {
+        names_add(&names, outcomes->details.items[i]);
     }
-    for (size_t i = 0; i < outcomes->names.count; i++) {
-        const char *name = outcomes->names.items[i];
-        bool wanted = outcomes->only.count == 0 || names_find(&outcomes->only, name, NULL);
-        outcomes->columns[i] = SIZE_MAX;
-        if (wanted && !stage_add_column(stage, table, name, i <= RPE ? unit : "",
-                                        &outcomes->columns[i], err)) {
+    if (outcomes->truth) {
+        if (!table_find(table, outcomes->truth, &outcomes->truth_column, err)) {
+            return false;
+        }
+        names_add(&names, "squared_error");
+    }
+    outcomes->first_column = table->column_count;
+    outcomes->detail_cells = NEW(double *, outcomes->details.count);
+    for (size_t i = 0, column; i < names.count; i++) {
+        if (!stage_add_column(stage, table, names.items[i], i <= RPE ? unit : "", &column, err)) {
             return false;
         }
     }
     return true;
-}
-
-static bool added(const Outcomes *outcomes, size_t outcome) {
-    return outcomes->columns[outcome] != SIZE_MAX;
 }
 
 void outcomes_aim(Outcomes *outcomes, Table *table, Track *track) {
-    /* Predictions and estimates are read back, so each has its own part. The rest share one. */
-    RESERVE(outcomes->scratch, outcomes->capacity, (RPE + 1) * table->row_count + 1);
-    for (size_t i = 0; i < outcomes->names.count; i++) {
-        outcomes->arrays[i] = added(outcomes, i)
-                                  ? table->columns[outcomes->columns[i]].cells
-                                  : outcomes->scratch + size_min(i, RPE) * table->row_count;
+    const Column *added = &table->columns[outcomes->first_column];
+    track->prediction = added[PREDICTION].cells;
+    track->estimate = added[ESTIMATE].cells;
+    track->learning_rate = added[LEARNING_RATE].cells;
+    track->details = outcomes->detail_cells;
+    for (size_t i = 0; i < outcomes->details.count; i++) {
+        outcomes->detail_cells[i] = added[FIRST_DETAIL + i].cells;
     }
-    track->prediction = outcomes->arrays[PREDICTION];
-    track->estimate = outcomes->arrays[ESTIMATE];
-    track->learning_rate = outcomes->arrays[LEARNING_RATE];
-    track->details = outcomes->arrays + FIRST_DETAIL;
 }
 
 /* a - b, or its square: missing where either is, and otherwise finite. */
-static void subtract(const double *a, const double *b, bool squared, double *results,
-                     size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        double result = squared ? (a[i] - b[i]) * (a[i] - b[i]) : a[i] - b[i];
-        results[i] = fabs(result) > DBL_MAX ? copysign(DBL_MAX, result) : result;
+VECTORISED static void subtract(const double *a, const double *b, bool squared, double *results,
+                                size_t count) {
+    for (size_t i = 0; i < count; i += DOUBLE_LANES) {
+        const size_t lanes = size_min(count - i, DOUBLE_LANES);
+        Doubles result = doubles_load(&a[i], lanes) - doubles_load(&b[i], lanes);
+        if (squared) {
+            result *= result;
+        }
+        result = doubles_select(result > DBL_MAX, doubles_of(DBL_MAX), result);
+        result = doubles_select(result < -DBL_MAX, doubles_of(-DBL_MAX), result);
+        doubles_store(&results[i], result, lanes);
     }
 }
 
-bool outcomes_finish(const Outcomes *outcomes, const Table *table, const Track *track, Error *err) {
-    if (added(outcomes, RPE)) {
-        subtract(track->inputs[INPUT_REWARD], track->prediction, false, outcomes->arrays[RPE],
+bool outcomes_finish(const Outcomes *outcomes, Table *table, const Track *track, Error *err) {
+    const Column *added = &table->columns[outcomes->first_column];
+    subtract(track->inputs[INPUT_REWARD], track->prediction, false, added[RPE].cells,
+             table->row_count);
+    if (!outcomes->truth || table->row_count == 0) {
+        return true;
+    }
+    const double *truth = table_numbers(table, outcomes->truth_column, err);
+    if (truth) {
+        subtract(track->estimate, truth, true, added[FIRST_DETAIL + outcomes->details.count].cells,
                  table->row_count);
     }
-    const size_t last = outcomes->names.count - 1;
-    if (outcomes->truth && added(outcomes, last) && table->row_count > 0) {
-        const double *truth = table_numbers(table, outcomes->truth_column, err);
-        if (!truth) {
-            return false;
-        }
-        subtract(track->estimate, truth, true, outcomes->arrays[last], table->row_count);
-    }
-    return true;
+    return truth != NULL;
 }

@@ -6,21 +6,18 @@
 
 typedef struct {
     const char *truth; /* the column of the world's state, or NULL */
-    Names only;        /* those to add; all when empty */
+    Names details;     /* the names of the tracker's own outputs */
 
-    Names names;
-    size_t *columns; /* for each name; SIZE_MAX when it is not added */
-    double **arrays; /* for each name, in this batch */
     size_t truth_column;
-    double *scratch; /* for what a tracker must write and nobody wants */
-    size_t capacity;
+    size_t first_column;
+    double **detail_cells;
 } Outcomes;
 
-CHECKED bool outcomes_choose(Outcomes *outcomes, const Names *details, Error *err);
+/* `unit` is the reward's. */
 CHECKED bool outcomes_add(Outcomes *outcomes, const Stage *stage, Table *table, const char *unit,
                           Error *err);
 /* Points the outputs of `track` at this batch. */
 void outcomes_aim(Outcomes *outcomes, Table *table, Track *track);
 /* Works out the errors, once the tracker has been through the batch. */
-CHECKED bool outcomes_finish(const Outcomes *outcomes, const Table *table, const Track *track,
+CHECKED bool outcomes_finish(const Outcomes *outcomes, Table *table, const Track *track,
                              Error *err);

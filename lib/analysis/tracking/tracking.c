@@ -2,10 +2,11 @@
 
 #include "analysis/tracking/fitting.h"
 #include "base/memory.h"
+#include "stream/filter.h"
 
 Tracking tracking;
 
-const Option tracking_options[] = {
+static const Option options[] = {
     {"reward", "COL", "the outcome to learn from", .text = &tracking.feeds[INPUT_REWARD].text,
      .initial = "reward"},
     {"v0", "V|COL", "the first prediction: 0, or with --fit the subject's own, unless given",
@@ -15,29 +16,34 @@ const Option tracking_options[] = {
      .text = &tracking.feeds[INPUT_REPORT].text},
     {"truth", "COL", "add the squared error of the estimate against this",
      .text = &tracking.outcomes.truth},
-    {"only", "COLS", "add these columns and no others", .list = &tracking.outcomes.only},
+    {"keep", "COLS", "write only these columns, old or new", .list = &tracking.shape.keep},
     {0},
 };
 
 bool tracking_setup(Stage *stage, Error *err) {
     const char *report = tracking.feeds[INPUT_REPORT].text;
-    Feed *start = &tracking.feeds[INPUT_START];
-    if (!start->text) {
-        start->text = report ? report : "0";
+    Feed *first = &tracking.feeds[INPUT_START];
+    if (!first->text) {
+        first->text = report ? report : "0";
     }
     if (report) {
         stage->hold_table = true;
         stage->opening.main = stage_prefixed(stage, "fits");
     }
-    return feeds_parse(tracking.feeds, err) &&
-           outcomes_choose(&tracking.outcomes, &tracking.details, err);
+    stage->pass_table = false;
+    return feeds_parse(tracking.feeds, err);
 }
 
-bool tracking_start(Stage *stage, Table *table, Error *err) {
+static bool put_rows(Stage *stage, const Table *table, Error *err) {
+    return stage_put_rows(stage, stage->table, view_rows(&tracking.view, table), err);
+}
+
+static bool start(Stage *stage, Table *table, Error *err) {
     return feeds_bind(tracking.feeds, table, err) &&
            episodes_init(&tracking.episodes, table, &stage->by, &tracking.reset, err) &&
            outcomes_add(&tracking.outcomes, stage, table,
-                        table->columns[tracking.feeds[INPUT_REWARD].column].unit, err);
+                        table->columns[tracking.feeds[INPUT_REWARD].column].unit, err) &&
+           view_init(&tracking.view, table, &tracking.shape, err) && put_rows(stage, table, err);
 }
 
 static Learner *learner_of(size_t group) {
@@ -55,18 +61,13 @@ static void follow(EpisodeStep step, const Track *track, size_t from, size_t to)
     if (tracking.fitted) {
         tracker.values = &tracking.fitted[step.group * tracker.parameter_count];
     }
-    if (isnan(tracker.values[0])) {
-        for (size_t row = from; row < to; row++) {
-            track->prediction[row] = track->estimate[row] = CELL_MISSING;
-        }
-        return;
-    }
     learner->started = learner->started && !step.fresh;
-    learner_follow(learner, &tracker, track, from, to);
+    if (!isnan(tracker.values[0])) {
+        learner_follow(learner, &tracker, track, from, to);
+    }
 }
 
-bool tracking_flow(Stage *stage, Table *table, Error *err) {
-    (void)stage;
+static bool flow(Stage *stage, Table *table, Error *err) {
     Track track;
     if (!feeds_read(tracking.feeds, table, track.inputs, err)) {
         return false;
@@ -80,10 +81,22 @@ bool tracking_flow(Stage *stage, Table *table, Error *err) {
         end = row + episodes_extent(&tracking.episodes, table, row);
         follow(step, &track, row, end);
     }
-    return outcomes_finish(&tracking.outcomes, table, &track, err);
+    return outcomes_finish(&tracking.outcomes, table, &track, err) && put_rows(stage, table, err);
 }
 
-bool tracking_drain(Stage *stage, Table *table, Error *err) {
+static bool mark(Stage *stage, Mark progress, Error *err) {
+    Frame frame = {FRAME_MARK, stage->table, .table = &tracking.view.table, .mark = progress};
+    return stage->hold_table || stage_put(stage, &frame, err);
+}
+
+static bool drain(Stage *stage, Table *table, Error *err) {
     return !stage->hold_table ||
-           (fitting_run(&tracking, stage, table, err) && tracking_flow(stage, table, err));
+           (fitting_run(&tracking, stage, table, err) && flow(stage, table, err));
+}
+
+int tracking_main(Usage usage, bool (*setup)(Stage *, Error *), int argc, char **argv) {
+    usage.more_options = options;
+    const Filter filter = {usage, .setup = setup, .table = {start, flow, mark, .grouped = true},
+                           .drain = drain};
+    return filter_main(&filter, argc, argv);
 }

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "analysis/events/view.h"
 #include "analysis/tracking/feeds.h"
 #include "analysis/tracking/outcomes.h"
 #include "table/episodes.h"
@@ -11,13 +12,14 @@ typedef struct {
     Feed feeds[INPUT_COUNT];
     Outcomes outcomes;
     Names reset;
+    ViewRules shape;
 
-    /* What a program sets before tracking_setup. */
+    /* What a program sets before tracking_setup, with the names of the details. */
     Tracker tracker;
     const Parameter *parameters;
-    Names details;
 
     Episodes episodes;
+    View view;
     Learner **learners;
     size_t learner_count;
     size_t learner_capacity;
@@ -26,10 +28,8 @@ typedef struct {
 
 /* A process has one, which the shared options fill in and the steps work on. */
 extern Tracking tracking;
-extern const Option tracking_options[];
 
-/* The steps of a Filter. */
 CHECKED bool tracking_setup(Stage *stage, Error *err);
-CHECKED bool tracking_start(Stage *stage, Table *table, Error *err);
-CHECKED bool tracking_flow(Stage *stage, Table *table, Error *err);
-CHECKED bool tracking_drain(Stage *stage, Table *table, Error *err);
+
+/* Returns the exit status. `setup` sets the tracker, and then calls tracking_setup. */
+int tracking_main(Usage usage, bool (*setup)(Stage *, Error *), int argc, char **argv);

@@ -25,24 +25,12 @@ typedef struct {
 
 typedef struct {
     bool seeded;
-    Deviates deviates;
+    _Alignas(sizeof(Doubles)) Deviates deviates;
     Bundle bundles[];
 } Swarm;
 
-static size_t bundle_count(size_t particles) {
-    return (particles + DOUBLE_LANES - 1) / DOUBLE_LANES;
-}
-
-VECTOR_INLINE Doubles bounded(Doubles values, double least, double greatest) {
-    return doubles_min(doubles_max(values, doubles_of(least)), doubles_of(greatest));
-}
-
 VECTOR_INLINE Doubles unless_padding(const Bundle *bundle, Doubles values) {
     return doubles_select(bundle->real, values, doubles_of(0));
-}
-
-VECTOR_INLINE Doubles differences(double reward, Doubles values) {
-    return bounded(reward - values, -DBL_MAX, DBL_MAX);
 }
 
 static void start(const Tracker *tracker, void *state, const Track *track, size_t trial) {
@@ -53,7 +41,7 @@ static void start(const Tracker *tracker, void *state, const Track *track, size_
         swarm->seeded = true;
     }
     const size_t count = tracker->particle_count;
-    for (size_t i = 0; i < bundle_count(count); i++) {
+    for (size_t i = 0; i < vectors_for(count); i++) {
         Bundle *bundle = &swarm->bundles[i];
         bundle->beliefs = bundle->drawn = (Beliefs){
             .value = doubles_of(track->inputs[INPUT_START][trial]),
@@ -68,7 +56,7 @@ static void start(const Tracker *tracker, void *state, const Track *track, size_
 
 VECTOR_INLINE Doubles diffused(Doubles variance, Deviates *deviates) {
     Doubles factor = ETA * deviates_inverse_beta(deviates, 0.5 * ETA / (1 - ETA));
-    return bounded(variance * factor, LEAST_VARIANCE, GREATEST_VARIANCE);
+    return bounded_variances(variance * factor);
 }
 
 /* Multiplies each weight by the normal density of the reward, and returns the effective number of
@@ -123,7 +111,7 @@ static void resample(Bundle *bundles, size_t count, double phase) {
         }
         draw(bundles, particle, parent);
     }
-    for (Bundle *bundle = bundles; bundle < bundles + bundle_count(count); bundle++) {
+    for (Bundle *bundle = bundles; bundle < bundles + vectors_for(count); bundle++) {
         bundle->beliefs = bundle->drawn;
         bundle->weight = unless_padding(bundle, doubles_of(1 / (double)count));
     }
@@ -138,7 +126,7 @@ VECTOR_INLINE void update(Bundle *bundles, size_t count, const Track *track, siz
         Beliefs *beliefs = &bundle->beliefs;
         Doubles prior = beliefs->uncertainty + beliefs->volatility;
         Doubles gain = prior / (prior + beliefs->stochasticity);
-        beliefs->value += gain * differences(reward, beliefs->value);
+        beliefs->value += gain * prediction_errors(reward, beliefs->value);
         beliefs->uncertainty = gain * beliefs->stochasticity;
         mean_gain += bundle->weight * gain;
         mean.value += bundle->weight * beliefs->value;
@@ -158,7 +146,7 @@ VECTORISED static void learn(const Tracker *tracker, void *state, const Track *t
     Swarm *swarm = state;
     Deviates deviates = swarm->deviates;
     const size_t particles = tracker->particle_count;
-    const size_t count = bundle_count(particles);
+    const size_t count = vectors_for(particles);
     for (size_t trial = from; trial < to; trial++) {
         for (size_t i = 0; i < count; i++) {
             Beliefs *beliefs = &swarm->bundles[i].beliefs;
@@ -176,7 +164,7 @@ VECTORISED static void learn(const Tracker *tracker, void *state, const Track *t
 
 Tracker particles_tracker(const double *parameters, size_t count, uint64_t seed) {
     return (Tracker){
-        .state_size = sizeof(Swarm) + bundle_count(count) * sizeof(Bundle),
+        .state_size = sizeof(Swarm) + vectors_for(count) * sizeof(Bundle),
         .start = start,
         .learn = learn,
         .detail_count = KALMAN_DETAIL_COUNT,

@@ -6,7 +6,12 @@
 #include <string.h>
 
 Learner *learner_new(const Tracker *tracker) {
-    return memory_new(1, sizeof(Learner) + tracker->state_size);
+    void *learner;
+    const size_t size = sizeof(Learner) + tracker->state_size;
+    if (posix_memalign(&learner, _Alignof(Learner), size) != 0) {
+        memory_exhausted();
+    }
+    return memset(learner, 0, size);
 }
 
 static void start(Learner *learner, const Tracker *tracker, const Track *track, size_t trial) {

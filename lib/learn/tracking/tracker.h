@@ -2,6 +2,8 @@
  * this interface, so that one piece of code runs them and one fits them. */
 #pragma once
 
+#include "base/simd.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -56,7 +58,7 @@ struct Tracker {
 typedef struct {
     bool started; /* clearing this begins a new episode */
     double estimate;
-    double state[];
+    _Alignas(sizeof(Doubles)) unsigned char state[];
 } Learner;
 
 /* Released with free. */
