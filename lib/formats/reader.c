@@ -31,9 +31,12 @@ static const Format *format_of_address(const char *address) {
 
 static bool find_format(Input *input, const ReadOptions *options, const Format **format,
                         Error *err) {
-    if (!input_fill(input, SIGNATURE_BYTES, err)) {
-        return false;
-    }
+    do {
+        if (!input_fill(input, input->count + 1, err)) {
+            return false;
+        }
+    } while (!input->ended && input->count < SIGNATURE_BYTES &&
+             memchr(input->bytes, '\n', input->count) == NULL);
     if (input->count == 0) {
         return FAIL(err, "%s is empty", input->name);
     }

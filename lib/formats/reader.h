@@ -53,8 +53,7 @@ struct Reader {
 
 typedef struct {
     /* One of these two is given. The first judges an address such as tcp://rig:5555. The second
-     * judges by the first bytes, never by the name: it has 16 or more, unless the source is less.
-     */
+     * judges by the first bytes, never by the name: it has at least 16, or a line. */
     bool (*claims)(const char *address);
     bool (*recognise)(const unsigned char *head, size_t size, const ReadOptions *options);
     bool seeks;  /* it needs a regular input, so a pipe is first copied to a temporary file */

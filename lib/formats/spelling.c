@@ -1,5 +1,6 @@
 #include "formats/spelling.h"
 
+#include "base/decimal.h"
 #include "base/memory.h"
 
 enum { LONGEST_NUMBER = 64, GROUP_DIGITS = 3 };
@@ -80,6 +81,10 @@ DecimalMark spelling_evidence(const char *text, size_t size, char separator) {
 }
 
 Cell spelling_cell(const char *text, size_t size, DecimalMark mark) {
+    double value;
+    if (decimal_read(text, size, mark == DECIMAL_COMMA ? ',' : '.', &value)) {
+        return value;
+    }
     bool unusual = false;
     for (size_t i = 0; i < size; i++) {
         const char c = text[i];

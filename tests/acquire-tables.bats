@@ -1,0 +1,140 @@
+#!/usr/bin/env bats
+
+load common
+
+CLEAN='rat,choice,rt\nR1,left,0.5\nR1,right,1250.25\nR2,left,-2\n'
+
+# reads TEXT EXPECTED [OPTION...]: both texts have printf's escapes.
+reads() {
+    printf '%b' "$1" >saved.csv
+    diff <(printf '%b' "$2") <(acquire saved.csv "${@:3}" | plot-export)
+}
+
+@test "separators, line ends and quotes make no difference" {
+    reads "$CLEAN" "$CLEAN"
+    reads "${CLEAN//,/;}" "$CLEAN"
+    reads "${CLEAN//,/\\t}" "$CLEAN"
+    reads "${CLEAN//,/ , }" "$CLEAN"
+    reads "${CLEAN//,/|}" "$CLEAN" --separator '|'
+    reads "\xef\xbb\xbf${CLEAN//\\n/\\r\\n}" "$CLEAN"
+    reads "${CLEAN//\\n/\\r}" "$CLEAN"
+    reads "${CLEAN//\\n/,,\\n,,,,\\n \\n}" "$CLEAN"
+    reads '"rat","choice","rt"\n"R1","left","0.5"\nR1,right,1250.25\nR2,left,"-2"' "$CLEAN"
+}
+
+@test "titles, notes, units and totals around a table are not trials" {
+    reads "Study 4, cohort B\n\n$CLEAN" "$CLEAN"
+    reads "Study 4,,\nExported,2024-01-02,\nRate,30,\n,,\n$CLEAN" "$CLEAN"
+    reads "sep=;\n${CLEAN//,/;}" "$CLEAN"
+    reads "Who,Behaviour,\n$CLEAN" "$CLEAN"
+    reads "Who,Behaviour,Behaviour\n$CLEAN" "$CLEAN"
+    reads "${CLEAN/rt\\n/rt\\n,,(s)\\n}" "$CLEAN"
+    reads "${CLEAN/R2/rat,choice,rt\\nR2}" "$CLEAN"
+    reads "${CLEAN}Total,,1248.75\nchecked\n" "$CLEAN" 2>said
+    grep -q 'from line 5 on is left out' said
+    reads 'a,b\ntotal,1\nx,2\n' 'a,b\ntotal,1\nx,2\n'
+    reads 'Session 1\n\nonset\n1\n2\n3\n' 'onset\n1\n2\n3\n'
+}
+
+@test "a first trial that holds only words is still a trial" {
+    reads 'choice,rt\nnone,timeout\nleft,1\nleft,2\n' 'choice,rt\nnone,timeout\nleft,1\nleft,2\n'
+    reads 'c,r\n-,-\n1,0\n-,-\n1,1\n' 'c,r\n-,-\n1,0\n-,-\n1,1\n'
+}
+
+@test "numbers are read however they are spelt, and doubtful ones stay text" {
+    reads 'rat;choice;rt\nR1;left;0,5\nR1;right;1.250,25\nR2;left;−2\n' "$CLEAN"
+    reads 'rat\tchoice\trt\nR1\tleft\t0,5\nR1\tright\t1 250,25\nR2\tleft\t-2,0\n' "$CLEAN"
+    reads 'rat,choice,rt\nR1,left,5E-1\nR1,right,"1,250.25"\nR2,left,-2.0\n' "$CLEAN"
+    reads 'a\tb\n1,234\t1\n' 'a,b\n"1,234",1\n'
+    reads 'a\tb\n1,234\t1\n' 'a,b\n1.234,1\n' --decimal comma
+    printf 'a;b\n1.234;0,5\n' >mixed.csv
+    refuses 1 "'1.234' is not a number" 'acquire mixed.csv | correlate --x a --y b'
+}
+
+@test "missing values, long identifiers and late text survive" {
+    reads 'a,b,c,d\nNA,n/a,NaN,\n1,2,3,12345678901234567\n' 'a,b,c,d\n,,,\n1,2,3,12345678901234567\n'
+    { echo x,y; seq -f %g,1 100000; echo late,1; } >long.csv
+    acquire long.csv | plot-export | cmp - long.csv
+}
+
+@test "quotes that mean nothing are text, and one that would swallow rows is refused" {
+    reads 'a\tb\n"x" y\t1\n"z\t2\n' 'a,b\n"""x"" y",1\n"""z",2\n'
+    reads 'a,b\n5" screen,"x, ""y""\nz"\n' 'a,b\n"5"" screen","x, ""y""\nz"\n'
+    printf 'a,b\n1,2\n"x,3\n4,"y"\n' >open.csv
+    refuses 1 'open.csv: line 3 .* quote' 'acquire open.csv'
+}
+
+@test "a row that is too wide is refused, with its line" {
+    printf 'a,b\r\n"x\r\ny",2\r\n\r\n1,2\r\n1,2,3\r\n' >wide.csv
+    refuses 1 'wide.csv: line 6 has 3 fields for 2 columns' 'acquire wide.csv'
+    { echo a,b; head -c 3000000 /dev/zero | tr '\0' x; } >huge.csv
+    refuses 1 'line 2 .* 1 MiB' 'acquire huge.csv'
+}
+
+@test "a table without a header needs --columns, and no name is lost" {
+    printf '1,0\n2,1\n' >bare.csv
+    refuses 1 'line 1 holds only numbers.*--columns' 'acquire bare.csv'
+    reads '1,0\n2,1\n' 'c,r\n1,0\n2,1\n' --columns c,r
+    reads '1,0\n2,1\n' '1,0\n2,1\n' --header 1
+    reads 'x,y\n2,1\n' 'c,r\n2,1\n' --header 1 --columns c,r
+    reads ',a,a\n0,1,2\n' 'column_1,a,a_2\n0,1,2\n'
+}
+
+@test "other encodings need --encoding, and accents have one form" {
+    printf 'rat,n\nZoé,1\n' >plain.csv
+    for encoding in windows-1252 UTF-16; do
+        iconv -f UTF-8 -t "$encoding" plain.csv >other.csv
+        refuses 1 'other.csv.*--encoding' 'acquire other.csv'
+        acquire other.csv --encoding "$encoding" | plot-export | cmp - plain.csv
+    done
+    reads 'rat,n\nZoe\xcc\x81\xc2\xa0,1\n' 'rat,n\nZoé,1\n'
+    { echo x; yes éa | head -n 100000 || true; } >long.csv
+    acquire <(cat long.csv) | plot-export | cmp - long.csv
+    printf '\xe9\n' >>long.csv
+    refuses 1 'line 100002 is not UTF-8' 'acquire long.csv'
+}
+
+@test "many files are appended by column name, with columns from their names" {
+    printf 'Choice,task\nleft,mine\n' >sub-01_task-a_beh.csv
+    printf 'rt\tchoice\n2\tright\n' >sub-02_beh.tsv
+    acquire sub-* | plot-export | diff - <(printf '%s\n' Choice,task,rt,file,sub,file_task \
+        left,mine,,sub-01_task-a_beh.csv,1,a right,,2,sub-02_beh.tsv,2,)
+    for n in {1..100}; do printf 'x\n%d\n' "$n" >"day$n.csv"; done
+    (ulimit -n 40 && acquire --concat day{1..100}.csv | plot-export >all.csv)
+    diff <(column session <all.csv) <(seq 100)
+    diff <(column x <all.csv) <(seq 100)
+}
+
+@test "rows from a slow writer go on before it has finished" {
+    mkfifo rows out
+    acquire rows | plot-export >out 3>&- &
+    exec 5<out 4>rows
+    printf 'a,b\n1,2\n' >&4
+    [ "$(timeout 20 head -n 2 <&5 | xargs)" = 'a,b 1,2' ]
+    exec 4>&-
+    wait "$!"
+}
+
+@test "--rate makes a signal, whose time column shows its start and its pauses" {
+    reads 'time,C3,Marker\n5,1,0\n5.5,2,7\n6,3,7\n9,4,go\n' 'time,C3\n5,1\n5.5,2\n6,3\n9,4\n' --rate 2
+    acquire saved.csv --rate 2 | plot-export -t events >events.csv
+    [ "$(cut -d, -f1,2 events.csv | xargs)" = 'time,label 5.5,7 9,go' ]
+    reads 'timestamp,C3\n1e9,1\n1000000000.51,2\n' 'time,C3\n0,1\n0.5,2\n' --rate 2
+    reads '7,3\n5,4\n' 'time,ch2\n0,6\n0.5,8\n' --rate 2 --channels ch2 --gain 2
+    reads 'C3,note\nmV,\n1,ok\n2,\n' 'time,C3\n0,1000\n0.5,2000\n' --rate 2
+    printf 'C3\n1\noops\n' >bad.csv
+    refuses 1 "column 'C3', row 2: 'oops'" 'acquire --rate 2 bad.csv'
+}
+
+@test "a signal in a table can be followed by its trials" {
+    printf 'C3\n1\n2\n' >lfp.csv
+    printf 'onset\n0.5\n' >trials.csv
+    acquire --rate 2 --concat lfp.csv trials.csv lfp.csv trials.csv -o both.peck
+    [ "$(plot-export -i both.peck | column C3 | xargs)" = '1 2 1 2' ]
+    [ "$(plot-export -i both.peck -t trials | column clock_id | xargs)" = '1 2' ]
+}
+
+@test "every public table reads as Python's csv module reads it" {
+    need_data
+    "$PYTHON" "$PECK_ROOT/tests/python/check_acquire.py" public_tables
+}
