@@ -69,10 +69,8 @@ static bool setup(Stage *stage, Error *err) {
     if (parts.count > 0 && (exporter.target_count > 1 || stage->input)) {
         return FAIL_USAGE(err, "a report is joined from its parts alone, into one file");
     }
-    if (parts.count > 0 && report_join(&parts, &FIGURE, exporter.targets, err)) {
-        err->kind = ERROR_NONE; /* the work is done, and no stream is to be read */
-    }
-    return parts.count == 0;
+    stage->without_input = parts.count > 0;
+    return parts.count == 0 || report_join(&parts, &FIGURE, exporter.targets, err);
 }
 
 static bool flow(Stage *stage, const Frame *frame, Error *err) {

@@ -101,11 +101,11 @@ static size_t grid_cell_at(const Grid *grid, double place) {
 static void draw_shades(Pen *pen, const Panel *panel, const Grid *columns, const Grid *rows,
                         Box box) {
     const Series *series = &panel->series[0];
-    for (int line = 0; line < (int)box.height; line++) {
+    for (int line = 0; line < (int)box.height - 1; line++) {
         OWNED_BY(buffer_free) Buffer text = {0};
-        double y = axis_place_at(panel->y, (line + 0.5) / floor(box.height));
-        for (int letter = 0; letter < (int)box.width; letter++) {
-            double x = axis_place_at(panel->x, (letter + 0.5) / floor(box.width));
+        double y = axis_place_at(panel->y, (line + 1) / box.height);
+        for (int letter = 0; letter < (int)box.width - 1; letter++) {
+            double x = axis_place_at(panel->x, (letter + 1) / box.width);
             const Point *point = series_find(series, columns->centres[grid_cell_at(columns, x)],
                                              rows->centres[grid_cell_at(rows, y)]);
             buffer_printf(&text, "%c", shade_of(&pen->figure->z, point ? point->z : NAN));

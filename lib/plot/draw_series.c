@@ -26,7 +26,8 @@ static const char *marker_of(const Pen *pen, size_t series, double size) {
     return intern_format("pointtype %d pointsize %.3g", markers[shape], size * pen->dot);
 }
 
-static bool has_markers(const Figure *figure) {
+static bool has_markers(const Pen *pen) {
+    const Figure *figure = pen->figure;
     for (size_t p = 0; p < figure->panel_count; p++) {
         for (size_t s = 0; s < figure->series_names.count; s++) {
             if (figure->panels[p].series[s].count > MOST_MARKED_POINTS) {
@@ -34,16 +35,18 @@ static bool has_markers(const Figure *figure) {
             }
         }
     }
-    return figure->kind == PLOT_LINE;
+    return figure->kind == PLOT_LINE && !pen->layout->is_text;
 }
 
-/* `count` is the number of points, since many call for a lighter touch. */
+/* `count` is the number of points, since many call for a lighter touch; 0 is for the legend. */
 static const char *style_of(const Pen *pen, size_t series, size_t count, bool marked) {
     const Figure *figure = pen->figure;
     if (figure->kind == PLOT_BAR) {
-        return intern_format("with boxes fillstyle %s linecolor %s",
-                             pen->layout->is_text ? "empty" : "solid 1 noborder",
-                             colour_of(pen, series, 1));
+        return intern_format("with %s linetype %zu linecolor %s",
+                             !pen->layout->is_text ? "boxes fillstyle solid 1 noborder"
+                             : count > 0           ? "boxes"
+                                                   : "lines",
+                             series + 1, colour_of(pen, series, 1));
     }
     if (figure->kind == PLOT_SCATTER) {
         double size = count > 2000 ? 0.45 : count > 100 ? 0.7 : 1;
@@ -165,10 +168,10 @@ static void draw_marks(Pen *pen, const Panel *panel, size_t s, const char *data,
                style_of(pen, s, series->count, marked),
                gnuplot_quote(figure->series_names.items[s]));
     if (series_has_errors(series) && !has_band(pen, panel, series)) {
-        PEN_CLAUSE(pen,
-                   "%s using 1:2:%s:4 with yerrorbars pointtype -1 linewidth 0.7 linecolor %s "
-                   "notitle",
-                   data, low_column(panel), bars ? "rgb " INK : colour_of(pen, s, 1));
+        PEN_CLAUSE(pen, "%s using 1:2:%s:4 with yerrorbars %s linewidth 0.7 linecolor %s notitle",
+                   data, low_column(panel),
+                   pen->layout->is_text ? "linetype -1 pointtype '+'" : "pointtype -1",
+                   bars ? "rgb " INK : colour_of(pen, s, 1));
     }
 }
 
@@ -187,7 +190,7 @@ void draw_series(Pen *pen, const Panel *panel, Box box) {
                        data[s], low_column(panel), colour_of(pen, s, 1));
         }
     }
-    bool marked = has_markers(figure);
+    bool marked = has_markers(pen);
     for (size_t s = 0; s < count; s++) {
         if (data[s]) {
             draw_marks(pen, panel, s, data[s], marked);
@@ -212,7 +215,7 @@ void draw_legend(Pen *pen) {
     }
     PEN_WRITE(pen, "set key at %s left top Left reverse samplen 1.5 spacing %g\n",
               pen_place(pen, layout->side.left - layout->letter, top), layout->is_text ? 1 : 1.15);
-    bool marked = has_markers(figure);
+    bool marked = has_markers(pen);
     for (size_t s = 0; s < figure->series_names.count; s++) {
         const char *name = lettering_shorten(figure->series_names.items[s], MAX_LEGEND_LETTERS);
         PEN_CLAUSE(pen, "keyentry %s title %s", style_of(pen, s, 0, marked), gnuplot_quote(name));

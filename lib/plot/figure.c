@@ -24,19 +24,15 @@ void panel_add_note(Panel *panel, Note note) {
     panel->notes[panel->note_count++] = note;
 }
 
-static const char *joined(const char *first, const char *second) {
-    return *first && *second ? intern_format("%s, %s", first, second) : *first ? first : second;
-}
-
 /* A number says little by itself, so it follows its column's name unless `bare`. */
 static const char *group_name(const Groups *groups, const Table *table, size_t group, bool bare) {
     const char *name = "";
     for (size_t c = 0; group < groups_count(groups) && c < groups->column_count; c++) {
         Cell cell = groups_cells(groups, group)[c];
         const char *column = table->columns[groups->columns[c]].name;
-        name = joined(name, bare || cell_is_label(cell)
-                                ? lettering_cell(cell)
-                                : intern_format("%s %s", column, lettering_cell(cell)));
+        name = lettering_join(name, bare || cell_is_label(cell)
+                                        ? lettering_cell(cell)
+                                        : intern_format("%s %s", column, lettering_cell(cell)));
     }
     return name;
 }
@@ -51,7 +47,7 @@ static void name_series(Builder *builder) {
         for (size_t i = 0; i < builder->shared; i++) {
             const Measure *y = &builder->roles.y[i];
             bool both = builder->shared > 1 || groups->column_count == 0;
-            names_add(&figure->series_names, joined(name, both ? y->name : ""));
+            names_add(&figure->series_names, lettering_join(name, both ? y->name : ""));
             names_add(&figure->series_units, y->column->unit);
         }
     }

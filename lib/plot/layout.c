@@ -41,6 +41,14 @@ double layout_tick_width(const Layout *layout, const Axis *axis) {
     return width;
 }
 
+double layout_names_depth(const Layout *layout, const Axis *axis) {
+    if (layout->is_text) {
+        return 1;
+    }
+    return layout->slanted ? 0.66 * layout_tick_width(layout, axis) + 1.3 * layout->line
+                           : 1.7 * layout->line;
+}
+
 double layout_y_label_distance(const Layout *layout, const Figure *figure, size_t panel) {
     double width = 0;
     for (size_t p = panel % figure->across; p < figure->panel_count; p += figure->across) {
@@ -89,7 +97,7 @@ static double side_width(const Layout *layout, const Figure *figure) {
 
 static Margins measure_margins(const Layout *layout, const Figure *figure) {
     double line = layout->line;
-    Margins margins = {.side = side_width(layout, figure) + 2.5 * layout->letter,
+    Margins margins = {.side = side_width(layout, figure) + 3 * layout->letter,
                        .title = figure->settings->title ? (layout->is_text ? 1 : 1.7) * line : 0};
     for (size_t p = 0; p < figure->panel_count; p++) {
         const Panel *panel = &figure->panels[p];
@@ -97,9 +105,9 @@ static Margins measure_margins(const Layout *layout, const Figure *figure) {
         double ticks = layout_tick_width(layout, panel->x);
         double left = layout_tick_width(layout, panel->y) + 2 * layout->letter +
                       (beside && !layout->is_text ? 1.4 * line : 0);
-        double bottom = layout->slanted ? 0.66 * ticks + 1.4 * line : 1.7 * line;
-        bottom = layout->is_text ? 1 : bottom;
-        bottom += *panel->x->label && layout_labels_x(figure, p) ? 1.3 * line : 0;
+        double bottom = layout_names_depth(layout, panel->x);
+        bottom +=
+            *panel->x->label && layout_labels_x(figure, p) ? (layout->is_text ? 1 : 1.3) * line : 0;
         if (p % figure->across > 0) {
             margins.between = fmax(margins.between, left + 2 * layout->letter);
         } else {
@@ -111,7 +119,7 @@ static Margins measure_margins(const Layout *layout, const Figure *figure) {
             margins.inner_bottom = fmax(margins.inner_bottom, bottom);
         }
         margins.bottom = fmax(margins.bottom, bottom);
-        margins.top = fmax(margins.top, layout->is_text ? 1 : (*panel->title ? 1.7 : 0.8) * line);
+        margins.top = fmax(margins.top, layout->is_text ? 2 : (*panel->title ? 1.7 : 0.8) * line);
     }
     return margins;
 }
@@ -169,8 +177,8 @@ static Layout lay_out(Layout layout, Figure *figure) {
         if (fixed) {
             double width = layout.width - width_around(figure, margins);
             double height = layout.height - height_around(figure, margins);
-            size.width = fmax(width / (double)figure->across, 4 * layout.letter);
-            size.height = fmax(height / (double)row_count(figure), 3 * layout.line);
+            size.width = fmax(floor(width / (double)figure->across), 4 * layout.letter);
+            size.height = fmax(floor(height / (double)row_count(figure)), 3 * layout.line);
         }
     }
     layout.width = width_around(figure, margins) + (double)figure->across * size.width;

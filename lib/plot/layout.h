@@ -38,5 +38,7 @@ bool layout_labels_x(const Figure *figure, size_t panel);
 bool layout_titles(const Figure *figure, size_t panel);
 /* The width of the axis' longest tick label. */
 double layout_tick_width(const Layout *layout, const Axis *axis);
+/* How far the names of the ticks reach below an x axis. */
+double layout_names_depth(const Layout *layout, const Axis *axis);
 /* From a panel's y axis to its label; the same down a column, so that the labels line up. */
 double layout_y_label_distance(const Layout *layout, const Figure *figure, size_t panel);

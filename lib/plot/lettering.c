@@ -45,6 +45,10 @@ size_t lettering_length(const char *text) {
     return count;
 }
 
+const char *lettering_join(const char *first, const char *second) {
+    return intern_format("%s%s%s", first, *first && *second ? ", " : "", second);
+}
+
 static const char *replace(const char *text, const char *part, const char *replacement) {
     const char *found = strstr(text, part);
     return found ? intern_format("%.*s%s%s", (int)(found - text), text, replacement,

@@ -10,6 +10,8 @@ const char *lettering_shorten(const char *text, size_t limit);
 /* In characters. */
 size_t lettering_length(const char *text);
 
+/* "first, second", or the one that is not empty. */
+const char *lettering_join(const char *first, const char *second);
 /* "uV^2/Hz" as "µV²/Hz". */
 const char *lettering_unit(const char *unit);
 /* "name (unit)", or the name alone where there is no unit. */

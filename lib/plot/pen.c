@@ -25,8 +25,21 @@ void pen_end_data(Pen *pen) {
     PEN_WRITE(pen, "END\n");
 }
 
+/* On a terminal, the fraction 1 is the last character, and the middle of one is safest. */
+static double fraction(const Pen *pen, double place, double size) {
+    return pen->layout->is_text ? (place + 0.25) / (size - 1) : place / size;
+}
+
+double pen_across(const Pen *pen, double x) {
+    return fraction(pen, x, pen->layout->width);
+}
+
+double pen_up(const Pen *pen, double y) {
+    return fraction(pen, y, pen->layout->height);
+}
+
 const char *pen_place(const Pen *pen, double x, double y) {
-    return intern_format("screen %.4f,%.4f", x / pen->layout->width, y / pen->layout->height);
+    return intern_format("screen %.4f,%.4f", pen_across(pen, x), pen_up(pen, y));
 }
 
 void pen_text(Pen *pen, const char *text, double x, double y, const char *style) {

@@ -28,5 +28,7 @@ void pen_end_data(Pen *pen);
 
 /* Text at a place on the page. `style` is more of gnuplot's label options. */
 void pen_text(Pen *pen, const char *text, double x, double y, const char *style);
-/* A place on the page, as gnuplot's coordinates. */
+/* A place on the page as gnuplot's coordinates, which are fractions of the page. */
+double pen_across(const Pen *pen, double x);
+double pen_up(const Pen *pen, double y);
 const char *pen_place(const Pen *pen, double x, double y);

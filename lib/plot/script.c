@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "plot/draw.h"
 #include "plot/gnuplot.h"
+#include "plot/lettering.h"
 
 #define FONT "Arial"
 enum { PNG_DOTS_PER_INCH = 300 };
@@ -17,7 +18,7 @@ static void set_terminal(Pen *pen, Medium medium) {
     case MEDIUM_SVG:
         PEN_WRITE(pen, "set terminal svg size %.0f,%.0f standalone %s fontscale %g linewidth %g\n",
                   width * scale, height * scale, common, scale, scale);
-        pen->dot = 0.4 * scale;
+        pen->dot = 0.6 * scale;
         break;
     case MEDIUM_PNG:
         PEN_WRITE(pen, "set terminal pngcairo size %.0f,%.0f %s fontscale %g linewidth %g\n",
@@ -64,24 +65,31 @@ static void set_axis(Pen *pen, const char *name, const Axis *axis, const char *s
     PEN_WRITE(pen, ")\n");
 }
 
+/* A terminal cannot turn text, so the y label joins the title above the panel. */
+static void label_text_panel(Pen *pen, size_t index) {
+    const Panel *panel = &pen->figure->panels[index];
+    Box box = pen->layout->panels[index];
+    const char *label = layout_labels_y(pen->figure, index) ? panel->y->label : "";
+    pen_text(pen, lettering_join(label, panel->title), box.left, box.bottom + box.height + 1,
+             "left");
+    if (layout_labels_x(pen->figure, index)) {
+        pen_text(pen, panel->x->label, box.left + box.width / 2, box.bottom - 2, "center");
+    }
+}
+
 static void label_panel(Pen *pen, size_t index) {
     const Layout *layout = pen->layout;
     const Panel *panel = &pen->figure->panels[index];
     Box box = layout->panels[index];
     double middle = box.left + box.width / 2;
-    double top = box.bottom + box.height;
     if (layout_titles(pen->figure, index)) {
-        pen_text(pen, panel->title, middle, top + (layout->is_text ? 1 : 0.7) * layout->line,
-                 "center");
+        pen_text(pen, panel->title, middle, box.bottom + box.height + 0.7 * layout->line, "center");
     }
     if (layout_labels_x(pen->figure, index)) {
-        double names = layout->slanted ? 0.66 * layout_tick_width(layout, panel->x) : 0;
-        double down = layout->is_text ? 2 : (layout->slanted ? 1.8 : 2.2) * layout->line + names;
+        double down = layout_names_depth(layout, panel->x) + 0.5 * layout->line;
         pen_text(pen, panel->x->label, middle, box.bottom - down, "center");
     }
-    if (layout_labels_y(pen->figure, index) && layout->is_text) {
-        pen_text(pen, panel->y->label, box.left, top + 1, "left");
-    } else if (layout_labels_y(pen->figure, index)) {
+    if (layout_labels_y(pen->figure, index)) {
         double across = layout_y_label_distance(layout, pen->figure, index);
         pen_text(pen, panel->y->label, box.left - across, box.bottom + box.height / 2,
                  "center rotate by 90");
@@ -121,12 +129,12 @@ static void write_panel(Pen *pen, size_t index) {
     const Panel *panel = &figure->panels[index];
     Box box = layout->panels[index];
     PEN_WRITE(pen, "set margins screen %.4f, screen %.4f, screen %.4f, screen %.4f\n",
-              box.left / layout->width, (box.left + box.width) / layout->width,
-              box.bottom / layout->height, (box.bottom + box.height) / layout->height);
+              pen_across(pen, box.left), pen_across(pen, box.left + box.width),
+              pen_up(pen, box.bottom), pen_up(pen, box.bottom + box.height));
     const char *flat = layout->is_text ? "" : "offset 0,0.25";
     set_axis(pen, "x", panel->x, layout->slanted ? "right rotate by 40" : flat);
     set_axis(pen, "y", panel->y, layout->is_text ? "" : "offset 0.4,0");
-    label_panel(pen, index);
+    (layout->is_text ? label_text_panel : label_panel)(pen, index);
     pen->clauses.size = 0;
     draw_references(pen, panel);
     if (figure->kind == PLOT_HEAT) {
@@ -155,11 +163,12 @@ void script_write(Figure *figure, Medium medium, Buffer *script) {
     PEN_WRITE(&pen, "# gnuplot writes this figure on its standard output.\nset encoding utf8\n");
     set_terminal(&pen, medium);
     int sides = figure->kind == PLOT_TRACE ? 1 : figure->kind == PLOT_HEAT ? 15 : 3;
-    PEN_WRITE(&pen, "set border %d linewidth 0.6 front\nset errorbars 0.7\nset clip two\n", sides);
-    PEN_WRITE(&pen, "set pointintervalbox 0\nunset key\nset multiplot\n\n");
-    pen_text(&pen, figure->settings->title, layout.title_left,
-             layout.height - (layout.is_text ? 0.5 : 1) * layout.line,
-             layout.is_text ? "left" : "left font '" FONT ":Bold,9'");
+    PEN_WRITE(&pen, "set border %d linewidth 0.6 front\nset errorbars %g\nset clip two\n", sides,
+              layout.is_text ? 0.0 : 1.0);
+    /* gnuplot blanks a disc of this size in each error bar, and takes 0 to mean 1. */
+    PEN_WRITE(&pen, "set pointintervalbox 1e-9\nunset key\nset multiplot\n\n");
+    pen_text(&pen, figure->settings->title, layout.title_left, layout.height - layout.line,
+             layout.is_text ? "left" : "left font '" FONT " Bold,9'");
     for (size_t index = 0; index < figure->panel_count; index++) {
         write_panel(&pen, index);
     }

@@ -16,7 +16,13 @@ static bool run_loop(Loop *loop, Error *err) {
     const Sink *sink = loop->sink;
     Stage *stage = loop->stage;
     Frame frame;
-    if ((sink->setup && !sink->setup(stage, err)) || !program_open_input(stage, &frame, err)) {
+    if (sink->setup && !sink->setup(stage, err)) {
+        return false;
+    }
+    if (stage->without_input) {
+        return true;
+    }
+    if (!program_open_input(stage, &frame, err)) {
         return false;
     }
     inlet_on_idle(stage->inlet, idle, loop);
