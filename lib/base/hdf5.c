@@ -1,0 +1,20 @@
+#include "base/hdf5.h"
+
+Hdf5 hdf5;
+
+#define HDF5_SYMBOL(symbol) DYNAMIC_SYMBOL(hdf5, symbol),
+
+bool hdf5_load(Error *err) {
+    const DynamicSymbol symbols[] = {EACH_HDF5_SYMBOL(HDF5_SYMBOL)};
+    if (!dynamic_load(HDF5_LIBRARY, symbols, COUNT_OF(symbols), err)) {
+        return false;
+    }
+    return (hdf5.H5open() >= 0 && hdf5.H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0) ||
+           FAIL(err, "%s does not start", HDF5_LIBRARY);
+}
+
+void hdf5_release(const hid_t *id) {
+    if (*id > 0) {
+        hdf5.H5Idec_ref(*id);
+    }
+}
