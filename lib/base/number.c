@@ -1,7 +1,6 @@
 #include "base/number.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,13 +20,4 @@ bool number_parse(const char *text, size_t size, double *value) {
     char *end;
     *value = strtod(copy, &end);
     return end == copy + size && isfinite(*value);
-}
-
-size_t number_format(double value, char text[NUMBER_TEXT_SIZE]) {
-    for (int digits = 15;; digits++) {
-        int size = snprintf(text, NUMBER_TEXT_SIZE, "%.*g", digits, value);
-        if (digits == 17 || strtod(text, NULL) == value) {
-            return (size_t)size;
-        }
-    }
 }
