@@ -69,7 +69,7 @@ static bool setup(Stage *stage, Error *err) {
     if (parts.count > 0 && (exporter.target_count > 1 || stage->input)) {
         return FAIL_USAGE(err, "a report is joined from its parts alone, into one file");
     }
-    stage->without_input = parts.count > 0;
+    stage->answered = parts.count > 0;
     return parts.count == 0 || report_join(&parts, &FIGURE, exporter.targets, err);
 }
 

@@ -19,7 +19,7 @@ static bool run_loop(Loop *loop, Error *err) {
     if (sink->setup && !sink->setup(stage, err)) {
         return false;
     }
-    if (stage->without_input) {
+    if (stage->answered) {
         return true;
     }
     if (!program_open_input(stage, &frame, err)) {

@@ -9,8 +9,8 @@
 static bool run(Stage *stage, const void *steps, Error *err) {
     const Source *source = steps;
     stage->opening.main = source->main;
-    return (!source->setup || source->setup(stage, err)) && program_open_output(stage, err) &&
-           source->run(stage, err);
+    return (!source->setup || source->setup(stage, err)) &&
+           (stage->answered || (program_open_output(stage, err) && source->run(stage, err)));
 }
 
 int source_main(const Source *source, int argc, char **argv) {

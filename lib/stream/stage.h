@@ -24,7 +24,7 @@ typedef struct {
     bool pass_signal; /* the loop passes the input signal on as it came; starts false */
 
     const char *command; /* this stage's command line, quoted for the shell */
-    bool without_input; /* a sink has done all its work in setup */
+    bool answered;       /* setup has done all the work, so that no stream is opened */
 
     Inlet *inlet;
     Outlet *outlet;
