@@ -74,7 +74,7 @@ assert reader.finished'
 
 @test "a stopped reader is waited for, and costs its sender little memory" {
     "${BIG[@]}" --channels 128 -o sent.peck
-    start sender /usr/bin/time -f %M -o peak frames sent.peck -o ipc://link
+    ASAN_OPTIONS=quarantine_size_mb=0 start sender /usr/bin/time -f %M -o peak frames sent.peck -o ipc://link
     mkfifo slow
     start reader frames ipc://link -o slow
     exec 4<slow
@@ -163,6 +163,16 @@ assert reader.finished'
     ends first 0
     ends reader 0
     cmp sent.peck copy.peck
+}
+
+@test "a socket of the wrong kind is named as such" {
+    start sender simulate bandit -o ipc://link
+    refuses 1 "not a sender and a reader" "simulate bandit -o ipc://link,connect"
+    start publisher "$PYTHON" -c 'import time, zmq
+socket = zmq.Context().socket(zmq.PUB)
+socket.bind("ipc://other")
+time.sleep(30)'
+    refuses 1 "not a peck stream" "frames ipc://other --peer-timeout 10"
 }
 
 @test "a restarted sender is not taken for the old one, and keeps its stream for a new reader" {

@@ -60,9 +60,23 @@ ENDLESS=(simulate bandit --lfp --realtime --speed 10)
     cmp day.peck stalled.peck
 }
 
+@test "a rig that connects records on while its key is refused, and delivers once it is allowed" {
+    for name in rig lab; do
+        frames --keygen $name
+    done
+    address=$(loopback)
+    start reader frames "$address,listen" --key lab.key --allow lab.pub
+    start rig "${RIG[@]}" -o "$address,connect" --spool day.peck --key rig.key --allow lab.pub
+    eventually frames --check day.peck 2>/dev/null
+    crash reader
+    frames "$address,listen" --key lab.key --allow rig.pub --peer-timeout 10 -o copy.peck
+    ends rig 0 "warning: .* does not allow this key"
+    cmp day.peck copy.peck
+}
+
 @test "the spool is synced at the stated interval" {
     strace -o /dev/null true || skip "strace cannot run here"
-    strace -f --seccomp-bpf -r -e trace=fdatasync -o calls \
+    ASAN_OPTIONS=detect_leaks=0 strace -f --seccomp-bpf -e trace=fdatasync -o calls \
         "${RIG[@]}" -o ipc://link --spool day.peck --sync-interval 0.1 --peer-timeout 0.1
     [ "$(grep -c fdatasync calls)" -ge 8 ]
 }

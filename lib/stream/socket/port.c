@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "stream/socket/gate.h"
+#include "stream/socket/handshakes.h"
 #include "stream/socket/zeromq.h"
 
 #include <errno.h>
@@ -24,7 +25,6 @@ enum {
     LOCAL_RETRY_MS = 10,
     REMOTE_RETRY_MS = 100,
     CURVE_OVERHEAD_BYTES = 64,
-    MAX_FAILED_HANDSHAKES = 5,
 };
 
 struct Port {
@@ -35,8 +35,7 @@ struct Port {
     zmq_msg_t received;
     Gate *gate;
     bool owns_path;
-    void *monitor; /* reports handshakes, when connecting */
-    int failed_handshakes;
+    Handshakes handshakes; /* when connecting */
 };
 
 bool peer_equal(const Peer *a, const Peer *b) {
@@ -134,14 +133,7 @@ static bool start_listening(Port *port, Error *err) {
 }
 
 static bool start_connecting(Port *port, Error *err) {
-    static const char reports[] = "inproc://handshakes";
-    const int events = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL |
-                       ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
-    port->monitor = zmq.zmq_socket(port->context, ZMQ_PAIR);
-    /* With a high-water mark, reports left unread would block libzmq's own thread. */
-    return (port->monitor && zeromq_set(port->monitor, ZMQ_RCVHWM, 0) &&
-            zmq.zmq_socket_monitor(port->socket, reports, events) == 0 &&
-            zmq.zmq_connect(port->monitor, reports) == 0 &&
+    return (handshakes_watch(&port->handshakes, port->context, port->socket) &&
             zmq.zmq_connect(port->socket, port->endpoint.url) == 0) ||
            FAIL_SYSTEM(err, "cannot connect to %s", port->endpoint.name);
 }
@@ -179,10 +171,7 @@ void port_close(Port *port) {
         unlink(port->endpoint.path);
     }
     zmq.zmq_msg_close(&port->received);
-    if (port->monitor) {
-        zmq.zmq_socket_monitor(port->socket, NULL, 0);
-        zmq.zmq_close(port->monitor);
-    }
+    handshakes_stop(&port->handshakes, port->socket);
     zmq.zmq_close(port->socket);
     while (zmq.zmq_ctx_term(port->context) != 0 && errno == EINTR) {
     }
@@ -255,32 +244,12 @@ int port_fd(const Port *port) {
     return port->fd;
 }
 
-/* A report has two parts: the event's number and a value, then the address. */
-static bool next_handshake(Port *port, uint16_t *event) {
-    return port->monitor && zmq.zmq_recv(port->monitor, event, sizeof *event, ZMQ_DONTWAIT) >= 0 &&
-           TEMP_FAILURE_RETRY(zmq.zmq_recv(port->monitor, NULL, 0, 0)) >= 0;
-}
-
 bool port_check(Port *port, Error *err) {
-    const Endpoint *endpoint = &port->endpoint;
-    uint16_t event;
-    while (next_handshake(port, &event)) {
-        if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) {
-            return FAIL(err, "%s does not allow this key; add its .pub file to --allow there",
-                        endpoint->name);
-        }
-        if (event == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL) {
-            return FAIL(err, "%s is not a peck stream, or only one end has --key and --allow",
-                        endpoint->name);
-        }
-        /* A listener that cannot read the greeting, being sealed for another key, just hangs up. */
-        bool failed = event == ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL && endpoint->secure;
-        port->failed_handshakes = failed ? port->failed_handshakes + 1 : 0;
-        if (port->failed_handshakes >= MAX_FAILED_HANDSHAKES) {
-            return FAIL(err,
-                        "%s hangs up on every greeting; check that --allow names its .pub file",
-                        endpoint->name);
-        }
+    if (!port->handshakes.reports || handshakes_check(&port->handshakes, &port->endpoint, err)) {
+        return true;
     }
-    return true;
+    /* libzmq gives up after a refusal, but the listener may yet be put right. */
+    zmq.zmq_disconnect(port->socket, port->endpoint.url);
+    zmq.zmq_connect(port->socket, port->endpoint.url);
+    return false;
 }

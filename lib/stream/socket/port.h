@@ -35,5 +35,5 @@ bool port_pending(Port *port);
 /* Signals new messages only: poll it straight after port_receive or port_pending has said no. */
 int port_fd(const Port *port);
 
-/* Fails when the listener that this port connects to does not accept its keys. */
+/* Fails when the listener that this port connects to has refused it. */
 CHECKED bool port_check(Port *port, Error *err);

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 enum {
-    HINT_SECONDS = 2,     /* before a terminal is told what the reader waits for */
     GRACE_SECONDS = 1,    /* for a sender that shares our Ctrl-C to close its stream */
     FAREWELL_SECONDS = 2, /* to hear that our last word has arrived */
     REPEAT_SECONDS = 10,  /* to acknowledge again, should the network fail at the very end */

@@ -1,5 +1,6 @@
 #include "stream/socket/sender.h"
 
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "cli/report.h"
@@ -139,24 +140,22 @@ static bool await_acknowledgement(SocketSender *self, Error *err) {
 static bool await_spool_readers(SocketSender *self, Error *err) {
     const Endpoint *endpoint = server_endpoint(self->server);
     const char *path = spool_path(self->spool);
-    bool said = !isatty(STDERR_FILENO);
+    double hint_time = isatty(STDERR_FILENO) ? clock_seconds() + HINT_SECONDS : INFINITY;
     do {
         Audience audience = server_audience(self->server);
-        if (audience.connections > 0) {
-            continue;
-        }
-        if (audience.acknowledged) {
+        double patience = audience.met ? endpoint->timeout : 0;
+        if (audience.connections == 0 && audience.acknowledged) {
             return true;
         }
-        double patience = audience.met ? endpoint->timeout : 0;
-        if (audience.alone >= (interrupt_requested() ? patience : endpoint->first_timeout)) {
+        if (audience.connections == 0 &&
+            audience.alone >= (interrupt_requested() ? patience : endpoint->first_timeout)) {
             WARN("no reader of %s took the whole stream, which is in %s", endpoint->name, path);
             return true;
         }
-        if (!said) {
-            report_line("waiting for a reader of %s; Ctrl-C leaves the stream in %s",
-                        endpoint->name, path);
-            said = true;
+        if (clock_seconds() > hint_time) {
+            report_line("waiting for readers of %s; the whole stream is in %s", endpoint->name,
+                        path);
+            hint_time = INFINITY;
         }
     } while (await_news(self, err));
     return false;

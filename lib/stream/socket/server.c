@@ -153,6 +153,7 @@ static Connection *find_connection(Server *server, const Peer *peer) {
 }
 
 static void on_message(Server *server, Connection *connection, const Message *message) {
+    static const char misfit[] = "the two ends are not a sender and a reader of one version";
     switch (message->kind) {
     case MESSAGE_REQUEST:
         on_request(server, connection, message);
@@ -170,7 +171,8 @@ static void on_message(Server *server, Connection *connection, const Message *me
         dismiss(server, connection, "");
         break;
     default:
-        dismiss(server, connection, "that end sends a stream too, or speaks another version");
+        on_stop(server, connection, &(Message){.body = misfit, .size = strlen(misfit)});
+        dismiss(server, connection, misfit);
     }
 }
 

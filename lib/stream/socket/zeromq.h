@@ -13,6 +13,7 @@
     X(zmq_ctx_term)                                                                                \
     X(zmq_curve_keypair)                                                                           \
     X(zmq_curve_public)                                                                            \
+    X(zmq_disconnect)                                                                              \
     X(zmq_getsockopt)                                                                              \
     X(zmq_msg_close)                                                                               \
     X(zmq_msg_data)                                                                                \
