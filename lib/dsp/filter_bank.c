@@ -1,0 +1,225 @@
+/* Power from analytic filters, by overlap-save: the rows to measure are cut into tiles, and each is
+ * transformed with a margin as long as the filters reach. Slow filters need long margins and fast
+ * ones many bins, so filters are sorted into ranges of frequency, each with tiles of its own. */
+#include "dsp/methods.h"
+
+#include "base/memory.h"
+#include "dsp/grid.h"
+#include "dsp/intensity.h"
+
+#include <string.h>
+
+/* Together these bound the bins that an intensity of wavelets pairs up, whatever the bands. */
+static const double RANGE_RATIO = 5; /* of a range's fastest filter to its slowest */
+static const double TILE_MARGINS = 5;
+
+/* Those of a band's filters that fall in one range. */
+typedef struct {
+    size_t band;
+    int64_t reach;
+    double weight; /* of each filter in the band's mean, and per Hz */
+    Intensity *intensity;
+} Term;
+
+typedef struct {
+    int64_t margin;
+    int64_t tile_length;
+    Fourier fourier;
+    size_t term_count;
+    Term *terms;
+    bool spoilt;          /* the present tile has samples that are not finite */
+    uint32_t *bad_before; /* and then, how many rows before each have one */
+} Range;
+
+typedef struct {
+    SampleMeter base;
+    size_t range_count;
+    Range *ranges;
+} FilterBank;
+
+/* A Morlet band has a wavelet at each step of the resolution, and a Hilbert band one filter. */
+static size_t filter_count(const MeterPlan *plan, size_t band) {
+    double steps = (plan->bands[band].to - plan->bands[band].from) / plan->resolution;
+    return plan->method == METER_MORLET ? (size_t)(steps + 1e-9) + 1 : 1;
+}
+
+static Interval filter_passband(const MeterPlan *plan, size_t band, size_t index) {
+    if (plan->method == METER_MORLET) {
+        double centre = (plan->bands[band].from + (double)index * plan->resolution) / plan->rate;
+        return (Interval){centre, centre};
+    }
+    Interval edges = meter_band_edges(plan, band);
+    return (Interval){edges.from / plan->rate, edges.to / plan->rate};
+}
+
+Reach filter_bank_reach(const MeterPlan *plan, size_t band) {
+    double reach = passband_reach(filter_passband(plan, band, 0));
+    return (Reach){reach, reach};
+}
+
+/* Takes the band's filters, from `*taken` on, that are slower than `limit`. */
+static void add_term(Range *range, const MeterPlan *plan, size_t band, size_t *taken,
+                     double limit) {
+    size_t total = filter_count(plan, band);
+    OWNED Interval *passbands = NEW(Interval, total);
+    size_t count = 0;
+    while (*taken < total && filter_passband(plan, band, *taken).from < limit) {
+        passbands[count++] = filter_passband(plan, band, (*taken)++);
+    }
+    if (count > 0) {
+        range->terms[range->term_count++] = (Term){
+            .band = band,
+            .reach = (int64_t)passband_reach(passbands[0]),
+            .weight = 1 / ((double)total * plan->rate),
+            .intensity = intensity_new(passbands, count, range->fourier.size),
+        };
+    }
+}
+
+static Range range_new(const MeterPlan *plan, double slowest, size_t *taken) {
+    size_t margin = (size_t)passband_reach((Interval){slowest, slowest});
+    size_t tiles = (size_t)ceil((double)plan->extent / (TILE_MARGINS * (double)margin));
+    size_t size = fourier_size(divide_up(plan->extent, tiles) + 2 * margin);
+    Range range = {
+        .margin = (int64_t)margin,
+        .tile_length = (int64_t)(size - 2 * margin),
+        .fourier = fourier_new(size),
+        .terms = NEW(Term, plan->band_count),
+        .bad_before = NEW(uint32_t, size + 1),
+    };
+    for (size_t band = 0; band < plan->band_count; band++) {
+        add_term(&range, plan, band, &taken[band], slowest * RANGE_RATIO);
+    }
+    return range;
+}
+
+/* Infinite when every filter has been taken. */
+static double slowest_left(const MeterPlan *plan, const size_t *taken) {
+    double slowest = INFINITY;
+    for (size_t band = 0; band < plan->band_count; band++) {
+        if (taken[band] < filter_count(plan, band)) {
+            slowest = fmin(slowest, filter_passband(plan, band, taken[band]).from);
+        }
+    }
+    return slowest;
+}
+
+/* Takes the first finite value from the rest, and zeroes and flags those that are not finite. */
+static void set_aside_bad(double *values, size_t count, uint32_t *flags) {
+    double level = NAN;
+    for (size_t i = 0; i < count; i++) {
+        bool finite = isfinite(values[i]);
+        level = isfinite(level) ? level : values[i];
+        flags[i] |= !finite;
+        values[i] = finite ? values[i] - level : 0;
+    }
+}
+
+/* Transforms the rows `known` of a track, placed as in a frame that starts at row `origin`. */
+static void transform(Range *range, const Tape *tape, size_t track, int64_t origin, Span known) {
+    Fourier *fourier = &range->fourier;
+    size_t offset = (size_t)(known.first - origin);
+    size_t count = (size_t)span_length(known);
+    double *values = fourier->signal + offset;
+    memset(fourier->signal, 0, offset * sizeof(double));
+    memset(values + count, 0, (fourier->size - offset - count) * sizeof(double));
+    tape_read(tape, track, known, tape_at(tape, track, known.first), values);
+    fourier_forward(fourier);
+    if (isfinite(creal(fourier->spectrum[0]))) {
+        return;
+    }
+    range->spoilt = true;
+    tape_read(tape, track, known, 0, values);
+    set_aside_bad(values, count, range->bad_before + offset + 1);
+    fourier_forward(fourier);
+}
+
+/* The mean over a window of the part of it that lies in the tile, given as rows of the frame. */
+static double share_of(const Range *range, const Term *term, Span part, int64_t length) {
+    if (range->spoilt &&
+        range->bad_before[part.first - term->reach] != range->bad_before[part.end + term->reach]) {
+        return NAN;
+    }
+    double sum = doubles_sum(range->fourier.signal + part.first, (size_t)span_length(part));
+    return fmax(sum, 0) * term->weight / (double)length;
+}
+
+static void measure_tile(const Meter *meter, Range *range, Span tile, size_t output,
+                         Windows windows, double *power) {
+    const MeterPlan *plan = &meter->plan;
+    Span frame = {tile.first - range->margin, tile.end + range->margin};
+    size_t pool = meter_pool_size(plan);
+    for (size_t track = output; track < output + pool; track++) {
+        transform(range, &meter->tape, track, frame.first, span_overlap(frame, windows.stretch));
+        for (size_t t = 0; t < range->term_count; t++) {
+            intensity_add(range->terms[t].intensity, range->fourier.spectrum, plan->gains[track]);
+        }
+    }
+    for (size_t i = 0; range->spoilt && i < range->fourier.size; i++) {
+        range->bad_before[i + 1] += range->bad_before[i];
+    }
+    for (const Term *term = range->terms; term < range->terms + range->term_count; term++) {
+        intensity_take(term->intensity, &range->fourier);
+        for (size_t w = 0; w < windows.count && windows.starts[w] < tile.end; w++) {
+            Span window = {windows.starts[w], windows.starts[w] + windows.length};
+            Span part = span_overlap(window, tile);
+            part = (Span){part.first - frame.first, part.end - frame.first};
+            meter_result(plan, power, w, output)[term->band] +=
+                share_of(range, term, part, windows.length) / (double)pool;
+        }
+    }
+    if (range->spoilt) {
+        memset(range->bad_before, 0, (range->fourier.size + 1) * sizeof(uint32_t));
+        range->spoilt = false;
+    }
+}
+
+static void measure_range(const Meter *meter, Range *range, Windows windows, double *power) {
+    int64_t end = windows.starts[windows.count - 1] + windows.length;
+    for (int64_t first = windows.starts[0]; first < end; first += range->tile_length) {
+        while (windows.starts[0] + windows.length <= first) {
+            windows.starts++;
+            windows.count--;
+            power = meter_result(&meter->plan, power, 1, 0);
+        }
+        Span tile = span_overlap((Span){first, first + range->tile_length}, (Span){first, end});
+        for (size_t output = 0; output < meter_output_count(&meter->plan); output++) {
+            measure_tile(meter, range, tile, output, windows, power);
+        }
+    }
+}
+
+static void measure(Meter *meter, Windows windows, double *power) {
+    FilterBank *self = (FilterBank *)meter;
+    for (size_t r = 0; r < self->range_count; r++) {
+        measure_range(meter, &self->ranges[r], windows, power);
+    }
+}
+
+static void release(Meter *meter) {
+    FilterBank *self = (FilterBank *)meter;
+    for (Range *range = self->ranges; range < self->ranges + self->range_count; range++) {
+        for (size_t t = 0; t < range->term_count; t++) {
+            intensity_free(range->terms[t].intensity);
+        }
+        fourier_free(&range->fourier);
+        free(range->terms);
+        free(range->bad_before);
+    }
+    sample_meter_release(&self->base);
+    free(self->ranges);
+    free(self);
+}
+
+Meter *filter_bank_new(const MeterPlan *plan) {
+    FilterBank *self = NEW(FilterBank, 1);
+    sample_meter_init(&self->base, plan);
+    self->base.meter.measure = measure;
+    self->base.meter.free = release;
+    OWNED size_t *taken = NEW(size_t, plan->band_count);
+    while (isfinite(slowest_left(plan, taken))) {
+        RESIZE(self->ranges, self->range_count + 1);
+        self->ranges[self->range_count++] = range_new(plan, slowest_left(plan, taken), taken);
+    }
+    return &self->base.meter;
+}

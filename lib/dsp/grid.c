@@ -1,0 +1,69 @@
+#include "dsp/grid.h"
+
+#include "base/scalar.h"
+
+#include <string.h>
+
+enum { CHUNK_BYTES = 16 << 10 };
+
+typedef float HalfFloats VECTOR_OF(16);
+
+size_t grid_width(size_t channel_count) {
+    return divide_up(channel_count, DOUBLE_LANES) * DOUBLE_LANES;
+}
+
+size_t grid_chunk(size_t channel_count) {
+    return divide_up(CHUNK_BYTES, grid_width(channel_count) * sizeof(double));
+}
+
+void grid_load(double *grid, Layout layout, Rows rows) {
+    size_t width = grid_width(layout.channel_count);
+    if (width == layout.channel_count) {
+        samples_to_doubles(layout.type, rows.samples, rows.count * width, grid);
+        return;
+    }
+    size_t row_size = layout_row_size(layout);
+    for (size_t i = 0; i < rows.count; i++) {
+        samples_to_doubles(layout.type, (const char *)rows.samples + i * row_size,
+                           layout.channel_count, grid + i * width);
+    }
+}
+
+VECTORISED static void store_floats(const double *grid, size_t count, size_t width,
+                                    size_t channel_count, float *out) {
+    for (size_t i = 0; i < count; i++, grid += width, out += channel_count) {
+        size_t c = 0;
+        for (; c + DOUBLE_LANES <= channel_count; c += DOUBLE_LANES) {
+            *(HalfFloats *)(out + c) =
+                __builtin_convertvector(*(const Doubles *)(grid + c), HalfFloats);
+        }
+        for (; c < channel_count; c++) {
+            out[c] = (float)grid[c];
+        }
+    }
+}
+
+void grid_store(const double *grid, size_t count, Layout layout, void *samples) {
+    size_t width = grid_width(layout.channel_count);
+    if (layout.type == SAMPLE_FLOAT32) {
+        store_floats(grid, count, width, layout.channel_count, samples);
+        return;
+    }
+    size_t row_size = layout_row_size(layout);
+    for (size_t i = 0; i < count; i++) {
+        memcpy((char *)samples + i * row_size, grid + i * width, row_size);
+    }
+}
+
+VECTORISED double doubles_sum(const double *values, size_t count) {
+    Doubles lanes = {0};
+    size_t i = 0;
+    for (; i + DOUBLE_LANES <= count; i += DOUBLE_LANES) {
+        lanes += *(const Doubles *)(values + i);
+    }
+    double sum = doubles_total(lanes);
+    for (; i < count; i++) {
+        sum += values[i];
+    }
+    return sum;
+}

@@ -1,0 +1,54 @@
+/* A filter from samples to samples. How a stretch is cut into calls never changes its output. */
+#pragma once
+
+#include "base/samples.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+/* How rows of samples are stored. */
+typedef struct {
+    SampleType type;
+    size_t channel_count;
+} Layout;
+
+typedef struct {
+    const void *samples; /* at any address */
+    size_t count;
+} Rows;
+
+/* The rows that a step returns last until the next step. */
+typedef struct Transform Transform;
+struct Transform {
+    Rows (*run)(Transform *transform, Rows rows);
+    /* Returns what is still held, and makes ready for another stretch. */
+    Rows (*finish)(Transform *transform);
+    void (*free)(Transform *transform);
+    SampleType type; /* of the output */
+};
+
+static inline size_t divide_up(size_t count, size_t divisor) {
+    return (count + divisor - 1) / divisor;
+}
+
+/* The floating type that holds every value of `type` exactly. */
+static inline SampleType layout_output_type(Layout layout) {
+    return layout.type == SAMPLE_INT16 || layout.type == SAMPLE_FLOAT32 ? SAMPLE_FLOAT32
+                                                                        : SAMPLE_FLOAT64;
+}
+
+static inline size_t layout_row_size(Layout layout) {
+    return layout.channel_count * sample_size(layout.type);
+}
+
+/* At most `most` rows, from row `first` on. */
+static inline Rows rows_part(Rows rows, Layout layout, size_t first, size_t most) {
+    size_t left = rows.count - first;
+    return (Rows){(const char *)rows.samples + first * layout_row_size(layout),
+                  left < most ? left : most};
+}
+
+/* Filters work on each channel's distance from its first sample, its level, so that an offset costs
+ * no precision and a flat channel stays exactly flat. A first sample beyond any converter's range
+ * would swamp the rest, and gives a level of zero. */
+#define MAX_LEVEL 0x1p31

@@ -1,0 +1,129 @@
+/* Welch's method: the mean periodogram of Hann-tapered segments that overlap by half, each less its
+ * own mean. */
+#include "dsp/methods.h"
+
+#include "base/memory.h"
+#include "dsp/fourier.h"
+#include "dsp/grid.h"
+
+#include <string.h>
+
+typedef struct {
+    SampleMeter base;
+    Fourier fourier;
+    double *taper;   /* scaled to give a one-sided density */
+    Span *bins;      /* of each band */
+    size_t bin_end;  /* of the fastest band */
+    double *density; /* the sum so far */
+} Welch;
+
+VECTORISED static void centre_and_taper(double *values, const double *taper, size_t count) {
+    double mean = doubles_sum(values, count) / (double)count;
+    size_t i = 0;
+    for (; i + DOUBLE_LANES <= count; i += DOUBLE_LANES) {
+        Doubles *lanes = (Doubles *)(values + i);
+        *lanes = (*lanes - mean) * *(const Doubles *)(taper + i);
+    }
+    for (; i < count; i++) {
+        values[i] = (values[i] - mean) * taper[i];
+    }
+}
+
+static void add_segment(Welch *self, size_t track, int64_t first) {
+    const Meter *meter = &self->base.meter;
+    Fourier *fourier = &self->fourier;
+    tape_read(&meter->tape, track, (Span){first, first + (int64_t)fourier->size},
+              tape_at(&meter->tape, track, first), fourier->signal);
+    centre_and_taper(fourier->signal, self->taper, fourier->size);
+    fourier_forward(fourier);
+    double weight = meter->plan.gains[track] * meter->plan.gains[track];
+    for (size_t k = 0; k < self->bin_end; k++) {
+        double complex bin = fourier->spectrum[k];
+        self->density[k] += weight * (creal(bin) * creal(bin) + cimag(bin) * cimag(bin));
+    }
+}
+
+static void measure_window(Welch *self, Span window, size_t output, double *power) {
+    const MeterPlan *plan = &self->base.meter.plan;
+    int64_t size = (int64_t)self->fourier.size;
+    size_t count = 0;
+    memset(self->density, 0, self->bin_end * sizeof(double));
+    for (size_t track = output; track < output + meter_pool_size(plan); track++) {
+        for (int64_t first = window.first; first + size <= window.end; first += size - size / 2) {
+            add_segment(self, track, first);
+            count++;
+        }
+    }
+    /* The bin at the Nyquist frequency has no mirror image to fold in. */
+    if (size % 2 == 0) {
+        self->density[size / 2] /= 2;
+    }
+    for (size_t band = 0; band < plan->band_count; band++) {
+        size_t bins = (size_t)span_length(self->bins[band]);
+        power[band] +=
+            doubles_sum(self->density + self->bins[band].first, bins) / (double)(bins * count);
+    }
+}
+
+static void measure(Meter *meter, Windows windows, double *power) {
+    for (size_t w = 0; w < windows.count; w++) {
+        Span window = {windows.starts[w], windows.starts[w] + windows.length};
+        for (size_t output = 0; output < meter_output_count(&meter->plan); output++) {
+            measure_window((Welch *)meter, window, output,
+                           meter_result(&meter->plan, power, w, output));
+        }
+    }
+}
+
+static void release(Meter *meter) {
+    Welch *self = (Welch *)meter;
+    sample_meter_release(&self->base);
+    fourier_free(&self->fourier);
+    free(self->taper);
+    free(self->bins);
+    free(self->density);
+    free(self);
+}
+
+static double *hann_taper(size_t size, double rate) {
+    double *taper = NEW(double, size);
+    double energy = 0;
+    for (size_t i = 0; i < size; i++) {
+        taper[i] = 1 - cos(2 * M_PI * (double)i / (double)size);
+        energy += taper[i] * taper[i];
+    }
+    for (size_t i = 0; i < size; i++) {
+        taper[i] *= sqrt(2 / (rate * energy));
+    }
+    return taper;
+}
+
+/* The bins within a band or, where there are none, the one nearest its middle. */
+static Span band_bins(Interval band, double rate, size_t size) {
+    double from = band.from * (double)size / rate;
+    double to = band.to * (double)size / rate;
+    Span bins = {(int64_t)ceil(from - 1e-9), (int64_t)(to + 1e-9) + 1};
+    if (span_length(bins) > 0 && bins.first > 0) {
+        return bins;
+    }
+    int64_t nearest = (int64_t)size_min(size_max((size_t)lround((from + to) / 2), 1), size / 2);
+    return (Span){nearest, nearest + 1};
+}
+
+Meter *welch_new(const MeterPlan *plan) {
+    Welch *self = NEW(Welch, 1);
+    sample_meter_init(&self->base, plan);
+    self->base.meter.measure = measure;
+    self->base.meter.free = release;
+    double wanted = fmax(2, round(plan->rate / plan->resolution));
+    size_t size = (size_t)fmin(wanted, (double)plan->shortest);
+    self->fourier = fourier_new(size);
+    self->taper = hann_taper(size, plan->rate);
+    self->density = NEW(double, size / 2 + 1);
+    self->bins = NEW(Span, plan->band_count);
+    for (size_t band = 0; band < plan->band_count; band++) {
+        self->bins[band] = band_bins(plan->bands[band], plan->rate, size);
+        self->bin_end = size_max(self->bin_end, (size_t)self->bins[band].end);
+    }
+    return &self->base.meter;
+}
