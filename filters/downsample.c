@@ -1,0 +1,41 @@
+/* downsample: lowers a signal's rate, without aliasing or a shift in time. */
+#include "analysis/signal/channels.h"
+#include "analysis/signal/transform_steps.h"
+#include "dsp/downsampler.h"
+#include "stream/filter.h"
+
+enum { MAX_RATIO = 100000 };
+/* A clock that was measured to run this much slow still counts as having its nominal rate. */
+static const double RATE_TOLERANCE = 1e-3;
+
+static double rate;
+
+static const Option options[] = {
+    {NULL, "RATE", "the new rate, in Hz", .number = &rate, .positive = true, .required = true},
+    {0},
+};
+
+static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
+    (void)stage;
+    double ratio = in->rate / rate;
+    if (ratio < 1 - RATE_TOLERANCE) {
+        return FAIL(err, "the signal is at %g Hz, already below %g Hz; ask for no more than that",
+                    in->rate, rate);
+    }
+    if (ratio > MAX_RATIO) {
+        return FAIL(err, "%g Hz to %g Hz is a fall of over %d times; downsample in two steps",
+                    in->rate, rate, MAX_RATIO);
+    }
+    out->rate = rate;
+    transform_use(ratio == 1 ? NULL : downsampler_new(signal_layout(in), ratio), in, out);
+    return true;
+}
+
+static const Filter filter = {
+    .usage = {"downsample", "lower a signal's sampling rate", options},
+    .signal = {start, transform_flow, transform_finish},
+};
+
+int main(int argc, char **argv) {
+    return filter_main(&filter, argc, argv);
+}

@@ -1,0 +1,86 @@
+/* Band power at times on a recording's clocks, with a reason wherever there is none. */
+#pragma once
+
+#include "analysis/power/settings.h"
+#include "stream/signal.h"
+
+/* Where several apply, the last is reported. */
+typedef enum {
+    POWER_OK,
+    POWER_FLAT,
+    POWER_BAD_SAMPLES,
+    POWER_EDGE,
+    POWER_GAP,
+    POWER_OUTSIDE,
+    POWER_LATE,
+    POWER_NO_CLOCK,
+    POWER_NO_TIME,
+    POWER_STATUS_COUNT,
+} PowerStatus;
+
+typedef struct {
+    double power; /* NAN from POWER_BAD_SAMPLES on */
+    PowerStatus status;
+} Reading;
+
+/* Windows of one length, the i-th of them set at the time anchor + (first + i) * step. */
+typedef struct {
+    int64_t clock;
+    double anchor;
+    Interval window; /* in seconds from each time */
+    double step;
+    double first;
+    size_t count;
+} Series;
+
+typedef struct {
+    int64_t clock;
+    double origin;
+    Span rows; /* on the meter's tape */
+} Stretch;
+
+/* Starts as {0}. */
+typedef struct {
+    const Signal *signal;
+    const char *unit; /* of power */
+    MeterPlan plan;
+    Meter *meter; /* made when the first samples come */
+    Reach *reaches;
+    Reach reach; /* the greatest */
+    size_t *channels;
+    double *gains;
+    double needed;   /* rows that the tape must hold, besides any history */
+    bool in_stretch; /* whoever sees a stretch end clears this */
+    size_t stretch_count;
+    size_t stretch_capacity;
+    Stretch *stretches;
+    size_t start_capacity;
+    int64_t *starts;
+    size_t power_capacity;
+    double *power;
+} Gauge;
+
+/* `models` has each shape of series that will be measured. */
+CHECKED bool gauge_init(Gauge *gauge, const PowerSettings *settings, const Signal *signal,
+                        const Series *models, size_t model_count, Error *err);
+void gauge_free(Gauge *gauge);
+
+/* Records as much of the block as can be taken before measuring again, and leaves the rest in it.
+ * The first call sets how many seconds are kept for requests that come after their samples. */
+CHECKED bool gauge_record(Gauge *gauge, Block *block, double history, Error *err);
+
+/* The time of window i of a series, before the window's own offset. */
+double series_time(const Series *series, size_t i);
+/* The time on the series' clock that the recording must reach before it is measured. */
+double gauge_due(const Gauge *gauge, const Series *series);
+bool gauge_has_reached(const Gauge *gauge, int64_t clock, double time);
+/* The stretch being recorded. There must be one. */
+const Stretch *gauge_stretch(const Gauge *gauge);
+/* The rows of window i, counted from the start of a stretch. */
+Interval gauge_locate(const Gauge *gauge, const Stretch *stretch, const Series *series, size_t i);
+
+/* The readings of one window: outputs x bands. */
+size_t gauge_reading_count(const Gauge *gauge);
+/* Writes the readings of each window in turn. */
+void gauge_measure(Gauge *gauge, const Series *series, Reading *readings);
+void readings_fail(Reading *readings, size_t count, PowerStatus status);
