@@ -90,6 +90,14 @@ check() {
     [ ! -e out.csv ] && [ ! -e out.peck ]
 }
 
+@test "saved results are appended like table files, and keep their own columns" {
+    printf 'x\n1\n' >day.csv
+    acquire --concat day.csv day.csv | derive y=2 -o bird-a.peck
+    acquire --concat day.csv -o bird-b.peck
+    acquire bird-a.peck bird-b.peck | plot-export | diff - <(printf '%s\n' \
+        session,trial,x,file,y,bird 1,1,1,day.csv,2,a 2,2,1,day.csv,2,a 1,1,1,day.csv,,b)
+}
+
 @test "no source is overwritten by the output" {
     for n in {1..12}; do simulate bandit --trials 3 --seed "$n" -o "$n.peck"; done
     cp 12.peck before

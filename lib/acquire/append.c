@@ -8,7 +8,7 @@
 
 #include <strings.h>
 
-/* Where numbered tables have these columns. The file's columns are always the last. */
+/* Where numbered tables have these columns. */
 enum { SESSION_COLUMN, TRIAL_COLUMN };
 
 static bool numbers_trials(const Appender *appender, const Stream *stream) {
@@ -144,6 +144,7 @@ bool appender_admit(Appender *appender, const Reader *source, Error *err) {
     OWNED_BY(names_free) Names keys = {0};
     OWNED_BY(names_free) Names values = {0};
     file_name_parts(source->name, &keys, &values);
+    appender->has_table_files |= source->is_table;
     for (size_t i = 0; i < keys.count; i++) {
         if (!names_find(&appender->file_keys, keys.items[i], NULL)) {
             names_add(&appender->file_keys, keys.items[i]);
@@ -162,8 +163,13 @@ void appender_complete(Appender *appender, bool names_files) {
         if (!stream->is_signal && appender->adds_clock && !table_has(table, CLOCK_COLUMN, NULL)) {
             table_add_column(table, CLOCK_COLUMN, "");
         }
+        size_t *places = appender->routes[i].file_columns = NEW(size_t, appender->file_keys.count);
         for (size_t k = 0; !stream->is_signal && k < appender->file_keys.count; k++) {
-            table_add_column(table, name_not_in(table, "file_", appender->file_keys.items[k]), "");
+            /* In saved streams such a column tells of the original file, and is left as it is. */
+            const char *key = appender->file_keys.items[k];
+            if (appender->has_table_files || !table_has(table, key, &places[k])) {
+                places[k] = table_add_column(table, name_not_in(table, "file_", key), "");
+            }
         }
     }
 }
@@ -182,7 +188,7 @@ static void fill_constants(const Appender *appender, const char *path, Route *ro
     file_name_parts(path, &keys, &values);
     for (size_t i = 0, k; i < keys.count; i++) {
         if (names_find(&appender->file_keys, keys.items[i], &k)) {
-            route->constants[count - appender->file_keys.count + k] =
+            route->constants[route->file_columns[k]] =
                 cell_parse(values.items[i], strlen(values.items[i]));
         }
     }
@@ -329,6 +335,7 @@ void appender_free(Appender *appender) {
     for (size_t i = 0; i < appender->route_count; i++) {
         free(appender->routes[i].columns);
         free(appender->routes[i].constants);
+        free(appender->routes[i].file_columns);
     }
     free(appender->routes);
     free(appender->values);

@@ -7,10 +7,11 @@
 /* How one source's stream goes into the joined one. */
 typedef struct {
     Stream *to;
-    size_t *columns; /* for each of the source's columns, its place */
-    Cell *constants; /* for each joined column, what it holds unless the source has it */
-    bool has_clock;  /* the source's table has its own clock column */
-    bool converts;   /* the source's samples are stored otherwise */
+    size_t *columns;      /* for each of the source's columns, its place */
+    Cell *constants;      /* for each joined column, what it holds unless the source has it */
+    size_t *file_columns; /* for each of the file keys, its place */
+    bool has_clock;       /* the source's table has its own clock column */
+    bool converts;        /* the source's samples are stored otherwise */
 } Route;
 
 /* The setting of the source that is being read. */
@@ -25,6 +26,7 @@ typedef struct {
     Catalogue *joined;
     bool numbers_sessions; /* tables get `session`, and the trials get `trial` */
     bool adds_clock;       /* tables get CLOCK_COLUMN */
+    bool has_table_files;
     Names file_keys;
     Setting setting;
     size_t route_count;

@@ -12,8 +12,8 @@ enum { MOST_KEPT_OPEN = 8 };
 typedef struct {
     const char *address;
     Reader *reader; /* NULL while it is closed */
-    bool is_table;
-    bool reopens; /* it is a file, and so can be closed */
+    bool is_table;  /* as opposed to a recording */
+    bool reopens;   /* it is a file, and so can be closed */
     size_t session;
 } Part;
 
@@ -83,7 +83,7 @@ static void close_part(Part *part) {
 /* `recording` is the latest before this part, or NULL. */
 static bool assign_session(Rig *rig, Part *part, const Part *recording, Error *err) {
     const bool concat = rig->reader.options.concat;
-    part->is_table = part->reader->is_table;
+    part->is_table = part->reader->is_table || (part->reader->is_results && !concat);
     if (!part->is_table && recording != NULL && !concat) {
         return FAIL_USAGE(err,
                           "%s and %s are both recordings; give --concat if one follows the other, "
@@ -223,6 +223,14 @@ static bool note_stretch(Rig *rig, const Frame *frame, Error *err) {
                 rig->current->reader->name);
 }
 
+/* A source's word that a stream is over, or has reached some time, may not hold for the next. */
+static bool still_holds(const Rig *rig, const Frame *frame) {
+    if (frame->kind == FRAME_END) {
+        return rig->position + 1 == rig->part_count;
+    }
+    return frame->kind != FRAME_MARK || !rig->current->is_table;
+}
+
 static bool next(Reader *reader, Frame *frame, Error *err) {
     Rig *rig = (Rig *)reader;
     while (rig->position < rig->part_count) {
@@ -240,7 +248,7 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
         reader->progress = ((double)rig->position + source->progress) / (double)rig->part_count;
         if (frame->kind == FRAME_CLOSE) {
             end_part(rig);
-        } else if (frame->kind != FRAME_END || rig->setting.session == rig->session_count) {
+        } else if (still_holds(rig, frame)) {
             const bool bounds = frame->kind == FRAME_SAMPLES || frame->kind == FRAME_GAP;
             return (!bounds || note_stretch(rig, frame, err)) &&
                    (appender_fit(&rig->appender, frame, err) ||

@@ -27,7 +27,12 @@ typedef struct {
     bool finished;
 } Csv;
 
-static bool repeats_header(const Table *table, const Record *record) {
+static bool repeats_header(const Table *table, const Record *record, const Cell *cells) {
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!cell_is_label(cells[i])) {
+            return false;
+        }
+    }
     for (size_t i = 0; i < table->column_count; i++) {
         if (strcasecmp(record_field(record, i), table->columns[i].name) != 0) {
             return false;
@@ -39,8 +44,9 @@ static bool repeats_header(const Table *table, const Record *record) {
 /* A note or a total, such as people and spreadsheets put under a table. */
 static bool could_be_footer(const Table *table, const Record *record, Cell first) {
     static const char *const totals[] = {"total", "totals", "total:", "grand total", NULL};
+    const char *text = record_field(record, 0);
     return table->column_count > 1 && cell_is_label(first) &&
-           (record->count == 1 || name_among(record_field(record, 0), totals));
+           (record->count == 1 || (strchr("TtGg", text[0]) != NULL && name_among(text, totals)));
 }
 
 static bool read_cell(Csv *csv, const Record *record, size_t field, Cell *cell, Error *err) {
@@ -91,14 +97,13 @@ static bool take_record(void *context, const Record *record, Error *err) {
             return false;
         }
     }
-    const Cell first = csv->row[0];
-    if (cell_is_label(first) && repeats_header(table, record)) {
+    if (repeats_header(table, record, csv->row)) {
         return true;
     }
     if (!check_width(csv, record, err)) {
         return false;
     }
-    if (could_be_footer(table, record, first)) {
+    if (could_be_footer(table, record, csv->row[0])) {
         csv->footer_line = csv->footer.row_count == 0 ? record->line : csv->footer_line;
         table = &csv->footer;
     } else if (csv->footer.row_count > 0) {

@@ -19,6 +19,7 @@ enum {
     ENTRY_BYTES = 66,
 
     PACKET_MARK = 1,
+    MOST_PACKET_HEADER_BYTES = 13,
     PTP_TICK_RATE = 1000000000,
 };
 
@@ -134,15 +135,35 @@ static void place_packet(Nsx *nsx, Packet *packet) {
     nsx->due = packet->time + (double)packet->count * period;
 }
 
-/* After a crash, the count of the last packet can be zero or too large. */
-static bool count_rows(const Input *input, size_t row_size, Packet *packet, Error *err) {
-    const size_t present = (size_t)(input->size - packet->offset) / row_size;
-    unsigned char following = PACKET_MARK;
-    if (packet->count == 0 && present > 0 &&
-        !input_read_at(input, packet->offset, &following, 1, err)) {
+static size_t packet_header_size(const Nsx *nsx) {
+    return 1 + nsx->stamp_size + sizeof(uint32_t);
+}
+
+/* Whether a packet starts at `offset`, as opposed to samples whose first byte looks like its mark.
+ */
+static bool packet_follows(const Nsx *nsx, off_t offset, bool *follows, Error *err) {
+    const Input *input = nsx->recording.reader.input;
+    const size_t row_size = signal_row_size(&nsx->recording.tracks[0].stored);
+    const size_t size = packet_header_size(nsx);
+    const size_t rest = (size_t)(input->size - offset);
+    unsigned char header[MOST_PACKET_HEADER_BYTES] = {0};
+    if (!input_read_at(input, offset, header, size_min(size, rest), err)) {
         return false;
     }
-    if (packet->count > present || following != PACKET_MARK) {
+    const bool fits = size + field_u32(header + 1 + nsx->stamp_size) * row_size <= rest;
+    *follows = header[0] == PACKET_MARK && (fits || rest % row_size != 0);
+    return true;
+}
+
+/* After a crash, the count of the last packet can be zero or too large. */
+static bool count_rows(const Nsx *nsx, size_t row_size, Packet *packet, Error *err) {
+    const Input *input = nsx->recording.reader.input;
+    const size_t present = (size_t)(input->size - packet->offset) / row_size;
+    bool counted = packet->count <= present;
+    if (packet->count == 0 && present > 0 && !packet_follows(nsx, packet->offset, &counted, err)) {
+        return false;
+    }
+    if (!counted) {
         input_warn(input, "its last packet promises %zu samples a channel, and holds %zu",
                    packet->count, present);
         packet->count = present;
@@ -155,8 +176,8 @@ static bool count_rows(const Input *input, size_t row_size, Packet *packet, Erro
 static bool next_packet(Nsx *nsx, Error *err) {
     const Input *input = nsx->recording.reader.input;
     const size_t row_size = signal_row_size(&nsx->recording.tracks[0].stored);
-    const size_t size = 1 + nsx->stamp_size + sizeof(uint32_t);
-    unsigned char header[1 + sizeof(uint64_t) + sizeof(uint32_t)];
+    const size_t size = packet_header_size(nsx);
+    unsigned char header[MOST_PACKET_HEADER_BYTES];
     Packet packet = {.offset = nsx->latest.offset + (off_t)(nsx->latest.count * row_size),
                      .cut = nsx->latest.cut};
     while (packet.count == 0 && !packet.cut && packet.offset + (off_t)size <= input->size) {
@@ -172,7 +193,7 @@ static bool next_packet(Nsx *nsx, Error *err) {
             (double)(wide ? field_u64(header + 1) : field_u32(header + 1)) / nsx->tick_rate;
         packet.count = field_u32(header + 1 + nsx->stamp_size);
         packet.offset += (off_t)size;
-        if (!count_rows(input, row_size, &packet, err)) {
+        if (!count_rows(nsx, row_size, &packet, err)) {
             return false;
         }
     }

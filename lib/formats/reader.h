@@ -48,6 +48,7 @@ struct Reader {
     Catalogue catalogue; /* what is known once it is open */
     Opening opening; /* its main stream, whether it is live, and any stages it has been through */
     bool is_table;   /* it is the one table `trials`, whose times are on another's clock */
+    bool is_results; /* it is a saved stream, known to hold only tables */
     double progress; /* from 0 to 1 */
 };
 

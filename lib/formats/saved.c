@@ -134,7 +134,9 @@ static void cover_rows(Catalogue *catalogue, const Table *table) {
 /* Reads to the end, since a stream may be declared anywhere, and starts again. */
 static bool survey(Saved *saved, Error *err) {
     Reader *reader = &saved->reader;
+    reader->is_results = true;
     for (Frame frame; next(reader, &frame, err);) {
+        reader->is_results &= frame.signal == NULL;
         if (frame.kind == FRAME_CLOSE) {
             return input_rewind(reader->input, err) &&
                    start(saved, receiver_of(reader->input), err);

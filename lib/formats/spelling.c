@@ -81,6 +81,11 @@ DecimalMark spelling_evidence(const char *text, size_t size, char separator) {
 }
 
 Cell spelling_cell(const char *text, size_t size, DecimalMark mark) {
+    /* No number starts with a letter, and no missing value with any but N. */
+    const int initial = text[0] | 0x20;
+    if (initial >= 'a' && initial <= 'z' && initial != 'n') {
+        return cell_label_bytes(text, size);
+    }
     double value;
     if (decimal_read(text, size, mark == DECIMAL_COMMA ? ',' : '.', &value)) {
         return value;

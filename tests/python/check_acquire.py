@@ -83,9 +83,10 @@ def clock_resets():
 
 def crashes():
     samples = noise(100, 2)
-    for promised in (0, 5000):
+    for promised, first, lost in ((0, 2, 1), (5000, 2, 1), (0, 1, 4)):
+        samples[0, 0] = first  # a packet starts with 1 too
         make.nsx("a.ns2", [(0, samples)], promised=promised)
-        os.truncate("a.ns2", os.path.getsize("a.ns2") - 1)
+        os.truncate("a.ns2", os.path.getsize("a.ns2") - lost)
         signal = warned("acquire a.ns2", "holds 99")["signal"]
         assert_array_equal(signal.values * 4, samples[:99])
     make.edf("a.edf", [("C3", np.arange(40))], 4)
