@@ -1,0 +1,26 @@
+# The pigeon study on simulated birds, in this folder:
+#
+#     make -j -f demo.mk
+#
+# Their bias turns from negative to positive, and their gamma follows the value of S+. For birds
+# with neither effect, set BIRD='--coupling 0'.
+
+BIRD ?= --alpha-pos 0.05,0.45 --alpha-neg 0.45,0.05 --beta 2,5
+BIRDS ?= 5
+BIRD_SESSIONS ?= 20
+
+ABOUT := These birds are simulated, since the data of the pigeon study are not public: $(BIRD).
+
+PIPELINES := $(dir $(lastword $(MAKEFILE_LIST)))
+include $(PIPELINES)common.mk
+
+$(shell $(with_path) $(call quote,$(PIPELINES)pigeon/hatch) $(BIRDS) $(BIRD_SESSIONS) $(BIRD))
+ifneq ($(.SHELLSTATUS),0)
+$(error the birds could not be simulated)
+endif
+
+# A recording that is named .sim holds only the options that simulate it.
+read_session = case $$recording in *.sim) xargs simulate bandit <"$$recording" ;; \
+	*) acquire "$$recording" "$$trials" ;; esac
+
+include $(PIPELINES)pigeon.mk

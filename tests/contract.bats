@@ -1,0 +1,184 @@
+#!/usr/bin/env bats
+# What every program promises, checked for each of them from one table.
+
+load common
+load links
+
+# A command for each program that reads a stream. All of them can work on good.peck.
+commands() {
+    cat <<'END'
+acquire
+align --pulse iti_time --sync label==1
+bandpass --low 1
+bandpower --at outcome_time --window 0,0.5 --prefix new_
+contrast --y reward --between choice
+correlate --y reward --x true_rpe
+derive twice=2*reward
+downsample 250
+engram
+frames
+hetlearn
+kalman --volatility 1 --stochasticity 1
+notch 50
+plot-export
+qlearn
+reject
+reref
+summarize --y reward
+trials --start label==1 --prefix new_
+END
+}
+
+# each FUNCTION: calls it with each command.
+each() {
+    local command
+    while read -r -u 4 command; do
+        echo "== $command"
+        "$1" "$command"
+    done 4< <(commands)
+}
+
+setup_file() {
+    simulate bandit --lfp --trials 20 --rate 500 --channels 2 |
+        bandpower --at outcome_time --window 0,0.5 --keep-signal |
+        derive "events='S1 R'" -o "$BATS_FILE_TMPDIR/good.peck"
+}
+
+setup() {
+    set -f -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+    cp "$BATS_FILE_TMPDIR/good.peck" .
+    size=$(stat -c %s good.peck)
+    echo precious >kept.peck
+}
+
+# The folder holds no more than it did, and the earlier result is as it was.
+unharmed() {
+    [ "$(cat kept.peck)" = precious ] && [ -z "$(find . -name '.*.peck.*')" ]
+}
+
+# to FILE COMMAND: the option that makes the command write there.
+to() {
+    [[ $2 == plot-export ]] && echo "--format csv -o $1" || echo "-o $1"
+}
+
+@test "the table has every program but the one that reads nothing" {
+    diff <(ls "$PECK_BUILD/bin") <({ commands | cut -d' ' -f1 && echo simulate; } | sort)
+}
+
+@test "good input: success, and silence" {
+    check() {
+        $1 <good.peck >/dev/null 2>said
+        [ ! -s said ]
+    }
+    each check
+}
+
+@test "help and version succeed, and an unknown option is a usage error" {
+    check() {
+        [[ $($1 --help) == *"usage: ${1%% *}"* ]]
+        [[ $($1 --version) =~ \(peck\)\ [0-9]+\.[0-9]+ ]]
+        refuses 2 'unknown option --nonsense' "$1 --nonsense <good.peck"
+    }
+    each check
+}
+
+@test "empty input and garbage are refused" {
+    "$PYTHON" -c 'import random, sys; sys.stdout.buffer.write(random.Random(1).randbytes(9999))' >noise
+    check() {
+        refuses 1 empty ": | $1 $(to kept.peck "$1")"
+        refuses 1 'standard input' "$1 $(to kept.peck "$1") <noise"
+        refuses 1 'standard input' "cat <(head -c 2000 good.peck) noise | $1 $(to kept.peck "$1")"
+        unharmed
+    }
+    each check
+}
+
+@test "a stream cut anywhere is truncated" {
+    check() {
+        for cut in 20 300 1000 2500 7777 $((size / 2)) $((size - 40)) $((size - 12)) $((size - 1)); do
+            refuses 1 truncated "head -c $cut good.peck | $1 $(to kept.peck "$1")"
+        done
+        unharmed
+    }
+    each check
+}
+
+@test "an upstream error is said once, and fails the last stage" {
+    check() {
+        refuses 1 '^notch: .*truncated' "head -c 9000 good.peck | notch 50 | $1 $(to kept.peck "$1")"
+        refuses 1 '^notch: HZ' "notch fifty <good.peck | $1 $(to kept.peck "$1")"
+        unharmed
+    }
+    each check
+}
+
+@test "a newer format is refused" {
+    { head -c 6 good.peck && printf '\002' && tail -c +8 good.peck; } >newer.peck
+    check() {
+        refuses 1 'version 2.*upgrade' "$1 <newer.peck"
+    }
+    each check
+}
+
+@test "a full disk is an error, and harms no file" {
+    check() {
+        refuses 1 'No space left' "$1 <good.peck >/dev/full"
+        refuses 1 'too large' "ulimit -f 1; $1 $(to kept.peck "$1") <good.peck"
+        unharmed
+    }
+    each check
+}
+
+@test "a closed output ends the program quietly" {
+    check() {
+        mkfifo gone
+        # shellcheck disable=SC2094 # the reader is opened only to be closed
+        $1 <good.peck 5<>gone >gone 5<&- 2>said
+        [ ! -s said ]
+        rm gone
+    }
+    each check
+}
+
+@test "an output that is also the input is refused" {
+    check() {
+        refuses 2 'also an input' "$1 -i good.peck $(to ./good.peck "$1")"
+        cmp good.peck "$BATS_FILE_TMPDIR/good.peck"
+    }
+    each check
+}
+
+@test "SIGTERM, or a second SIGINT, ends a waiting program and leaves no file" {
+    mkfifo slow
+    interrupt() {
+        signal INT program 2>/dev/null || true
+        stopped program
+    }
+    check() {
+        for how in TERM INT; do
+            exec 5<>slow
+            # shellcheck disable=SC2046,SC2086 # several words
+            start program $1 -i slow $(to kept.peck "$1")
+            head -c 150000 good.peck >&5
+            if [ "$how" = TERM ]; then signal TERM program; else eventually interrupt; fi
+            eventually stopped program
+            if wait "${started[program]}"; then false; fi
+            exec 5<&-
+            unharmed
+        done
+    }
+    each check
+}
+
+@test "a locale with a decimal comma changes nothing" {
+    [ -e /usr/share/i18n/locales/de_DE ] || skip "the package locales is not installed"
+    localedef -i de_DE -f UTF-8 ./de_DE.UTF-8
+    german=(env "LOCPATH=$PWD" LC_ALL=de_DE.UTF-8)
+    [ "$("${german[@]}" printf %.1f 1)" = 1,0 ]
+    check() {
+        # shellcheck disable=SC2086 # several words
+        cmp <($1 <good.peck) <("${german[@]}" $1 <good.peck)
+    }
+    each check
+}
