@@ -27,8 +27,10 @@ need_data() {
 refuses() {
     local exited=0 said=$BATS_TEST_TMPDIR/.stderr
     bash -c "$3" >/dev/null 2>"$said" || exited=$?
-    echo "exit $exited: $(cat "$said")"
-    [ "$exited" -eq "$1" ] && [ "$(wc -l <"$said")" -eq 1 ] && grep -Eq -- "$2" "$said"
+    if [ "$exited" -ne "$1" ] || [ "$(wc -l <"$said")" -ne 1 ] || ! grep -Eq -- "$2" "$said"; then
+        echo "$3: exit $exited: $(cat "$said")"
+        return 1
+    fi
 }
 
 # column NAME: prints that column of the unquoted CSV on stdin, without its header.

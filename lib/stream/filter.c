@@ -40,9 +40,6 @@ static bool finish_stretch(Loop *loop, Error *err) {
 static bool take_signal(Loop *loop, const Frame *frame, Error *err) {
     const SignalSteps *steps = &loop->filter->signal;
     Stage *stage = loop->stage;
-    if (stage->pass_signal && !stage_put(stage, frame, err)) {
-        return false;
-    }
     bool writes = !steps->consumes && !stage->pass_signal;
     switch (frame->kind) {
     case FRAME_SIGNAL:
@@ -136,7 +133,8 @@ static bool take_frame(Loop *loop, const Frame *frame, Error *err) {
     Stage *stage = loop->stage;
     bool ok;
     if (frame->signal && frame->stream == stage->signal) {
-        ok = take_signal(loop, frame, err);
+        /* Results go before the block that completed them, so that they never lag by a block. */
+        ok = take_signal(loop, frame, err) && (!stage->pass_signal || stage_put(stage, frame, err));
     } else if (frame->table && frame->stream == stage->table) {
         ok = take_table(loop, frame, err);
     } else {
