@@ -54,7 +54,7 @@ session() {
 
 @test "a killed stage fails the last one, with one line and no result" {
     mkfifo link
-    start rig simulate bandit --realtime --speed 20 -o link
+    start rig simulate bandit --lfp --runs 1000 -o link
     start rest bash -c 'tee seen <link | notch 50 | downsample 1000 | plot-export -o result.csv'
     eventually holds seen 10000
     crash rig
