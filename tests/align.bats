@@ -63,7 +63,7 @@ check() {
 }
 
 @test "power at aligned times is that at the true ones, in a session longer than the history" {
-    simulate bandit --lfp --channels 2 --trials 100 -o day.peck
+    simulate bandit --lfp --channels 2 --trials 100 --session-trials 100 -o day.peck
     power() {
         bandpower --window 0,0.5 --at "$1" | plot-export | column gamma_power
     }
@@ -73,7 +73,10 @@ check() {
     [ "$(grep -c . expected)" -gt 90 ]
     for mode in '' --running; do
         align -i task.peck --pulse sent --sync 'label == 1' --times logged ${mode:+"$mode"} |
-            power logged_aligned | diff - expected
+            power logged_aligned >found
+        # The table's times are rounded to 1 ms, which can move a window by a sample.
+        paste -d, found expected |
+            awk -F, '$1 + 0 < 0.99 * $2 || $1 + 0 > 1.01 * $2 { print; exit 1 }'
     done
 }
 
