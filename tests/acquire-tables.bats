@@ -33,12 +33,16 @@ reads() {
     reads "${CLEAN}Total,,1248.75\nchecked\n" "$CLEAN" 2>said
     grep -q 'from line 5 on is left out' said
     reads 'a,b\ntotal,1\nx,2\n' 'a,b\ntotal,1\nx,2\n'
+    reads 'Exported: today\nonset\n1\n2\n3\n' 'onset\n1\n2\n3\n'
     reads 'Session 1\n\nonset\n1\n2\n3\n' 'onset\n1\n2\n3\n'
 }
 
 @test "a first trial that holds only words is still a trial" {
     reads 'choice,rt\nnone,timeout\nleft,1\nleft,2\n' 'choice,rt\nnone,timeout\nleft,1\nleft,2\n'
     reads 'c,r\n-,-\n1,0\n-,-\n1,1\n' 'c,r\n-,-\n1,0\n-,-\n1,1\n'
+    reads 'c,rt\n\na,1\n\nnone,late\n\nb,2\n\nb,3\n' 'c,rt\na,1\nnone,late\nb,2\nb,3\n'
+    printf 'c,r\n-,\n1,0\n' >dashes.csv
+    refuses 1 'line 2 holds only dashes' 'acquire dashes.csv'
 }
 
 @test "numbers are read however they are spelt, and doubtful ones stay text" {
@@ -132,6 +136,8 @@ reads() {
     acquire --rate 2 --concat lfp.csv trials.csv lfp.csv trials.csv -o both.peck
     [ "$(plot-export -i both.peck | column C3 | xargs)" = '1 2 1 2' ]
     [ "$(plot-export -i both.peck -t trials | column clock_id | xargs)" = '1 2' ]
+    printf '5,6\n' >bare.csv
+    acquire --rate 2 --columns C3,C4 bare.csv trials.csv | plot-export -t trials | cmp - trials.csv
 }
 
 @test "every public table reads as Python's csv module reads it" {

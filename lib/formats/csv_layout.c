@@ -150,6 +150,9 @@ static size_t count_numbers(const Record *record, DecimalMark decimal) {
 /* Whether it has a different word over each column of data. The first may go without, as the
  * index that pandas and R write does. */
 static bool names_every_column(const Record *record, const Body *body, DecimalMark decimal) {
+    if (body->used == 1 && strpbrk(record_field(record, 0), ":=`") != NULL) {
+        return false; /* over one column, only its wording tells a note from a name */
+    }
     OWNED_BY(dictionary_free) Dictionary seen = {0};
     for (size_t i = 0; i < body->width; i++) {
         const size_t size = record_field_size(record, i);
@@ -192,19 +195,19 @@ static bool holds_units(const Record *record, const Body *body) {
     return over_numbers;
 }
 
-/* Dashes alone are units that there are none of, unless the data also use them for "no value". */
-static bool holds_dashes(const Sample *sample, size_t at, const Body *body) {
+/* Dashes alone may be units or a trial, unless later records also use them for "no value". */
+static bool holds_only_dashes(const Sample *sample, size_t at) {
     size_t dashes = 0;
     for (size_t r = at; r < sample->count; r++) {
-        for (size_t i = 0; i < size_min(sample->records[r].count, body->width); i++) {
+        for (size_t i = 0; i < sample->records[r].count; i++) {
             const bool dash = strcmp(record_field(&sample->records[r], i), "-") == 0;
             if (dash && r > at) {
                 return false;
             }
-            dashes += dash && body->columns[i] == COLUMN_NUMBERS;
+            dashes += dash;
         }
     }
-    return dashes == body->numeric && dashes == sample->records[at].filled && dashes > 1;
+    return dashes > 0 && dashes == sample->records[at].filled;
 }
 
 static bool same_fields(const Record *a, const Record *b) {
@@ -213,7 +216,8 @@ static bool same_fields(const Record *a, const Record *b) {
 }
 
 /* The header is the first record that is wide enough not to be a title, unless a later one is
- * plainly a header, and either follows an empty line or mends the faults of the one above it. */
+ * plainly a header, and either follows the first empty line or mends the faults of the one above
+ * it. */
 static size_t find_header(const Sample *sample, const Body *body, DecimalMark decimal) {
     enum { LONGEST_PREAMBLE = 64 };
     const Record *records = sample->records;
@@ -225,7 +229,8 @@ static size_t find_header(const Sample *sample, const Body *body, DecimalMark de
     bool only_text = !names_every_column(&records[first], body, decimal);
     for (size_t r = first + 1; body->numeric > 0 && r + 1 < sample->count && r < LONGEST_PREAMBLE;
          r++) {
-        const bool after_empty_line = records[r].line > records[r - 1].line + 1;
+        const bool after_empty_line = records[r].line > records[r - 1].line + 1 &&
+                                      records[r - 1].line - records[first].line == r - 1 - first;
         if ((only_text || after_empty_line) && !same_fields(&records[r], &records[first]) &&
             names_every_column(&records[r], body, decimal) && !holds_units(&records[r], body)) {
             return r;
@@ -291,13 +296,13 @@ static bool read_header(Layout *layout, const Reader *reader, const Sample *samp
         layout->first_line = header->line;
         return true;
     }
-    bool has_units = at + 1 < sample->count && holds_units(header + 1, body);
-    if (at + 1 < sample->count && options->header_line == 0 && holds_dashes(sample, at + 1, body)) {
-        input_warn(reader->input,
-                   "the dashes on line %zu are taken for units; --header %zu keeps them",
-                   header[1].line, header->line);
-        has_units = true;
+    if (options->header_line == 0 && holds_only_dashes(sample, at + 1)) {
+        return FAIL_IN(reader->input, err,
+                       "line %zu holds only dashes; delete it if it stands for units, or give "
+                       "--header %zu if it is a row of data",
+                       header[1].line, header->line);
     }
+    const bool has_units = at + 1 < sample->count && holds_units(header + 1, body);
     name_columns(table, header, has_units ? header + 1 : NULL, sample, at + 1);
     layout->first_line = header[has_units].line + 1;
     return true;
@@ -321,10 +326,18 @@ static bool use_given_names(Layout *layout, const Reader *reader, const Record *
 static bool find_columns(Layout *layout, const Reader *reader, const Sample *sample, Table *table,
                          Error *err) {
     const ReadOptions *options = &reader->options;
-    if (options->columns.count > 0) {
-        return use_given_names(layout, reader, &sample->records[0], table, err);
-    }
     OWNED_BY(body_free) Body body = body_of(sample, layout->decimal);
+    const Record *first = &sample->records[0];
+    const bool headed = body.numeric > 0 && names_every_column(first, &body, layout->decimal);
+    /* Names given with --rate are those of the samples, and not of the trials that follow them. */
+    const bool beside_samples = !isnan(options->rate) && !options->first && headed;
+    if (options->columns.count > 0 && !beside_samples) {
+        if (headed && options->header_line == 0) {
+            input_warn(reader->input, "line %zu looks like a header; --header %zu would replace it",
+                       first->line, first->line);
+        }
+        return use_given_names(layout, reader, first, table, err);
+    }
     size_t at = 0;
     if (options->header_line == 0) {
         at = find_header(sample, &body, layout->decimal);
