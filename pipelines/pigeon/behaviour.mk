@@ -15,18 +15,25 @@ in_blocks := summarize --bin trial --width 50 --stats mean --drop-input
 
 # $(call curve,COLUMN,NAME): a subject's accuracy in blocks of trials.
 curve = $(in_blocks) --y $(1) | \
-	derive -t summary "subject=$$subject" "learner='$(2)'" --rename accuracy=$(1)_mean
+	derive -t summary "subject=$$subject" "learner='$(2)'" --rename accuracy=$(1)_mean -o $@
 # $(call play,FITS): a model plays the task alone, with the subject's fitted parameters.
 play = simulate bandit $(TASK) --runs 100 --fits <(plot-export -i $< -t $(1)) \
 	--trials "$$(summarize -i $< --y trial --stats max | plot-export | tail -n 1)"
+task := $(call remember,$(work)/task.settings,$(TASK))
 
-%.curves.peck: %.peck $(call remember,$(work)/task.settings,$(TASK))
-	. $*.sh; acquire -o $@ <(acquire $< | $(call curve,chose_best,Behaviour)) \
-		<($(call play,one_rate_fits) | $(call curve,correct,One-rate model)) \
-		<($(call play,fits) | $(call curve,correct,Two-rate model))
+%.behaviour: %.peck
+	. $*.sh; acquire $< | $(call curve,chose_best,Behaviour)
 
-$(OUT)/learning-curve.svg: $(subjects:.peck=.curves.peck) $(cohort)
-	acquire $(filter %.curves.peck,$^) | \
+%.one-rate: %.peck $(task)
+	. $*.sh; $(call play,one_rate_fits) | $(call curve,correct,One-rate model)
+
+%.two-rate: %.peck $(task)
+	. $*.sh; $(call play,fits) | $(call curve,correct,Two-rate model)
+
+curves := $(foreach learner,behaviour one-rate two-rate,$(subjects:.peck=.$(learner)))
+
+$(OUT)/learning-curve.svg: $(curves) $(cohort)
+	acquire $(curves) | \
 	$(figure) -t summary --x trial --y accuracy --by learner --panel subject \
 		--x-label Trial --y-label Accuracy --y-line 0.5 --title 'Learning curves' \
 		--caption 'The share of correct choices in blocks of 50 trials. Each model played the \
@@ -87,11 +94,9 @@ $(OUT)/drift.html: $(cohort)
 		--caption 'p is a calibrated likelihood-ratio test on all trials, and p_naive the \
 		published regression of bias on stage.'
 
-regress = correlate -i $< -t fits --by subject --method pearson
-
 $(OUT)/stage-regressions.html: $(cohort)
-	acquire <($(regress) --y bias,beta --x stage) <($(regress) --y bias --x accuracy,beta) | \
-	$(table) -t correlations --columns subject,y,x,n,slope,intercept,r2,p_naive \
+	correlate -i $< -t fits --by subject --method pearson --y bias,beta --x stage,accuracy,beta | \
+	$(table) --where "y == 'bias' or x == 'stage'" --columns subject,y,x,n,slope,intercept,r2,p_naive \
 		--title 'The published regressions over stages' \
 		--caption 'Stages overlap, so these describe the fits and do not test them.'
 

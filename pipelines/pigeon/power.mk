@@ -3,8 +3,8 @@
 power := $(addprefix $(OUT)/,gamma-follows.html spearman.svg spearman-across-subjects.html \
 	spearman.html early-late.svg early-late.html choices-late.svg choices-late.html \
 	gamma-by-session.svg gamma-by-choice.svg gamma-by-reward.svg gamma-by-reward-plus.svg \
-	gamma-conditions.html gamma-on-value.svg gamma-on-value-sessions.svg gamma-regressions.html \
-	gamma-regressions-sessions.html rejected.html)
+	gamma-by-choice.html gamma-by-reward.html gamma-on-value.svg gamma-on-value-sessions.svg \
+	gamma-regressions.html gamma-regressions-sessions.html rejected.html)
 sections += $(work)/power.html
 
 $(work)/power.html: $(power)
@@ -55,37 +55,43 @@ $(OUT)/gamma-by-choice.svg: $(cohort)
 	$(by_session) $(pecked) --by $(call quote,$(CHOICE)) | \
 	$(session_lines) --by $(call quote,$(CHOICE)) --order $(arms) --title 'Gamma by choice'
 
-by_reward = derive --replace $(call quote,outcome=if([$(REWARD)] > 0, 'Reward', 'No reward')) | \
-	summarize --y gamma_db --unit subject --by session,outcome | \
-	$(session_lines) --by outcome --order Reward
+outcomes = derive -i $< $(pecked) --replace \
+	$(call quote,outcome=if([$(REWARD)] > 0, 'Reward', 'No reward'))
+by_reward = $(outcomes) | summarize --y gamma_db --unit subject --by session,outcome
+reward_lines = $(session_lines) --by outcome --order Reward
 
 $(OUT)/gamma-by-reward.svg: $(cohort)
-	derive -i $< $(pecked) | $(by_reward) --title 'Gamma by reward'
+	$(by_reward) | $(reward_lines) --title 'Gamma by reward'
 
 $(OUT)/gamma-by-reward-plus.svg: $(cohort)
-	derive -i $< --where $(call quote,[$(CHOICE)] == '$(PLUS)') | \
-	$(by_reward) --title $(call quote,Gamma by reward after $(PLUS))
+	$(by_reward) --where $(call quote,[$(CHOICE)] == '$(PLUS)') | \
+	$(reward_lines) --title $(call quote,Gamma by reward after $(PLUS))
 
 interleaved = contrast --by subject --y gamma_db --interleaved
+interleaved_table = $(table) --columns subject,a,b,mean_a,mean_b,p,p_naive,stars,status \
+	--caption 'In dB. p is from the shift test.'
 
-$(OUT)/gamma-conditions.html: $(cohort)
-	acquire <($(interleaved) -i $< --between $(call quote,$(CHOICE)) --levels $(arms)) \
-		<(derive -i $< --replace $(call quote,outcome=if([$(REWARD)] > 0, 'reward', 'none')) | \
-		$(interleaved) --between outcome --levels reward,none) | \
-	$(table) -t contrasts --columns subject,a,b,mean_a,mean_b,p,p_naive,stars,status \
-		--title 'Gamma by choice and by reward, in each subject' \
-		--caption 'In dB. p is from the shift test.'
+$(OUT)/gamma-by-choice.html: $(cohort)
+	$(interleaved) -i $< --between $(call quote,$(CHOICE)) --levels $(arms) | \
+	$(interleaved_table) --title 'Gamma by choice, in each subject'
+
+$(OUT)/gamma-by-reward.html: $(cohort)
+	$(outcomes) | $(interleaved) --between outcome --levels 'Reward,No reward' | \
+	$(interleaved_table) --title 'Gamma by reward, in each subject'
 
 # Gamma and value. The measure is the published ratio to the baseline.
 
 estimates := $(one_rate_values),$(values)
 spearman = correlate -i $< --y gamma --x $(estimates)
-follows = <($(spearman) --by subject | contrast -t correlations --y rho --unit subject --test t \
-	--between x --levels $(call quote,q_$(PLUS)),$(call quote,$(1)))
 
 $(OUT)/gamma-follows.html: $(cohort)
-	acquire $(call follows,one_rate_q_$(PLUS)) $(call follows,q_$(MINUS)) $(call follows,rpe) | \
-	$(table) -t contrasts --columns a,b,mean_a,mean_b,difference_low,difference_high,p,stars \
+	correlate -i $< --by subject --y gamma --x $(values),$(one_rate_values) | \
+	derive -t correlations --by subject 'first=row() == 1' 'plus=fill(rho when first)' \
+		--rename rival=x | \
+	contrast -t correlations --where 'not first' --by rival --y plus --against rho \
+		--unit subject --test t | \
+	derive -t contrasts --rename rho=mean_a,rival_rho=mean_b | \
+	$(table) --columns rival,rho,rival_rho,difference_low,difference_high,p,p_holm,stars \
 		--title $(call quote,Does gamma follow the two-rate value of $(PLUS) most closely?) \
 		--caption "Paired t-tests of Spearman's rho across subjects. Names without a prefix are \
 		those of the two-rate model."
