@@ -22,6 +22,12 @@ reads() {
     reads '"rat","choice","rt"\n"R1","left","0.5"\nR1,right,1250.25\nR2,left,"-2"' "$CLEAN"
 }
 
+@test "columns of numbers may be set apart by spaces, as MATLAB and NumPy save them" {
+    reads '   1.0e+00   2.5e+00\n   4.0e+00  -5.0e+00\n' 'a,b\n1,2.5\n4,-5\n' --columns a,b
+    reads '# a b\n1 2.5 \n4 -5\n' 'a,b\n1,2.5\n4,-5\n'
+    reads 'choice\nleft arm\nright arm\n' 'choice\nleft arm\nright arm\n'
+}
+
 @test "titles, notes, units and totals around a table are not trials" {
     reads "Study 4, cohort B\n\n$CLEAN" "$CLEAN"
     reads "Study 4,,\nExported,2024-01-02,\nRate,30,\n,,\n$CLEAN" "$CLEAN"
@@ -51,6 +57,7 @@ reads() {
     reads 'rat,choice,rt\nR1,left,5E-1\nR1,right,"1,250.25"\nR2,left,-2.0\n' "$CLEAN"
     reads 'a\tb\n1,234\t1\n' 'a,b\n"1,234",1\n'
     reads 'a\tb\n1,234\t1\n' 'a,b\n1.234,1\n' --decimal comma
+    reads 'C3\n0,5\n7\n-1,25\n' 'time,C3\n0,0.5\n1,7\n2,-1.25\n' --rate 1
     printf 'a;b\n1.234;0,5\n' >mixed.csv
     refuses 1 "'1.234' is not a number" 'acquire mixed.csv | correlate --x a --y b'
 }

@@ -75,6 +75,36 @@ static Dialect sample_with(Sample *sample, char separator, const char *text, siz
     return dialect;
 }
 
+static Cell cell_at(const Record *record, size_t field, DecimalMark decimal) {
+    return spelling_cell(record_field(record, field), record_field_size(record, field), decimal);
+}
+
+static size_t count_numbers(const Record *record, DecimalMark decimal) {
+    size_t count = 0;
+    for (size_t i = 0; i < record->count; i++) {
+        count += cell_is_number(cell_at(record, i, decimal));
+    }
+    return count;
+}
+
+/* Whether it is a name over numbers with decimal commas, which look like two columns. */
+static bool is_one_column(const Sample *sample) {
+    for (size_t r = 0; r < sample->count; r++) {
+        const Record *record = &sample->records[r];
+        const bool named = cell_is_label(cell_at(record, 0, DECIMAL_COMMA));
+        if (named != (r == 0) || (named && strchr(record->text, ',') != NULL)) {
+            return false;
+        }
+    }
+    return sample->count > 1 && sample->well_quoted;
+}
+
+/* Spaces are common within a field, so they separate only numbers. */
+static bool ends_in_numbers(const Sample *sample) {
+    const Record *last = &sample->records[sample->count - 1];
+    return last->count > 1 && count_numbers(last, DECIMAL_POINT) == last->count;
+}
+
 static char likeliest_separator(Sample *sample, const char *text, size_t size, bool whole) {
     char likeliest = ',';
     size_t best = 0;
@@ -89,7 +119,11 @@ static char likeliest_separator(Sample *sample, const char *text, size_t size, b
             likeliest = *separator;
         }
     }
-    return likeliest;
+    sample_with(sample, best > 0 ? ';' : ' ', text, size, whole);
+    if (best == 0 && sample->count > 0 && ends_in_numbers(sample)) {
+        return ' ';
+    }
+    return best > 0 && likeliest == ',' && is_one_column(sample) ? ';' : likeliest;
 }
 
 static DecimalMark likeliest_decimal(const Sample *sample, char separator) {
@@ -105,10 +139,6 @@ static DecimalMark likeliest_decimal(const Sample *sample, char separator) {
         return DECIMAL_COMMA;
     }
     return votes[DECIMAL_POINT] > 0 ? DECIMAL_POINT : DECIMAL_UNKNOWN;
-}
-
-static Cell cell_at(const Record *record, size_t field, DecimalMark decimal) {
-    return spelling_cell(record_field(record, field), record_field_size(record, field), decimal);
 }
 
 static Body body_of(const Sample *sample, DecimalMark decimal) {
@@ -137,14 +167,6 @@ static Body body_of(const Sample *sample, DecimalMark decimal) {
 
 static void body_free(Body *body) {
     free(body->columns);
-}
-
-static size_t count_numbers(const Record *record, DecimalMark decimal) {
-    size_t count = 0;
-    for (size_t i = 0; i < record->count; i++) {
-        count += cell_is_number(cell_at(record, i, decimal));
-    }
-    return count;
 }
 
 /* Whether it has a different word over each column of data. The first may go without, as the

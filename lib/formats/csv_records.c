@@ -6,17 +6,23 @@
 #include <string.h>
 
 enum {
-    LENIENT = CSV_REPALL_NL | CSV_STRICT_FINI,
+    LENIENT = CSV_REPALL_NL | CSV_STRICT_FINI | CSV_EMPTY_IS_NULL,
     STRICT = LENIENT | CSV_STRICT,
     NO_QUOTE = 0xff, /* a byte that UTF-8 never holds */
     BUFFER_STEP = 64 << 10,
 };
 
+/* Between spaces: nothing, or the # that NumPy puts before a header. */
+static bool is_padding(const Splitter *splitter, const char *text, size_t size) {
+    return splitter->dialect.separator == ' ' &&
+           (text == NULL || (splitter->record.count == 0 && size == 1 && text[0] == '#'));
+}
+
 static void add_field(void *bytes, size_t size, void *context) {
     Splitter *splitter = context;
     Record *record = &splitter->record;
     splitter->unfinished = 0;
-    if (splitter->failed) {
+    if (splitter->failed || is_padding(splitter, bytes, size)) {
         return;
     }
     const size_t start = record->starts[record->count];
@@ -31,7 +37,7 @@ static void add_field(void *bytes, size_t size, void *context) {
         RESERVE(record->starts, splitter->field_capacity, record->count + 2);
         RESERVE(record->text, splitter->text_capacity, start + size + 1);
     }
-    const char *from = bytes;
+    const char *from = bytes != NULL ? bytes : "";
     if (!splitter->dialect.quotes && size >= 2 && from[0] == '"' &&
         memchr(from + 1, '"', size - 1) == from + size - 1) {
         from++;

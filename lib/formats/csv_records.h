@@ -6,8 +6,8 @@
 #include <csv.h>
 
 typedef struct {
-    char separator;
-    bool quotes; /* a quote that opens a field hides separators and line ends */
+    char separator; /* a space stands for any run of spaces */
+    bool quotes;    /* a quote that opens a field hides separators and line ends */
 } Dialect;
 
 typedef struct {

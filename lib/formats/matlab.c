@@ -160,7 +160,9 @@ static bool open_matlab(Reader *reader, const char *address, Error *err) {
 
 static bool recognise(const unsigned char *head, size_t size, const ReadOptions *options) {
     (void)options;
-    return field_starts(head, size, "MATLAB 5.0 MAT") || field_starts(head, size, "MATLAB 7.3 MAT");
+    const size_t version_end = strlen("MATLAB 5.0");
+    return field_starts(head, size, "MATLAB ") && size > version_end &&
+           field_starts(head + version_end, size - version_end, " MAT");
 }
 
 const Format matlab_format = {

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "formats/fields.h"
 
+#include <ctype.h>
 #include <matio.h>
 
 static struct {
@@ -113,6 +114,9 @@ static bool read_text(const matvar_t *variable, size_t row, Cell *cell) {
     OWNED unsigned char *bytes = NEW(unsigned char, length *unit);
     for (size_t i = 0; i < length; i++) {
         memcpy(bytes + i * unit, (const char *)variable->data + (i * rows + row) * unit, unit);
+        if (isspace(bytes[i * unit]) && (unit == 1 || bytes[i * unit + 1] == 0)) {
+            bytes[i * unit] = ' '; /* a line end would cut the text short */
+        }
     }
     const char *text = (unit == 1 ? field_text : field_text_utf16)(bytes, length * unit);
     *cell = cell_parse(text, strlen(text));

@@ -27,6 +27,11 @@ def write_nsx(path):
     lengthen(path, path.stat().st_size - 2 * samples.size)
 
 
+def write_bare(path):
+    recordings.noise(10**6, 4).astype("<i2").tofile(path)
+    lengthen(path, 0)
+
+
 def write_edf(path, bdf=False):
     signals = [(f"E{c}", samples) for c, samples in enumerate(recordings.noise(64, 10 * 2048))]
     recordings.edf(path, signals, 10, bdf=bdf, promised=-1)
@@ -37,8 +42,7 @@ def time_recordings(bench):
     path = bench.folder / "recording"
     for name, write, options in (
             ("NSx, 96 channels", write_nsx, ""),
-            ("bare int16, 4 channels", lambda path: path.write_bytes(bytes(SIZE // 100))
-             and lengthen(path, 0), "--raw int16 --rate 1000 --channel-count 4"),
+            ("bare int16, 4 channels", write_bare, "--raw int16 --rate 1000 --channel-count 4"),
             ("EDF, 64 channels", write_edf, ""),
             ("BDF, 64 channels widened to 32 bits", lambda path: write_edf(path, True), "")):
         write(path)
