@@ -15,6 +15,8 @@ static const Option options[] = {
     {"output", "FILE", "a file to write instead of standard output; may be repeated", .letter = 'o',
      .each = &settings.outputs},
     {"format", "NAME", "the format, where no extension gives it", .text = &settings.format},
+    {"start", "TIME", "for EDF and NWB, the date and time at which the clock read 0",
+     .text = &settings.start},
     {NULL, "PART", "figures (.svg) and pages (.html) to join into a report", .each = &parts},
     {0},
 };

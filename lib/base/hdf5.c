@@ -9,6 +9,8 @@ bool hdf5_load(Error *err) {
     if (!dynamic_load(HDF5_LIBRARY, symbols, COUNT_OF(symbols), err)) {
         return false;
     }
+    /* Its clean-up at exit crashes on a file that a full disk kept from closing. */
+    hdf5.H5dont_atexit();
     return (hdf5.H5open() >= 0 && hdf5.H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0) ||
            FAIL(err, "%s does not start", HDF5_LIBRARY);
 }

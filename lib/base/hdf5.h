@@ -14,12 +14,16 @@
 #define H5OPEN
 
 #define EACH_HDF5_SYMBOL(SYMBOL)                                                                   \
-    SYMBOL(H5open)                                                                                 \
+    SYMBOL(H5dont_atexit)                                                                          \
     SYMBOL(H5free_memory)                                                                          \
+    SYMBOL(H5open)                                                                                 \
+    SYMBOL(H5Acreate_by_name)                                                                      \
     SYMBOL(H5Aget_space)                                                                           \
     SYMBOL(H5Aget_type)                                                                            \
     SYMBOL(H5Aopen_by_name)                                                                        \
     SYMBOL(H5Aread)                                                                                \
+    SYMBOL(H5Awrite)                                                                               \
+    SYMBOL(H5Dcreate2)                                                                             \
     SYMBOL(H5Dget_create_plist)                                                                    \
     SYMBOL(H5Dget_num_chunks)                                                                      \
     SYMBOL(H5Dget_offset)                                                                          \
@@ -28,25 +32,34 @@
     SYMBOL(H5Dget_type)                                                                            \
     SYMBOL(H5Dopen2)                                                                               \
     SYMBOL(H5Dread)                                                                                \
+    SYMBOL(H5Dwrite)                                                                               \
     SYMBOL(H5Eset_auto2)                                                                           \
+    SYMBOL(H5Fcreate)                                                                              \
     SYMBOL(H5Fget_name)                                                                            \
     SYMBOL(H5Fopen)                                                                                \
+    SYMBOL(H5Gcreate2)                                                                             \
     SYMBOL(H5Idec_ref)                                                                             \
+    SYMBOL(H5Lcreate_soft)                                                                         \
     SYMBOL(H5Lexists)                                                                              \
     SYMBOL(H5Lvisit)                                                                               \
     SYMBOL(H5Oopen)                                                                                \
     SYMBOL(H5Pget_chunk)                                                                           \
     SYMBOL(H5Pget_layout)                                                                          \
+    SYMBOL(H5Rcreate)                                                                              \
     SYMBOL(H5Rdereference2)                                                                        \
     SYMBOL(H5Screate_simple)                                                                       \
     SYMBOL(H5Sget_simple_extent_dims)                                                              \
     SYMBOL(H5Sget_simple_extent_npoints)                                                           \
     SYMBOL(H5Sselect_hyperslab)                                                                    \
+    SYMBOL(H5Tcopy)                                                                                \
     SYMBOL(H5Tget_class)                                                                           \
     SYMBOL(H5Tget_order)                                                                           \
     SYMBOL(H5Tget_sign)                                                                            \
     SYMBOL(H5Tget_size)                                                                            \
     SYMBOL(H5Tis_variable_str)                                                                     \
+    SYMBOL(H5Tset_cset)                                                                            \
+    SYMBOL(H5Tset_size)                                                                            \
+    SYMBOL(H5T_C_S1_g)                                                                             \
     SYMBOL(H5T_NATIVE_DOUBLE_g)                                                                    \
     SYMBOL(H5T_NATIVE_FLOAT_g)                                                                     \
     SYMBOL(H5T_NATIVE_INT16_g)                                                                     \

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { REPLAY_BYTES = 256 << 10 };
+enum { REPLAY_VALUES = 64 << 10 };
 
 bool capture_open(Capture *capture, const Output *beside, Error *err) {
     const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/var/tmp";
@@ -42,25 +42,51 @@ void capture_free(Capture *capture) {
 }
 
 bool capture_replay(const Capture *capture, size_t multiple,
-                    bool (*take)(void *context, const Block *block, Error *err), void *context,
+                    bool (*take)(void *context, const Replay *part, Error *err), void *context,
                     Error *err) {
-    size_t row_size = signal_row_size(capture->signal);
-    size_t most = multiple * size_max(REPLAY_BYTES / size_max(row_size * multiple, 1), 1);
-    OWNED char *samples = NEW(char, most *row_size);
-    Extent extent = {capture->file.name, capture->file.fd, 0};
+    const Signal *signal = capture->signal;
+    size_t row_size = signal_row_size(signal);
+    size_t most = multiple * (REPLAY_VALUES / (signal->channel_count + 1) / multiple + 1);
+    OWNED char *samples = NEW(char, (most * row_size));
+    OWNED double *values = NEW(double, (most * signal->channel_count));
+    OWNED double *times = NEW(double, most);
+    Replay part = {signal, .times = times, .values = values};
     for (size_t s = 0; s < capture->stretch_count; s++) {
         const Block *stretch = &capture->stretches[s];
-        for (size_t row = 0; row < stretch->count; row += most) {
-            Block block = {stretch->clock, stretch->origin, stretch->start + (int64_t)row,
-                           size_min(most, stretch->count - row), samples};
-            if (!extent_read(extent, samples, block.count * row_size, err) ||
-                !take(context, &block, err)) {
+        for (size_t first = 0; first < stretch->count; first += most) {
+            part.block = (Block){stretch->clock, stretch->origin, stretch->start + (int64_t)first,
+                                 size_min(most, stretch->count - first), samples};
+            Extent extent = {capture->file.name, capture->file.fd,
+                             (off_t)(part.rows_before * row_size)};
+            if (!extent_read(extent, samples, part.block.count * row_size, err)) {
                 return false;
             }
-            extent.offset += (off_t)(block.count * row_size);
+            block_values(&part.block, signal, values);
+            for (size_t row = 0; row < part.block.count; row++) {
+                times[row] = block_time(&part.block, signal, row);
+            }
+            if (!take(context, &part, err)) {
+                return false;
+            }
+            part.rows_before += part.block.count;
         }
     }
     return true;
+}
+
+void channels_gather(const void *rows, size_t row_count, size_t channels, size_t size,
+                     const size_t *chosen, size_t chosen_count, char *to) {
+    for (size_t first = 0, count; first < chosen_count; first += count) {
+        /* Neighbours are copied together. */
+        for (count = 1;
+             first + count < chosen_count && chosen[first + count] == chosen[first] + count;) {
+            count++;
+        }
+        for (size_t row = 0; row < row_count; row++) {
+            memcpy(to + (row * chosen_count + first) * size,
+                   (const char *)rows + (row * channels + chosen[first]) * size, count * size);
+        }
+    }
 }
 
 bool capture_check_one_clock(const Capture *capture, const char *format, Error *err) {

@@ -1,9 +1,10 @@
-/* A whole table or signal, for the formats that must know all of it before they start. */
+/* A whole table or signal, and the formats that must know all of it before they start. */
 #pragma once
 
-#include "base/output.h"
 #include "export/capture.h"
 #include "stream/frame.h"
+
+#include <time.h>
 
 typedef struct {
     const char *name;
@@ -17,5 +18,11 @@ typedef struct {
     size_t other_count;
     const NamedTable *others; /* the tables that came with a signal */
     const Opening *history;
-    const char *start; /* the date and time at which the clock read 0; NULL when unknown */
+    const char *title;      /* may be NULL */
+    const struct tm *start; /* when the clock read 0; NULL if that is unknown */
 } Dataset;
+
+CHECKED bool npy_write(const Dataset *dataset, Output *output, Error *err);
+CHECKED bool matlab_write(const Dataset *dataset, Output *output, Error *err);
+CHECKED bool edf_write(const Dataset *dataset, Output *output, Error *err);
+CHECKED bool nwb_write(const Dataset *dataset, Output *output, Error *err);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/output.h"
+#include "export/wording.h"
 #include "plot/lettering.h"
 #include "table/cells.h"
 
@@ -59,18 +60,13 @@ static void add_element(Buffer *out, const char *tag, const char *text) {
 }
 
 static void add_history(Buffer *out, const Opening *history) {
-    OWNED_BY(names_free) Names versions = {0};
+    OWNED_BY(names_free) Names lines = {0};
+    history_lines(history, &lines);
     buffer_add_text(out, "<details><summary>Commands</summary><pre>");
-    for (size_t i = 0; i < history->stage_count; i++) {
-        const Provenance *stage = &history->stages[i];
-        buffer_add_text(out, i == 0 ? "" : stage->piped ? " |\n  " : "\n");
-        add_escaped(out, stage->command);
-        if (!names_find(&versions, stage->version, NULL)) {
-            names_add(&versions, stage->version);
-        }
+    for (size_t i = 0; i < lines.count; i++) {
+        add_escaped(out, lines.items[i]);
+        buffer_add_text(out, "\n");
     }
-    buffer_add_text(out, "\n# peck ");
-    add_escaped(out, names_join(&versions));
     buffer_add_text(out, "</pre></details>");
 }
 

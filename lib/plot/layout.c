@@ -1,5 +1,6 @@
 #include "plot/layout.h"
 
+#include "export/wording.h"
 #include "plot/lettering.h"
 
 /* The room around each panel, and beside them all. */
@@ -30,7 +31,7 @@ bool layout_titles(const Figure *figure, size_t panel) {
 }
 
 static double text_width(const Layout *layout, const char *text) {
-    return text ? layout->letter * (double)lettering_length(text) : 0;
+    return text ? layout->letter * (double)letter_count(text) : 0;
 }
 
 double layout_tick_width(const Layout *layout, const Axis *axis) {

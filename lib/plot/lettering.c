@@ -37,14 +37,6 @@ const char *lettering_clean(const char *text) {
     return lettering_shorten(text, SIZE_MAX);
 }
 
-size_t lettering_length(const char *text) {
-    size_t count = 0;
-    for (; *text; text++) {
-        count += (*text & 0xc0) != 0x80;
-    }
-    return count;
-}
-
 const char *lettering_join(const char *first, const char *second) {
     return intern_format("%s%s%s", first, *first && *second ? ", " : "", second);
 }

@@ -7,8 +7,6 @@
 const char *lettering_clean(const char *text);
 /* The same, ending in an ellipsis where it would be longer than `limit` characters. */
 const char *lettering_shorten(const char *text, size_t limit);
-/* In characters. */
-size_t lettering_length(const char *text);
 
 /* "first, second", or the one that is not empty. */
 const char *lettering_join(const char *first, const char *second);

@@ -16,7 +16,7 @@ static void check_text(double value, const char *expected) {
 /* It reads back exactly, and is no longer than the shortest that printf can make do so. */
 static void check_against_printf(double value) {
     char text[NUMBER_TEXT_SIZE];
-    char reference[NUMBER_TEXT_SIZE];
+    char reference[DBL_MAX_10_EXP + NUMBER_TEXT_SIZE];
     size_t size = number_format(value, text);
     assert_true(strtod(text, NULL) == value);
     int digits = 15;

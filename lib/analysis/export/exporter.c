@@ -2,6 +2,19 @@
 
 #include "base/memory.h"
 
+/* Without a zone of its own, it is a local time. */
+static bool parse_start(const char *text, struct tm *start, Error *err) {
+    *start = (struct tm){.tm_isdst = -1};
+    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", start);
+    if (rest && *rest) {
+        rest = strptime(rest, "%z", start);
+    } else {
+        mktime(start);
+    }
+    return (rest && !*rest) ||
+           FAIL_USAGE(err, "--start is a time such as 2027-01-31T14:05:00+01:00, not '%s'", text);
+}
+
 bool exporter_init(Exporter *exporter, const ExportSettings *settings, Error *err) {
     bool is_figure = settings_ask_for_figure(&settings->figure);
     *exporter = (Exporter){.settings = settings};
@@ -23,7 +36,8 @@ bool exporter_init(Exporter *exporter, const ExportSettings *settings, Error *er
     if (is_figure && !exporter->wants[TARGET_PICTURE]) {
         return FAIL_USAGE(err, "--plot, --x and --y are for figures; choose data with --columns");
     }
-    return settings_check(&settings->figure, err);
+    return (!settings->start || parse_start(settings->start, &exporter->start, err)) &&
+           settings_check(&settings->figure, err);
 }
 
 static bool open_targets(Exporter *exporter, Stage *stage, const char *main, Error *err) {
@@ -122,8 +136,10 @@ static bool write_target(Exporter *exporter, const Opening *history, Target *tar
     if (target->format->kind == TARGET_PICTURE) {
         return drawing_write(&exporter->drawing, &exporter->rows, history, target, err);
     }
-    Dataset dataset = {
-        .name = exporter->stream, .history = history, .start = exporter->settings->start};
+    Dataset dataset = {.name = exporter->stream,
+                       .history = history,
+                       .title = exporter->settings->figure.title,
+                       .start = exporter->settings->start ? &exporter->start : NULL};
     if (exporter->capture.signal) {
         dataset.signal = &exporter->capture;
         dataset.other_count = exporter->other_count;

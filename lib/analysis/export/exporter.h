@@ -20,6 +20,7 @@ typedef struct {
     const ExportSettings *settings;
     size_t target_count;
     Target *targets;
+    struct tm start;
     const char *stream;
     bool declared;
     Selection selection;

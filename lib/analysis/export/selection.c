@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "cli/report.h"
+#include "export/capture.h"
 
 /* The columns of a signal seen as a table. */
 enum { TIME, CLOCK, FIRST_CHANNEL };
@@ -136,15 +137,9 @@ bool selection_take_block(Selection *selection, const Block *block, bool as_rows
 
 static const void *gather_channels(Selection *selection, const char *rows, size_t count) {
     const Signal *signal = &selection->signal;
-    size_t size = sample_size(signal->type);
-    size_t stride = signal_row_size(selection->source);
-    char *to =
-        RESERVE(selection->samples, selection->sample_capacity, count * signal_row_size(signal));
-    for (size_t row = 0; row < count; row++, rows += stride) {
-        for (size_t c = 0; c < signal->channel_count; c++, to += size) {
-            memcpy(to, rows + selection->channels[c] * size, size);
-        }
-    }
+    RESERVE(selection->samples, selection->sample_capacity, count * signal_row_size(signal));
+    channels_gather(rows, count, selection->source->channel_count, sample_size(signal->type),
+                    selection->channels, signal->channel_count, selection->samples);
     return selection->samples;
 }
 

@@ -10,6 +10,11 @@ static const TargetFormat formats[] = {
     {"tsv", TARGET_ROWS, .rows = ROWS_TSV},
     {"jsonl", TARGET_ROWS, .rows = ROWS_JSON},
     {"nul", TARGET_ROWS, .rows = ROWS_NUL},
+    {"npy", TARGET_WHOLE, .write = npy_write, .binary = true},
+    {"mat", TARGET_WHOLE, .write = matlab_write, .binary = true, .needs_file = true},
+    {"edf", TARGET_WHOLE, .write = edf_write, .binary = true, .with_others = true},
+    {"nwb", TARGET_WHOLE, .write = nwb_write, .binary = true, .needs_file = true,
+     .with_others = true},
     {"svg", TARGET_PICTURE, .picture = PICTURE_SVG},
     {"png", TARGET_PICTURE, .picture = PICTURE_PNG, .binary = true},
     {"pdf", TARGET_PICTURE, .picture = PICTURE_PDF, .binary = true},
@@ -40,6 +45,10 @@ bool target_open(Target *target, bool live, Error *err) {
         return false;
     }
     target->writer = (RowWriter){.format = format->rows, .output = &target->output};
+    if (format->needs_file && !target->output.temporary) {
+        return FAIL_USAGE(err, "%s cannot go to a pipe or a device; name a file with -o",
+                          format->name);
+    }
     return !format->binary || !isatty(target->output.fd) ||
            FAIL_USAGE(err, "%s is not text; name a file with -o", format->name);
 }
