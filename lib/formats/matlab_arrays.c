@@ -245,8 +245,13 @@ bool matlab_read(Arrays *arrays, const Input *input, const Names *wanted, Error 
         return false;
     }
     mat_t *file = matio.Mat_Open(input_path(input), MAT_ACC_RDONLY);
-    if (file == NULL) {
-        return FAIL_IN(input, err, "it is not a whole MATLAB file");
+    if (file == NULL || complaint != NULL) {
+        if (file != NULL) {
+            matio.Mat_Close(file);
+        }
+        return FAIL_IN(input, err, "it is not a whole MATLAB file%s",
+                       input->copied ? ", or is of version 7.3, which cannot come through a pipe"
+                                     : "");
     }
     Walk walk = {arrays, input, wanted, {0}};
     read_variables(&walk, file);
