@@ -1,0 +1,282 @@
+"""qlearn against the plain model of choice_common: `check_qlearn.py CHECK`."""
+import copy
+
+import numpy as np
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import special, stats
+
+from choice_common import (Agent, exported, fix, grid_nll, log_prior, play, polish, qlearn,
+                           table_of)
+from statistics_common import RNG, main
+
+PLAIN = {"alpha_pos": 0.3, "alpha_neg": 0.1, "beta": 4}
+RICH = {**PLAIN, "stickiness": 0.7, "decay": 0.15, "q0": 0.3}
+VOTING = {"beta": 3, "stickiness": 0.4, "decay": 0.1, "q0": 0.3, "tau": 0.2}
+RATES = (0.3, 0.575, 0.85)
+
+
+def design(arms):
+    """The options that read every column of table_of."""
+    return (f"--by subject --arms {','.join(map(str, range(arms)))} --context context "
+            f"--reset block --forced forced --unchosen "
+            + ",".join(f"shown{arm}" for arm in range(arms)))
+
+
+def row_of(fits, row, names):
+    return {name: fits[name][row] for name in names}
+
+
+def values_of(trials, arms=2, stem="q_"):
+    return np.transpose([trials[f"{stem}{arm}"] for arm in range(arms)])
+
+
+def likelihood():
+    for arms, model, parameters, outcomes in [
+            (2, "two-rate", PLAIN, (0, 1)), (2, "two-rate", RICH, (-1, 1)),
+            (5, "two-rate", RICH, (-0.5, 2)), (2, "hetlearn", VOTING, (0, 1)),
+            (3, "hetlearn", {**VOTING, "q0": 0}, (0, 1)),
+            (2, "one-rate", {**RICH, "alpha_neg": 0.3}, (0, 1))]:
+        rates = RATES if model == "hetlearn" else None
+        trials = play(Agent(arms, rates, **parameters), RNG, 700, 3, 250, 0.1, outcomes)
+        values, scores = Agent(arms, rates, **parameters).replay(trials)
+        out = qlearn(f"--model {model} {design(arms)} {fix(parameters)}", table_of([trials], arms))
+        fits, rows = out["fits"], out["trials"]
+        assert_allclose(fits["nll"], -np.nansum(scores), 1e-11)
+        assert_array_equal(fits["n"], np.isfinite(scores).sum())
+        assert_allclose(values_of(rows, arms), values, atol=1e-12)
+        assert_allclose(rows["p_choice"], np.exp(scores), 1e-10)
+        chosen = [np.nan if t.choice is None else q[t.choice] for t, q in zip(trials, values)]
+        assert_allclose(rows["q_chosen"], chosen, atol=1e-12)
+        assert_allclose(rows["rpe"], rows["reward"] - chosen, atol=1e-12)
+        assert_array_equal(rows["qlearn_status"], [
+            "missed" if t.choice is None else "forced" if t.forced else "" for t in trials])
+
+
+def steep():
+    parameters = {**PLAIN, "beta": 1e6}
+    for arms in (2, 3):
+        trials = play(Agent(arms, **PLAIN), RNG, 400)
+        fits = qlearn(f"{design(arms)} {fix(parameters)}", table_of([trials], arms))["fits"]
+        assert_allclose(fits["nll"], Agent(arms, **parameters).nll(trials), 1e-11)
+
+
+def one_other_column():
+    trials = play(Agent(**RICH), RNG, 200, odd=0.3)
+    table = table_of([trials])
+    table["other"] = [t.unchosen[1 - t.choice] if t.unchosen else None for t in trials]
+    fits = qlearn(f"--forced forced --unchosen other {fix(RICH)}", table)["fits"]
+    assert_allclose(fits["nll"], Agent(**RICH).nll(trials), 1e-11)
+
+
+def scores():
+    trials = play(Agent(3, **RICH), RNG, 150, odd=0.1)
+    options = f"{design(3)} --with stickiness,forgetting --q0 fit --correct 2"
+    out = qlearn(options, table_of([trials], 3))
+    fits = out["fits"]
+    best = row_of(fits, 0, RICH)
+    nll = Agent(3, **best).nll(trials)
+    free = [t.choice for t in trials if t.choice is not None and not t.forced]
+    assert_allclose(fits["nll"], nll, 1e-11)
+    assert_allclose(fits["nlpp"], nll - sum(log_prior(*item) for item in best.items()), 1e-11)
+    assert_allclose(fits["aic"], 2 * nll + 12)
+    assert_allclose(fits["bic"], 2 * nll + 6 * np.log(len(free)))
+    assert_allclose(fits["nll_chance"], len(free) * np.log(3))
+    assert_allclose(fits["bias"], best["alpha_pos"] - best["alpha_neg"])
+    assert_allclose(fits["accuracy"], np.mean(np.array(free) == 2))
+    assert fits["model"][0] == "two-rate+stickiness+forgetting+q0"
+    rows = out["trials"]
+    assert_array_equal(rows["p_correct"][rows["choice"] == 2], rows["p_choice"][rows["choice"] == 2])
+
+
+def rich_optimum():
+    for model, truth, rates in [("two-rate", RICH, None), ("hetlearn", VOTING, RATES)]:
+        trials = play(Agent(3, rates, **truth), RNG, 150, 2, 100, 0.1)
+        fits = qlearn(f"--model {model} {design(3)} --with stickiness,forgetting --q0 fit",
+                      table_of([trials], 3))["fits"]
+
+        def nlpp(parameters):
+            return (Agent(3, rates, **parameters).nll(trials)
+                    - sum(log_prior(*item) for item in parameters.items()))
+
+        found = row_of(fits, 0, truth)
+        assert_allclose(fits["nlpp"], nlpp(found), 1e-11)
+        assert fits["nlpp"][0] <= min(polish(nlpp, truth), polish(nlpp, found)) + 1e-6
+
+
+def global_optimum():
+    rates = special.expit(np.linspace(-8, 5, 36))
+    pos, neg, beta = np.ix_(rates, rates, np.geomspace(0.1, 100, 30))
+    penalty = -log_prior("alpha", pos) - log_prior("alpha", neg) - log_prior("beta", beta)
+    subjects = [play(Agent(alpha_pos=RNG.random() ** 2, alpha_neg=RNG.random() ** 2,
+                           beta=RNG.gamma(1.2, 3)), RNG, 60) for _ in range(40)]
+    table = table_of(subjects)
+    with_priors = qlearn("--by subject --arms 0,1", table)["fits"]
+    without = qlearn("--by subject --arms 0,1 --prior none --beta-max 100", table)["fits"]
+    assert_array_equal(without["nll"], without["nlpp"])
+    for row, trials in enumerate(subjects):
+        nll = grid_nll(trials, pos, neg, beta)
+        assert with_priors["nlpp"][row] <= (nll + penalty).min() + 1e-9
+        assert without["nll"][row] <= nll.min() + 1e-6
+
+
+def own_priors():
+    trials = play(Agent(**PLAIN), RNG, 100)
+    fits = qlearn("--prior alpha=beta:2,6 --prior none --prior beta=normal:3,0.5 --with stickiness",
+                  table_of([trials]))["fits"]
+
+    def nlpp(p):
+        return (Agent(**p).nll(trials) - stats.norm.logpdf(p["beta"], 3, 0.5)
+                - stats.beta.logpdf([p["alpha_pos"], p["alpha_neg"]], 2, 6).sum())
+
+    assert_allclose(fits["nlpp"], polish(nlpp, {**PLAIN, "stickiness": 0}), atol=1e-5)
+    assert np.isnan(fits["log_evidence"][0])
+
+
+def reward_scale():
+    table = table_of([play(Agent(**RICH), RNG, 200, outcomes=(-0.5, 1))])
+    usual = qlearn("--q0 fit", table)["fits"]
+    for factor in (1e-30, 0.01, 100, 1e30):
+        scaled = qlearn("--q0 fit", {**table, "reward": np.array(table["reward"]) * factor})["fits"]
+        for name, unit in {"alpha_pos": 1, "bias_low": 1, "nll": 1, "log_evidence": 1,
+                           "beta": 1 / factor, "q0": factor}.items():
+            assert_allclose(scaled[name] / unit, usual[name], atol=2e-4, err_msg=name)
+
+
+def evidence():
+    """Against the midpoint rule over the priors' quantiles."""
+    shares = (np.arange(40) + 0.5) / 40
+    rates = stats.beta.ppf(shares, 1.1, 1.1)
+    grid = np.ix_(rates, rates, stats.gamma.ppf(shares, 1.2, scale=5))
+    subjects = [play(Agent(alpha_pos=0.4, alpha_neg=0.4, beta=3), RNG, 120) for _ in range(8)]
+    exact = [special.logsumexp(-grid_nll(trials, *grid)) - 3 * np.log(40) for trials in subjects]
+    fits = qlearn("--by subject", table_of(subjects))["fits"]
+    assert_allclose(fits["log_evidence"], exact, atol=0.35)
+
+
+def held_out():
+    trials = play(Agent(**PLAIN), RNG, 90)
+    table = table_of([trials])
+    expected = 0
+    for block in np.split(np.arange(90), 3):
+        table["forced"] = np.isin(np.arange(90), block).astype(int).tolist()
+        trained = row_of(qlearn("--forced forced", table)["fits"], 0, PLAIN)
+        expected -= Agent(**trained).replay(trials)[1][block].sum()
+    assert_allclose(qlearn("--folds 3", table)["fits"]["nll_held_out"], expected, 1e-9)
+
+
+def coverage():
+    bandit = "simulate bandit --runs 1000 --trials 200 --draw two-rate"
+    fits = exported(f"{bandit} | qlearn --by run --arms S+,S- | plot-export")
+    truth = exported(f"{bandit} | plot-export --where 'trial == 1'")
+    for name in (*PLAIN, "bias"):
+        low, high, true = fits[f"{name}_low"], fits[f"{name}_high"], truth[f"true_{name}"]
+        assert np.all((low <= fits[name]) & (fits[name] <= high))
+        covered = np.mean((low <= true) & (true <= high))
+        print(name, covered)
+        assert 0.92 <= covered <= 0.98
+
+
+def cohort():
+    truth = {"alpha_pos": RNG.beta(6, 9, 120), "alpha_neg": RNG.beta(4, 16, 120),
+             "beta": RNG.gamma(8, 0.4, 120)}
+    table = table_of([play(Agent(**row_of(truth, i, truth)), RNG, 150, block=30)
+                      for i in range(120)])
+    alone = qlearn("--by subject --reset block", table)["fits"]
+    out = qlearn("--by subject --reset block --prior cohort", table)
+    options = ""
+    for name, family, a, b in zip(*out["priors"].values()):
+        prior = stats.beta(a, b) if family == "beta" else stats.gamma(a, scale=b)
+        assert_allclose(prior.mean(), truth[name].mean(), 0.15)
+        assert_allclose(prior.std(), truth[name].std(), 0.5)
+        assert np.std(out["fits"][name] - truth[name]) < 0.8 * np.std(alone[name] - truth[name])
+        options += f" --prior {name}={family}:{float(a)!r},{float(b)!r}"
+    again = qlearn(f"--by subject --reset block {options}", table)["fits"]
+    assert_array_equal(again["nlpp"], out["fits"]["nlpp"])
+
+
+def window_nll(start, trials, window, parameters, carried):
+    first, end = window
+    if start == "history":
+        return -np.nansum(Agent(**parameters).replay(trials[:end])[1][first:])
+    agent = copy.deepcopy(carried) if start == "carry" else Agent(**parameters)
+    agent.p.update(parameters)
+    return agent.nll(trials[first:end])
+
+
+def stages():
+    names = (*PLAIN, "stickiness")
+    trials = play(Agent(**PLAIN), RNG, 420, 2, 300, 0.05)
+    valid = np.flatnonzero([t.choice is not None and not t.forced for t in trials])
+    ranks = np.floor(np.linspace(0, len(valid) - 100, 5) + 0.5).astype(int)
+    nearest = np.argmin(abs(np.arange(len(valid))[:, None] - (ranks + 49.5)), axis=1)
+    for start in ("history", "reset", "carry"):
+        out = qlearn(f"{design(2)} --with stickiness --stages 5 --window 100 --start {start} "
+                     "--resamples 0 --correct 1", table_of([trials]))
+        fits, rows = out["fits"], out["trials"]
+        assert_array_equal(fits["last_trial"], valid[ranks + 99] + 1)
+        assert_array_equal(fits["first_trial"][1:], valid[ranks[1:] - 1] + 2)
+        assert_array_equal(rows["stage"][valid], nearest + 1)
+        assert_allclose(fits["accuracy"], [rows["choice"][valid[r:r + 100]].mean() for r in ranks])
+
+        firsts = fits["first_trial"].astype(int) - 1
+        carried, tracer, values = Agent(), Agent(), []
+        for stage, window in enumerate(zip(firsts, fits["last_trial"].astype(int))):
+            best = row_of(fits, stage, names)
+            assert_allclose(fits["nll"][stage], window_nll(start, trials, window, best, carried))
+            carried.p.update(best)
+            carried.replay(trials[window[0]:firsts[min(stage + 1, 4)]])
+            tracer.p.update(best)
+            values += [tracer.replay([t for t, s in zip(trials, rows["stage"]) if s == stage + 1])]
+        assert_allclose(values_of(rows), np.concatenate([v for v, _ in values]), atol=1e-12)
+        line = stats.linregress(fits["stage"], fits["bias"])
+        assert_allclose([out["drift"]["slope"][0], out["drift"]["p_naive"][0]],
+                        [line.slope, line.pvalue])
+
+
+def running():
+    subjects = [play(Agent(**PLAIN), RNG, 90, 2, 70, 0.05) for _ in range(2)]
+    trials, table = subjects[1], table_of(subjects)
+    order = np.arange(180).reshape(2, 90).T.ravel()  # the subjects take turns
+    table = {name: [cells[i] for i in order] for name, cells in table.items()}
+    options = f"{design(2)} --running --window 30 --refit-every 2"
+    out = qlearn(options, table)
+    for name, columns in qlearn(options, table, batch=1).items():
+        for column, cells in columns.items():
+            assert_array_equal(cells, out[name][column])
+
+    fits, rows = ({name: cells[columns["subject"] == 1] for name, cells in columns.items()}
+                  for columns in (out["fits"], out["trials"]))
+    assert_array_equal(fits["n"], np.minimum(9 + 2 * np.arange(len(fits["n"])), 30))
+    for t, trial in enumerate(trials):
+        for stem, done in (("q_", t), ("next_q_", t + 1)):
+            latest = np.searchsorted(fits["last_trial"], done, "right") - 1
+            expected = [np.nan, np.nan]
+            if latest >= 0:
+                agent = Agent(**row_of(fits, latest, PLAIN))
+                agent.replay(trials[:done])
+                expected, log_p = agent.predict(trial)
+                assert done == t or np.allclose(values_of(rows, 2, "next_p_")[t], np.exp(log_p))
+            assert_allclose(values_of(rows, 2, stem)[t], expected, atol=1e-12)
+
+    # The last window is the last stage of the trials up to there.
+    end = int(fits["last_trial"][-1])
+    staged = qlearn(f"{design(2)} --stages 2 --window 30 --resamples 0", table_of([trials[:end]]))
+    assert_array_equal(fits["nlpp"][-1], staged["fits"]["nlpp"][-1])
+
+
+def running_carry():
+    trials = play(Agent(**PLAIN), RNG, 80, 3)
+    out = qlearn(f"{design(2)} --running --window 20 --start carry", table_of([trials]))
+    fits, carried, done = out["fits"], Agent(**PLAIN), 0
+    for row, (first, end) in enumerate(zip(fits["first_trial"] - 1, fits["last_trial"])):
+        first, end, best = int(first), int(end), row_of(fits, row, PLAIN)
+        carried.replay(trials[done:first])
+        carried.p.update(best)
+        done, agent = first, copy.deepcopy(carried)
+        assert_allclose(fits["nll"][row], agent.nll(trials[first:end]))
+        assert_allclose(values_of(out["trials"], 2, "next_q_")[end - 1],
+                        agent.predict(trials[end - 1])[0], atol=1e-12)
+
+
+if __name__ == "__main__":
+    main(globals())
