@@ -1,10 +1,12 @@
 """qlearn against the plain model of choice_common: `check_qlearn.py CHECK`."""
 import copy
+import subprocess
 
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special, stats
 
+import peck_stream
 from choice_common import (Agent, exported, fix, grid_nll, log_prior, play, polish, qlearn,
                            table_of)
 from statistics_common import RNG, main
@@ -84,8 +86,8 @@ def scores():
     assert_allclose(fits["bias"], best["alpha_pos"] - best["alpha_neg"])
     assert_allclose(fits["accuracy"], np.mean(np.array(free) == 2))
     assert fits["model"][0] == "two-rate+stickiness+forgetting+q0"
-    rows = out["trials"]
-    assert_array_equal(rows["p_correct"][rows["choice"] == 2], rows["p_choice"][rows["choice"] == 2])
+    rows, right = out["trials"], out["trials"]["choice"] == 2
+    assert_array_equal(rows["p_correct"][right], rows["p_choice"][right])
 
 
 def rich_optimum():
@@ -276,6 +278,21 @@ def running_carry():
         assert_allclose(fits["nll"][row], agent.nll(trials[first:end]))
         assert_allclose(values_of(out["trials"], 2, "next_q_")[end - 1],
                         agent.predict(trials[end - 1])[0], atol=1e-12)
+
+
+def prompt():
+    command = ("qlearn --running --arms 0,1 --fix alpha=0.5,beta=1 |"
+               " plot-export -t trials --columns next_q_1")
+    writer = peck_stream.Writer(main="trials", live=True)
+    with subprocess.Popen(["timeout", "60", "bash", "-c", command], bufsize=0,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as pipeline:
+        for t in range(1, 5):
+            pipeline.stdin.write(writer.rows({"choice": [1], "reward": [1]}).data)
+            writer.data.clear()
+            assert t > 1 or pipeline.stdout.readline() == b"next_q_1\n"
+            assert float(pipeline.stdout.readline()) == 1 - 0.5 ** t
+        pipeline.stdin.write(writer.close())
+    assert pipeline.returncode == 0
 
 
 if __name__ == "__main__":

@@ -1,0 +1,213 @@
+#!/usr/bin/env bats
+
+load common
+
+check() {
+    "$PYTHON" -m check_qlearn "$1"
+}
+
+check_public() {
+    need_data
+    "$PYTHON" -m check_qlearn_public "$1"
+}
+
+# table ROW...: writes t.peck, with these lines of CSV as its trials.
+table() {
+    printf '%s\n' "$@" >t.csv
+    acquire t.csv -o t.peck
+}
+
+@test "values and likelihood follow the equations, worked by hand" {
+    table choice,reward a,1 a,0 ,1 b,1
+    qlearn -i t.peck --fix alpha_pos=0.5,alpha_neg=0.25,beta=2 -o out.peck
+    [ "$(plot-export -i out.peck -t trials | column q_a | xargs)" = "0 0.5 0.375 0.375" ]
+    [ "$(plot-export -i out.peck -t trials | column rpe | paste -sd,)" = "1,-0.5,,1" ]
+    # log 2 + log(1 + exp(-1)) + log(1 + exp(0.75))
+    near "$(plot-export -i out.peck | column nll)" 2.1432798741930680 1e-12
+}
+
+@test "every variant has the likelihood and values of a plain implementation" {
+    check likelihood
+    check one_other_column
+}
+
+@test "a beta of a million does not overflow" {
+    check steep
+}
+
+@test "nlpp, aic, bic, chance and accuracy follow their definitions" {
+    check scores
+}
+
+@test "no point of a dense grid beats the fit, with or without priors" {
+    check global_optimum
+}
+
+@test "SciPy cannot improve a fit with every extra" {
+    check rich_optimum
+}
+
+@test "priors of the user's choice give SciPy's optimum" {
+    check own_priors
+}
+
+@test "the unit of reward changes only the units of beta and q0" {
+    check reward_scale
+}
+
+@test "the evidence is near the integral over the priors" {
+    check evidence
+}
+
+@test "each held-out block is scored under a fit to the others" {
+    check held_out
+}
+
+@test "intervals hold the truth about 95% of the time" {
+    check coverage
+}
+
+@test "cohort priors resemble the population, and bring fits nearer the truth" {
+    check cohort
+}
+
+@test "stages are placed, started, scored and traced as the manual says" {
+    check stages
+}
+
+@test "the drift test holds its error rate and finds a drifting learner" {
+    "$PYTHON" -m calibrate_drift 80
+}
+
+@test "a running fit uses only earlier trials, however the rows are batched" {
+    check running
+    check running_carry
+}
+
+@test "a running fit answers before the next trial arrives" {
+    check prompt
+}
+
+@test "an arm's values as a Hetlearn chooser are those of hetlearn" {
+    simulate bandit --trials 200 | qlearn --model hetlearn --fix tau=0.1,beta=3 |
+        hetlearn --by choice --prefix h_ | derive 'gap = abs(h_prediction - q_chosen)' |
+        summarize --y gap,q_chosen --stats max | plot-export >gap.csv
+    near "$(column gap_max <gap.csv)" 0 1e-12
+    near "$(column q_chosen_max <gap.csv)" 1 0.1
+}
+
+@test "results do not depend on the number of threads" {
+    simulate bandit --runs 20 --trials 150 --draw two-rate -o t.peck
+    for options in '--prior cohort' '--stages 3 --window 80 --resamples 19'; do
+        # shellcheck disable=SC2086
+        cmp <(PECK_THREADS=1 qlearn -i t.peck --by run --arms S+,S- $options) \
+            <(PECK_THREADS=5 qlearn -i t.peck --by run --arms S+,S- $options)
+    done
+}
+
+@test "two models share a pipe under a prefix" {
+    simulate bandit --alpha-pos 0.4 --alpha-neg 0.05 | qlearn -o two.peck
+    refuses 1 'already has a column.*--prefix' 'qlearn -i two.peck --model one-rate'
+    qlearn -i two.peck --model one-rate --prefix one_ -o both.peck
+    [ "$(plot-export -i both.peck | column bias)" = 0 ]
+    near "$(plot-export -i both.peck -t fits | column bias)" 0.35 0.2
+    [ "$(plot-export -i both.peck -t trials | column one_q_S+ | wc -l)" -eq 1000 ]
+}
+
+@test "a group too small to fit is flagged, and the rest go on" {
+    simulate bandit --runs 2 --trials 300 -o t.peck
+    for options in '' '--stages 2'; do
+        # shellcheck disable=SC2086
+        qlearn -i t.peck --by run --where 'run == 2 or trial < 5' $options -o out.peck 2>said
+        grep -q '1 of 2 groups' said
+        plot-export -i out.peck >fits.csv
+        [ "$(column flags <fits.csv | head -1)" = too_few_trials ]
+        [ "$(column beta <fits.csv | head -1)" = '' ]
+        near "$(column beta <fits.csv | tail -1)" 5 3
+        [ "$(plot-export -i out.peck -t trials | column qlearn_status | grep -c too_few)" -eq 4 ]
+    done
+}
+
+@test "an optimum on a bound, and a rate that nothing tests, are flagged" {
+    # Always paid, so no prediction error is negative; and always staying, so beta cannot be too big.
+    table choice,reward a,1 a,1 a,1 a,1 a,1 a,1 a,1 a,1 a,1 a,1
+    qlearn -i t.peck --arms a,b --prior none --beta-max 3 | plot-export >fits.csv
+    [ "$(column alpha_pos <fits.csv) $(column beta <fits.csv)" = "1 3" ]
+    column flags <fits.csv | grep 'alpha_pos_at_bound.*alpha_neg_undetermined.*beta_at_bound'
+    [ "$(simulate bandit --trials 5000 | qlearn | plot-export | column flags)" = '' ]
+}
+
+@test "a table without rows, or without a reward, gives plain results" {
+    table choice,reward a,0 b,0 a,0 a,0 b,0 a,0 a,0 b,0 a,0
+    near "$(qlearn -i t.peck | plot-export | column nll)" 6.238324625039508 1e-12
+    [ "$(qlearn -i t.peck --arms a,b --where 0 | plot-export | wc -l)" -eq 1 ]
+}
+
+@test "true and false are numbers, and 1.0 is the arm 1" {
+    table choice,reward,told 1.0,TRUE,False 2,false,True
+    qlearn -i t.peck --arms 1,2.0 --forced told --fix alpha=0.5,beta=1 | plot-export -t trials >out
+    [ "$(column q_1 <out | xargs) $(column qlearn_status <out | xargs)" = "0 0.5 forced" ]
+}
+
+@test "arms are never guessed" {
+    table choice,reward a,1 b,0 B,1
+    refuses 1 'more than two labels \(a, b, B\), the third in row 3.*--arms' 'qlearn -i t.peck'
+    refuses 1 "row 3: column 'choice' has 'B'.*--missed" 'qlearn -i t.peck --arms a,b'
+    refuses 1 'fewer than two labels' 'qlearn -i t.peck --missed b,B'
+    refuses 2 'given twice' 'qlearn -i t.peck --arms 1,1.0'
+    refuses 2 'marks a missed trial' 'qlearn -i t.peck --arms a,b --missed b'
+}
+
+@test "bad data gets one line that says where" {
+    table choice,reward,n a,1,1 b,won,1
+    refuses 1 "row 2: column 'reward' has 'won'" 'qlearn -i t.peck'
+    refuses 1 "^qlearn: --choice.*'key'.*choice, reward" 'qlearn -i t.peck --choice key'
+    refuses 1 "--correct: 'c' is neither" 'qlearn -i t.peck --reward n --correct c'
+    refuses 1 "--by: 'n' is also the name of a result" 'qlearn -i t.peck --reward n --by n'
+    refuses 1 '--by run' 'simulate bandit --runs 2 | qlearn'
+    refuses 1 'need 209 valid trials, but the table has 200' \
+        'simulate bandit --trials 200 | qlearn --stages 10'
+    refuses 1 'needs 5 groups' 'simulate bandit | qlearn --prior cohort'
+}
+
+@test "bad usage is refused before any input is read" {
+    while IFS='|' read -r options pattern; do
+        refuses 2 "$pattern" "qlearn $options </dev/null"
+    done <<'END'
+--fix tau=0.1|no parameter 'tau', but has alpha_pos
+--fix alpha=2|from 0 to 1
+--fix beta|NAME=VALUE
+--model one-rate --fix alpha_pos=0.1,alpha_neg=0.2|two values
+--with memory|neither stickiness nor forgetting
+--q0 high|neither a number nor fit
+--prior weak|paper, none, cohort
+--prior alpha=beta:0.5,2|shapes of 1 or more
+--prior beta=beta:2,2|does not suit
+--prior decay=beta:2,2|not fitted
+--window 50|need --stages or --running
+--stages 3 --window 5|too small
+--running|needs --arms
+--rates 0.1,0.2|needs --model hetlearn
+END
+}
+
+@test "trepka2021: no fit is worse than the authors'" {
+    check_public trepka
+    check_public trepka_forgetting
+}
+
+@test "trepka2021: the authors' parameters give their likelihoods" {
+    check_public trepka_fixed
+}
+
+@test "the turi2017 example fits the file as it was saved" {
+    check_public turi
+}
+
+@test "the zorowitz2023 example fits the file as it was saved" {
+    check_public zorowitz
+}
+
+@test "the grackles example fits the file as it was saved" {
+    check_public grackles
+}
