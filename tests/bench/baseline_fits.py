@@ -92,30 +92,37 @@ def rich_cost(theta, choices, rewards, contexts):
 
 @compiled
 def drifted(theta, used, time):
-    """The rate in use. theta goes on to the trends of the mean rate, beta and the bias."""
+    """The rate in use. theta goes on to the trends of the mean rate, beta and the bias,
+    and the bend of beta."""
     odds = theta[used] / (1 - theta[used]) * np.exp(time * (theta[3] + (0.5 - used) * theta[5]))
     return odds / (1 + odds)
 
 
 @compiled
+def drifted_beta(theta, time):
+    return theta[2] * np.exp(time * (theta[4] + time * theta[6]))
+
+
+@compiled
 def drifting_cost(theta, choices, rewards):
     cost, slope = priors(theta, 2)
-    for i, variance in ((3, 9), (4, 9), (5, 25)):
+    for i, variance in ((3, 9), (4, 9), (5, 25), (6, 1)):
         cost += theta[i] ** 2 / variance / 2
         slope[i] = theta[i] / variance
-    q, by = np.zeros(2), np.zeros((2, 6))
+    q, by = np.zeros(2), np.zeros((2, 7))
     for t in range(len(choices)):
         c, time = choices[t], t / len(choices) - 0.5
-        beta, lead = theta[2] * np.exp(theta[4] * time), q[1 - c] - q[c]
+        beta, lead = drifted_beta(theta, time), q[1 - c] - q[c]
         against = np.exp(min(beta * lead, 700))
         cost += np.log1p(against)
         pull = beta * against / (1 + against)
         slope[2] += pull * lead / theta[2]
         slope[4] += pull * lead * time
+        slope[6] += pull * lead * time * time
         rpe = rewards[t] - q[c]
         used = 1 if rpe < 0 else 0
         rate = drifted(theta, used, time)
-        for i in range(6):
+        for i in (0, 1, 3, 5):
             slope[i] += pull * (by[1 - c, i] - by[c, i])
             by[c, i] *= 1 - rate
         by_logit = rpe * rate * (1 - rate)
@@ -131,7 +138,7 @@ def replica(theta, pay, draws):
     q, choices, rewards = np.zeros(2), np.empty(len(draws), np.int64), np.empty(len(draws))
     for t in range(len(draws)):
         time = t / len(draws) - 0.5
-        beta = theta[2] * np.exp(theta[4] * time)
+        beta = drifted_beta(theta, time)
         c = choices[t] = int(draws[t, 0] < 1 / (1 + np.exp(beta * (q[0] - q[1]))))
         rewards[t] = draws[t, 1] < pay[c]
         q[c] += drifted(theta, 1 if rewards[t] < q[c] else 0, time) * (rewards[t] - q[c])
@@ -152,12 +159,15 @@ def plain(choices, rewards, first_scored=0):
     return best_of_starts(plain_cost, (choices, rewards, first_scored), [SHARE, SHARE, GAIN])
 
 
-def drift_statistic(choices, rewards):
-    bounds = [SHARE, SHARE, GAIN, OFFSET, OFFSET]
-    start = [*plain(choices, rewards).x, 0, 0, 0]
-    null = descend(drifting_cost, start, (choices, rewards), [*bounds, (0, 0)])
-    free = descend(drifting_cost, null.x, (choices, rewards), [*bounds, OFFSET])
-    return 2 * (null.fun - free.fun), null.x
+def drift_statistic(*data):
+    def fits(starts, bias_trend):
+        bounds = [SHARE, SHARE, GAIN, OFFSET, OFFSET, bias_trend, (-5, 5)]
+        found = [descend(drifting_cost, start, data, bounds) for start in starts]
+        best = min(found, key=lambda fit: fit.fun)
+        return best, [best.x] + [fit.x for fit in found if fit.fun > best.fun + 0.01]
+
+    null, starts = fits([[*plain(*data).x, 0, 0, 0, 0], [0.2, 0.2, 3, 0, 0, 0, 0]], (0, 0))
+    return 2 * (null.fun - fits(starts, OFFSET)[0].fun), null.x
 
 
 def results(job, trials):

@@ -6,28 +6,63 @@
 
 #include <math.h>
 
-/* Each model adds trends to the one before, and starts from its fit. */
-enum { STEADY, NULL_MODEL, ALTERNATIVE, MODEL_COUNT };
+typedef struct {
+    const ChoiceModel *steady;
+    ChoiceModel null;
+    ChoiceModel alternative;
+} Hypotheses;
 
 typedef struct {
-    ChoiceFit fits[MODEL_COUNT];
+    ChoiceFit null;
+    ChoiceFit alternative;
     double statistic;
-} Ladder;
+} Comparison;
 
-static Ladder climb(const ChoiceModel models[MODEL_COUNT], ChoiceSequence sequence) {
-    Ladder ladder;
-    for (size_t m = 0; m < MODEL_COUNT; m++) {
-        OWNED_BY(likelihood_free) Likelihood likelihood;
-        likelihood_init(&likelihood, &models[m], (ChoiceData){.sequence = sequence});
-        ladder.fits[m] = m == STEADY ? fit_globally(&likelihood)
-                                     : fit_locally(&likelihood, &ladder.fits[m - 1].parameters);
-    }
+static Hypotheses hypotheses_of(const ChoiceModel *model) {
+    Hypotheses hypotheses = {.steady = model, .null = *model};
+    hypotheses.null.fitted[RATE_TREND] = true;
+    hypotheses.null.fitted[BETA_TREND] = model->fitted[BETA];
+    /* Unless beta may bend, a bend in it is taken for a trend in the bias. */
+    hypotheses.null.fitted[BETA_BEND] = model->fitted[BETA];
+    hypotheses.alternative = hypotheses.null;
+    hypotheses.alternative.fitted[BIAS_TREND] = true;
+    return hypotheses;
+}
+
+/* Fits from the starts, and puts each fit in its start's place. Returns the best, and leaves the
+ * count at one if they agree. */
+static ChoiceFit descend(const ChoiceModel *model, ChoiceSequence sequence, Parameters starts[2],
+                         size_t *count) {
+    const double agreement = 0.01;
+    OWNED_BY(likelihood_free) Likelihood likelihood;
+    likelihood_init(&likelihood, model, (ChoiceData){.sequence = sequence});
+    ChoiceFit first = fit_locally(&likelihood, &starts[0]);
+    ChoiceFit second = *count > 1 ? fit_locally(&likelihood, &starts[1]) : first;
+    starts[0] = first.parameters;
+    starts[1] = second.parameters;
+    *count = fabs(first.nlpp - second.nlpp) < agreement ? 1 : 2;
+    return second.nlpp < first.nlpp ? second : first;
+}
+
+static Comparison compare(const Hypotheses *hypotheses, ChoiceSequence sequence) {
+    OWNED_BY(likelihood_free) Likelihood likelihood;
+    likelihood_init(&likelihood, hypotheses->steady, (ChoiceData){.sequence = sequence});
+    Parameters steady = fit_globally(&likelihood).parameters;
+
+    /* A steady fit mimics a rising beta with very slow rates, so moderate ones are tried too. */
+    Parameters starts[2] = {steady, steady};
+    starts[1].of[ALPHA_POS] = starts[1].of[ALPHA_NEG] = 0.2;
+    starts[1].of[BETA] = 3 / hypotheses->steady->reward_scale;
+    size_t count = 2;
+    const ChoiceModel *wider = &hypotheses->alternative;
+    Comparison comparison = {.null = descend(&hypotheses->null, sequence, starts, &count)};
+    comparison.alternative = descend(wider, sequence, starts, &count);
+
     /* The null model is the alternative at a trend of zero, so it bears that penalty too. */
-    const ChoiceModel *model = &models[ALTERNATIVE];
-    Penalty penalty = penalty_of(model->priors[BIAS_TREND], model->ranges[BIAS_TREND]);
-    double null_nlpp = ladder.fits[NULL_MODEL].nlpp + penalty_at(&penalty, 0);
-    ladder.statistic = fmax(2 * (null_nlpp - ladder.fits[ALTERNATIVE].nlpp), 0);
-    return ladder;
+    Penalty penalty = penalty_of(wider->priors[BIAS_TREND], wider->ranges[BIAS_TREND]);
+    double fall = comparison.null.nlpp + penalty_at(&penalty, 0) - comparison.alternative.nlpp;
+    comparison.statistic = fmax(2 * fall, 0);
+    return comparison;
 }
 
 static double shift_logit(double rate, double shift) {
@@ -43,15 +78,10 @@ static double bias_at(const Parameters *parameters, double time) {
 
 BiasDrift drift_test(const ChoiceModel *model, ChoiceSequence sequence, size_t most_resamples,
                      gsl_rng *rng) {
-    ChoiceModel models[MODEL_COUNT] = {*model, *model};
-    models[NULL_MODEL].fitted[RATE_TREND] = true;
-    models[NULL_MODEL].fitted[BETA_TREND] = model->fitted[BETA];
-    models[ALTERNATIVE] = models[NULL_MODEL];
-    models[ALTERNATIVE].fitted[BIAS_TREND] = true;
-
-    Ladder real = climb(models, sequence);
-    BiasDrift drift = {.bias_first = bias_at(&real.fits[ALTERNATIVE].parameters, -0.5),
-                       .bias_last = bias_at(&real.fits[ALTERNATIVE].parameters, 0.5),
+    Hypotheses hypotheses = hypotheses_of(model);
+    Comparison real = compare(&hypotheses, sequence);
+    BiasDrift drift = {.bias_first = bias_at(&real.alternative.parameters, -0.5),
+                       .bias_last = bias_at(&real.alternative.parameters, 0.5),
                        .statistic = real.statistic};
 
     /* Besag and Clifford's sequential p: once enough replicas have matched the statistic, more
@@ -61,9 +91,9 @@ BiasDrift drift_test(const ChoiceModel *model, ChoiceSequence sequence, size_t m
     OWNED_BY(replicator_free) Replicator replicator = replicator_of(sequence, model->arm_count);
     size_t matched = 0;
     for (; drift.resamples < most_resamples && matched < ENOUGH; drift.resamples++) {
-        ChoiceSequence replica = replicator_play(&replicator, &models[NULL_MODEL],
-                                                 &real.fits[NULL_MODEL].parameters, rng);
-        matched += climb(models, replica).statistic >= real.statistic - tie;
+        ChoiceSequence replica =
+            replicator_play(&replicator, &hypotheses.null, &real.null.parameters, rng);
+        matched += compare(&hypotheses, replica).statistic >= real.statistic - tie;
     }
     size_t self = matched < ENOUGH;
     drift.p =

@@ -78,6 +78,7 @@ ChoiceFit fit_globally(Likelihood *likelihood) {
 
 ChoiceFit fit_locally(Likelihood *likelihood, const Parameters *start) {
     Objective objective = objective_of(likelihood, OBJECTIVE_NLPP);
+    objective.tolerance = 1e-4;
     Expansion minimum =
         objective_minimise(&objective, objective_position(&objective, start), NULL, 0);
     return fit_at(&objective, &minimum.position);

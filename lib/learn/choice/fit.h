@@ -15,7 +15,7 @@ bool fit_is_possible(const ChoiceModel *model, size_t scored_count);
 
 /* The global minimum of nlpp, for a model without trends. */
 ChoiceFit fit_globally(Likelihood *likelihood);
-/* The minimum that lies downhill of `start`. */
+/* The minimum that lies downhill of `start`, with nlpp good to about 1e-4. */
 ChoiceFit fit_locally(Likelihood *likelihood, const Parameters *start);
 
 /* Cuts the scored trials into blocks, and sums the nll of each under a fit to the others. Every

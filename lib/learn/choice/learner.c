@@ -20,10 +20,10 @@ void learner_init(ChoiceLearner *learner, const ChoiceModel *model, size_t conte
     learner->state_size = 0;
     learner->state = NULL;
     learner_reserve(learner, context_count);
-    learner->drifts = model_uses(model, RATE_TREND) || model_uses(model, BIAS_TREND) ||
-                      model_uses(model, BETA_TREND);
+    learner->drifts = false;
     for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
         fill(&learner->parameters[p], MAX_WIDTH, model->fixed.of[p]);
+        learner->drifts |= p >= RATE_TREND && model_uses(model, p);
     }
     fill(&learner->gain, MAX_WIDTH, 1);
 }
@@ -68,8 +68,10 @@ void learner_start_drift(ChoiceLearner *learner, size_t trial_count) {
     if (!learner->drifts) {
         return;
     }
+    enum { DRIFT_STEPS = 50 }; /* as good as a step on every trial, at a fraction of the cost */
     Lanes *parameters = learner->parameters;
-    double step = 1 / (double)trial_count;
+    learner->trials_per_step = learner->trials_to_step = size_max(trial_count / DRIFT_STEPS, 1);
+    double step = (double)learner->trials_per_step / (double)trial_count;
     EACH_VECTOR(v, learner->width) {
         Doubles half_bias = parameters[BIAS_TREND].vectors[v] / 2;
         Doubles pos = parameters[RATE_TREND].vectors[v] + half_bias;
@@ -77,7 +79,10 @@ void learner_start_drift(ChoiceLearner *learner, size_t trial_count) {
         Doubles gain = parameters[BETA_TREND].vectors[v];
         scale_odds(&parameters[ALPHA_POS].vectors[v], doubles_exp(-pos / 2));
         scale_odds(&parameters[ALPHA_NEG].vectors[v], doubles_exp(-neg / 2));
-        learner->gain.vectors[v] = doubles_exp(-gain / 2);
+        Doubles bend = parameters[BETA_BEND].vectors[v];
+        learner->gain.vectors[v] = doubles_exp(bend / 4 - gain / 2);
+        learner->bend.vectors[v] = -bend * step;
+        learner->bend_step.vectors[v] = 2 * bend * step * step;
         learner->pos_growth.vectors[v] = doubles_exp(pos * step);
         learner->neg_growth.vectors[v] = doubles_exp(neg * step);
         learner->gain_growth.vectors[v] = doubles_exp(gain * step);
@@ -99,7 +104,9 @@ VECTOR_INLINE void drift(ChoiceLearner *learner, Variant variant) {
     EACH_VECTOR(v, variant.width) {
         scale_odds(&learner->parameters[ALPHA_POS].vectors[v], learner->pos_growth.vectors[v]);
         scale_odds(&learner->parameters[ALPHA_NEG].vectors[v], learner->neg_growth.vectors[v]);
-        learner->gain.vectors[v] *= learner->gain_growth.vectors[v];
+        learner->gain.vectors[v] *=
+            learner->gain_growth.vectors[v] * (1 + learner->bend.vectors[v]);
+        learner->bend.vectors[v] += learner->bend_step.vectors[v];
     }
 }
 
@@ -203,10 +210,24 @@ VECTOR_INLINE void run(ChoiceLearner *learner, Variant variant, ChoiceSequence s
         if (!isnan(trial.reward)) {
             learn(learner, variant, chosen, trial.reward);
         }
-        if (variant.drifts) {
+        if (variant.drifts && --learner->trials_to_step == 0) {
+            learner->trials_to_step = learner->trials_per_step;
             drift(learner, variant);
         }
     }
+}
+
+VECTOR_INLINE Variant by_delta(Variant variant) {
+    variant.sublearner_count = 0;
+    variant.arm_size = 1;
+    return variant;
+}
+
+VECTOR_INLINE Variant plain(Variant variant, bool drifts) {
+    variant.arm_count = 2;
+    variant.forgets = false;
+    variant.drifts = drifts;
+    return by_delta(variant);
 }
 
 VECTORISED void learner_run(ChoiceLearner *learner, ChoiceSequence sequence, Doubles *margins) {
@@ -220,12 +241,15 @@ VECTORISED void learner_run(ChoiceLearner *learner, ChoiceSequence sequence, Dou
         .forgets = model->fitted[DECAY] || model->fixed.of[DECAY] != 0,
         .drifts = learner->drifts,
     };
-    /* Each branch is compiled knowing its condition. */
-    if (variant.arm_count == 2 && variant.arm_size == 1 && !variant.forgets && !variant.drifts) {
-        run(learner, (Variant){variant.width, 2, 0, 1, variant.negative_rate, false, false},
-            sequence, margins);
-    } else {
+    /* The one loop, compiled for each common case with what is known of it. */
+    if (variant.arm_size > 1) {
         run(learner, variant, sequence, margins);
+    } else if (variant.arm_count > 2 || variant.forgets) {
+        run(learner, by_delta(variant), sequence, margins);
+    } else if (variant.drifts) {
+        run(learner, plain(variant, true), sequence, margins);
+    } else {
+        run(learner, plain(variant, false), sequence, margins);
     }
 }
 

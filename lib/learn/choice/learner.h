@@ -6,7 +6,7 @@
 #include "learn/choice/model.h"
 #include "learn/choice/sequence.h"
 
-enum { MAX_WIDTH = 8, MAX_POINTS = MAX_WIDTH * DOUBLE_LANES };
+enum { MAX_WIDTH = 10, MAX_POINTS = MAX_WIDTH * DOUBLE_LANES };
 
 /* A number for each point. */
 typedef union {
@@ -16,9 +16,11 @@ typedef union {
 
 typedef struct {
     Lanes parameters[PARAMETER_COUNT];
-    Lanes pos_growth; /* of the rates' odds, from one trial to the next */
+    Lanes pos_growth; /* of the rates' odds, in one step of the drift */
     Lanes neg_growth;
     Lanes gain_growth;
+    Lanes bend; /* the gain grows by a further 1 + bend, which is 2 BETA_BEND time step */
+    Lanes bend_step;
     Lanes gain; /* beta now, over beta halfway */
 
     const ChoiceModel *model;
@@ -27,6 +29,8 @@ typedef struct {
     size_t state_size; /* Lanes in all */
     Lanes *state;      /* by context, then arm */
     bool drifts;
+    size_t trials_per_step; /* of the drift */
+    size_t trials_to_step;
 } ChoiceLearner;
 
 /* Every point starts with the model's fixed values. Released with learner_free. */

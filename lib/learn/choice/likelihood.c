@@ -4,7 +4,7 @@
 
 /* Long sequences take fewer points at a time, so that their margins stay in the cache. */
 static size_t affordable_points(size_t margin_count) {
-    const size_t cache_bytes = 256 << 10;
+    const size_t cache_bytes = 384 << 10;
     size_t points = cache_bytes / sizeof(double) / size_max(margin_count, 1);
     return size_min(size_max(points / FLOAT_LANES, 2) * FLOAT_LANES, MAX_POINTS);
 }

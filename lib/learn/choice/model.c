@@ -18,6 +18,7 @@ static const struct {
     [RATE_TREND] = {"rate_trend", KIND_OFFSET, {-15, 15}, {PRIOR_NORMAL, 0, 3}},
     [BIAS_TREND] = {"bias_trend", KIND_OFFSET, {-15, 15}, {PRIOR_NORMAL, 0, 5}},
     [BETA_TREND] = {"beta_trend", KIND_OFFSET, {-15, 15}, {PRIOR_NORMAL, 0, 3}},
+    [BETA_BEND] = {"beta_bend", KIND_OFFSET, {-5, 5}, {PRIOR_NORMAL, 0, 1}},
 };
 
 const char *parameter_name(Parameter parameter) {

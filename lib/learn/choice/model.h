@@ -22,6 +22,7 @@ typedef enum {
     RATE_TREND, /* in the mean of the two rates' logits */
     BIAS_TREND, /* in their difference */
     BETA_TREND, /* in log beta */
+    BETA_BEND,  /* the coefficient of time squared in log beta, with time from -1/2 to 1/2 */
     PARAMETER_COUNT
 } Parameter;
 

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { MAX_VARIABLES = 10 };
+enum { MAX_VARIABLES = 11 };
 
 typedef struct {
     double at[MAX_VARIABLES];

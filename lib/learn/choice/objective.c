@@ -6,7 +6,8 @@ _Static_assert((int)PARAMETER_COUNT <= (int)MAX_VARIABLES, "every parameter may 
 
 Objective objective_of(Likelihood *likelihood, ObjectiveKind kind) {
     const ChoiceModel *model = likelihood->learner.model;
-    Objective objective = {.likelihood = likelihood, .kind = kind};
+    Objective objective = {
+        .likelihood = likelihood, .kind = kind, .tolerance = kind == OBJECTIVE_NLPP ? 1e-7 : 1e-4};
     objective.count = model_fitted(model, objective.parameters);
     for (size_t i = 0; i < objective.count; i++) {
         Parameter p = objective.parameters[i];
@@ -152,7 +153,7 @@ Expansion objective_minimise(const Objective *objective, Position start, const E
                        .expand = expand,
                        .hopeless = joins_known,
                        .context = &search,
-                       .tolerance = objective->kind == OBJECTIVE_NLPP ? 1e-7 : 1e-4};
+                       .tolerance = objective->tolerance};
     for (size_t i = 0; i < objective->count; i++) {
         descent.box[i] = objective->axes[i].box;
     }

@@ -13,6 +13,7 @@ typedef enum {
 typedef struct {
     Likelihood *likelihood;
     ObjectiveKind kind;
+    double tolerance; /* of a descent */
     size_t count;
     Parameter parameters[MAX_VARIABLES];
     Axis axes[MAX_VARIABLES];
