@@ -123,7 +123,10 @@ static char likeliest_separator(Sample *sample, const char *text, size_t size, b
     if (best == 0 && sample->count > 0 && ends_in_numbers(sample)) {
         return ' ';
     }
-    return best > 0 && likeliest == ',' && is_one_column(sample) ? ';' : likeliest;
+    if (best > 0 && likeliest == ',' && is_one_column(sample)) {
+        return ';';
+    }
+    return likeliest;
 }
 
 static DecimalMark likeliest_decimal(const Sample *sample, char separator) {
