@@ -146,7 +146,7 @@ table() {
 @test "true and false are numbers, and 1.0 is the arm 1" {
     table choice,reward,told 1.0,TRUE,False 2,false,True
     qlearn -i t.peck --arms 1,2.0 --forced told --fix alpha=0.5,beta=1 | plot-export -t trials >out
-    [ "$(column q_1 <out | xargs) $(column qlearn_status <out | xargs)" = "0 0.5 forced" ]
+    [ "$(column q_1 <out | xargs) $(column qlearn_status <out | xargs)" = "0 0.5 ok forced" ]
 }
 
 @test "arms are never guessed" {

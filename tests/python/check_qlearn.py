@@ -51,7 +51,7 @@ def likelihood():
         assert_allclose(rows["q_chosen"], chosen, atol=1e-12)
         assert_allclose(rows["rpe"], rows["reward"] - chosen, atol=1e-12)
         assert_array_equal(rows["qlearn_status"], [
-            "missed" if t.choice is None else "forced" if t.forced else "" for t in trials])
+            "missed" if t.choice is None else "forced" if t.forced else "ok" for t in trials])
 
 
 def steep():

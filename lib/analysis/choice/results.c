@@ -162,12 +162,12 @@ static void put_drift(Row *row, const DriftEstimate *estimate) {
     put(row, "bias_last", estimate->test.bias_last);
     put(row, "statistic", estimate->test.statistic);
     put(row, "resamples", (double)estimate->test.resamples);
-    put(row, "status", estimate->status ? cell_label(estimate->status) : CELL_MISSING);
+    put(row, "status", cell_label(estimate->status));
 }
 
 bool drift_declare(Table *drift, const Subjects *subjects, const Table *trials, Error *err) {
     Row row = row_of_names(drift, subjects, trials);
-    put_drift(&row, &(DriftEstimate){0});
+    put_drift(&row, &(DriftEstimate){.status = ""});
     return check_names(&row, err);
 }
 

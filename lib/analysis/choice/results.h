@@ -8,7 +8,7 @@ typedef struct {
     double slope; /* of the stages' biases on their numbers */
     double p_naive;
     BiasDrift test;
-    const char *status; /* why there is no test; NULL when there is */
+    const char *status; /* "ok", or why there is no test */
 } DriftEstimate;
 
 /* Each gives an empty table the --by columns of `trials`, and then its own. */

@@ -17,7 +17,7 @@ bool trace_init(Trace *trace, const Stage *stage, const Subjects *subjects, Tabl
                 Error *err) {
     const ChoiceSettings *settings = subjects->settings;
     *trace = (Trace){.arm_count = subjects->arm_count,
-                     .statuses = {[TRIAL_SCORED] = CELL_MISSING,
+                     .statuses = {[TRIAL_SCORED] = cell_label("ok"),
                                   [TRIAL_MISSED] = cell_label("missed"),
                                   [TRIAL_FORCED] = cell_label("forced"),
                                   [TRIAL_UNFITTED] = cell_label("too_few_trials")}};

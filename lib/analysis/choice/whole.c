@@ -74,7 +74,7 @@ static DriftEstimate test_drift(const Study *study, size_t index, const Findings
         gsl_rng *rng = random_new((uint64_t)settings->seed, index);
         drift.test = drift_test(model, study->subjects->items[index].sequence,
                                 (size_t)settings->resamples, rng);
-        drift.status = NULL;
+        drift.status = "ok";
         gsl_rng_free(rng);
     }
     drift.slope = line.slope.value;
