@@ -9,7 +9,7 @@ BIRD ?= --alpha-pos 0.05,0.45 --alpha-neg 0.45,0.05 --beta 2,5
 BIRDS ?= 5
 BIRD_SESSIONS ?= 20
 
-ABOUT := These birds are simulated, since the data of the pigeon study are not public: $(BIRD).
+ABOUT := The pigeon study's data are not public, so these birds come from simulate bandit $(BIRD).
 
 PIPELINES := $(dir $(lastword $(MAKEFILE_LIST)))
 include $(PIPELINES)common.mk

@@ -64,8 +64,8 @@ measure = $(read_session) | downsample $(RATE) | bandpass --low 1 | notch $(MAIN
 	--at $(call quote,$(OUTCOME_TIME))"$${sync:+_aligned}" --window $(WINDOW) \
 	--baseline $(call quote,$(ITI_TIME))"$${sync:+_aligned}" --baseline-window $(BASELINE_WINDOW)
 
-$(work)/session-%.peck: $(work)/session-%.sh $(call remember,$(work)/session.settings,$(measure))
-	echo "measuring $@"
+$(work)/session_%.peck: $(work)/session_%.sh $(call remember,$(work)/session.settings,$(measure))
+	. $<; printf 'reading %q\n' "$$trials"
 	$(SRUN) $(SHELL) $(.SHELLFLAGS) $(call quote,. $<; if [[ $$recording ]]; \
 		then $(measure) -o $@; else acquire $(ACQUIRE_FLAGS) "$$trials" -o $@; fi)
 
@@ -83,7 +83,7 @@ model = derive --replace "subject=$$subject" $(call quote,best_arm=$(best_arm)) 
 	derive --replace $(call quote,chose_best=[$(CHOICE)] == best_arm when not missing(p_choice))
 
 $(subjects): %.peck: %.sh $(call remember,$(work)/subject.settings,$(model))
-	echo "fitting $@"
+	. $<; echo "fitting $$subject"
 	. $<; acquire --concat $(filter %.peck,$^) | $(model) -o $@
 
 cohort := $(work)/cohort.peck

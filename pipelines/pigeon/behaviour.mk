@@ -36,8 +36,8 @@ $(OUT)/learning-curve.svg: $(curves) $(cohort)
 	acquire $(curves) | \
 	$(figure) -t summary --x trial --y accuracy --by learner --panel subject \
 		--x-label Trial --y-label Accuracy --y-line 0.5 --title 'Learning curves' \
-		--caption 'The share of correct choices in blocks of 50 trials. Each model played the \
-		task 100 times on its own, with the parameters fitted to that subject stage by stage.'
+		--caption "The share of correct choices in blocks of 50 trials. Each model played the \
+		task 100 times on its own, with the parameters fitted to that subject stage by stage."
 
 $(OUT)/predicted-curve.svg: $(cohort)
 	$(in_blocks) -i $< --by subject --y chose_best,one_rate_p_correct,p_correct | \
@@ -83,16 +83,17 @@ $(OUT)/fits.html: $(cohort)
 
 $(OUT)/drift-across-subjects.html: $(cohort)
 	contrast -i $< -t drift --y bias_first,bias_last,slope --unit subject --test t | \
-	$(table) --columns variable,n_a,difference,difference_low,difference_high,p,stars,status \
+	derive -t contrasts --rename subjects=n_a,mean=difference,low=difference_low,high=difference_high | \
+	$(table) --columns variable,subjects,mean,low,high,p,stars,status \
 		--title 'Does the bias drift, across subjects?' \
 		--caption "t-tests against zero of each subject's first bias, last bias and slope, from \
-		the next table. difference is their mean."
+		the next table, with 95% intervals."
 
 $(OUT)/drift.html: $(cohort)
 	$(table) -i $< -t drift --columns subject,slope,bias_first,bias_last,p,p_naive,status \
 		--title 'Does the bias drift, in each subject?' \
-		--caption 'p is a calibrated likelihood-ratio test on all trials, and p_naive the \
-		published regression of bias on stage.'
+		--caption "p is a calibrated likelihood-ratio test on all trials, and p_naive the \
+		published regression of bias on stage."
 
 $(OUT)/stage-regressions.html: $(cohort)
 	correlate -i $< -t fits --by subject --method pearson --y bias,beta --x stage,accuracy,beta | \

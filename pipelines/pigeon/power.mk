@@ -18,10 +18,11 @@ pecked := --where 'not missing(p_choice)'
 
 bands = derive -i $< $(pecked) --keep subject,stage,$(call quote,$(CHOICE)),$(bands_db) | \
 	derive --rename theta=theta_db,alpha=alpha_db,beta=beta_db,gamma=gamma_db | \
-	contrast --y theta,alpha,beta,gamma --unit subject --test t
+	contrast --y theta,alpha,beta,gamma --unit subject --test t --stars p_holm
 bands_db := theta_db,alpha_db,beta_db,gamma_db
-band_bars = $(figure) --plot bar --x variable --stars p --x-label Band --y-label $(power_label) \
-	--caption 'Mean and SEM across subjects, with paired t-tests.'
+band_bars = $(figure) --plot bar --x variable --stars p_holm --x-label Band \
+	--y-label $(power_label) \
+	--caption "Mean and SEM across subjects, with paired t-tests after Holm's correction."
 early_late = $(bands) --by $(call quote,$(CHOICE)) --between stage --levels $(STAGES),1
 choices_late = $(bands) --where 'stage == $(STAGES)' --between $(call quote,$(CHOICE)) \
 	--levels $(arms)
@@ -106,8 +107,8 @@ $(OUT)/spearman-across-subjects.html: $(cohort)
 	$(spearman) --unit subject | \
 	$(table) --columns x,units,rho,rho_low,rho_high,p,p_holm,p_naive,stars \
 		--title "Spearman's correlation with gamma, across subjects" \
-		--caption 'p shows that a correlation recurs from subject to subject. A trend that all \
-		share would do so too, which the next table guards against.'
+		--caption "p shows that a correlation recurs from subject to subject. A trend that all \
+		share would do so too, which the next table guards against."
 
 $(OUT)/spearman.html: $(cohort)
 	$(spearman) --by subject | $(table) --columns subject,x,n,rho,p,p_naive,stars \
