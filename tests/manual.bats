@@ -3,10 +3,12 @@
 
 load common
 
-# The literal blocks of a page, without roff's escapes: those under EXAMPLES, or all of a tour's.
+export PIPELINES=$PECK_ROOT/pipelines PECK_BIN=$PECK_BUILD/bin
+
+# The literal blocks under a page's EXAMPLES, without roff's escapes.
 examples_of() {
-    awk -v wanted="$2" '
-        /^\.Sh / { inside = $0 ~ wanted }
+    awk '
+        /^\.Sh / { inside = /EXAMPLES/ }
         /^\.Ed/ { literal = 0 }
         inside && literal
         /^\.Bd -literal/ { literal = 1 }' "$1" |
@@ -26,8 +28,19 @@ run_examples() {
 @test "every program has a page, whose examples run" {
     for program in "$PECK_BUILD"/bin/*; do
         name=$(basename "$program")
-        examples_of "$PECK_ROOT/man/$name.1" EXAMPLES | run_examples "$name"
+        examples_of "$PECK_ROOT/man/$name.1" | run_examples "$name"
     done
+}
+
+@test "the examples of the other pages run" {
+    grep -l '^\.Sh EXAMPLES' "$PECK_ROOT"/man/*.[57] >pages
+    while read -r page; do
+        examples_of "$page" | run_examples "$(basename "$page")"
+    done <pages
+}
+
+@test "the README's example runs" {
+    awk '/^```/ { inside = /sh$/; next } inside' "$PECK_ROOT/README.md" | run_examples README
 }
 
 @test "each page lists every option of its program" {
