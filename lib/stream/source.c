@@ -14,7 +14,11 @@ static bool run(Stage *stage, const void *steps, Error *err) {
 }
 
 int source_main(const Source *source, int argc, char **argv) {
-    Program program = {.usage = &source->usage, .writes = true, .run = run, .steps = source};
+    Program program = {.usage = &source->usage,
+                       .common_options = source->common_options,
+                       .writes = true,
+                       .run = run,
+                       .steps = source};
     return program_main(&program, &(Stage){0}, argc, argv);
 }
 

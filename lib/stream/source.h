@@ -5,7 +5,8 @@
 
 typedef struct {
     Usage usage;
-    const char *main; /* its main output, unless setup names another */
+    const Option *common_options; /* optional: a further table, listed after the program's own */
+    const char *main;             /* its main output, unless setup names another */
     /* Optional: checks the options and opens what is to be read, before any output. */
     bool (*setup)(Stage *stage, Error *err);
     /* Puts frames until it is done. After Ctrl-C a put fails, unless the source is live: that
