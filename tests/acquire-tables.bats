@@ -116,6 +116,12 @@ reads() {
     diff <(column x <all.csv) <(seq 100)
 }
 
+@test "a file's name never replaces the numbering" {
+    printf 'x\n7\n' | acquire -o session-ab_trial-9.peck
+    acquire --concat session-ab_trial-9.peck | plot-export | diff - <(printf '%s\n' \
+        session,trial,x,clock_id,file,file_session,file_trial 1,1,7,1,session-ab_trial-9.peck,ab,9)
+}
+
 @test "rows from a slow writer go on before it has finished" {
     mkfifo rows out
     acquire rows | plot-export >out 3>&- &

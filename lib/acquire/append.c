@@ -167,7 +167,8 @@ void appender_complete(Appender *appender, bool names_files) {
         for (size_t k = 0; !stream->is_signal && k < appender->file_keys.count; k++) {
             /* In saved streams such a column tells of the original file, and is left as it is. */
             const char *key = appender->file_keys.items[k];
-            if (appender->has_table_files || !table_has(table, key, &places[k])) {
+            if (appender->has_table_files || !table_has(table, key, &places[k]) ||
+                places[k] < numbered_columns(appender, stream)) {
                 places[k] = table_add_column(table, name_not_in(table, "file_", key), "");
             }
         }
