@@ -1,2 +1,0 @@
-# As in sonames.mk.
-$(call made_from,lib/export/matlab): LANGUAGE += -DMATIO_LIBRARY='"$(call soname,matio)"'
