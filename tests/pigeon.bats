@@ -115,15 +115,15 @@ study() {
     [ -s results/report.html ]
 }
 
-@test "recovery at 200 trials is as the reference found it, and grows with the window" {
-    make -j 4 -f "$pipelines/recovery.mk" WINDOWS='50 200' RUNS=1500 LEVEL=0.68 OUT=results
+@test "recovery at 200 trials is as SciPy finds it, and the smallest window is named" {
+    make -j 4 -f "$pipelines/recovery.mk" WINDOWS='50 200' RUNS=1500 LEVEL=0.72 OUT=results
     score() {
         grep "^two-rate,$1,200," results/recovery.csv | cut -d, -f4
     }
-    # SciPy's fits give 0.58, 0.76 and 0.74.
-    near "$(score alpha_pos)" 0.58 0.06
-    near "$(score alpha_neg)" 0.76 0.05
-    near "$(score beta)" 0.74 0.05
+    # SciPy's fits to 2000 learners give 0.61, 0.77 and 0.77.
+    near "$(score alpha_pos)" 0.61 0.06
+    near "$(score alpha_neg)" 0.77 0.05
+    near "$(score beta)" 0.77 0.05
     grep -qx two-rate,alpha_neg,200 results/smallest-window.csv
     grep -qx two-rate,alpha_pos, results/smallest-window.csv
 }
