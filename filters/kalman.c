@@ -1,6 +1,7 @@
 /* kalman: Hetlearn's rivals, which are told or must estimate the world's two variances. */
 #include "learn/tracking/kalman.h"
 #include "analysis/tracking/tracking.h"
+#include "base/memory.h"
 
 static enum { ESTIMATE_NONE, ESTIMATE_ALS, ESTIMATE_PARTICLES } estimate;
 static enum { HOLD_NONE, HOLD_VOLATILITY, HOLD_C0, HOLD_ALL } hold;
@@ -69,7 +70,7 @@ static bool setup(Stage *stage, Error *err) {
         "volatility_scale", PARAMETER_SIZE, .held = hold == HOLD_VOLATILITY || hold == HOLD_ALL};
     tracking.parameters = parameters;
     tracking.tracker = chosen_tracker();
-    for (size_t i = 0; i < tracking.tracker.detail_count; i++) {
+    for (size_t i = 0; i < size_min(tracking.tracker.detail_count, COUNT_OF(details)); i++) {
         names_add(&tracking.outcomes.details, details[i]);
     }
     return check_variances(err) && tracking_setup(stage, err);

@@ -58,7 +58,8 @@ VECTORISED static size_t next_unusual(const double *values, size_t row, size_t c
     return row;
 }
 
-static bool check(const Table *table, size_t column, bool variance, Error *err) {
+static bool check(const Table *table, size_t column, bool variance, const double *rewards,
+                  Error *err) {
     const double *values = table->columns[column].cells;
     const double least = variance ? 0 : -DBL_MAX;
     const size_t count = table->row_count;
@@ -66,7 +67,7 @@ static bool check(const Table *table, size_t column, bool variance, Error *err) 
         if (cell_is_label(values[row])) {
             return table_numbers(table, column, err) != NULL;
         }
-        if (variance || !isnan(values[row])) {
+        if (!isnan(values[row]) || (variance && !isnan(rewards[row]))) {
             return FAIL(err, "column '%s' is %s in row %zu; it must be %s",
                         table->columns[column].name,
                         isnan(values[row]) ? "missing" : cell_name(values[row]),
@@ -84,7 +85,7 @@ bool feeds_read(Feed *feeds, const Table *table, const double **inputs, Error *e
             inputs[input] = NULL;
         } else if (feed->constant) {
             inputs[input] = repeat(feed, table->row_count);
-        } else if (check(table, feed->column, is_variance(input), err)) {
+        } else if (check(table, feed->column, is_variance(input), inputs[INPUT_REWARD], err)) {
             inputs[input] = table->columns[feed->column].cells;
         } else {
             return false;

@@ -18,5 +18,5 @@ typedef struct {
 CHECKED bool feeds_parse(Feed *feeds, Error *err);
 CHECKED bool feeds_bind(Feed *feeds, const Table *table, Error *err);
 /* Points `inputs` at the values for this batch. Refuses infinity, and a variance that is negative
- * or missing. */
+ * or is missing beside a reward. */
 CHECKED bool feeds_read(Feed *feeds, const Table *table, const double **inputs, Error *err);

@@ -11,7 +11,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { SCAN_POINTS_EACH = 128, POLISHED_EACH = 2, STEPS_EACH = 150, FINAL_POLISHES = 3 };
+/* For each free parameter. The best points of a finer scan crowd into one basin, and miss others.
+ */
+enum { SCAN_POINTS_EACH = 32, POLISHED_EACH = 8, STEPS_EACH = 150, FINAL_POLISHES = 3 };
 
 typedef struct {
     Tracker tracker;
@@ -98,6 +100,20 @@ static void polish(Problem *problem, Point *point, double tolerance) {
     gsl_multimin_fminimizer_free(simplex);
 }
 
+/* A simplex only comes near a bound, which a reader should see as exactly 0 or 1. */
+static void settle_on_bounds(Problem *problem, Point *point) {
+    for (size_t i = 0; i < problem->dimensions; i++) {
+        Point moved = *point;
+        const double angle = asin(fabs(sin(point->angles[i])));
+        moved.angles[i] = angle < M_PI_4 ? 0 : M_PI_2;
+        set_values(problem, moved.angles);
+        if (fabs(angle - moved.angles[i]) < 0.01 &&
+            mean_squared_residual(problem) <= point->cost * (1 + 1e-12)) {
+            *point = moved;
+        }
+    }
+}
+
 static int by_cost(const void *a, const void *b) {
     double difference = ((const Point *)a)->cost - ((const Point *)b)->cost;
     return (difference > 0) - (difference < 0);
@@ -124,6 +140,7 @@ static void search(Problem *problem) {
     for (size_t i = 0; i < FINAL_POLISHES; i++) {
         polish(problem, &points[0], 1e-7);
     }
+    settle_on_bounds(problem, &points[0]);
     set_values(problem, points[0].angles);
 }
 

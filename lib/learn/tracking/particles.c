@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     bool seeded;
+    bool told; /* the first variances, which come with the first reward */
     _Alignas(sizeof(Doubles)) Deviates deviates;
     Bundle bundles[];
 } Swarm;
@@ -40,14 +41,14 @@ static void start(const Tracker *tracker, void *state, const Track *track, size_
         deviates_start(&swarm->deviates, tracker->seed, ~tracker->branch);
         swarm->seeded = true;
     }
+    swarm->told = false;
     const size_t count = tracker->particle_count;
     for (size_t i = 0; i < vectors_for(count); i++) {
         Bundle *bundle = &swarm->bundles[i];
         bundle->beliefs = bundle->drawn = (Beliefs){
             .value = doubles_of(track->inputs[INPUT_START][trial]),
             .uncertainty = doubles_of(tracker->values[KALMAN_FIRST_UNCERTAINTY]),
-            .volatility = doubles_of(track->inputs[INPUT_VOLATILITY][trial]),
-            .stochasticity = doubles_of(track->inputs[INPUT_STOCHASTICITY][trial]),
+
         };
         bundle->real = (Longs){0, 1, 2, 3} < (int64_t)(count - i * DOUBLE_LANES);
         bundle->weight = unless_padding(bundle, doubles_of(1 / (double)count));
@@ -147,6 +148,12 @@ VECTORISED static void learn(const Tracker *tracker, void *state, const Track *t
     Deviates deviates = swarm->deviates;
     const size_t particles = tracker->particle_count;
     const size_t count = vectors_for(particles);
+    for (size_t i = 0; !swarm->told && i < count; i++) {
+        Beliefs *beliefs = &swarm->bundles[i].beliefs;
+        beliefs->volatility = doubles_of(track->inputs[INPUT_VOLATILITY][from]);
+        beliefs->stochasticity = doubles_of(track->inputs[INPUT_STOCHASTICITY][from]);
+    }
+    swarm->told = true;
     for (size_t trial = from; trial < to; trial++) {
         for (size_t i = 0; i < count; i++) {
             Beliefs *beliefs = &swarm->bundles[i].beliefs;
