@@ -1,6 +1,7 @@
 /* Recordings, tables and saved streams to frames. */
-#include "acquire/merge.h"
+#include "acquire/live/live.h"
 #include "base/limits.h"
+#include "formats/outline.h"
 #include "stream/source.h"
 
 static ReadOptions how;
@@ -17,6 +18,15 @@ static const Option options[] = {
      .letter = 'i', .each = &sources},
     {"concat", NULL, "the sources are sessions, in this order: append like-named streams",
      .flag = &how.concat},
+    {"info", NULL, "print what each source holds, instead of reading it",
+     .flag = &how.selection.outline},
+    {"stream", "NAMES", "keep only these signals of a recording; a part of a name will do",
+     .list = &how.selection.streams},
+    {"from", "S", "leave out samples and events before this time",
+     .number = &how.selection.time.from},
+    {"to", "S", "leave out samples and events from this time on", .number = &how.selection.time.to},
+    {"words", NULL, "give the digital lines of Open Ephys and SpikeGLX as one code",
+     .flag = &how.selection.words},
     {"channels", "NAMES", "keep only these channels, in this order", .list = &how.channels},
     {"block", "MS", "the longest block of samples, instead of a second or 256 KiB",
      .number = &how.block_ms, .positive = true},
@@ -53,9 +63,16 @@ static bool setup(Stage *stage, Error *err) {
     if (sources.count == 0) {
         names_add(&sources, intern("-"));
     }
+    if (!selection_complete(&how.selection, err)) {
+        return false;
+    }
+    if (how.selection.outline) {
+        stage->answered = true;
+        return outline_print(&sources, &how, stage->output, err);
+    }
     how.outlet = &stage->outlet;
     how.failure = err;
-    reader = merge_open(&sources, &how, err);
+    reader = live_open(&sources, &how, stage, err);
     if (reader == NULL) {
         return false;
     }
@@ -92,7 +109,8 @@ static bool run(Stage *stage, Error *err) {
 
 int main(int argc, char **argv) {
     static const Source acquire = {
-        .usage = {"acquire", "read recordings, trial tables and saved streams", options, NULL},
+        .usage = {"acquire", "read recordings, trial tables and saved streams", options,
+                  live_options},
         .setup = setup,
         .run = run,
     };

@@ -6,3 +6,5 @@ made_from = $(BUILD)/obj/$(1).o $(BUILD)/lint/$(1).ok
 $(call made_from,lib/formats/matlab_arrays): LANGUAGE += -DMATIO_LIBRARY='"$(call soname,matio)"'
 $(call made_from,lib/formats/unicode): LANGUAGE += -DUTF8PROC_LIBRARY='"$(call soname,utf8proc)"'
 $(call made_from,lib/export/matlab): LANGUAGE += -DMATIO_LIBRARY='"$(call soname,matio)"'
+$(call made_from,lib/base/json): LANGUAGE += -DJANSSON_LIBRARY='"$(call soname,jansson)"'
+$(call made_from,lib/formats/xdf_header): LANGUAGE += -DEXPAT_LIBRARY='"$(call soname,expat)"'

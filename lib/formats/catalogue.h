@@ -5,8 +5,10 @@
 #include "stream/frame.h"
 
 typedef struct {
-    const char *name; /* interned */
+    const char *name;     /* interned */
+    const char *own_name; /* what --stream calls a signal; NULL when that is `name` */
     bool is_signal;
+    bool is_partial; /* some rows are found only in the samples, which an outline does not read */
     Signal signal;
     Table table;
 } Stream;

@@ -26,7 +26,8 @@ typedef struct {
     EdfHeader header;
     Group *groups;   /* one for each track */
     uint16_t *codes; /* the latest value of each signal that is a Status */
-    double zero;     /* the first record's time stamp, which is the part of a second it starts at */
+    bool has_codes;
+    double zero; /* the first record's time stamp, which is the part of a second it starts at */
     size_t start_count;
     size_t start_capacity;
     Start *starts;
@@ -89,16 +90,12 @@ static const char *read_timing(const char *list, Event *event) {
     return *list == AFTER_TEXT ? list + 1 : NULL;
 }
 
-static void add_annotations(Edf *edf, char *texts, Event event) {
+static void add_annotations(Edf *edf, const char *texts, Event event) {
     event.time -= edf->zero;
     while (*texts != '\0') {
-        size_t size = 0;
-        for (; texts[size] != '\0' && texts[size] != AFTER_TEXT; size++) {
-            texts[size] = (char)((unsigned char)texts[size] < ' ' ? ' ' : texts[size]);
-        }
+        const size_t size = strcspn(texts, (const char[]){AFTER_TEXT, '\0'});
         if (size > 0) {
-            const char *text = field_text((const unsigned char *)texts, size);
-            event.label = cell_parse(text, strlen(text));
+            event.label = field_label((const unsigned char *)texts, size);
             events_add(&edf->recording.events, event);
         }
         texts += size + (texts[size] != '\0');
@@ -129,7 +126,7 @@ static bool read_annotations(Edf *edf, size_t record, const EdfSignal *signal, b
             return false;
         }
         *stamped |= *texts == AFTER_TEXT;
-        add_annotations(edf, list + (texts - list), event);
+        add_annotations(edf, texts, event);
     }
     return true;
 }
@@ -141,6 +138,7 @@ static bool survey(Edf *edf, Error *err) {
     size_t count = 0;
     for (size_t i = 0; i < header->signal_count; i++) {
         edf->recording.has_events |= header->signals[i].content != EDF_SAMPLES;
+        edf->recording.events_in_samples |= header->signals[i].content == EDF_STATUS;
         if (header->signals[i].content == EDF_ANNOTATIONS) {
             annotated[count++] = &header->signals[i];
         }
@@ -167,7 +165,7 @@ static void add_status_events(Edf *edf, size_t index, size_t record_count) {
     const EdfSignal *signal = &header->signals[index];
     const Start *start = &edf->starts[edf->stretch];
     const double rate = (double)signal->count / header->record_seconds;
-    uint16_t code = edf->record > 0 ? edf->codes[index] : field_u16(edf->records + signal->offset);
+    uint16_t code = edf->has_codes ? edf->codes[index] : field_u16(edf->records + signal->offset);
     for (size_t r = 0; r < record_count; r++) {
         const unsigned char *sample = edf->records + r * header->record_size + signal->offset;
         for (size_t i = 0; i < signal->count; i++, sample += header->sample_bytes) {
@@ -200,6 +198,20 @@ static void offer_records(Edf *edf, Track *track, Group *group, size_t record_co
     track_offer_chosen(track, group->rows, record_count * group->count);
 }
 
+/* Passes over the records of the stretch that end before the wanted time. One is left, since a
+ * change of Status shows only against what came before. */
+static void skip_early_records(Edf *edf, const Start *start, size_t end) {
+    Recording *recording = &edf->recording;
+    const double from = selection_time(&recording->reader.options.selection).from;
+    const double early = (from - record_time(edf, start, edf->record)) / edf->header.record_seconds;
+    const size_t count =
+        size_min(rows_from_number(early - 1), end - edf->record - (end > edf->record));
+    edf->record += count;
+    for (size_t i = 0; i < recording->track_count; i++) {
+        track_skip(&recording->tracks[i], count * edf->groups[i].count);
+    }
+}
+
 /* Starts the next stretch if that is due, and returns how many records to read of it. */
 static size_t plan_step(Edf *edf) {
     Recording *recording = &edf->recording;
@@ -212,7 +224,25 @@ static size_t plan_step(Edf *edf) {
         }
     }
     const size_t end = start < last ? start[1].record : edf->header.record_count;
+    skip_early_records(edf, start, end);
     return size_min(end - edf->record, size_max(1, BLOCK_BYTES / edf->header.record_size));
+}
+
+static bool read_records(Edf *edf, size_t count, Error *err) {
+    const EdfHeader *header = &edf->header;
+    const size_t size = count * header->record_size;
+    const off_t offset = header->first_record + (off_t)(edf->record * header->record_size);
+    if (!input_read_at(edf->recording.reader.input, offset, RESIZE(edf->records, size), size,
+                       err)) {
+        return false;
+    }
+    for (size_t i = 0; i < header->signal_count; i++) {
+        if (header->signals[i].content == EDF_STATUS) {
+            add_status_events(edf, i, count);
+        }
+    }
+    edf->has_codes = true;
+    return true;
 }
 
 static bool advance(Recording *recording, Error *err) {
@@ -223,19 +253,16 @@ static bool advance(Recording *recording, Error *err) {
     if (count == 0) {
         return true;
     }
-    const size_t size = count * header->record_size;
-    const off_t offset = header->first_record + (off_t)(edf->record * header->record_size);
-    if (!input_read_at(recording->reader.input, offset, RESIZE(edf->records, size), size, err)) {
+    const bool outline = recording->reader.options.selection.outline;
+    if (!outline && !read_records(edf, count, err)) {
         return false;
     }
-    for (size_t i = 0; i < header->signal_count; i++) {
-        if (header->signals[i].content == EDF_STATUS) {
-            add_status_events(edf, i, count);
-        }
-    }
     for (size_t i = 0; i < recording->track_count; i++) {
-        if (recording->tracks[i].stream != NULL) {
-            offer_records(edf, &recording->tracks[i], &edf->groups[i], count);
+        Track *track = &recording->tracks[i];
+        if (track->stream != NULL && outline) {
+            track_offer_chosen(track, NULL, count * edf->groups[i].count);
+        } else if (track->stream != NULL) {
+            offer_records(edf, track, &edf->groups[i], count);
         }
     }
     edf->record += count;

@@ -16,6 +16,10 @@ static bool comes_first(const Event *a, const Event *b) {
 }
 
 void events_add(Events *events, Event event) {
+    if (!isfinite(event.time) ||
+        (events->timed && (event.time < events->time.from || event.time >= events->time.to))) {
+        return;
+    }
     event.order = events->arrivals++;
     events->some_ambiguous |= event.clock == 0;
     RESERVE(events->heap, events->capacity, events->count + 1);

@@ -1,6 +1,7 @@
 /* Events that wait, in any order, to go out in order of time. Starts as {0}. */
 #pragma once
 
+#include "base/scalar.h"
 #include "stream/frame.h"
 
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     Event *heap;
     size_t arrivals;
     bool some_ambiguous;
+    bool timed; /* events outside `time` are not kept */
+    Interval time;
 } Events;
 
 void events_add(Events *events, Event event);

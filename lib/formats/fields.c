@@ -1,6 +1,8 @@
 #include "formats/fields.h"
 
+#include "base/limits.h"
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "base/text.h"
 
 #include <iconv.h>
@@ -55,6 +57,16 @@ const char *field_text_utf16(const unsigned char *bytes, size_t width) {
     }
     bool whole;
     return convert("UTF-16LE", bytes, size, &whole);
+}
+
+Cell field_label(const unsigned char *bytes, size_t width) {
+    const size_t size = strnlen((const char *)bytes, size_min(width, MAX_LABEL_BYTES / 2));
+    OWNED unsigned char *line = NEW(unsigned char, size + 1);
+    for (size_t i = 0; i < size; i++) {
+        line[i] = bytes[i] < ' ' ? ' ' : bytes[i];
+    }
+    const char *text = field_text(line, size);
+    return cell_parse(text, strlen(text));
 }
 
 const char *name_unique(Dictionary *taken, const char *name) {

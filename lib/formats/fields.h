@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/dictionary.h"
+#include "table/cell.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -26,11 +27,18 @@ static inline bool field_starts(const unsigned char *bytes, size_t size, const c
     return size >= strlen(signature) && memcmp(bytes, signature, strlen(signature)) == 0;
 }
 
+static inline bool field_contains(const unsigned char *bytes, size_t size, const char *text) {
+    return memmem(bytes, size, text, strlen(text)) != NULL;
+}
+
 /* Interned text: up to the first control byte, without the spaces around it. Writers put UTF-8 or
  * Latin-1 in such fields without saying which, so what is not the first is taken for the second. */
 const char *field_text(const unsigned char *bytes, size_t width);
 /* The same for little-endian UTF-16. */
 const char *field_text_utf16(const unsigned char *bytes, size_t width);
+
+/* What a message of several lines means as a cell: the text up to a NUL, on one line. */
+Cell field_label(const unsigned char *bytes, size_t width);
 
 /* `name`, or name_2, name_3... when that is taken. The result is interned, and now taken. */
 const char *name_unique(Dictionary *taken, const char *name);

@@ -136,7 +136,8 @@ static bool is_reset(double latest, double time) {
 }
 
 /* Reads the events, with their clocks as the NEV's own resets number them. */
-static bool read_packets(const Nev *nev, Events *events, Catalogue *clocks, Error *err) {
+static bool read_packets(const Nev *nev, uint64_t zero, Events *events, Catalogue *clocks,
+                         Error *err) {
     Input *input = nev->input;
     int64_t clock = 1;
     double latest = 0;
@@ -161,6 +162,7 @@ static bool read_packets(const Nev *nev, Events *events, Catalogue *clocks, Erro
         }
         latest = event.time > latest ? event.time : latest;
         event.clock = clock;
+        event.time = (double)(int64_t)(tick - zero) / nev->tick_rate;
         if (read_event(packet + nev->stamp_size, nev->packet_size - nev->stamp_size, &event)) {
             events_add(events, event);
         }
@@ -168,10 +170,10 @@ static bool read_packets(const Nev *nev, Events *events, Catalogue *clocks, Erro
     return false;
 }
 
-bool nev_add_events(const Nev *nev, Recording *recording, Error *err) {
+bool nev_add_events(const Nev *nev, uint64_t zero, Recording *recording, Error *err) {
     OWNED_BY(events_free) Events events = {0};
     OWNED_BY(catalogue_free) Catalogue own = {0};
-    if (!read_packets(nev, &events, &own, err)) {
+    if (!read_packets(nev, zero, &events, &own, err)) {
         return false;
     }
     const Catalogue *catalogue = &recording->reader.catalogue;
@@ -200,8 +202,8 @@ static bool open_nev(Reader *reader, const char *address, Error *err) {
     Recording *recording = recording_init(reader);
     recording->has_events = true;
     Nev nev = {.input = reader->input};
-    const bool read =
-        read_headers(&nev, err) && read_packets(&nev, &recording->events, &reader->catalogue, err);
+    const bool read = read_headers(&nev, err) &&
+                      read_packets(&nev, 0, &recording->events, &reader->catalogue, err);
     free(nev.electrodes);
     return read && recording_start(recording, err);
 }

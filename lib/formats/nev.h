@@ -26,5 +26,6 @@ void nev_close(Nev *nev);
 
 /* What the headers say of an electrode, which may be nothing. */
 Electrode nev_electrode(const Nev *nev, uint32_t id);
-/* Adds the digital events and comments to a recording, on the clocks that its catalogue has. */
-CHECKED bool nev_add_events(const Nev *nev, Recording *recording, Error *err);
+/* Adds the digital events and comments to a recording, on the clocks that its catalogue has.
+ * `zero` is the time stamp of its time 0. */
+CHECKED bool nev_add_events(const Nev *nev, uint64_t zero, Recording *recording, Error *err);

@@ -1,9 +1,11 @@
 /* Blackrock NSx 2.1 to 3.0, with the events of the NEV beside it. */
 #include "base/limits.h"
 #include "base/memory.h"
+#include "formats/array_store.h"
 #include "formats/fields.h"
 #include "formats/interleaved.h"
 #include "formats/nev.h"
+#include "formats/nsx_ptp.h"
 
 enum {
     BASE_RATE = 30000, /* Hz; a file gives its rate as a period of this */
@@ -20,25 +22,22 @@ enum {
 
     PACKET_MARK = 1,
     MOST_PACKET_HEADER_BYTES = 13,
-    PTP_TICK_RATE = 1000000000,
 };
 
 /* A packet of samples. */
 typedef struct {
     off_t offset; /* of its samples */
     size_t count;
-    int64_t clock;
     double time;
-    const char *gap; /* why it starts a stretch; NULL when it continues one */
-    bool cut;        /* the file ends inside it */
+    bool cut; /* the file ends inside it */
 } Packet;
 
 typedef struct {
     Recording recording;
     size_t stamp_size; /* bytes */
     double tick_rate;  /* Hz */
+    uint64_t zero;     /* the time stamp of time 0 */
     Packet latest;
-    double due; /* when the next sample of the stretch would be taken */
 } Nsx;
 
 static Track *add_track(Recording *recording, uint32_t period, size_t channel_count, Error *err) {
@@ -119,22 +118,6 @@ static bool read_channel(Track *track, const Input *input, const unsigned char *
     return true;
 }
 
-/* Says how the packet follows the one before, allowing half a period either way. */
-static void place_packet(Nsx *nsx, Packet *packet) {
-    const double period = 1 / nsx->recording.tracks[0].stored.rate;
-    const double late = packet->time - nsx->due;
-    packet->clock = nsx->latest.clock;
-    if (packet->clock == 0 || late < -period / 2) {
-        packet->clock++;
-        packet->gap = "clock reset";
-    } else if (late > period / 2) {
-        packet->gap = "pause";
-    } else {
-        packet->time = nsx->due;
-    }
-    nsx->due = packet->time + (double)packet->count * period;
-}
-
 static size_t packet_header_size(const Nsx *nsx) {
     return 1 + nsx->stamp_size + sizeof(uint32_t);
 }
@@ -189,47 +172,45 @@ static bool next_packet(Nsx *nsx, Error *err) {
                            (intmax_t)packet.offset);
         }
         const bool wide = nsx->stamp_size == sizeof(uint64_t);
-        packet.time =
-            (double)(wide ? field_u64(header + 1) : field_u32(header + 1)) / nsx->tick_rate;
+        const uint64_t tick = wide ? field_u64(header + 1) : field_u32(header + 1);
+        packet.time = (double)(int64_t)(tick - nsx->zero) / nsx->tick_rate;
         packet.count = field_u32(header + 1 + nsx->stamp_size);
         packet.offset += (off_t)size;
         if (!count_rows(nsx, row_size, &packet, err)) {
             return false;
         }
     }
-    if (packet.count > 0) {
-        place_packet(nsx, &packet);
-    }
     nsx->latest = packet;
     return true;
 }
 
-static bool advance(Recording *recording, Error *err) {
-    Nsx *nsx = (Nsx *)recording;
+static bool index_packets(Nsx *nsx, Track *track, off_t first_packet, Error *err) {
+    const Input *input = nsx->recording.reader.input;
     const Packet *packet = &nsx->latest;
-    if (!next_packet(nsx, err)) {
-        return false;
-    }
-    if (packet->gap != NULL) {
-        track_begin_stretch(recording->tracks, packet->clock, packet->time, packet->gap);
-    }
-    track_offer_extent(recording->tracks, input_extent(recording->reader.input, packet->offset),
-                       packet->count);
-    recording->ended = packet->count == 0;
-    return true;
-}
-
-static bool survey_clocks(Nsx *nsx, off_t first_packet, Error *err) {
-    const Packet start = {.offset = first_packet};
-    for (nsx->latest = start; next_packet(nsx, err);) {
-        if (nsx->latest.count == 0) {
-            nsx->latest = start;
+    track->store = array_store_of_int16(track);
+    for (nsx->latest = (Packet){.offset = first_packet}; next_packet(nsx, err);) {
+        if (packet->count == 0) {
             return true;
         }
-        catalogue_cover(&nsx->recording.reader.catalogue, nsx->latest.clock,
-                        (Interval){nsx->latest.time, nsx->due});
+        array_store_add(track->store, input, packet->offset, packet->count);
+        store_place(track->store, track->stored.rate, packet->count, packet->time);
     }
     return false;
+}
+
+/* A PTP clock counts from 1970, where a double cannot tell nanoseconds apart. */
+static bool index_samples(Nsx *nsx, Track *track, off_t first_packet, Error *err) {
+    Reader *reader = &nsx->recording.reader;
+    unsigned char header[MOST_PACKET_HEADER_BYTES] = {0};
+    if (nsx->tick_rate == PTP_TICK_RATE && nsx->stamp_size == sizeof(uint64_t) &&
+        first_packet + (off_t)sizeof header <= reader->input->size &&
+        !input_read_at(reader->input, first_packet, header, sizeof header, err)) {
+        return false;
+    }
+    nsx->zero = field_u64(header + 1);
+    return field_u32(header + 1 + sizeof(uint64_t)) == 1
+               ? ptp_index(reader, track, first_packet, nsx->zero, err)
+               : index_packets(nsx, track, first_packet, err);
 }
 
 static bool read_header(Nsx *nsx, Error *err) {
@@ -241,9 +222,8 @@ static bool read_header(Nsx *nsx, Error *err) {
     }
     nsx->stamp_size = header[0] == 'B' ? sizeof(uint64_t) : sizeof(uint32_t);
     nsx->tick_rate = field_u32(header + AT_TICK_RATE);
-    if (nsx->tick_rate == 0 || nsx->tick_rate == PTP_TICK_RATE) {
-        return FAIL_IN(input, err, "NSx with %.0f time stamps a second cannot be read",
-                       nsx->tick_rate);
+    if (nsx->tick_rate == 0) {
+        return FAIL_IN(input, err, "its NSx header is damaged: it has no rate of time stamps");
     }
     const size_t count = field_u32(header + AT_CHANNEL_COUNT);
     Track *track = add_track(recording, field_u32(header + AT_PERIOD), count, err);
@@ -259,8 +239,11 @@ static bool read_header(Nsx *nsx, Error *err) {
             return false;
         }
     }
-    recording->advance = advance;
-    return survey_clocks(nsx, (off_t)(HEADER_BYTES + count * ENTRY_BYTES), err);
+    if (!index_samples(nsx, track, (off_t)(HEADER_BYTES + count * ENTRY_BYTES), err)) {
+        return false;
+    }
+    recording_cover(recording, track);
+    return true;
 }
 
 static bool open_nsx(Reader *reader, const char *address, Error *err) {
@@ -273,7 +256,7 @@ static bool open_nsx(Reader *reader, const char *address, Error *err) {
     }
     const bool old = field_starts(input->bytes, input->count, "NEURALSG");
     return (old ? read_old_header(recording, &nev, err) : read_header((Nsx *)reader, err)) &&
-           (nev.input == NULL || nev_add_events(&nev, recording, err)) &&
+           (nev.input == NULL || nev_add_events(&nev, ((Nsx *)reader)->zero, recording, err)) &&
            recording_start(recording, err);
 }
 

@@ -1,6 +1,7 @@
 #include "formats/reader.h"
 
 #include "base/memory.h"
+#include "formats/members.h"
 
 /* The first that knows a source reads it, so those without a signature come last. */
 #define EACH_FORMAT(FORMAT)                                                                        \
@@ -9,6 +10,10 @@
     FORMAT(nsx_format)                                                                             \
     FORMAT(nev_format)                                                                             \
     FORMAT(edf_format)                                                                             \
+    FORMAT(npy_format)                                                                             \
+    FORMAT(brainvision_format)                                                                     \
+    FORMAT(open_ephys_format)                                                                      \
+    FORMAT(spikeglx_format)                                                                        \
     FORMAT(matlab_format)                                                                          \
     FORMAT(raw_format)                                                                             \
     FORMAT(csv_format)
@@ -64,13 +69,19 @@ Reader *reader_open(const char *address, const ReadOptions *options, Error *err)
     const Format *format = format_of_address(address);
     Input *input = NULL;
     if (format == NULL) {
-        input = input_open(address, options->outlet, err);
+        const char *path = address;
+        const bool described = options->raw || (!isnan(options->rate) && !path_is_folder(path));
+        if (!described && !members_find_header(address, &path, err)) {
+            return NULL;
+        }
+        input = input_open(path, options->outlet, err);
         if (input == NULL || !find_format(input, options, &format, err)) {
             input_close(input);
             return NULL;
         }
     }
-    Reader *reader = reader_new(format->size, input != NULL ? input->name : address, options);
+    const bool standard = input != NULL && strcmp(address, "-") == 0;
+    Reader *reader = reader_new(format->size, standard ? input->name : address, options);
     reader->input = input;
     if (!format->open(reader, address, err)) {
         reader_close(reader);

@@ -6,6 +6,7 @@
 
 #include "formats/catalogue.h"
 #include "formats/input.h"
+#include "formats/selection.h"
 #include "formats/spelling.h"
 
 /* What the user said about the sources. Each format takes what concerns it. A number that was not
@@ -25,6 +26,7 @@ typedef struct {
     DecimalMark decimal;
     int64_t header_line; /* from 1; 0 when not given */
     bool concat;
+    Selection selection;
 
     /* Not the user's: where the source stands. */
     bool first;            /* of its rig's sources */
@@ -59,7 +61,8 @@ typedef struct {
     bool (*recognise)(const unsigned char *head, size_t size, const ReadOptions *options);
     bool seeks;  /* it needs a regular input, so a pipe is first copied to a temporary file */
     size_t size; /* of its structure */
-    /* Sets `next`, and fills in the catalogue and opening.main. */
+    /* Sets `next`, and fills in the catalogue and opening.main. The address is as the user gave it,
+     * whereas the input of a recording in several files is its header. */
     bool (*open)(Reader *reader, const char *address, Error *err);
 } Format;
 

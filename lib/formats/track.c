@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
+#include "formats/store.h"
 
 #include <strings.h>
 
@@ -76,7 +77,14 @@ static size_t pick(const Signal *stored, const Names *wanted, size_t *picks) {
     return count;
 }
 
+const char *track_own_name(const Track *track) {
+    return track->name != NULL ? track->name : intern_format("signal_%gHz", track->stored.rate);
+}
+
 size_t track_count_wanted(const Track *track, const Names *wanted) {
+    if (track->left_out) {
+        return 0;
+    }
     OWNED size_t *picks = NEW(size_t, track->stored.channel_count);
     return pick(&track->stored, wanted, picks);
 }
@@ -99,10 +107,13 @@ void track_declare(Track *track, Reader *reader, const char *name) {
         chosen->channels[i].auxiliary &= wanted->count == 0;
     }
     track->block_rows = rows_in_block(&track->stored, reader->options.block_ms);
+    track->stream->own_name = track->name;
+    track->time = selection_time(&reader->options.selection);
     track->run.clock = 1;
 }
 
 void track_free(Track *track) {
+    store_free(track->store);
     signal_free(&track->stored);
     free(track->picks);
     free(track->read);
@@ -112,7 +123,7 @@ void track_free(Track *track) {
 static const char *all_channel_names(const Track *tracks, size_t count) {
     OWNED_BY(names_free) Names names = {0};
     for (size_t t = 0; t < count; t++) {
-        for (size_t i = 0; i < tracks[t].stored.channel_count; i++) {
+        for (size_t i = 0; !tracks[t].left_out && i < tracks[t].stored.channel_count; i++) {
             names_add(&names, tracks[t].stored.channels[i].name);
         }
     }
@@ -124,7 +135,8 @@ bool tracks_have_wanted(const Track *tracks, size_t count, const Reader *reader,
     for (size_t i = 0; i < wanted->count; i++) {
         bool found = false;
         for (size_t t = 0, index; t < count && !found; t++) {
-            found = find_channel(&tracks[t].stored, wanted->items[i], &index);
+            found =
+                !tracks[t].left_out && find_channel(&tracks[t].stored, wanted->items[i], &index);
         }
         if (!found) {
             return FAIL(err, "%s has no channel '%s'; its channels are: %s", reader->name,
@@ -135,14 +147,53 @@ bool tracks_have_wanted(const Track *tracks, size_t count, const Reader *reader,
 }
 
 void track_begin_stretch(Track *track, int64_t clock, double origin, const char *reason) {
-    if (track->run.start > 0) {
+    if (track->begun) {
         track->gap = reason;
     }
+    track->skipped = 0;
     track->run = (Block){.clock = clock, .origin = origin};
 }
 
 double track_time(const Track *track) {
     return block_time(&track->run, &track->stored, 0);
+}
+
+size_t rows_before(double seconds, double rate) {
+    static const double rounding = 1e-4; /* of a period, so that a sample's own time selects it */
+    return rows_from_number(ceil(seconds * rate - rounding));
+}
+
+size_t track_rows_before(const Track *track, double time) {
+    const size_t rows = rows_before(time - track->run.origin, track->stored.rate);
+    return rows - size_min(rows, (size_t)track->run.start);
+}
+
+void track_skip(Track *track, size_t count) {
+    track->run.start += (int64_t)count;
+    track->skipped += (int64_t)count;
+}
+
+static void consume(Track *track, size_t count) {
+    Block *run = &track->run;
+    const Signal *offered = track->must_pick ? &track->stored : &track->stream->signal;
+    const size_t size = count * signal_row_size(offered);
+    run->start += (int64_t)count;
+    run->count -= count;
+    if (run->samples != NULL) {
+        run->samples = (const unsigned char *)run->samples + size;
+    } else {
+        track->extent.offset += (off_t)size;
+    }
+}
+
+void track_clip(Track *track) {
+    const Interval time = track->time;
+    const size_t early = size_min(track->run.count, track_rows_before(track, time.from));
+    consume(track, early);
+    track->skipped += (int64_t)early;
+    if (track_rows_before(track, time.to) == 0) {
+        consume(track, track->run.count);
+    }
 }
 
 void track_offer_chosen(Track *track, const void *rows, size_t count) {
@@ -165,8 +216,13 @@ void track_offer_extent(Track *track, Extent stored_rows, size_t count) {
     track->extent = stored_rows;
 }
 
+static size_t next_block_rows(const Track *track) {
+    return size_min(size_min(track->run.count, track->block_rows),
+                    track_rows_before(track, track->time.to));
+}
+
 double track_block_end(const Track *track) {
-    return block_time(&track->run, &track->stored, size_min(track->run.count, track->block_rows));
+    return block_time(&track->run, &track->stored, next_block_rows(track));
 }
 
 /* Inlined for each sample size, so that the copy is one move. */
@@ -209,20 +265,13 @@ bool track_next(Track *track, Frame *frame, Error *err) {
         track->gap = NULL;
         return true;
     }
-    Block *run = &track->run;
     *frame = stream_frame(track->stream, FRAME_SAMPLES);
-    frame->block = *run;
-    frame->block.count = size_min(run->count, track->block_rows);
+    frame->block = track->run;
+    frame->block.origin += (double)track->skipped / track->stored.rate;
+    frame->block.start -= track->skipped;
+    frame->block.count = next_block_rows(track);
     frame->extent = track->extent;
-
-    const Signal *offered = track->must_pick ? &track->stored : frame->signal;
-    const size_t size = frame->block.count * signal_row_size(offered);
-    run->start += (int64_t)frame->block.count;
-    run->count -= frame->block.count;
-    if (run->samples != NULL) {
-        run->samples = (const unsigned char *)run->samples + size;
-    } else {
-        track->extent.offset += (off_t)size;
-    }
+    track->begun = true;
+    consume(track, frame->block.count);
     return !track->must_pick || keep_chosen(track, frame, err);
 }

@@ -5,22 +5,40 @@
 
 enum { BLOCK_BYTES = 256 << 10 };
 
+typedef struct Store Store;
+
 typedef struct {
-    Signal stored;  /* every channel, as the source has them */
-    Stream *stream; /* the chosen channels; NULL when none is chosen */
-    size_t *picks;  /* for each chosen channel, its place among the stored */
+    const char *name; /* the source's own for this signal; NULL when it has none */
+    Store *store;     /* owned; NULL when the format offers the rows itself */
+    bool left_out;    /* by --stream */
+    Signal stored;    /* every channel, as the source has them */
+    Stream *stream;   /* the chosen channels; NULL when none is chosen */
+    size_t *picks;    /* for each chosen channel, its place among the stored */
     size_t block_rows;
+    Interval time; /* that is wanted */
 
     Block run;       /* offered and still to go out */
     Extent extent;   /* where the run lies, when run.samples is NULL */
     bool must_pick;  /* the run's rows are stored rows, and those are not the chosen ones */
     const char *gap; /* the reason for a gap that is still to go out */
+    int64_t skipped; /* rows at the start of the stretch that did not go out */
+    bool begun;      /* some rows have gone out */
     unsigned char *read;
     unsigned char *picked;
 } Track;
 
+/* A count from a header or a product, kept within what a size can hold. 0 for NAN. */
+static inline size_t rows_from_number(double rows) {
+    return (size_t)fmin(fmax(rows, 0), 0x1p62);
+}
+
+/* How many rows of a stretch are taken in its first seconds. */
+size_t rows_before(double seconds, double rate);
+
 /* Adds a stored channel. Its name loses trailing dots and spaces, and a voltage becomes uV. */
 void track_add_channel(Track *track, Channel channel);
+/* Its own name, or one made from its rate. */
+const char *track_own_name(const Track *track);
 /* How many of the stored channels `wanted` names; all of them when it is empty. */
 size_t track_count_wanted(const Track *track, const Names *wanted);
 /* Chooses the channels that the options name, of which there must be some, and catalogues them. */
@@ -36,6 +54,13 @@ CHECKED bool tracks_have_wanted(const Track *tracks, size_t count, const Reader 
 void track_begin_stretch(Track *track, int64_t clock, double origin, const char *reason);
 /* The time of the next sample to go out. */
 double track_time(const Track *track);
+
+/* How many rows, from the next on, would be taken before this time if the stretch went on. */
+size_t track_rows_before(const Track *track, double time);
+/* Passes over the first rows of a stretch, instead of offering them. */
+void track_skip(Track *track, size_t count);
+/* Takes back the rows on offer that are not in the wanted time. It is due before each frame. */
+void track_clip(Track *track);
 
 /* Each offers the next `count` rows, once the former have gone out. Memory is borrowed till then.
  */

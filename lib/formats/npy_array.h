@@ -1,0 +1,28 @@
+/* An array in NumPy's .npy format. */
+#pragma once
+
+#include "formats/elements.h"
+#include "formats/input.h"
+
+typedef struct {
+    Input *input;
+    off_t offset; /* of the first item */
+    bool is_text; /* the items are strings of element.size bytes, and not numbers */
+    Element element;
+    bool fortran_order;
+    size_t rank;
+    size_t shape[2];
+    size_t count; /* of items, by the size of the file: a crash leaves the shape stale */
+} Npy;
+
+bool npy_recognise(const unsigned char *head, size_t size);
+/* Reads the header of a regular input, which it borrows. */
+CHECKED bool npy_read_header(Npy *npy, Input *input, Error *err);
+
+/* Opens a file for npy_close to close, even after a failure. One that does not exist, or is empty,
+ * is an array of nothing. */
+CHECKED bool npy_open(Npy *npy, const char *path, Error *err);
+void npy_close(Npy *npy);
+
+CHECKED bool npy_read_numbers(const Npy *npy, size_t first, size_t count, double *values,
+                              Error *err);

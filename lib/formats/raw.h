@@ -1,0 +1,9 @@
+/* Samples that the options describe, for want of a header that does. */
+#pragma once
+
+#include "formats/recording.h"
+
+/* As --columns or --channel-count gives it; 0 without either. */
+size_t raw_channel_count(const ReadOptions *options);
+/* A track with the rate, gain and names of the options. */
+Track *raw_add_track(Recording *recording, SampleType type, size_t channel_count);
