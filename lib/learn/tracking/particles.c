@@ -45,7 +45,7 @@ static void start(const Tracker *tracker, void *state, const Track *track, size_
     const size_t count = tracker->particle_count;
     for (size_t i = 0; i < vectors_for(count); i++) {
         Bundle *bundle = &swarm->bundles[i];
-        bundle->beliefs = bundle->drawn = (Beliefs){
+        bundle->beliefs = (Beliefs){
             .value = doubles_of(track->inputs[INPUT_START][trial]),
             .uncertainty = doubles_of(tracker->values[KALMAN_FIRST_UNCERTAINTY]),
 
@@ -103,6 +103,8 @@ static void draw(Bundle *bundles, size_t particle, size_t parent) {
 
 /* Systematic resampling: evenly spaced points, from a random `phase`, on the summed weights. */
 static void resample(Bundle *bundles, size_t count, double phase) {
+    Bundle *last = &bundles[vectors_for(count) - 1];
+    last->drawn = last->beliefs; /* for its padding, whose variances must not both be 0 */
     size_t parent = 0;
     double reach = bundles[0].weight[0];
     for (size_t particle = 0; particle < count; particle++) {
