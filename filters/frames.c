@@ -33,7 +33,7 @@ static const Option options[] = {
 typedef struct {
     Stage *stage;
     Page page;
-    Tally tally;
+    Census census;
     Watch *watch;
 } Inspection;
 
@@ -47,9 +47,9 @@ static bool take_frame(Inspection *inspection, const Frame *frame, Error *err) {
         return false;
     }
     if (chosen.list) {
-        describe_frame(&inspection->page, frame, inspection->tally.bytes);
+        describe_frame(&inspection->page, frame, inspection->census.bytes);
     }
-    tally_add(&inspection->tally, frame);
+    census_add(&inspection->census, frame);
     return (!inspection->watch || watch_add(inspection->watch, frame, err)) &&
            (!stage->outlet || !frame->stream || stage_put(stage, frame, err));
 }
@@ -78,12 +78,12 @@ static bool inspect(Stage *stage, Frame *opening, Error *err) {
     bool ok = take_frames(&inspection, opening, err);
     watch_stop(inspection.watch);
     if (!chosen.list && !chosen.watch && !chosen.check && !chosen.to) {
-        describe_tally(&inspection.page, &inspection.tally);
+        describe_census(&inspection.page, &inspection.census);
     }
     Error ignored;
     ok = page_flush(&inspection.page, ok ? err : &ignored) && ok;
     page_free(&inspection.page);
-    tally_free(&inspection.tally);
+    census_free(&inspection.census);
     return ok;
 }
 

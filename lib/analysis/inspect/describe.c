@@ -83,7 +83,7 @@ static void describe_channels(Page *page, const Signal *signal, bool auxiliary) 
     }
 }
 
-static void describe_signal(Page *page, const StreamTally *stream) {
+static void describe_signal(Page *page, const StreamCensus *stream) {
     OWNED_BY(buffer_free) Buffer text = {0};
     add_signal(&text, stream->signal);
     page_line(page, "signal %s: %s, %ju %s%s, %ju %s%s", stream->name, buffer_text(&text),
@@ -97,7 +97,7 @@ static void describe_signal(Page *page, const StreamTally *stream) {
     describe_channels(page, stream->signal, true);
 }
 
-static void describe_table(Page *page, const StreamTally *stream) {
+static void describe_table(Page *page, const StreamCensus *stream) {
     OWNED_BY(buffer_free) Buffer text = {0};
     add_columns(&text, stream->table);
     page_line(page, "table %s: %ju %s%s, %ju %s%s", stream->name, COUNTED(stream->rows, "row"),
@@ -105,7 +105,7 @@ static void describe_table(Page *page, const StreamTally *stream) {
     page_line(page, "  columns: %s", buffer_text(&text));
 }
 
-static void describe_gaps(Page *page, const StreamTally *stream) {
+static void describe_gaps(Page *page, const StreamCensus *stream) {
     for (size_t i = 0; i < stream->gap_count && i < GAPS_SHOWN; i++) {
         const GapNote *gap = &stream->gaps[i];
         if (isnan(gap->time)) {
@@ -120,18 +120,18 @@ static void describe_gaps(Page *page, const StreamTally *stream) {
     }
 }
 
-void describe_tally(Page *page, const Tally *tally) {
-    const Opening *opening = tally->opening;
+void describe_census(Page *page, const Census *census) {
+    const Opening *opening = census->opening;
     page_line(page, "%s: %ju %s%s, %" PRIu64 " bytes, main output %s",
-              opening->live ? "live stream" : "stream", COUNTED(tally->frames, "frame"),
-              tally->bytes, opening->main);
+              opening->live ? "live stream" : "stream", COUNTED(census->frames, "frame"),
+              census->bytes, opening->main);
     for (size_t i = 0; i < opening->stage_count; i++) {
         const Provenance *stage = &opening->stages[i];
         page_line(page, "  %s %s  # peck %s", stage->piped ? "|" : "$", stage->command,
                   stage->version);
     }
-    for (size_t i = 0; i < tally->names.count; i++) {
-        const StreamTally *stream = &tally->streams[i];
+    for (size_t i = 0; i < census->names.count; i++) {
+        const StreamCensus *stream = &census->streams[i];
         (stream->signal ? describe_signal : describe_table)(page, stream);
         describe_gaps(page, stream);
     }

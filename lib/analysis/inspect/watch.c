@@ -1,6 +1,6 @@
 #include "analysis/inspect/watch.h"
 
-#include "analysis/inspect/tally.h"
+#include "analysis/inspect/census.h"
 #include "base/clock.h"
 #include "base/limits.h"
 #include "base/memory.h"
@@ -30,12 +30,12 @@ struct Watch {
     double reported;
 
     pthread_mutex_t lock; /* guards the rest */
-    Tally tally;
+    Census census;
     Pace paces[MAX_STREAMS];
     Error failure;
 };
 
-static void time_block(Pace *pace, const StreamTally *stream) {
+static void time_block(Pace *pace, const StreamCensus *stream) {
     double lag = clock_seconds() - stream->end_time;
     pace->least_lag = pace->clock_count == stream->clock_count ? fmin(pace->least_lag, lag) : lag;
     pace->clock_count = stream->clock_count;
@@ -44,9 +44,9 @@ static void time_block(Pace *pace, const StreamTally *stream) {
 
 bool watch_add(Watch *watch, const Frame *frame, Error *err) {
     pthread_mutex_lock(&watch->lock);
-    const StreamTally *stream = tally_add(&watch->tally, frame);
+    const StreamCensus *stream = census_add(&watch->census, frame);
     if (frame->kind == FRAME_SAMPLES) {
-        time_block(&watch->paces[stream - watch->tally.streams], stream);
+        time_block(&watch->paces[stream - watch->census.streams], stream);
     }
     bool ok = watch->failure.kind == ERROR_NONE;
     if (!ok) {
@@ -56,7 +56,7 @@ bool watch_add(Watch *watch, const Frame *frame, Error *err) {
     return ok;
 }
 
-static void report_stream(Watch *watch, const StreamTally *stream, Pace *pace, double now) {
+static void report_stream(Watch *watch, const StreamCensus *stream, Pace *pace, double now) {
     OWNED_BY(buffer_free) Buffer timing = {0};
     if (stream->signal && stream->rows > 0) {
         bool silent = stream->rows == pace->rows;
@@ -80,8 +80,8 @@ static void report_stream(Watch *watch, const StreamTally *stream, Pace *pace, d
 static void report(Watch *watch) {
     pthread_mutex_lock(&watch->lock);
     double now = clock_seconds();
-    for (size_t i = 0; i < watch->tally.names.count; i++) {
-        report_stream(watch, &watch->tally.streams[i], &watch->paces[i], now);
+    for (size_t i = 0; i < watch->census.names.count; i++) {
+        report_stream(watch, &watch->census.streams[i], &watch->paces[i], now);
     }
     watch->reported = now;
     pthread_mutex_unlock(&watch->lock);
@@ -107,7 +107,7 @@ static void *keep_reporting(void *context) {
 static void watch_free(Watch *watch) {
     close(watch->stop_bell);
     page_free(&watch->page);
-    tally_free(&watch->tally);
+    census_free(&watch->census);
     pthread_mutex_destroy(&watch->lock);
     free(watch);
 }

@@ -9,7 +9,7 @@ typedef struct Watch Watch;
 
 /* `aside` is as for page_new. */
 CHECKED Watch *watch_start(bool aside, Error *err);
-/* Takes frames as tally_add does. Fails once the reports cannot be written. */
+/* Takes frames as census_add does. Fails once the reports cannot be written. */
 CHECKED bool watch_add(Watch *watch, const Frame *frame, Error *err);
 /* Writes a last report. Accepts NULL. */
 void watch_stop(Watch *watch);

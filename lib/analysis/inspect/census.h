@@ -1,4 +1,4 @@
-/* Counts of what a stream has carried so far. A Tally starts as {0}. */
+/* Counts of what a stream has carried so far. A Census starts as {0}. */
 #pragma once
 
 #include "analysis/inspect/page.h"
@@ -27,17 +27,17 @@ typedef struct {
     double end_time; /* just after its latest sample */
     int64_t clock;
     size_t clock_count;
-} StreamTally;
+} StreamCensus;
 
 typedef struct {
     const Opening *opening;
     uint64_t frames;
     uint64_t bytes;
     Names names;
-    StreamTally *streams; /* one for each name */
+    StreamCensus *streams; /* one for each name */
     size_t capacity;
-} Tally;
+} Census;
 
 /* A ROWS frame comes with its rows decoded. Returns the frame's stream, if it has one. */
-const StreamTally *tally_add(Tally *tally, const Frame *frame);
-void tally_free(Tally *tally);
+const StreamCensus *census_add(Census *census, const Frame *frame);
+void census_free(Census *census);

@@ -1,19 +1,19 @@
-#include "analysis/inspect/tally.h"
+#include "analysis/inspect/census.h"
 
 #include "base/memory.h"
 
-static StreamTally *stream_of(Tally *tally, const Frame *frame) {
-    size_t index = tally->names.count;
-    if (!names_find(&tally->names, frame->stream, &index)) {
-        names_add(&tally->names, frame->stream);
-        RESERVE(tally->streams, tally->capacity, index + 1);
-        tally->streams[index] = (StreamTally){
+static StreamCensus *stream_of(Census *census, const Frame *frame) {
+    size_t index = census->names.count;
+    if (!names_find(&census->names, frame->stream, &index)) {
+        names_add(&census->names, frame->stream);
+        RESERVE(census->streams, census->capacity, index + 1);
+        census->streams[index] = (StreamCensus){
             .name = frame->stream, .signal = frame->signal, .table = frame->table, .end_time = NAN};
     }
-    return &tally->streams[index];
+    return &census->streams[index];
 }
 
-static void add_block(StreamTally *stream, const Block *block) {
+static void add_block(StreamCensus *stream, const Block *block) {
     if (stream->rows == 0) {
         stream->first_time = block_time(block, stream->signal, 0);
     }
@@ -23,23 +23,23 @@ static void add_block(StreamTally *stream, const Block *block) {
     stream->clock = block->clock;
 }
 
-static void add_gap(StreamTally *stream, const char *reason) {
+static void add_gap(StreamCensus *stream, const char *reason) {
     if (stream->gap_count < GAPS_SHOWN) {
         stream->gaps[stream->gap_count] = (GapNote){reason, stream->rows, stream->end_time};
     }
     stream->gap_count++;
 }
 
-const StreamTally *tally_add(Tally *tally, const Frame *frame) {
-    tally->frames++;
-    tally->bytes += frame->size;
+const StreamCensus *census_add(Census *census, const Frame *frame) {
+    census->frames++;
+    census->bytes += frame->size;
     if (frame->kind == FRAME_OPEN) {
-        tally->opening = frame->opening;
+        census->opening = frame->opening;
     }
     if (!frame->stream) {
         return NULL;
     }
-    StreamTally *stream = stream_of(tally, frame);
+    StreamCensus *stream = stream_of(census, frame);
     stream->bytes += frame->size;
     if (frame->kind == FRAME_SAMPLES) {
         add_block(stream, &frame->block);
@@ -51,7 +51,7 @@ const StreamTally *tally_add(Tally *tally, const Frame *frame) {
     return stream;
 }
 
-void tally_free(Tally *tally) {
-    names_free(&tally->names);
-    free(tally->streams);
+void census_free(Census *census) {
+    names_free(&census->names);
+    free(census->streams);
 }
