@@ -27,6 +27,7 @@ typedef struct {
 struct Inlet {
     Receiver *receiver;
     Outlet *outlet;
+    Sender *tended;
     bool (*idle)(void *context, Error *err);
     void *idle_context;
 
@@ -92,6 +93,11 @@ bool inlet_reads_file(const Inlet *inlet) {
 
 void inlet_serve(Inlet *inlet, Outlet *outlet) {
     inlet->outlet = outlet;
+    inlet->tended = outlet ? outlet_sender(outlet) : NULL;
+}
+
+void inlet_tend(Inlet *inlet, Sender *sender) {
+    inlet->tended = sender;
 }
 
 void inlet_on_idle(Inlet *inlet, bool (*idle)(void *context, Error *err), void *context) {
@@ -122,7 +128,7 @@ static void make_room(Inlet *inlet) {
 static bool receive(Inlet *inlet, size_t *size, Error *err) {
     Receiver *receiver = inlet->receiver;
     Buffer *buffer = &inlet->buffer;
-    Sender *output = inlet->outlet ? outlet_sender(inlet->outlet) : NULL;
+    Sender *output = inlet->tended;
     if ((inlet->idle && !inlet->idle(inlet->idle_context, err)) ||
         (inlet->outlet && !outlet_flush(inlet->outlet, err))) {
         return false;

@@ -20,6 +20,8 @@ bool inlet_reads_file(const Inlet *inlet);
 
 /* Before each wait for input, the inlet flushes this outlet, and watches it for hang-up. */
 void inlet_serve(Inlet *inlet, Outlet *outlet);
+/* For a stage with no outlet: while it waits for input, the inlet tends this sender. */
+void inlet_tend(Inlet *inlet, Sender *sender);
 /* Before each wait for input, the inlet calls this. */
 void inlet_on_idle(Inlet *inlet, bool (*idle)(void *context, Error *err), void *context);
 

@@ -6,6 +6,7 @@
 #include "stream/socket/sender.h"
 #include "stream/socket/settings.h"
 #include "stream/socket/tap.h"
+#include "stream/strand.h"
 
 #include <errno.h>
 
@@ -60,6 +61,9 @@ Receiver *receiver_open(const char *address, Error *err) {
 }
 
 bool link_wait(int fd, int timeout_ms, Sender *output, bool *ready, Error *err) {
+    if (strand_is_current()) {
+        return strand_wait(fd, timeout_ms, ready, err);
+    }
     struct pollfd watched[] = {{.fd = fd, .events = POLLIN}, {.fd = -1}};
     if (output) {
         watched[1] = (struct pollfd){.fd = output->watch.fd, .events = output->watch.events};

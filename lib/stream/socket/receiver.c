@@ -247,7 +247,10 @@ static void say_farewell(SocketReceiver *self, Message farewell) {
         Error ignored;
         bool ready;
         if (!port_receive(self->port, &peer, &message)) {
-            if (!link_wait(port_fd(self->port), BEAT_MS, NULL, &ready, &ignored) || !ready) {
+            if (!link_wait(port_fd(self->port), BEAT_MS, NULL, &ready, &ignored)) {
+                return;
+            }
+            if (!ready) {
                 send_credit(self);
             }
         } else if (message.kind == MESSAGE_STOP && peer_equal(&peer, &self->peer)) {
