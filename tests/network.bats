@@ -139,9 +139,9 @@ END
     start_rig 1
     throttle="$PYTHON throttle.py" start_lab
     eventually frames --check day.peck 2>/dev/null
-    lines=$(wc -l <analysis.out)
+    done_by_then=$(wc -l <analysis.out)
     equals_offline
-    [ "$lines" -lt $(($(wc -l <offline.csv) * 3 / 4)) ]
+    [ "$done_by_then" -lt $(($(wc -l <offline.csv) * 3 / 4)) ]
 }
 
 @test "a killed rig has spooled all but its last moment, and the reader says so" {
