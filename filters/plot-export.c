@@ -1,5 +1,5 @@
 /* plot-export: ends a pipeline with a table, a signal, a figure or a report. */
-#include "analysis/export/exporter.h"
+#include "analysis/export/live.h"
 #include "plot/figure.h"
 #include "stream/sink.h"
 
@@ -17,6 +17,7 @@ static const Option options[] = {
     {"format", "NAME", "the format, where no extension gives it", .text = &settings.format},
     {"start", "TIME", "for EDF and NWB, the date and time at which the clock read 0",
      .text = &settings.start},
+    {"live", NULL, "draw the figure again as data arrive", .flag = &settings.live},
     {NULL, "PART", "figures (.svg) and pages (.html) to join into a report", .each = &parts},
     {0},
 };
@@ -51,6 +52,8 @@ static const Option figure_options[] = {
     {"y-label", "TEXT", "the y axis' label; may be repeated with --separate",
      .each = &FIGURE.y_labels},
     {"z-label", "TEXT", "the colour bar's label", .text = &FIGURE.z_label},
+    {"last", "SPAN", "show only this much of x, back from its latest value", .number = &FIGURE.last,
+     .positive = true},
     {"x-range", "A,B", "the ends of the x axis", .interval = &FIGURE.x_range},
     {"y-range", "A,B", "the ends of the y axis", .interval = &FIGURE.y_range},
     {"z-range", "A,B", "the ends of the colour bar", .interval = &FIGURE.z_range},
@@ -63,6 +66,7 @@ static const Option figure_options[] = {
 };
 
 static Exporter exporter;
+static Live live = {.exporter = &exporter};
 
 static bool setup(Stage *stage, Error *err) {
     if (!exporter_init(&exporter, &settings, err)) {
@@ -76,7 +80,8 @@ static bool setup(Stage *stage, Error *err) {
 }
 
 static bool flow(Stage *stage, const Frame *frame, Error *err) {
-    return exporter_take(&exporter, stage, frame, err);
+    return exporter_take(&exporter, stage, frame, err) &&
+           (!settings.live || live_notice(&live, stage, frame, err));
 }
 
 static bool idle(Stage *stage, Error *err) {
@@ -93,6 +98,7 @@ int main(int argc, char **argv) {
         .idle = idle,
     };
     int status = sink_main(&sink, argc, argv);
+    live_free(&live);
     exporter_free(&exporter);
     return status;
 }

@@ -7,13 +7,9 @@
 #define MARGIN 0.04
 #define MARGIN_FOR_NOTES 0.16
 
-static bool is_line(PlotKind kind) {
-    return kind == PLOT_LINE || kind == PLOT_SPECTRUM || kind == PLOT_TRACE;
-}
-
 static bool order_series(const Figure *figure, const Panel *panel, Series *series, Error *err) {
     bool heat = figure->kind == PLOT_HEAT;
-    if (is_line(figure->kind)) {
+    if (figure_has_lines(figure)) {
         series_order(series);
     } else if (figure->kind != PLOT_SCATTER && series_sort(series, heat)) {
         return FAIL(err, "several rows share one %s of '%s'; summarize them, or part them with %s",
@@ -125,10 +121,5 @@ bool figure_arrange(Figure *figure, Error *err) {
         include_all(figure, panel);
     }
     settle_axes(figure);
-    for (Panel *panel = figure->panels; panel < figure->panels + figure->panel_count; panel++) {
-        for (size_t s = 0; is_line(figure->kind) && s < series_count; s++) {
-            series_thin(&panel->series[s], panel->x->range, panel->x->log);
-        }
-    }
     return true;
 }

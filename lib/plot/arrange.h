@@ -1,4 +1,4 @@
-/* The last step in building a figure: orders, stacks and thins its points, and settles its axes. */
+/* The last step in building a figure: orders and stacks its points, and settles its axes. */
 #pragma once
 
 #include "plot/figure.h"

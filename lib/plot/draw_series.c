@@ -70,7 +70,7 @@ static const char *style_of(const Pen *pen, size_t series, size_t count, bool ma
 /* An empty row lifts the pen. A point alone between two is repeated, so that it shows as a dot. */
 static const char *write_points(Pen *pen, const Series *series, bool errors) {
     const char *name = pen_begin_data(pen, errors ? "x y low high" : "x y");
-    bool is_line = pen->figure->kind != PLOT_SCATTER && pen->figure->kind != PLOT_BAR;
+    bool is_line = figure_has_lines(pen->figure);
     size_t run = 0;
     for (size_t i = 0; i < series->count; i++) {
         Point point = series->points[i];

@@ -46,6 +46,30 @@ static void double_bins(Envelope *envelope) {
     envelope->doublings++;
 }
 
+static size_t first_kept(const Envelope *envelope) {
+    if (isnan(envelope->span) || envelope->count == 0) {
+        return 0;
+    }
+    const Bin *latest = &envelope->bins[envelope->count - 1];
+    size_t first = envelope->count - 1;
+    while (first > 0 && envelope->bins[first - 1].clock == latest->clock &&
+           envelope->bins[first - 1].last_time > latest->last_time - envelope->span) {
+        first--;
+    }
+    return first;
+}
+
+static void make_room(Envelope *envelope) {
+    size_t old = first_kept(envelope);
+    envelope->count -= old;
+    memmove(envelope->bins, envelope->bins + old, envelope->count * sizeof(Bin));
+    memmove(envelope->extremes, extremes_of(envelope, old),
+            envelope->count * 2 * envelope->signal->channel_count * sizeof(double));
+    if (old < MAX_BINS / 8) {
+        double_bins(envelope);
+    }
+}
+
 static void start_bin(Envelope *envelope, Bin bin) {
     size_t channels = envelope->signal->channel_count;
     double *extremes = extremes_of(envelope, envelope->count);
@@ -68,7 +92,7 @@ bool envelope_add(Envelope *envelope, const Block *block, Error *err) {
     int64_t first = llround(block->origin * signal->rate) + block->start;
     for (size_t row = 0; row < block->count;) {
         if (envelope->count == MAX_BINS) {
-            double_bins(envelope);
+            make_room(envelope);
             if (envelope->doublings == MAX_DOUBLINGS) {
                 return FAIL(err,
                             "the signal has too many clocks to draw; choose some with --where");
@@ -107,9 +131,10 @@ void envelope_tabulate(const Envelope *envelope, Table *table) {
     for (size_t c = 0; c < signal->channel_count; c++) {
         table_add_column(table, signal->channels[c].name, signal->channels[c].unit);
     }
-    for (size_t i = 0; i < envelope->count; i++) {
+    size_t first = first_kept(envelope);
+    for (size_t i = first; i < envelope->count; i++) {
         const Bin *bin = &envelope->bins[i];
-        if (i > 0 && bin->clock == bin[-1].clock && bin->number != bin[-1].number + 1) {
+        if (i > first && bin->clock == bin[-1].clock && bin->number != bin[-1].number + 1) {
             add_row(table, bin->first_time, bin->clock, NULL);
         }
         add_row(table, bin->first_time, bin->clock, extremes_of(envelope, i));

@@ -12,9 +12,10 @@ typedef struct {
     double last_time;
 } Bin;
 
-/* Starts with its signal, and the rest zero. */
+/* Starts with its signal and span, and the rest zero. */
 typedef struct {
     const Signal *signal;
+    double span;   /* only this many of the latest seconds are kept; NAN keeps all */
     int doublings; /* a bin is 2 to this power samples wide */
     size_t count;
     Bin *bins;
@@ -24,6 +25,7 @@ typedef struct {
 } Envelope;
 
 CHECKED bool envelope_add(Envelope *envelope, const Block *block, Error *err);
+
 /* Fills an empty table with `time`, `clock_id` and the channels. A row of missing values marks a
  * gap that is wide enough to be seen. */
 void envelope_tabulate(const Envelope *envelope, Table *table);

@@ -19,6 +19,10 @@ typedef struct {
     size_t shared; /* --y columns in one panel */
 } Builder;
 
+bool figure_has_lines(const Figure *figure) {
+    return figure->kind == PLOT_LINE || figure->kind == PLOT_SPECTRUM || figure->kind == PLOT_TRACE;
+}
+
 void panel_add_note(Panel *panel, Note note) {
     RESERVE(panel->notes, panel->note_capacity, panel->note_count + 1);
     panel->notes[panel->note_count++] = note;

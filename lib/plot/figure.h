@@ -43,6 +43,7 @@ CHECKED bool figure_build(Figure *figure, const Table *table, const FigureSettin
                           Error *err);
 void figure_free(Figure *figure);
 
+bool figure_has_lines(const Figure *figure);
 void panel_add_note(Panel *panel, Note note);
 /* Bars of one category stand side by side, and together have this width. */
 #define BARS_WIDTH 0.76

@@ -23,8 +23,10 @@ const char *gnuplot_quote(const char *text) {
         } else {
             buffer_add(&quoted, letter, 1);
         }
-        /* Its drivers take &#x and \U+ as character codes, unless a word joiner parts them. */
-        if (strncmp(letter, "&#", 2) == 0 || strncmp(letter, "\\U+", 3) == 0) {
+        /* An unseen word joiner parts &#x and \U+, which its drivers take as character codes, and
+         * ]]>, which they let through to break an SVG. */
+        if (strncmp(letter, "&#", 2) == 0 || strncmp(letter, "\\U+", 3) == 0 ||
+            strncmp(letter, "]>", 2) == 0) {
             buffer_add_text(&quoted, "\u2060");
         }
     }

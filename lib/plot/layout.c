@@ -182,8 +182,10 @@ static Layout lay_out(Layout layout, Figure *figure) {
             size.height = fmax(floor(height / (double)row_count(figure)), 3 * layout.line);
         }
     }
-    layout.width = width_around(figure, margins) + (double)figure->across * size.width;
-    layout.height = height_around(figure, margins) + (double)row_count(figure) * size.height;
+    layout.width =
+        fmax(layout.width, width_around(figure, margins) + (double)figure->across * size.width);
+    layout.height = fmax(layout.height,
+                         height_around(figure, margins) + (double)row_count(figure) * size.height);
     double title = (layout.is_text ? 1 : 1.12) * text_width(&layout, figure->settings->title);
     layout.width = fixed ? layout.width : fmax(layout.width, title + 2 * layout.letter);
     layout.title_left = fmax(fmin(margins.left, layout.width - title), layout.letter);

@@ -23,6 +23,16 @@ static Medium medium_for(PictureFormat format, int fd) {
     return (Medium){MEDIUM_TEXT, window.ws_col - 1, window.ws_row - 2, !getenv("NO_COLOR")};
 }
 
+/* gnuplot starts with a form feed, whatever it is told, and leaves its last line open. */
+static void end_text(Buffer *picture) {
+    char *feed = memchr(picture->bytes, '\f', picture->size);
+    if (feed) {
+        picture->size--;
+        memmove(feed, feed + 1, (size_t)(picture->bytes + picture->size - feed));
+    }
+    buffer_add_text(picture, "\n");
+}
+
 bool picture_draw(const Table *table, const FigureSettings *settings, const Opening *history,
                   PictureFormat format, int fd, Buffer *picture, Error *err) {
     OWNED_BY(figure_free) Figure figure = {0};
@@ -33,6 +43,9 @@ bool picture_draw(const Table *table, const FigureSettings *settings, const Open
     script_write(&figure, medium_for(format, fd), format == PICTURE_SCRIPT ? picture : &script);
     if (format != PICTURE_SCRIPT && !gnuplot_run(&script, picture, err)) {
         return false;
+    }
+    if (format == PICTURE_TEXT) {
+        end_text(picture);
     }
     if (format == PICTURE_SVG || format == PICTURE_HTML) {
         html_credit_svg(picture, (Credit){.caption = settings->caption, .history = history});

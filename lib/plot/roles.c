@@ -19,9 +19,9 @@ static bool find_bound(const Table *table, const Names *names, size_t index, con
     return column != NULL;
 }
 
-static const Column *default_x(Roles *roles, const Table *table, PlotKind kind) {
+static const Column *default_x(Roles *roles, const Table *table, const FigureSettings *settings) {
     size_t column;
-    if (table_has(table, kind == PLOT_SPECTRUM ? "frequency" : "time", &column)) {
+    if (table_has(table, settings_first_x(settings), &column)) {
         return &table->columns[column];
     }
     roles->row_numbers = (Column){"row", "", NEW(Cell, table->row_count)};
@@ -35,7 +35,7 @@ static bool assign_x(Roles *roles, const Table *table, const FigureSettings *set
     roles->x_count = size_max(settings->x.count, 1);
     roles->x = NEW(const Column *, roles->x_count);
     if (settings->x.count == 0) {
-        roles->x[0] = default_x(roles, table, settings->kind);
+        roles->x[0] = default_x(roles, table, settings);
     }
     for (size_t i = 0; i < settings->x.count; i++) {
         roles->x[i] = find(table, settings->x.items[i], settings->fit, err);

@@ -155,10 +155,21 @@ static void write_panel(Pen *pen, size_t index) {
               buffer_text(&pen->clauses));
 }
 
+/* Nothing finer than a character, or a printer's dot, can be seen. */
+static void thin_lines(Figure *figure, const Layout *layout) {
+    double slivers = layout->panels[0].width * (layout->is_text ? 2 : PNG_DOTS_PER_INCH / 72.0);
+    for (size_t p = 0; figure_has_lines(figure) && p < figure->panel_count; p++) {
+        for (size_t s = 0; s < figure->series_names.count; s++) {
+            series_thin(&figure->panels[p].series[s], figure->panels[p].x, slivers);
+        }
+    }
+}
+
 void script_write(Figure *figure, Medium medium, Buffer *script) {
     Layout layout = medium.kind == MEDIUM_TEXT
                         ? layout_terminal(figure, medium.columns, medium.rows)
                         : layout_page(figure);
+    thin_lines(figure, &layout);
     Pen pen = {.figure = figure, .layout = &layout, .script = script};
     PEN_WRITE(&pen, "# gnuplot writes this figure on its standard output.\nset encoding utf8\n");
     set_terminal(&pen, medium);

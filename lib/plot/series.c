@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-enum { SLIVERS = 2048 };
-
 void series_add(Series *series, Point point) {
     RESERVE(series->points, series->capacity, series->count + 1);
     series->points[series->count++] = point;
@@ -73,10 +71,8 @@ void series_order(Series *series) {
     }
 }
 
-static double sliver_of(double x, Interval visible, bool log) {
-    double fraction = log ? log2(x / visible.from) / log2(visible.to / visible.from)
-                          : (x - visible.from) / (visible.to - visible.from);
-    return fraction < 0 || fraction > 1 ? -1 : floor(fraction * SLIVERS);
+static double sliver_of(double x, const Axis *axis, double slivers) {
+    return fmin(fmax(floor(axis_fraction(axis, x) * slivers), -1), slivers);
 }
 
 /* Adds the first, lowest, highest and last points, each with the band that covers them all. */
@@ -98,14 +94,14 @@ static void add_extremes(Series *thinned, const Point *points, size_t count) {
     }
 }
 
-void series_thin(Series *series, Interval visible, bool log) {
-    if (series->count <= (size_t)4 * SLIVERS || !is_ordered(series)) {
+void series_thin(Series *series, const Axis *axis, double slivers) {
+    if ((double)series->count <= 4 * slivers || !is_ordered(series)) {
         return;
     }
     Series thinned = {0};
     for (size_t from = 0, to = 0; from < series->count; from = to) {
-        double sliver = sliver_of(series->points[from].x, visible, log);
-        while (to < series->count && sliver_of(series->points[to].x, visible, log) == sliver) {
+        double sliver = sliver_of(series->points[from].x, axis, slivers);
+        while (to < series->count && sliver_of(series->points[to].x, axis, slivers) == sliver) {
             to++;
         }
         add_extremes(&thinned, series->points + from, to - from);

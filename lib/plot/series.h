@@ -1,9 +1,7 @@
 /* The points of one line, cloud, set of bars or map. Starts as {0}. */
 #pragma once
 
-#include "base/scalar.h"
-
-#include <stdbool.h>
+#include "plot/axis.h"
 
 /* A point whose y is NAN breaks a line. */
 typedef struct {
@@ -36,6 +34,6 @@ const Point *series_sort(Series *series, bool on_both);
 const Point *series_find(const Series *series, double x, double y);
 /* Sorts by x, unless values of x recur: the points are then several passes, each its own line. */
 void series_order(Series *series);
-/* Of a long ordered line, keeps the extremes in each sliver of `visible`, which look the same. */
-void series_thin(Series *series, Interval visible, bool log);
+/* Of a long ordered line, keeps the extremes in each sliver of the axis, which look the same. */
+void series_thin(Series *series, const Axis *axis, double slivers);
 Fit series_fit(const Series *series);

@@ -9,6 +9,13 @@ bool settings_ask_for_figure(const FigureSettings *settings) {
     return settings->kind_given || settings->x.count > 0 || settings->y.count > 0;
 }
 
+const char *settings_first_x(const FigureSettings *settings) {
+    if (settings->x.count > 0) {
+        return settings->x.items[0];
+    }
+    return settings->kind == PLOT_SPECTRUM ? "frequency" : "time";
+}
+
 bool settings_log(const FigureSettings *settings, const char *axis) {
     if (settings->kind == PLOT_TRACE && strcmp(axis, "y") == 0) {
         return false;
@@ -70,6 +77,9 @@ bool settings_check(const FigureSettings *settings, Error *err) {
     }
     if (heat && settings->by.count > 0) {
         return FAIL_USAGE(err, "a heat map has no series; use --panel instead of --by");
+    }
+    if (!isnan(settings->last) && !isnan(settings->x_range.from)) {
+        return FAIL_USAGE(err, "give --last or --x-range, not both");
     }
     if (settings->fit && settings->kind != PLOT_SCATTER) {
         return FAIL_USAGE(err, "--fit needs --plot scatter");

@@ -32,6 +32,7 @@ typedef struct {
     Names y_labels;
     const char *z_label;
 
+    double last; /* how much of x is shown, back from its latest value */
     Interval x_range;
     Interval y_range;
     Interval z_range;
@@ -46,5 +47,7 @@ typedef struct {
 bool settings_ask_for_figure(const FigureSettings *settings);
 /* Checks the options against each other. */
 CHECKED bool settings_check(const FigureSettings *settings, Error *err);
+/* The name of the first --x column, or of the one that is taken if the table has it. */
+const char *settings_first_x(const FigureSettings *settings);
 /* `axis` is "x", "y" or "z". */
 bool settings_log(const FigureSettings *settings, const char *axis);

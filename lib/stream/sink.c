@@ -12,9 +12,9 @@ static bool idle(void *context, Error *err) {
     return !loop->sink->idle || loop->sink->idle(loop->stage, err);
 }
 
-static bool run_loop(Loop *loop, Error *err) {
-    const Sink *sink = loop->sink;
-    Stage *stage = loop->stage;
+static bool run(Stage *stage, const void *steps, Error *err) {
+    const Sink *sink = steps;
+    Loop loop = {sink, stage};
     Frame frame;
     if (sink->setup && !sink->setup(stage, err)) {
         return false;
@@ -25,7 +25,7 @@ static bool run_loop(Loop *loop, Error *err) {
     if (!program_open_input(stage, &frame, err)) {
         return false;
     }
-    inlet_on_idle(stage->inlet, idle, loop);
+    inlet_on_idle(stage->inlet, idle, &loop);
     while (sink->flow(stage, &frame, err)) {
         if (frame.kind == FRAME_CLOSE) {
             return true;
@@ -35,15 +35,6 @@ static bool run_loop(Loop *loop, Error *err) {
         }
     }
     return false;
-}
-
-static bool run(Stage *stage, const void *sink, Error *err) {
-    Loop loop = {sink, stage};
-    bool ok = run_loop(&loop, err);
-    if (!ok && loop.sink->abandon) {
-        loop.sink->abandon(stage);
-    }
-    return ok;
 }
 
 int sink_main(const Sink *sink, int argc, char **argv) {

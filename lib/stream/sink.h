@@ -11,8 +11,7 @@ typedef struct {
     bool (*flow)(Stage *stage, const Frame *frame, Error *err);
     /* Optional: the input has gone idle, so what is buffered should be written. */
     bool (*idle)(Stage *stage, Error *err);
-    /* Optional: the run has failed, so what is unfinished should be removed. */
-    void (*abandon)(Stage *stage);
+
 } Sink;
 
 /* Returns the exit status. */

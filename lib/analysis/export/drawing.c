@@ -2,9 +2,17 @@
 
 #include "base/memory.h"
 #include "plot/html.h"
+#include "plot/roles.h"
+#include "table/cells.h"
 
-void drawing_start(Drawing *drawing, const FigureSettings *settings, const Signal *signal) {
-    *drawing = (Drawing){.settings = *settings, .envelope.signal = signal};
+#include <unistd.h>
+
+#define CLEAR_SCREEN "\033[H\033[J"
+
+void drawing_start(Drawing *drawing, const FigureSettings *settings, const Table *columns,
+                   const Signal *signal) {
+    *drawing = (Drawing){.settings = *settings, .envelope = {signal, settings->last}};
+    table_add_columns_of(&drawing->rows, columns);
     for (size_t c = 0; signal && c < signal->channel_count; c++) {
         names_add(&drawing->channels, signal->channels[c].name);
     }
@@ -16,34 +24,76 @@ void drawing_start(Drawing *drawing, const FigureSettings *settings, const Signa
     }
 }
 
+static bool is_figure(const Drawing *drawing, const Target *target) {
+    return drawing->envelope.signal || target->format->picture != PICTURE_HTML ||
+           settings_ask_for_figure(&drawing->settings);
+}
+
+bool drawing_check(const Drawing *drawing, const Target *target, Error *err) {
+    PlotKind kind = drawing->settings.kind;
+    if (drawing->envelope.signal &&
+        ((kind != PLOT_TRACE && kind != PLOT_LINE) || drawing->settings.x.count > 0)) {
+        return FAIL_USAGE(
+            err, "a signal is drawn against time, with --plot trace or line; for its spectrum, "
+                 "pass it through bandpower");
+    }
+    OWNED_BY(roles_free) Roles roles = {0};
+    return !is_figure(drawing, target) ||
+           roles_assign(&roles, &drawing->rows, &drawing->settings, err);
+}
+
+void drawing_add_rows(Drawing *drawing, const Table *rows) {
+    const FigureSettings *settings = &drawing->settings;
+    Table *held = &drawing->rows;
+    table_append(held, rows, 0, rows->row_count);
+    if (isnan(settings->last)) {
+        return;
+    }
+    size_t column;
+    size_t old = 0;
+    if (table_has(held, settings_first_x(settings), &column)) {
+        const Cell *x = held->columns[column].cells;
+        size_t end = held->row_count;
+        while (end > 0 && isnan(x[end - 1])) {
+            end--;
+        }
+        /* Rows go back to the first that is too early, or from before x started again. */
+        for (old = end; old > 0 && !(x[old - 1] <= x[end - 1] - settings->last) &&
+                        !(x[old - 1] > x[end - 1]);) {
+            old--;
+        }
+    } else if ((double)held->row_count > settings->last) {
+        old = held->row_count - (size_t)ceil(settings->last);
+    }
+    table_drop_rows(held, old);
+}
+
 /* Leaving out what --x-range hides gives the rest all the envelope's detail. */
-bool drawing_add(Drawing *drawing, const Block *block, Error *err) {
+bool drawing_add_block(Drawing *drawing, const Block *block, Error *err) {
     const Signal *signal = drawing->envelope.signal;
-    Interval shown = drawing->settings.x_range;
     double time = block_time(block, signal, 0);
     double count = (double)block->count;
+    Interval shown = drawing->settings.x_range;
     double from = fmin(fmax(floor((shown.from - time) * signal->rate), 0), count);
     double to = fmax(fmin(ceil((shown.to - time) * signal->rate) + 1, count), from);
     Block part = *block;
     part.start += (int64_t)from;
     part.count = (size_t)(to - from);
     part.samples = (const char *)block->samples + (size_t)from * signal_row_size(signal);
+
     return part.count == 0 || envelope_add(&drawing->envelope, &part, err);
 }
 
 static bool draw_signal(const Drawing *drawing, const Opening *history, const Target *target,
                         Buffer *picture, Error *err) {
-    const Envelope *envelope = &drawing->envelope;
+
     FigureSettings settings = drawing->settings;
-    if (settings.kind != PLOT_TRACE && settings.kind != PLOT_LINE) {
-        return FAIL_USAGE(err, "a signal is drawn with --plot trace or line; for its spectrum, "
-                               "pass it through bandpower");
-    }
+
     OWNED_BY(table_free) Table outline = {0};
     OWNED_BY(names_free) Names clock = {0};
-    envelope_tabulate(envelope, &outline);
-    if (envelope->count > 0 &&
-        envelope->bins[0].clock != envelope->bins[envelope->count - 1].clock) {
+    envelope_tabulate(&drawing->envelope, &outline);
+    if (outline.row_count > 0 &&
+        cells_repeats(outline.columns[1].cells, outline.row_count) < outline.row_count) {
         names_add(&clock, intern(CLOCK_COLUMN));
         settings.panel = clock;
         settings.free_axes = true;
@@ -52,15 +102,18 @@ static bool draw_signal(const Drawing *drawing, const Opening *history, const Ta
                         picture, err);
 }
 
-bool drawing_write(const Drawing *drawing, const Table *rows, const Opening *history,
-                   Target *target, Error *err) {
+bool drawing_write(const Drawing *drawing, const Opening *history, Target *target, Error *err) {
+    const Table *rows = &drawing->rows;
     const FigureSettings *settings = &drawing->settings;
     PictureFormat format = target->format->picture;
     OWNED_BY(buffer_free) Buffer bytes = {0};
     bool ok = true;
+    if (target->redrawn && isatty(target->output.fd)) {
+        buffer_add_text(&bytes, CLEAR_SCREEN);
+    }
     if (drawing->envelope.signal) {
         ok = draw_signal(drawing, history, target, &bytes, err);
-    } else if (format != PICTURE_HTML || settings_ask_for_figure(settings)) {
+    } else if (is_figure(drawing, target)) {
         ok = picture_draw(rows, settings, history, format, target->output.fd, &bytes, err);
     } else {
         OWNED_BY(buffer_free) Buffer body = {0};
@@ -74,6 +127,7 @@ bool drawing_write(const Drawing *drawing, const Table *rows, const Opening *his
 void drawing_free(Drawing *drawing) {
     names_free(&drawing->channels);
     envelope_free(&drawing->envelope);
+    table_free(&drawing->rows);
 }
 
 bool report_join(const Names *parts, const FigureSettings *settings, Target *target, Error *err) {

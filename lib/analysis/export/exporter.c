@@ -16,13 +16,14 @@ static bool parse_start(const char *text, struct tm *start, Error *err) {
 }
 
 bool exporter_init(Exporter *exporter, const ExportSettings *settings, Error *err) {
-    bool is_figure = settings_ask_for_figure(&settings->figure);
+    bool is_figure = settings->live || settings_ask_for_figure(&settings->figure);
     *exporter = (Exporter){.settings = settings};
     exporter->target_count = size_max(settings->outputs.count, 1);
     exporter->targets = NEW(Target, exporter->target_count);
     for (size_t i = 0; i < exporter->target_count; i++) {
         Target *target = &exporter->targets[i];
         target->path = settings->outputs.count > 0 ? settings->outputs.items[i] : NULL;
+        target->redrawn = settings->live;
         target->format = target_format(settings->format, target->path, is_figure, err);
         if (!target->format) {
             return false;
@@ -34,7 +35,8 @@ bool exporter_init(Exporter *exporter, const ExportSettings *settings, Error *er
         return FAIL_USAGE(err, "give -t or -s, not both");
     }
     if (is_figure && !exporter->wants[TARGET_PICTURE]) {
-        return FAIL_USAGE(err, "--plot, --x and --y are for figures; choose data with --columns");
+        return FAIL_USAGE(
+            err, "--plot, --x, --y and --live are for figures; choose data with --columns");
     }
     return (!settings->start || parse_start(settings->start, &exporter->start, err)) &&
            settings_check(&settings->figure, err);
@@ -65,13 +67,15 @@ static bool declare(Exporter *exporter, const Frame *frame, Error *err) {
     }
     const Signal *signal = frame->signal ? &selection->signal : NULL;
     table_add_columns_of(&exporter->rows, &selection->chosen);
-    drawing_start(&exporter->drawing, &settings->figure, signal);
+    drawing_start(&exporter->drawing, &settings->figure, &selection->chosen, signal);
     bool ok = true;
     for (size_t i = 0; ok && i < exporter->target_count; i++) {
         Target *target = &exporter->targets[i];
         if (target->format->kind == TARGET_ROWS) {
             ok = rows_start(&target->writer, &selection->chosen, err);
-        } else if (target->format->kind == TARGET_WHOLE && signal && !exporter->capture.signal) {
+        } else if (target->format->kind == TARGET_PICTURE) {
+            ok = drawing_check(&exporter->drawing, target, err);
+        } else if (signal && !exporter->capture.signal) {
             exporter->capture.signal = signal;
             ok = capture_open(&exporter->capture, &target->output, err);
         }
@@ -95,8 +99,11 @@ static bool take_rows(Exporter *exporter, Inlet *inlet, Error *err) {
     if (!selection_take_rows(&exporter->selection, inlet, err)) {
         return false;
     }
-    if (exporter->wants[TARGET_WHOLE] || exporter->wants[TARGET_PICTURE]) {
+    if (exporter->wants[TARGET_WHOLE]) {
         table_append(&exporter->rows, chosen, 0, chosen->row_count);
+    }
+    if (exporter->wants[TARGET_PICTURE]) {
+        drawing_add_rows(&exporter->drawing, chosen);
     }
     return write_rows(exporter, err);
 }
@@ -109,7 +116,7 @@ static bool take_block(Exporter *exporter, const Block *block, Error *err) {
     while (ok && (wants[TARGET_WHOLE] || wants[TARGET_PICTURE]) &&
            selection_next_run(&exporter->selection, &run)) {
         ok = (!wants[TARGET_WHOLE] || capture_add(&exporter->capture, &run, err)) &&
-             (!wants[TARGET_PICTURE] || drawing_add(&exporter->drawing, &run, err));
+             (!wants[TARGET_PICTURE] || drawing_add_block(&exporter->drawing, &run, err));
     }
     return ok;
 }
@@ -134,7 +141,7 @@ static bool write_target(Exporter *exporter, const Opening *history, Target *tar
         return rows_flush(&target->writer, err);
     }
     if (target->format->kind == TARGET_PICTURE) {
-        return drawing_write(&exporter->drawing, &exporter->rows, history, target, err);
+        return drawing_write(&exporter->drawing, history, target, err);
     }
     Dataset dataset = {.name = exporter->stream,
                        .history = history,
@@ -185,6 +192,17 @@ bool exporter_take(Exporter *exporter, Stage *stage, const Frame *frame, Error *
     default:
         return true;
     }
+}
+
+bool exporter_redraw(Exporter *exporter, const Opening *history, Error *err) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < exporter->target_count; i++) {
+        Target *target = &exporter->targets[i];
+        if (target->format->kind == TARGET_PICTURE) {
+            ok = write_target(exporter, history, target, err) && target_renew(target, err);
+        }
+    }
+    return ok;
 }
 
 bool exporter_flush(Exporter *exporter, Error *err) {

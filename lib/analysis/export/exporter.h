@@ -13,6 +13,7 @@ typedef struct {
     Names outputs;
     const char *format;
     const char *start;
+    bool live;
     FigureSettings figure;
 } ExportSettings;
 
@@ -38,5 +39,7 @@ CHECKED bool exporter_init(Exporter *exporter, const ExportSettings *settings, E
 /* Takes every frame. The targets are complete after the closing one. */
 CHECKED bool exporter_take(Exporter *exporter, Stage *stage, const Frame *frame, Error *err);
 CHECKED bool exporter_flush(Exporter *exporter, Error *err);
+/* Replaces each figure with one of the data so far. */
+CHECKED bool exporter_redraw(Exporter *exporter, const Opening *history, Error *err);
 /* Discards the targets that are not complete. */
 void exporter_free(Exporter *exporter);

@@ -45,10 +45,17 @@ bool target_open(Target *target, bool live, Error *err) {
         return false;
     }
     target->writer = (RowWriter){.format = format->rows, .output = &target->output};
-    if (format->needs_file && !target->output.temporary) {
+    bool replaced =
+        target->redrawn && format->kind == TARGET_PICTURE && format->picture != PICTURE_TEXT;
+    if ((format->needs_file || replaced) && !target->output.temporary) {
         return FAIL_USAGE(err, "%s cannot go to a pipe or a device; name a file with -o",
                           format->name);
     }
     return !format->binary || !isatty(target->output.fd) ||
            FAIL_USAGE(err, "%s is not text; name a file with -o", format->name);
+}
+
+bool target_renew(Target *target, Error *err) {
+    return !target->output.temporary ||
+           (output_commit(&target->output, err) && output_open(&target->output, target->path, err));
 }

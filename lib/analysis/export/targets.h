@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const char *path; /* NULL for standard output */
     const TargetFormat *format;
+    bool redrawn;
     Output output;
     RowWriter writer;
 } Target;
@@ -31,3 +32,5 @@ CHECKED const TargetFormat *target_format(const char *name, const char *path, bo
                                           Error *err);
 /* The rows of a live stream are written in place, so that they survive a crash. */
 CHECKED bool target_open(Target *target, bool live, Error *err);
+/* Puts a figure's file in place, and begins the next. A terminal or a pipe just stays open. */
+CHECKED bool target_renew(Target *target, Error *err);

@@ -1,0 +1,115 @@
+#!/usr/bin/env bats
+# Figures and reports. Each check reads the numbers and words back out of what was drawn.
+
+load common
+
+check() {
+    "$PYTHON" -m check_figures "$1"
+}
+
+# soon COMMAND...: it succeeds within twenty seconds.
+soon() {
+    for _ in $(seq 400); do
+        "$@" 2>/dev/null && return
+        sleep 0.05
+    done
+    return 1
+}
+
+@test "lines are in order of x, with their bands, series, panels and breaks" {
+    check lines
+}
+
+@test "a scatter's fit is NumPy's" {
+    check fit
+}
+
+@test "bars stand side by side, under their stars" {
+    check bars
+}
+
+@test "a heat map's cells meet halfway, and hold their values" {
+    check heat
+}
+
+@test "thinning keeps a one-sample spike, and a short range keeps every sample" {
+    check spikes
+}
+
+@test "traces share a scale, which is labelled" {
+    check traces
+}
+
+@test "users' text stays text in gnuplot, SVG, PDF, the terminal and HTML" {
+    check awkward
+}
+
+@test "a report has its parts in order, with captions and commands, and links to nothing" {
+    check report
+}
+
+@test "files have the size asked for, and the script draws the same figure" {
+    simulate bandit | plot-export --y true_rpe --size 127,76.2 -o f.png -o f.pdf -o f.svg -o f.gp
+    [ "$(od -An -j16 -N8 -tu4 --endian=big f.png | xargs)" = '1500 900' ]
+    pdfinfo f.pdf | grep -q '360 x 216 pts'
+    diff <(gnuplot --default-settings f.gp | grep '<path') <(grep '<path' f.svg)
+}
+
+@test "every kind survives no rows, one row, constants, missing values and extremes" {
+    simulate bandit --trials 4 |
+        derive 'same=5' 'none=0/0' 'zero=0' 'huge=10^(100*trial)*(-1)^trial' 'tiny=1e-310*trial' \
+            'close=1+trial*2e-16' -o odd.peck
+    for kind in line 'scatter --fit' 'bar --stars same' 'heat --z same' 'heat --z none' spectrum \
+        trace; do
+        for case in 0,same 1,same 4,same 4,none 4,zero 4,huge 4,tiny 4,close; do
+            # shellcheck disable=SC2086
+            plot-export -i odd.peck --where "trial <= ${case%,*}" --plot $kind --x trial \
+                --y "${case#*,}" -o f.svg -o f.txt
+        done
+    done
+}
+
+@test "mistakes are named, with their remedy" {
+    simulate bandit --trials 200 -o bird.peck
+    refuses 2 'needs --y.*reward' 'plot-export -i bird.peck -o f.svg'
+    refuses 1 "no column 'gamma'" 'plot-export -i bird.peck --y gamma'
+    refuses 1 'choice.*S[+-]' 'plot-export -i bird.peck --y choice'
+    refuses 1 'summarize them' 'plot-export -i bird.peck --plot bar --x choice --y reward'
+    refuses 1 'limit of 100' 'plot-export -i bird.peck --y reward --panel trial'
+    refuses 2 'one for each' 'plot-export -i bird.peck --y reward,correct --error run'
+    refuses 2 'above 0' 'plot-export -i bird.peck --y reward --log y --y-range 0,1'
+    refuses 1 'need gnuplot' "PATH=$PECK_BUILD/bin plot-export -i bird.peck --y reward"
+    refuses 1 'not part of a report' 'plot-export -o report.html bird.peck'
+    plot-export -i bird.peck -o table.html
+    refuses 2 'also an input' 'plot-export -o table.html table.html'
+}
+
+@test "--live shows the latest rows although the input has then gone quiet" {
+    "$PYTHON" - <<'END'
+import peck_stream
+writer = peck_stream.Writer("trials", live=True)
+for part, rows in enumerate([[11, 12], [13, 14], [15, 16]]):
+    open(f"part{part}", "wb").write(writer.rows({"y": rows}).data)
+    writer.data.clear()
+open("end", "wb").write(writer.close())
+END
+    mkfifo in
+    plot-export --live --y y --last 3 -o live.gp <in 3>&- &
+    exec 4>in
+    for part in 0 1 2; do
+        cat "part$part" >&4
+        soon grep -q "^$((2 * part + 2)) $((2 * part + 12))$" live.gp
+    done
+    cat end >&4
+    exec 4>&-
+    wait $!
+    [ "$(grep '^[0-9]' live.gp | xargs)" = '4 14 5 15 6 16' ]
+}
+
+@test "--live draws over its last picture in a terminal" {
+    script -qec 'stty cols 60 rows 20
+        simulate bandit --realtime --speed 10 --trials 1 --channels 2 |
+            plot-export -s signal --live --last 2' /dev/null >screen </dev/null
+    [ "$(grep -c $'\e\\[H\e\\[J' screen)" -ge 2 ]
+    grep -q ch2 screen
+}
