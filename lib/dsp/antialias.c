@@ -1,28 +1,63 @@
 #include "dsp/antialias.h"
 
 #include "base/memory.h"
+#include "base/scalar.h"
 
-#include <math.h>
-#include <stdbool.h>
-
-/* Frequencies here are in units of the final rate. */
+/* Frequencies here are in units of the new rate. */
 static const double PASSBAND = 0.4;
-/* In dB. Kaiser's formulas promise a little more than short filters give, and 80 is needed. */
+static const double STOPBAND = 0.6;
+/* In dB. Kaiser's formulas promise a little more than short filters give. */
 static const double ATTENUATION = 86;
-/* Sets of taps between one final sample and the next. Interpolating linearly between them errs by
+static const double COMB_LEAK = 9e-5;
+/* Sets of taps between one output and the next. Interpolating linearly between them errs by
  * (pi PASSBAND / PHASES)^2 / 2, which is 98 dB down. */
 static const double PHASES = 256;
-enum { MAX_FACTOR = 128, OUTPUT_COST = 6 /* of starting and storing a sum, in taps */ };
+/* Of a step that is not whole, which has to interpolate its taps. */
+static const double FRACTION_COST = 1.5;
 
-/* The half length, in inputs, of a filter that stops what would alias into the passband. */
-static double half_length(double from, double to) {
-    double transition = 2 * M_PI * (to - 2 * PASSBAND) / from;
-    return ceil((ATTENUATION - 7.95) / (2.285 * transition) / 2);
+/* The inverse of the comb's droop, as 1 + a u + b u^2 with u = sin^2(pi frequency / step). That is
+ * a filter of five taps, given from the middle outwards. */
+typedef struct {
+    double taps[3];
+} Boost;
+
+static bool is_whole(double step) {
+    return step == floor(step);
 }
 
-/* Multiplications for each final sample. */
-static double cost(double from, double to) {
-    return from == to ? 0 : (2 * half_length(from, to) + OUTPUT_COST) * to;
+static CombShape choose_comb(double ratio) {
+    CombShape best = {.factor = 1};
+    double least = ratio * FRACTION_COST;
+    for (size_t factor = (size_t)(ratio / 2); factor > 1 && ratio / (double)factor < least;
+         factor--) {
+        double step = ratio / (double)factor;
+        /* Unless the step is whole, a tone that belongs in the passband may be folded beside it. */
+        CombShape shape = {factor, (is_whole(step) ? PASSBAND : STOPBAND) / step};
+        double leak = fabs(comb_gain(shape, 1 - shape.guard) / comb_gain(shape, shape.guard));
+        double cost = step * (is_whole(step) ? 1 : FRACTION_COST);
+        if (leak <= COMB_LEAK && cost < least) {
+            least = cost;
+            best = shape;
+        }
+    }
+    return best;
+}
+
+/* Exact at zero and at two frequencies, placed to spread the error evenly over the passband. */
+static Boost fit_boost(CombShape comb, double step) {
+    if (comb.factor == 1) {
+        return (Boost){{1, 0, 0}};
+    }
+    const double frequencies[] = {0.7 * PASSBAND / step, 0.96 * PASSBAND / step};
+    double u[2];
+    double slope[2];
+    for (size_t i = 0; i < COUNT_OF(frequencies); i++) {
+        u[i] = pow(sin(M_PI * frequencies[i]), 2);
+        slope[i] = (1 / comb_gain(comb, frequencies[i]) - 1) / u[i];
+    }
+    double b = (slope[1] - slope[0]) / (u[1] - u[0]);
+    double a = slope[0] - b * u[0];
+    return (Boost){{1 + a / 2 + 3 * b / 8, -(a + b) / 4, b / 16}};
 }
 
 /* I0, by its power series: GSL has it, but loading GSL takes longer than filtering a short file. */
@@ -36,83 +71,63 @@ static double bessel_i0(double x) {
     return sum;
 }
 
-static double windowed_sinc(double distance, double step, double half) {
+static double kaiser_window(double place) {
     double beta = 0.1102 * (ATTENUATION - 8.7);
-    double place = distance / half;
-    double angle = M_PI * distance / step;
-    if (fabs(place) > 1) {
-        return 0;
-    }
-    return bessel_i0(beta * sqrt(1 - place * place)) * (angle == 0 ? 1 : sin(angle) / angle);
+    return fabs(place) > 1 ? 0 : bessel_i0(beta * sqrt(1 - place * place));
 }
 
-static Decimator design(double from, double to, double step) {
-    double half = half_length(from, to);
-    bool whole = step == floor(step);
-    Decimator decimator = {
-        .step = step,
-        .lead = (size_t)half,
-        .tap_count = 2 * (size_t)half + 1,
-        .phase_count = whole ? 0 : (size_t)ceil(PHASES / from),
-    };
-    size_t count = decimator.tap_count;
-    decimator.taps = NEW(float, (decimator.phase_count + 1) * count);
-    OWNED double *weights = NEW(double, count);
-    for (size_t phase = 0; phase <= decimator.phase_count; phase++) {
-        double centre = half + (whole ? 0 : (double)phase / (double)decimator.phase_count);
-        double sum = 0;
-        for (size_t k = 0; k < count; k++) {
-            weights[k] = windowed_sinc((double)k - centre, step, half);
-            sum += weights[k];
-        }
-        for (size_t k = 0; k < count; k++) {
-            decimator.taps[phase * count + k] = (float)(weights[k] / sum);
-        }
+static double ideal_response(double distance, double step, Boost boost) {
+    double sum = 0;
+    for (int k = -2; k <= 2; k++) {
+        double angle = M_PI * (distance + k) / step;
+        sum += boost.taps[abs(k)] * (angle == 0 ? 1 : sin(angle) / angle);
     }
-    return decimator;
+    return sum;
 }
 
-/* Two whole factors, either of which may be 1, that leave at least 2 for the last stage. */
-static void choose_factors(double ratio, int factors[2]) {
-    double least = cost(ratio, 1);
-    for (int a = 2; a <= MAX_FACTOR; a++) {
-        for (int b = 1; b <= MAX_FACTOR && 2 * a * b <= ratio; b++) {
-            double rest = ratio / (a * b);
-            /* A fractional step also pays for interpolating its taps. */
-            double last = cost(rest, 1) * (rest == floor(rest) ? 1 : 2);
-            double total = cost(ratio, ratio / a) + cost(ratio / a, rest) + last;
-            if (total < least) {
-                least = total;
-                factors[0] = a;
-                factors[1] = b;
-            }
-        }
+static void write_taps(const Antialias *filter, Boost boost, double fraction, float *taps) {
+    OWNED double *weights = NEW(double, filter->tap_count);
+    double half = (double)filter->lead;
+    double sum = 0;
+    for (size_t k = 0; k < filter->tap_count; k++) {
+        double distance = (double)k - half - fraction;
+        weights[k] = kaiser_window(distance / half) * ideal_response(distance, filter->step, boost);
+        sum += weights[k];
+    }
+    for (size_t k = 0; k < filter->tap_count; k++) {
+        taps[k] = (float)(weights[k] / sum);
     }
 }
 
-size_t antialias_design(double ratio, Decimator stages[MAX_DECIMATORS]) {
-    int factors[MAX_DECIMATORS - 1] = {1, 1};
-    choose_factors(ratio, factors);
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(factors) && factors[i] > 1; i++) {
-        stages[count++] = design(ratio, ratio / factors[i], factors[i]);
-        ratio /= factors[i];
+Antialias antialias_design(double ratio) {
+    Antialias filter = {.comb = choose_comb(ratio)};
+    filter.step = ratio / (double)filter.comb.factor;
+    double transition = 2 * M_PI * (STOPBAND - PASSBAND) / filter.step;
+    filter.lead = (size_t)ceil((ATTENUATION - 7.95) / (2.285 * transition) / 2);
+    filter.tap_count = 2 * filter.lead + 1;
+    filter.phase_count = is_whole(filter.step) ? 0 : (size_t)ceil(PHASES / filter.step);
+    filter.taps = NEW(float, (filter.phase_count + 1) * filter.tap_count);
+    Boost boost = fit_boost(filter.comb, filter.step);
+    for (size_t phase = 0; phase <= filter.phase_count; phase++) {
+        double fraction = phase > 0 ? (double)phase / (double)filter.phase_count : 0;
+        write_taps(&filter, boost, fraction, filter.taps + phase * filter.tap_count);
     }
-    stages[count++] = design(ratio, 1, ratio);
-    return count;
+    return filter;
 }
 
-const float *decimator_taps(const Decimator *decimator, double fraction, float *scratch) {
+VECTORISED const float *antialias_taps(const Antialias *filter, double fraction, float *scratch) {
     if (fraction == 0) {
-        return decimator->taps;
+        return filter->taps;
     }
-    double place = fraction * (double)decimator->phase_count;
+    size_t count = filter->tap_count;
+    double place = fraction * (double)filter->phase_count;
     size_t phase = (size_t)place;
     float share = (float)(place - (double)phase);
-    const float *before = decimator->taps + phase * decimator->tap_count;
-    const float *after = before + decimator->tap_count;
-    for (size_t k = 0; k < decimator->tap_count; k++) {
-        scratch[k] = before[k] + share * (after[k] - before[k]);
+    const float *set = filter->taps + phase * count;
+    for (size_t next = 0; next < count; next += FLOAT_LANES) {
+        size_t k = size_min(next, count - FLOAT_LANES);
+        Floats before = *(const Floats *)(set + k);
+        *(Floats *)(scratch + k) = before + share * (*(const Floats *)(set + count + k) - before);
     }
     return scratch;
 }

@@ -9,7 +9,6 @@
 typedef struct {
     Transform transform;
     Layout in;
-    Layout out;
     size_t width;
     size_t chunk;
     Cascade *forward;
@@ -17,9 +16,7 @@ typedef struct {
     size_t lookahead;
     double *grid;
     size_t held; /* rows of the grid that await the backward pass */
-    char *output;
-    size_t output_capacity;
-    size_t output_count;
+    Batch batch;
 } Iir;
 
 static void filter_forward(Iir *self, Rows rows, double *grid) {
@@ -28,10 +25,7 @@ static void filter_forward(Iir *self, Rows rows, double *grid) {
 }
 
 static void emit(Iir *self, size_t count) {
-    size_t row_size = layout_row_size(self->out);
-    RESERVE(self->output, self->output_capacity, (self->output_count + count) * row_size);
-    grid_store(self->grid, count, self->out, self->output + self->output_count * row_size);
-    self->output_count += count;
+    grid_store(self->grid, count, self->batch.layout, batch_extend(&self->batch, count));
 }
 
 /* Runs back over all that is held, and emits the first `count` rows. */
@@ -49,18 +43,16 @@ static void filter_backward(Iir *self, size_t count) {
 
 static Rows run_causal(Transform *transform, Rows rows) {
     Iir *self = (Iir *)transform;
-    self->output_count = 0;
     for (size_t first = 0; first < rows.count; first += self->chunk) {
         Rows part = rows_part(rows, self->in, first, self->chunk);
         filter_forward(self, part, self->grid);
         emit(self, part.count);
     }
-    return (Rows){self->output, self->output_count};
+    return batch_take(&self->batch);
 }
 
 static Rows run_zero_phase(Transform *transform, Rows rows) {
     Iir *self = (Iir *)transform;
-    self->output_count = 0;
     for (size_t first = 0; first < rows.count;) {
         size_t room = 2 * self->lookahead - self->held;
         Rows part = rows_part(rows, self->in, first, size_min(self->chunk, room));
@@ -71,17 +63,16 @@ static Rows run_zero_phase(Transform *transform, Rows rows) {
             filter_backward(self, self->lookahead);
         }
     }
-    return (Rows){self->output, self->output_count};
+    return batch_take(&self->batch);
 }
 
 static Rows finish(Transform *transform) {
     Iir *self = (Iir *)transform;
-    self->output_count = 0;
     if (self->held > 0) {
         filter_backward(self, self->held);
     }
     cascade_restart(self->forward);
-    return (Rows){self->output, self->output_count};
+    return batch_take(&self->batch);
 }
 
 static void release(Transform *transform) {
@@ -91,7 +82,7 @@ static void release(Transform *transform) {
         cascade_free(self->backward);
     }
     free(self->grid);
-    free(self->output);
+    free(self->batch.bytes);
     free(self);
 }
 
@@ -99,7 +90,7 @@ Transform *iir_new(Layout layout, const Sections *sections, const bool *bypass) 
     Iir *self = NEW(Iir, 1);
     self->transform = (Transform){run_causal, finish, release, layout_output_type(layout)};
     self->in = layout;
-    self->out = (Layout){self->transform.type, layout.channel_count};
+    self->batch.layout = (Layout){self->transform.type, layout.channel_count};
     self->width = grid_width(layout.channel_count);
     self->chunk = grid_chunk(layout.channel_count);
     self->forward = cascade_new(sections, layout.channel_count, bypass);

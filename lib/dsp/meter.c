@@ -39,9 +39,9 @@ static void record_samples(Meter *meter, Rows rows, bool fresh) {
     SampleMeter *self = (SampleMeter *)meter;
     const MeterPlan *plan = &meter->plan;
     if (fresh) {
-        strips_find_levels(plan->layout, rows.samples, self->levels);
+        loader_find_levels(&self->loader, rows.samples);
     }
-    strips_load(&self->strips, 0, plan->layout, rows, self->levels);
+    strips_load(&self->strips, 0, &self->loader, rows);
     for (size_t track = 0; track < plan->channel_count; track++) {
         size_t channel = plan->channels[track];
         const Floats *strip = self->strips.rows + channel / FLOAT_LANES * self->strips.capacity;
@@ -56,12 +56,12 @@ void sample_meter_init(SampleMeter *meter, const MeterPlan *plan) {
     *meter = (SampleMeter){
         .meter = {*plan, tape_new(plan->channel_count, plan->capacity), record_samples, NULL, NULL},
         .strips = strips_new(channel_count, strips_chunk(channel_count)),
-        .levels = strips_new_levels(channel_count),
+        .loader = loader_new(plan->layout),
     };
 }
 
 void sample_meter_release(SampleMeter *meter) {
     tape_free(&meter->meter.tape);
     strips_free(&meter->strips);
-    free(meter->levels);
+    loader_free(&meter->loader);
 }

@@ -16,7 +16,7 @@ Reach causal_reach(const MeterPlan *plan, size_t band);
 typedef struct {
     Meter meter;
     Strips strips;
-    double *levels;
+    Loader loader;
 } SampleMeter;
 
 /* Fills in all but the `measure` and `free` steps. */

@@ -21,7 +21,6 @@ typedef struct {
 typedef struct {
     Transform transform;
     Layout in;
-    Layout out;
     ReferenceMethod method;
     size_t vector_count; /* in a row */
     Lanes *lanes;
@@ -33,8 +32,7 @@ typedef struct {
     size_t chunk;    /* a multiple of four rows */
     Doubles *grid;
     double *references; /* for each row */
-    char *output;
-    size_t output_capacity;
+    Batch batch;
 } Reference;
 
 /* Batcher's merge exchange (Knuth, volume 3, algorithm 5.2.2 M), which sorts rows side by side. */
@@ -106,8 +104,6 @@ VECTORISED static void subtract(const Reference *reference, size_t count) {
 
 static Rows run(Transform *transform, Rows rows) {
     Reference *self = (Reference *)transform;
-    size_t row_size = layout_row_size(self->out);
-    RESERVE(self->output, self->output_capacity, rows.count * row_size);
     for (size_t first = 0; first < rows.count; first += self->chunk) {
         Rows part = rows_part(rows, self->in, first, self->chunk);
         grid_load((double *)self->grid, self->in, part);
@@ -116,9 +112,10 @@ static Rows run(Transform *transform, Rows rows) {
             find_medians(self, part.count);
         }
         subtract(self, part.count);
-        grid_store((double *)self->grid, part.count, self->out, self->output + first * row_size);
+        grid_store((double *)self->grid, part.count, self->batch.layout,
+                   batch_extend(&self->batch, part.count));
     }
-    return (Rows){self->output, rows.count};
+    return batch_take(&self->batch);
 }
 
 static Rows finish(Transform *transform) {
@@ -134,7 +131,7 @@ static void release(Transform *transform) {
     free(self->sorted);
     free(self->grid);
     free(self->references);
-    free(self->output);
+    free(self->batch.bytes);
     free(self);
 }
 
@@ -142,7 +139,7 @@ Transform *reference_new(Layout layout, const ReferenceRole *roles, ReferenceMet
     Reference *self = NEW(Reference, 1);
     self->transform = (Transform){run, finish, release, layout_output_type(layout)};
     self->in = layout;
-    self->out = (Layout){self->transform.type, layout.channel_count};
+    self->batch.layout = (Layout){self->transform.type, layout.channel_count};
     self->method = method;
     self->vector_count = grid_width(layout.channel_count) / DOUBLE_LANES;
     self->lanes = NEW(Lanes, self->vector_count);

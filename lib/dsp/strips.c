@@ -5,11 +5,7 @@
 
 #include <string.h>
 
-enum { CHUNK_BYTES = 96 << 10, MIN_CHUNK = 32, CACHE_LINE = 64 };
-
-typedef int16_t StoredInt16 __attribute__((aligned(1), may_alias));
-typedef float HalfFloats VECTOR_OF(16);
-typedef int32_t HalfInts VECTOR_OF(16);
+enum { CHUNK_BYTES = 96 << 10, MIN_CHUNK = 32, CACHE_LINE = 64, PAIR_LANES = 2 * FLOAT_LANES };
 
 static size_t strip_count(size_t channel_count) {
     return divide_up(channel_count, FLOAT_LANES);
@@ -38,87 +34,62 @@ size_t strips_chunk(size_t channel_count) {
     return size_max(MIN_CHUNK, CHUNK_BYTES / sizeof(Floats) / strip_count(channel_count));
 }
 
-double *strips_new_levels(size_t channel_count) {
-    return NEW(double, strip_count(channel_count) * FLOAT_LANES);
+Loader loader_new(Layout layout) {
+    size_t padded = divide_up(layout.channel_count, PAIR_LANES) * PAIR_LANES;
+    return (Loader){layout, NEW(double, padded),
+                    memory_new(2 * padded + PAIR_LANES, sizeof(double))};
 }
 
-void strips_find_levels(Layout layout, const void *row, double *levels) {
-    samples_to_doubles(layout.type, row, layout.channel_count, levels);
-    for (size_t c = 0; c < layout.channel_count; c++) {
+void loader_free(Loader *loader) {
+    free(loader->levels);
+    free(loader->tail);
+    *loader = (Loader){0};
+}
+
+void loader_find_levels(Loader *loader, const void *row) {
+    double *levels = loader->levels;
+    samples_to_doubles(loader->layout.type, row, loader->layout.channel_count, levels);
+    for (size_t c = 0; c < loader->layout.channel_count; c++) {
         levels[c] = fabs(levels[c]) <= MAX_LEVEL ? levels[c] : 0;
     }
 }
 
-VECTOR_INLINE Floats narrow(Doubles low, Doubles high) {
-    HalfFloats a = __builtin_convertvector(low, HalfFloats);
-    HalfFloats b = __builtin_convertvector(high, HalfFloats);
-    return (Floats){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]};
+void loader_split(Loader *loader, Rows rows, Rows parts[2]) {
+    size_t channel_count = loader->layout.channel_count;
+    size_t overhang = divide_up(channel_count, PAIR_LANES) * PAIR_LANES - channel_count;
+    size_t count = size_min(rows.count, divide_up(overhang, channel_count));
+    memcpy(loader->tail, rows_part(rows, loader->layout, rows.count - count, count).samples,
+           count * layout_row_size(loader->layout));
+    parts[0] = (Rows){rows.samples, rows.count - count};
+    parts[1] = (Rows){loader->tail, count};
 }
 
-VECTOR_INLINE Doubles widen(const HalfInts *stored) {
-    HalfInts x = *stored;
-    return (Doubles){x[0], x[1], x[2], x[3]};
-}
-
-VECTORISED static void load_strip(Floats *out, SampleType type, const char *in, size_t row_size,
-                                  size_t count, const double *levels) {
-    Doubles low = *(const Doubles *)levels;
-    Doubles high = *(const Doubles *)(levels + DOUBLE_LANES);
-    Floats level = narrow(low, high);
-    switch (type) {
-    case SAMPLE_INT16:
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++, in += row_size) {
-            const StoredInt16 *x = (const StoredInt16 *)in;
-            Ints whole = {x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]};
-            out[i] = __builtin_convertvector(whole, Floats) - level;
+VECTOR_INLINE void load_as(SampleType type, Strips strips, size_t at, const Loader *loader,
+                           Rows rows) {
+    size_t row_size = layout_row_size(loader->layout);
+    size_t strip_size = FLOAT_LANES * sample_size(type);
+    for (size_t s = 0; s < strips.count; s++) {
+        StripLevels levels = strip_levels(loader->levels + s * FLOAT_LANES);
+        const char *in = (const char *)rows.samples + s * strip_size;
+        Floats *out = strips.rows + s * strips.capacity + at;
+        for (size_t i = 0; i < rows.count; i++, in += row_size) {
+            out[i] = strip_read(type, in, &levels);
         }
-        break;
-    case SAMPLE_INT32:
-        for (size_t i = 0; i < count; i++, in += row_size) {
-            const HalfInts *x = (const HalfInts *)in;
-            out[i] = narrow(widen(x) - low, widen(x + 1) - high);
-        }
-        break;
-    case SAMPLE_FLOAT32:
-        for (size_t i = 0; i < count; i++, in += row_size) {
-            out[i] = *(const Floats *)in - level;
-        }
-        break;
-    case SAMPLE_FLOAT64:
-        for (size_t i = 0; i < count; i++, in += row_size) {
-            const Doubles *x = (const Doubles *)in;
-            out[i] = narrow(x[0] - low, x[1] - high);
-        }
-        break;
     }
 }
 
-void strips_load(Strips *strips, size_t at, Layout layout, Rows rows, const double *levels) {
-    size_t size = sample_size(layout.type);
-    size_t row_size = layout_row_size(layout);
-    for (size_t s = 0; s < strips->count; s++) {
-        size_t channel = s * FLOAT_LANES;
-        size_t lanes = size_min(FLOAT_LANES, layout.channel_count - channel);
-        const char *in = (const char *)rows.samples + channel * size;
-        Floats *out = strips->rows + s * strips->capacity + at;
-
-        /* A narrow strip reads on into the next rows, so its last ones are copied first. */
-        size_t unsafe = divide_up(FLOAT_LANES - lanes, layout.channel_count);
-        size_t safe = rows.count - size_min(rows.count, unsafe);
-        load_strip(out, layout.type, in, row_size, safe, levels + channel);
-        for (size_t i = safe; i < rows.count; i++) {
-            char padded[FLOAT_LANES * sizeof(double)] = {0};
-            memcpy(padded, in + i * row_size, lanes * size);
-            load_strip(out + i, layout.type, padded, row_size, 1, levels + channel);
-        }
+VECTORISED void strips_load(Strips *strips, size_t at, Loader *loader, Rows rows) {
+    Rows parts[2];
+    loader_split(loader, rows, parts);
+    for (size_t i = 0; i < COUNT_OF(parts); at += parts[i++].count) {
+        WITH_CONSTANT_TYPE(load_as, loader->layout.type, *strips, at, loader, parts[i]);
     }
 }
 
 VECTORISED static void store_strip(const Floats *in, size_t count, const double *levels,
                                    size_t lanes, Layout layout, char *out) {
     size_t row_size = layout_row_size(layout);
-    Floats level = narrow(*(const Doubles *)levels, *(const Doubles *)(levels + DOUBLE_LANES));
+    Floats level = strip_levels(levels).all;
     for (size_t i = 0; i < count; i++, out += row_size) {
         Floats sum = in[i] + level;
         if (layout.type == SAMPLE_FLOAT64) {

@@ -17,12 +17,68 @@ void strips_free(Strips *strips);
 /* How many rows fit in the CPU's near caches, with room to work on them. */
 size_t strips_chunk(size_t channel_count);
 
-/* Room for a level a channel, padded to whole strips. */
-double *strips_new_levels(size_t channel_count);
-void strips_find_levels(Layout layout, const void *row, double *levels);
+/* Reads stored rows a vector at a time, less each channel's level. Where the channels do not fill
+ * their strips, it reads on into the next rows, and the spare lanes hold junk. */
+typedef struct {
+    Layout layout;
+    double *levels; /* padded to whole pairs of strips */
+    char *tail;
+} Loader;
 
-/* Writes the rows, less their levels, from row `at` on. Lanes past the last channel hold junk. */
-void strips_load(Strips *strips, size_t at, Layout layout, Rows rows, const double *levels);
+Loader loader_new(Layout layout);
+void loader_free(Loader *loader);
+void loader_find_levels(Loader *loader, const void *row);
+/* Splits the rows in two, each of which may be read in whole pairs of strips. The second part is a
+ * copy of the last few. */
+void loader_split(Loader *loader, Rows rows, Rows parts[2]);
+
+/* Writes the rows to the strips, from row `at` on. */
+void strips_load(Strips *strips, size_t at, Loader *loader, Rows rows);
 /* The reverse, from the first `count` rows to a floating type. */
 void strips_store(const Strips *strips, size_t count, const double *levels, Layout layout,
                   void *samples);
+
+/* The levels of one strip, in both precisions. */
+typedef struct {
+    Doubles low;
+    Doubles high;
+    Floats all;
+} StripLevels;
+
+VECTOR_INLINE Floats floats_of_doubles(Doubles low, Doubles high) {
+    return (Floats){(float)low[0],  (float)low[1],  (float)low[2],  (float)low[3],
+                    (float)high[0], (float)high[1], (float)high[2], (float)high[3]};
+}
+
+VECTOR_INLINE StripLevels strip_levels(const double *levels) {
+    const Doubles *halves = (const Doubles *)levels;
+    return (StripLevels){halves[0], halves[1], floats_of_doubles(halves[0], halves[1])};
+}
+
+/* One row of a strip. `type` must be a constant where speed matters. */
+VECTOR_INLINE Floats strip_read(SampleType type, const char *stored, const StripLevels *levels) {
+    typedef int16_t Short __attribute__((aligned(1), may_alias));
+    if (type == SAMPLE_INT16) {
+        const Short *x = (const Short *)stored;
+        Ints whole = {x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]};
+        return __builtin_convertvector(whole, Floats) - levels->all;
+    }
+    if (type == SAMPLE_INT32) {
+        Ints x = *(const Ints *)stored;
+        return floats_of_doubles((Doubles){x[0], x[1], x[2], x[3]} - levels->low,
+                                 (Doubles){x[4], x[5], x[6], x[7]} - levels->high);
+    }
+    if (type == SAMPLE_FLOAT32) {
+        return *(const Floats *)stored - levels->all;
+    }
+    const Doubles *x = (const Doubles *)stored;
+    return floats_of_doubles(x[0] - levels->low, x[1] - levels->high);
+}
+
+/* Calls an inline function with the type as a constant, so that each type gets a loop of its own.
+ */
+#define WITH_CONSTANT_TYPE(function, type, ...)                                                    \
+    ((type) == SAMPLE_INT16     ? function(SAMPLE_INT16, __VA_ARGS__)                              \
+     : (type) == SAMPLE_INT32   ? function(SAMPLE_INT32, __VA_ARGS__)                              \
+     : (type) == SAMPLE_FLOAT32 ? function(SAMPLE_FLOAT32, __VA_ARGS__)                            \
+                                : function(SAMPLE_FLOAT64, __VA_ARGS__))

@@ -27,6 +27,20 @@ struct Transform {
     SampleType type; /* of the output */
 };
 
+/* The rows that a transform will return next. Starts with only its layout; the owner frees `bytes`.
+ */
+typedef struct {
+    Layout layout;
+    char *bytes;
+    size_t capacity;
+    size_t count;
+} Batch;
+
+/* Returns where to write `count` more rows. */
+void *batch_extend(Batch *batch, size_t count);
+/* Returns the rows, and starts another batch in the same place. */
+Rows batch_take(Batch *batch);
+
 static inline size_t divide_up(size_t count, size_t divisor) {
     return (count + divisor - 1) / divisor;
 }

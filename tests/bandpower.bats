@@ -1,0 +1,134 @@
+#!/usr/bin/env bats
+
+load common
+
+check() {
+    "$PYTHON" -m check_bandpower "$@"
+}
+
+@test "matches MNE's wavelets for trials and their baselines" {
+    check trials
+}
+
+@test "matches MNE for wide, single and fractional bands, up to Nyquist" {
+    check odd_bands
+}
+
+@test "stays accurate beside a huge artefact" {
+    check beside_artefact
+}
+
+@test "every method gives the density of white noise" {
+    check white_noise
+}
+
+@test "--method welch matches SciPy" {
+    check welch
+}
+
+@test "--method hilbert matches SciPy's FIR filter and Hilbert transform" {
+    check hilbert
+}
+
+@test "--method causal matches SciPy's Butterworth filter, squared" {
+    check causal
+}
+
+@test "--every matches MNE, and is missing exactly where wavelets pass an edge" {
+    check sliding
+}
+
+@test "time-frequency maps by channel match MNE" {
+    check maps
+}
+
+@test "auxiliary channels do not count" {
+    check auxiliary
+}
+
+@test "every row is kept, with a reason where it has no value" {
+    check reasons
+}
+
+@test "NaN and infinity blank only the windows that reach them" {
+    check bad_samples
+}
+
+@test "a flat signal has no power and no ratio" {
+    check flat
+}
+
+@test "a row that comes too late is an error, unless the stream is live" {
+    check late_rows
+}
+
+@test "results come out with the stated delay" {
+    check delays
+}
+
+@test "sliding power does not depend on block size" {
+    check blocks
+}
+
+@test "the main pipeline does not depend on block size" {
+    simulate bandit --lfp --trials 4 --channels 5 --files day
+    for block in 1 37 1000; do
+        acquire day*.ns* day*.csv --block "$block" | downsample 1000 | bandpass --low 1 | notch 50 |
+            bandpower --at outcome_time --window 0,0.5 --baseline iti_time --baseline-window 3,3.5 |
+            plot-export -o "by$block.tsv"
+    done
+    cmp by1.tsv by37.tsv
+    cmp by1.tsv by1000.tsv
+    [ "$(grep -c "ok$" by1.tsv)" -eq 4 ]
+}
+
+@test "alpha rises when the eyes close" {
+    need_data
+    printf 't\n5\n' >rest.csv
+    alpha() {
+        acquire "$PECK_DATA/recordings/edf/$1" rest.csv --channels O1 |
+            bandpower --at t --window 0,50 --band alpha=8,13 | plot-export | column alpha_power
+    }
+    near "$(alpha S001R01.edf)" 56.09 0.01
+    near "$(alpha S001R02.edf)" 606.1 0.1
+}
+
+@test "locks to the events of a real recording" {
+    need_data
+    acquire "$PECK_DATA/recordings/edf/S001R03.edf" --channels C3 |
+        bandpower -t events --at time --window 0.5,3.5 --band mu=8,13 | plot-export -o mu.csv
+    [ "$(column mu_power <mu.csv | sed -n 2,5p | xargs printf '%.2f ')" = '25.81 31.05 36.59 49.63 ' ]
+}
+
+@test "finds the flicker frequencies of a real recording" {
+    need_data
+    check stimulus_peaks "$PECK_DATA/recordings/csv/muse_ssvep.csv"
+}
+
+@test "--keep-signal and --prefix let two measurements share a pipe" {
+    simulate bandit --lfp --trials 2 --channels 3 --rate 1000 -o day.peck
+    bandpower --at outcome_time --window 0,1 --keep-signal -i day.peck |
+        bandpower --at outcome_time --window 0,1 --prefix again_ | plot-export -o both.csv
+    diff <(column gamma_power <both.csv) <(column again_gamma_power <both.csv)
+    refuses 1 theta_power 'bandpower --at outcome_time --window 0,1 --keep-signal -i day.peck |
+        bandpower --at outcome_time --window 0,1'
+}
+
+@test "refuses options that do not fit together" {
+    refuses 2 'say when' bandpower
+    refuses 2 'needs --window' 'bandpower --at t'
+    refuses 2 'or neither' 'bandpower --at t --window 0,1 --baseline b'
+    refuses 2 'LO <= HI' 'bandpower --every 1 --band x=9,8'
+    refuses 2 'two bands' 'bandpower --every 1 --band x=1,2 --band x=3,4'
+    refuses 2 'not both' 'bandpower --every 1 --band x=1,2 --spectrum 1,9'
+    refuses 2 'must fit' 'bandpower --at t --window 0,1 --every 2'
+}
+
+@test "refuses what the input cannot give" {
+    simulate bandit --lfp --trials 2 --channels 3 --rate 1000 -o day.peck
+    refuses 1 'x=400,501 reaches' 'bandpower --every 1 --band x=400,501 -i day.peck'
+    refuses 1 'outcome_time' 'bandpower --at when --window 0,1 -i day.peck'
+    refuses 1 'row 1' 'bandpower --at choice --window 0,1 -i day.peck'
+    refuses 1 'less than a sample' 'bandpower --every 0.0001 -i day.peck'
+    refuses 1 'more than fits' 'bandpower --every 1 --band x=1e-9,1 -i day.peck'
+}

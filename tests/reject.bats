@@ -1,0 +1,74 @@
+#!/usr/bin/env bats
+
+load common
+
+# Twenty rows of one bird. Row 3 has outlying gamma, row 12 an outlying theta baseline, row 15 an
+# extreme ratio from ordinary powers, and row 18 no values.
+bird() {
+    awk -v bird="$1" -v scale="$2" 'BEGIN {
+        print "bird,theta_power,theta_baseline,theta,theta_db,gamma_power"
+        for (row = 1; row <= 20; row++) {
+            baseline = row == 12 ? 100 : row == 15 ? 0.001 : 1
+            if (row == 18) print bird ",,,,,"
+            else print bird "," scale "," scale * baseline "," 1 / baseline ",0," scale * (row == 3 ? 100 : 1)
+        }
+    }'
+}
+
+flagged() {
+    plot-export | column reject_status | grep -vn '^ok$' | xargs
+}
+
+@test "blanks the band of a row whose power or baseline is outlying, and keeps every row" {
+    bird A 1 | acquire | reject | plot-export -o out.csv
+    [ "$(wc -l <out.csv)" -eq 21 ]
+    [ "$(sed -n 4p out.csv)" = "A,1,1,1,0,,1,outlying gamma" ]
+    [ "$(sed -n 13p out.csv)" = "A,,,,,1,1,outlying theta" ]
+    [ "$(sed -n 16p out.csv)" = "A,1,0.001,1000,0,1,0,ok" ]
+    [ "$(grep -c ',0,ok$' out.csv)" -eq 18 ]
+}
+
+@test "the limit is --factor times the mean of the values present" {
+    bird A 1 >a.csv # gamma's mean is 118 / 19, and row 3 has 16.10 times that
+    [ "$(acquire a.csv | reject --bands gamma --factor 16.1 | flagged)" = "3:outlying gamma" ]
+    [ "$(acquire a.csv | reject --bands gamma --factor 16.11 | plot-export | grep -c ok)" -eq 20 ]
+}
+
+@test "--by gives each animal its own mean" {
+    { bird A 1 && bird B 1000 | sed 1d; } >both.csv
+    [ "$(acquire both.csv | reject --bands gamma | flagged)" = "23:outlying gamma" ]
+    [ "$(acquire both.csv | reject --bands gamma --by bird | flagged)" = \
+        "3:outlying gamma 23:outlying gamma" ]
+}
+
+@test "--running judges a row by the rows up to it" {
+    [ "$(bird A 1 | acquire | reject --running | flagged)" = "12:outlying theta" ]
+}
+
+@test "finds the bands of joined sessions, and leaves other powers alone" {
+    for session in 1 2; do
+        simulate bandit --lfp --rate 500 --channels 2 --artefacts 0.05 --session "$session" |
+            derive 'laser_power=1000*(trial==7)' |
+            bandpower --at outcome_time --window 0,0.5 -o "day$session.peck"
+    done
+    acquire --concat day1.peck day2.peck | plot-export -o before.csv
+    acquire --concat day1.peck day2.peck | reject | plot-export -o after.csv
+    diff <(column laser_power <before.csv) <(column laser_power <after.csv)
+    column gamma_power <before.csv | awk '
+        { power[NR] = $1; sum += $1; count += $1 != "" }
+        END { for (i = 1; i <= NR; i++) print (power[i] > 5 * sum / count ? "" : power[i]) }' >expected
+    diff expected <(column gamma_power <after.csv)
+    grep -q 'outlying.*gamma' after.csv
+}
+
+@test "an empty table stays empty" {
+    [ "$(echo x_power | acquire | reject | plot-export)" = "x_power,rejected,reject_status" ]
+}
+
+@test "refuses a table without band power" {
+    printf 'x,y_power\n1,high\n' >text.csv
+    printf 'x,y\n1,2\n' >none.csv
+    refuses 1 'run bandpower first' 'acquire none.csv | reject'
+    refuses 1 'row 1' 'acquire text.csv | reject'
+    refuses 1 'z_power' 'acquire text.csv | reject --bands z'
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env bats
+
+load common
+
+check() {
+    "$PYTHON" -m check_filters "$@"
+}
+
+@test "matches NumPy's mean and median of the chosen channels" {
+    check references
+}
+
+@test "a bad sample in the reference blanks that row alone" {
+    check bad_reference
+}
+
+@test "leaves auxiliary channels alone" {
+    check auxiliary reref
+}
+
+@test "makes a lone reference auxiliary" {
+    check lone_reference
+}
+
+@test "does not depend on block size" {
+    check blocks 'reref --method median' 1000
+}
+
+@test "refuses a reference that it cannot form" {
+    simulate bandit --lfp --trials 2 --channels 3 --rate 1000 -o day.peck
+    refuses 1 "no channel 'Cz'.*ch1, ch2, ch3" 'reref --reference Cz -i day.peck'
+    refuses 1 'no channel is left' 'reref --exclude ch1,ch2,ch3 -i day.peck'
+    refuses 1 'only neural channel' 'acquire day.peck --channels ch1 | reref'
+}
