@@ -44,9 +44,9 @@ check() {
 }
 
 @test "pynwb validates NWB and reads the same values" {
-    local python=${NWB_PYTHON:-$PYTHON}
-    "$python" -c 'import pynwb' || skip "NWB_PYTHON does not name a Python with pynwb"
-    "$python" -m check_export nwb
+    local reader=${NWB_PYTHON:-$PYTHON}
+    "$reader" -c 'import pynwb' || skip "NWB_PYTHON does not name a Python with pynwb"
+    "$reader" -m check_export nwb
 }
 
 @test "the main output is the default, and -t takes another table" {

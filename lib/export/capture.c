@@ -1,5 +1,6 @@
 #include "export/capture.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/text.h"
@@ -14,10 +15,11 @@ enum { REPLAY_VALUES = 64 << 10 };
 bool capture_open(Capture *capture, const Output *beside, Error *err) {
     const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/var/tmp";
     const char *stem = beside->temporary ? beside->temporary : intern_format("%s/peck", folder);
-    OWNED char *path = strdup(intern_format("%s.XXXXXX", stem));
-    int fd = mkostemp(path, O_CLOEXEC);
+    OWNED_BY(buffer_free) Buffer path = {0};
+    buffer_printf(&path, "%s.XXXXXX%c", stem, '\0');
+    int fd = mkostemp(path.bytes, O_CLOEXEC);
     capture->file = (Output){.name = beside->temporary ? beside->name : folder, .fd = fd};
-    return (fd >= 0 && unlink(path) == 0) || FAIL_SYSTEM(err, "%s", capture->file.name);
+    return (fd >= 0 && unlink(path.bytes) == 0) || FAIL_SYSTEM(err, "%s", capture->file.name);
 }
 
 bool capture_add(Capture *capture, const Block *block, Error *err) {

@@ -101,7 +101,7 @@ static bool count_records(Edf *edf, Error *err) {
 
 static void share_out_annotations(Edf *edf) {
     const Names *annotations = &edf->annotations;
-    edf->per_record = (annotations->count + edf->record_count - 1) / edf->record_count;
+    edf->per_record = annotations->count / size_max(edf->record_count, 1) + 1;
     size_t most = 0;
     for (size_t i = 0, size = 0; i < annotations->count; i++) {
         size = (i % edf->per_record > 0 ? size : 0) + strlen(annotations->items[i]) + 1;

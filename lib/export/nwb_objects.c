@@ -1,5 +1,7 @@
 #include "export/nwb_objects.h"
 
+#include "base/buffer.h"
+
 #include <sys/random.h>
 
 const char *nwb_identifier(void) {
@@ -12,11 +14,11 @@ const char *nwb_identifier(void) {
 }
 
 const char *nwb_name(const char *name) {
-    OWNED char *safe = strdup(*name && strcmp(name, ".") != 0 ? name : "_");
-    for (char *at = safe; (at = strpbrk(at, "/:"));) {
-        *at = '_';
+    OWNED_BY(buffer_free) Buffer safe = {0};
+    for (const char *at = *name && strcmp(name, ".") != 0 ? name : "_"; *at; at++) {
+        buffer_add(&safe, strchr("/:", *at) ? "_" : at, 1);
     }
-    return intern(safe);
+    return intern(buffer_text(&safe));
 }
 
 void nwb_text(Hierarchy *file, const char *path, const char *attribute, const char *text) {

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "base/simd.h"
+#include "base/simd_math.h"
 
 enum { MAX_BINS = 2048, MAX_DOUBLINGS = 62, FIRST_CHANNEL = 2 };
 
@@ -11,14 +11,18 @@ static double *extremes_of(const Envelope *envelope, size_t bin) {
 }
 
 /* A NaN fails both comparisons, and so is passed over. */
-VECTORISED __attribute__((optimize("tree-vectorize", "vect-cost-model=dynamic"))) static void
-widen(double *restrict extremes, const double *restrict least, const double *restrict greatest,
-      size_t channels, size_t rows) {
+VECTORISED static void widen(double *extremes, const double *least, const double *greatest,
+                             size_t channels, size_t rows) {
+    double *lows = extremes;
+    double *highs = extremes + channels;
     for (size_t row = 0; row < rows; row++, least += channels, greatest += channels) {
-        for (size_t c = 0; c < channels; c++) {
-            extremes[c] = least[c] < extremes[c] ? least[c] : extremes[c];
-            extremes[channels + c] =
-                greatest[c] > extremes[channels + c] ? greatest[c] : extremes[channels + c];
+        for (size_t c = 0; c < channels; c += DOUBLE_LANES) {
+            size_t n = size_min(DOUBLE_LANES, channels - c);
+            doubles_store(lows + c,
+                          doubles_min(doubles_load(least + c, n), doubles_load(lows + c, n)), n);
+            doubles_store(highs + c,
+                          doubles_max(doubles_load(greatest + c, n), doubles_load(highs + c, n)),
+                          n);
         }
     }
 }

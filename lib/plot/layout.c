@@ -96,6 +96,13 @@ static double side_width(const Layout *layout, const Figure *figure) {
     return width;
 }
 
+static double room_below(const Layout *layout, const Figure *figure, size_t panel) {
+    const Axis *x = figure->panels[panel].x;
+    double label = layout->is_text ? 1 : 1.3 * layout->line;
+    return layout_names_depth(layout, x) +
+           (*x->label && layout_labels_x(figure, panel) ? label : 0);
+}
+
 static Margins measure_margins(const Layout *layout, const Figure *figure) {
     double line = layout->line;
     Margins margins = {.side = side_width(layout, figure) + 3 * layout->letter,
@@ -106,9 +113,7 @@ static Margins measure_margins(const Layout *layout, const Figure *figure) {
         double ticks = layout_tick_width(layout, panel->x);
         double left = layout_tick_width(layout, panel->y) + 2 * layout->letter +
                       (beside && !layout->is_text ? 1.4 * line : 0);
-        double bottom = layout_names_depth(layout, panel->x);
-        bottom +=
-            *panel->x->label && layout_labels_x(figure, p) ? (layout->is_text ? 1 : 1.3) * line : 0;
+        double bottom = room_below(layout, figure, p);
         if (p % figure->across > 0) {
             margins.between = fmax(margins.between, left + 2 * layout->letter);
         } else {

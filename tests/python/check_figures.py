@@ -115,7 +115,7 @@ def check_spikes():
     samples = RANDOM.normal(0, 1, (1_000_000, 1)).astype("float32")
     samples[[123_457, 700_001, 5], 0] = 50, -70, np.nan
     signal = peck_stream.Writer().stretch(samples, 1000.0, block=7001).close()
-    table = stream(time=np.arange(100_000, 800_000, 1)[::7] / 1000, ch1=samples[100_000:800_000:7, 0])
+    table = stream(time=np.arange(100_000, 800_000, 7) / 1000, ch1=samples[100_000:800_000:7, 0])
     for data in signal, table:
         line, = blocks(data, "--plot line --y ch1")
         assert len(line) < 5000 and line[:, 1].max() == 50
@@ -161,7 +161,8 @@ def check_awkward():
 def check_report():
     peck_stream.output("simulate bandit --seed 7 | summarize --y reward --by session |"
                        " plot-export --y reward_mean --caption 'First.' -o 'a b.svg' -o a.html")
-    export(stream(p=[0.123456, 12345.678], who=["me", None]), "--caption", "Second.", "-o", "b.html")
+    table = stream(p=[0.123456, 12345.678], who=["me", None])
+    export(table, "--caption", "Second.", "-o", "b.html")
     export(b"", "--title", "Part", "-o", "part.html", "b.html", "a.html")
     page = Page(export(b"", "--title", "Whole", "--format", "html", "a b.svg", "part.html"))
     assert len(page.images) == 2 and page.tags.count("main") == 1

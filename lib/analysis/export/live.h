@@ -2,13 +2,12 @@
 #pragma once
 
 #include "analysis/export/exporter.h"
-#include "stream/alarm.h"
 
 /* Starts with its exporter, and the rest zero. */
 typedef struct {
+    Sender timer; /* the inlet tends it while waiting, so a silent input leaves nothing undrawn */
     Exporter *exporter;
-    const Stage *stage;
-    Alarm *alarm;
+    const Opening *history;
     bool stale;
     double due; /* no redrawing comes sooner */
 } Live;

@@ -12,10 +12,11 @@ typedef struct {
     TargetKind kind;
     RowFormat rows;
     PictureFormat picture;
-    bool (*write)(const Dataset *dataset, Output *output, Error *err); /* TARGET_WHOLE */
+
     bool binary;      /* never goes to a terminal */
     bool needs_file;  /* its library seeks */
     bool with_others; /* a signal's file also holds the stream's tables */
+    bool (*write)(const Dataset *dataset, Output *output, Error *err); /* TARGET_WHOLE */
 } TargetFormat;
 
 typedef struct {
