@@ -87,20 +87,15 @@ static bool inspect(Stage *stage, Frame *opening, Error *err) {
     return ok;
 }
 
-/* A plain copy has its input's very bytes. One from a file is no live capture, whatever it holds.
- */
+/* A plain copy has its input's very bytes, so unlike a recovery it adds no stage to the opening. */
 static bool open_copy(Stage *stage, const Opening *opening, Error *err) {
-    bool live = opening->live && !inlet_reads_file(stage->inlet);
-    Sender *sender = sender_open(stage->output, live, err);
-    if (!sender) {
-        return false;
-    }
-    stage->opening.main = opening->main;
     if (chosen.recover) {
-        opening_add_stage(&stage->opening, (Provenance){stage->command, PECK_VERSION, false});
+        stage->opening.main = opening->main;
+        return program_open_output(stage, err);
     }
-    stage->outlet = outlet_new(sender, &stage->opening);
-    return true;
+    Sender *sender = sender_open(stage->output, stage->opening.live, err);
+    stage->outlet = sender ? outlet_new(sender, opening) : NULL;
+    return sender != NULL;
 }
 
 static bool check_options(const Stage *stage, Error *err) {

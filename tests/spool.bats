@@ -35,6 +35,14 @@ ENDLESS=(simulate bandit --lfp --realtime --speed 10)
     cmp spools/*.peck copy.peck
 }
 
+@test "a spool that is read back is an ordinary file, and is not spooled again" {
+    "${RIG[@]}" --speed 1e6 -o day.peck
+    start filter derive a=1 -i day.peck -o ipc://link
+    frames ipc://link | grep "^stream:"
+    ends filter 0
+    run ! compgen -G 'spool-*'
+}
+
 @test "a mistake on the command line leaves no spool in the way of the next try" {
     start rig simulate bandit --spool day.peck -o ipc://link --trials none
     refuses 1 "--trials" "frames ipc://link"

@@ -80,6 +80,8 @@ bool program_open_input(Stage *stage, Frame *opening, Error *err) {
         return false;
     }
     opening_inherit(&stage->opening, opening->opening);
+    /* A spool or a capture that is read back is no longer being recorded. */
+    stage->opening.live &= !inlet_reads_file(stage->inlet);
     return true;
 }
 
