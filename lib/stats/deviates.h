@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/simd_math.h"
+#include "stats/xoshiro.h"
 
 /* A xoshiro256++ generator in each lane. */
 typedef struct {
@@ -15,21 +16,9 @@ void deviates_start(Deviates *deviates, uint64_t seed, uint64_t branch);
 /* Fills `count` vectors of each array with independent standard normal deviates. */
 void deviates_normal(Deviates *deviates, Doubles *first, Doubles *second, size_t count);
 
-VECTOR_INLINE Words words_rotate(Words words, int bits) {
-    return words << bits | words >> (64 - bits);
-}
-
 /* Above 0, and at most 1. */
 VECTOR_INLINE Doubles deviates_uniform(Deviates *deviates) {
-    Words *s = deviates->words;
-    Words bits = words_rotate(s[0] + s[3], 23) + s[0];
-    Words shifted = s[1] << 17;
-    s[2] ^= s[0];
-    s[3] ^= s[1];
-    s[1] ^= s[2];
-    s[0] ^= s[3];
-    s[2] ^= shifted;
-    s[3] = words_rotate(s[3], 45);
+    Words bits = XOSHIRO_NEXT(deviates->words);
     return 2 - (Doubles)(bits >> 12 | (Words)doubles_of(1));
 }
 

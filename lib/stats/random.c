@@ -1,28 +1,16 @@
 #include "stats/random.h"
 
 #include "base/memory.h"
+#include "stats/xoshiro.h"
 
-/* xoshiro256++ (Blackman and Vigna), as a GSL generator. GSL's own take only 32 bits of seed, so
+/* xoshiro256++ as a GSL generator. GSL's own take only 32 bits of seed, so
  * a hundred thousand branches would be likely to hold two that are the same. */
 typedef struct {
     uint64_t words[4];
 } State;
 
-static uint64_t rotate(uint64_t word, int bits) {
-    return word << bits | word >> (64 - bits);
-}
-
 static uint64_t advance(State *state) {
-    uint64_t *s = state->words;
-    uint64_t result = rotate(s[0] + s[3], 23) + s[0];
-    uint64_t shifted = s[1] << 17;
-    s[2] ^= s[0];
-    s[3] ^= s[1];
-    s[1] ^= s[2];
-    s[0] ^= s[3];
-    s[2] ^= shifted;
-    s[3] = rotate(s[3], 45);
-    return result;
+    return XOSHIRO_NEXT(state->words);
 }
 
 /* SplitMix64, which its authors advise for seeding. */
