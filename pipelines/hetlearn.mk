@@ -74,7 +74,7 @@ $(work)/drift/%.peck: $(drift_settings)
 
 total_error := --x trial --y total_error_mean --error total_error_sem --by learner \
 	--x-label Trial --y-label 'Summed squared error'
-by_run = acquire --concat $^ | summarize -t run_summary --prefix overall_ --by world,learner \
+by_run = acquire $^ | summarize -t run_summary --prefix overall_ --by world,learner \
 	--y squared_error_mean --long --stats n,mean,sem,median
 error_bars := --plot bar --x world --y mean --error sem --by learner --x-label '' \
 	--y-label 'Mean squared error'
@@ -86,12 +86,13 @@ $(OUT)/figure1-run.svg: $(drift_settings)
 		$(command.stale) --prefix kalman_ | \
 		$(figure) --where 'trial >= 460 and trial <= 560' --x trial \
 			--y estimate,kalman_estimate,state --labels 'Hetlearn,Kalman,True state' --x-line 500 \
-			--x-label Trial --y-label Reward --title 'Figure 1: one run' \
+			--x-label Trial --y-label Reward --title 'One run (paper, fig. 1)' \
 			--caption 'After trial 500 volatility goes from 0.2 to 1, and stochasticity from 1 to 0.2. The Kalman filter keeps the first values.'
 
 $(OUT)/figure1-error.svg: $(call results,1,wide stale)
-	acquire --concat $^ | $(figure) -t summary $(total_error) --x-line 500 \
-		--title 'Figure 1: error before and after the swap'
+	acquire $^ | $(figure) -t summary $(total_error) --x-line 500 \
+		--title 'Summed error (paper, fig. 1)' \
+		--caption 'Hetlearn needs neither variance, so their swap does not mislead it.'
 
 # Figure 2: a rival that must estimate constant variances.
 
@@ -108,19 +109,19 @@ $(OUT)/figure2-variances.svg: $(work)/race.peck
 		--y als_volatility_estimate_mean,als_stochasticity_estimate_mean \
 		--error als_volatility_estimate_sd,als_stochasticity_estimate_sd \
 		--labels Volatility,Stochasticity --y-line 0.8,1.6 --x-label Trial \
-		--y-label 'Estimated variance' --title 'Figure 2: ALS finds the variances slowly' \
+		--y-label 'Estimated variance' --title 'Estimates of ALS (paper, fig. 2)' \
 		--caption 'The true values are 1.6 and 0.8. These bands are one standard deviation across runs.'
 
 $(OUT)/figure2-weights.svg: $(work)/race.peck
 	$(figure) -i $< -t summary --x trial --y weight_1_mean,weight_2_mean,weight_3_mean \
 		--error weight_1_sd,weight_2_sd,weight_3_sd --labels 'Rate 0.35,Rate 0.675,Rate 1' \
-		--log x --x-label Trial --y-label Weight --title "Figure 2: Hetlearn's weights" \
+		--log x --x-label Trial --y-label Weight --title "Hetlearn's weights (paper, fig. 2)" \
 		--caption 'These bands are one standard deviation across runs.'
 
 $(OUT)/figure2-final.svg: $(work)/race.peck
 	$(figure) -i $< -t trials --plot scatter --x als_volatility_estimate \
 		--y als_stochasticity_estimate --x-line 1.6 --y-line 0.8 --x-label 'Estimated volatility' \
-		--y-label 'Estimated stochasticity' --title 'Figure 2: the estimates after 1000 trials' \
+		--y-label 'Estimated stochasticity' --title 'Final estimates (paper, fig. 2)' \
 		--caption 'A point for each run. More of one variance explains away the other.'
 
 $(OUT)/figure2-error.svg: $(drift_settings)
@@ -129,12 +130,13 @@ $(OUT)/figure2-error.svg: $(drift_settings)
 		summarize --bin trial --width 20 --unit run --y squared_error,als_squared_error | \
 		$(figure) --x trial --y squared_error_mean,als_squared_error_mean \
 			--error squared_error_sem,als_squared_error_sem --labels Hetlearn,ALS \
-			--x-label Trial --y-label 'Mean squared error' --title 'Figure 2: error in bins of 20 trials'
+			--x-label Trial --y-label 'Mean squared error' --title 'Error by 20 trials (paper, fig. 2)' \
+			--caption 'Volatility is 1.6 and stochasticity 0.8 throughout.'
 
 $(OUT)/figure2-lead.svg: $(work)/race.peck
 	$(figure) -i $< -t summary --x trial --y lead_mean --error lead_sem --y-line 0 \
 		--x-label Trial --y-label 'Summed error, ALS less Hetlearn' \
-		--title "Figure 2: Hetlearn's lead" --caption 'Hetlearn is ahead while this is above zero.'
+		--title "Hetlearn's lead (paper, fig. 2)" --caption 'Hetlearn is ahead while this is above zero.'
 
 # Figure 3: a rival that must follow changing variances.
 
@@ -145,41 +147,45 @@ $(work)/schedule-%.peck: $(drift_settings)
 	simulate drift --world figure$* | derive "world='World $*'" -o $@
 
 $(OUT)/figure3-worlds.svg: $(worlds:%=$(work)/schedule-%.peck)
-	acquire --concat $^ | $(figure) --x source_trial --y volatility,stochasticity --panel world --across 2 \
+	acquire $^ | $(figure) --x trial --y volatility,stochasticity --panel world --across 2 \
 		--labels Volatility,Stochasticity --x-label Trial --y-label Variance \
-		--title 'Figure 3: the four worlds'
+		--title 'The four worlds (paper, fig. 3)' \
+		--caption 'Hetlearn is told none of this, and the particle filter only the first values.'
 
 $(OUT)/figure3-rates.svg: $(call results,$(worlds),hetlearn particles10)
-	acquire --concat $^ | $(figure) -t summary --x trial --y learning_rate_mean,ideal_rate_mean \
+	acquire $^ | $(figure) -t summary --x trial --y learning_rate_mean,ideal_rate_mean \
 		--error learning_rate_sem,ideal_rate_sem --labels 'Rate used,Ideal rate' \
 		--panel world,learner --across 2 --x-label Trial --y-label 'Learning rate' \
-		--title 'Figure 3: learning rates' \
+		--title 'Learning rates (paper, fig. 3)' \
 		--caption "The ideal rate is (e + volatility) / (e + volatility + stochasticity), where e is the learner's own squared error before the trial."
 
 $(OUT)/figure3-total.svg: $(call results,$(worlds),$(rivals))
-	acquire --concat $^ | $(figure) -t summary $(total_error) --panel world --across 2 \
-		--title 'Figure 3: error over time'
+	acquire $^ | $(figure) -t summary $(total_error) --panel world --across 2 \
+		--title 'Error over time (paper, fig. 3)' \
+		--caption 'The Kalman filter that is told both variances at every trial sets the floor.'
 
 $(OUT)/figure3-error.svg: $(call results,$(worlds),$(rivals))
-	$(by_run) | $(figure) $(error_bars) --title 'Figure 3: error over the whole run' \
+	$(by_run) | $(figure) $(error_bars) --title 'Error over the whole run (paper, fig. 3)' \
 		--caption 'The paper gives the particle filter ten particles. It is shown with fifty as well.'
 
 $(OUT)/figure3-errors.html: $(call results,$(worlds),$(rivals))
 	$(by_run) | $(table) --columns world,learner,n,mean,sem,median \
-		--title 'Figure 3: mean squared error of a run' \
+		--title 'Mean squared error of a run (paper, fig. 3)' \
 		--caption 'A particle filter now and then loses the state for hundreds of trials. Such runs put its mean above its median, and make the mean vary from seed to seed.'
 
 # The supplement: other values of tau.
 
 $(OUT)/tau-als.svg: $(call results,2,$(taus:%=widetau%) als)
-	acquire --concat $^ | derive -t summary 'mean=total_error_mean / trial' 'sem=total_error_sem / trial' | \
+	acquire $^ | derive -t summary 'mean=total_error_mean / trial' 'sem=total_error_sem / trial' | \
 		$(figure) --where 'trial >= 10' --x trial --y mean --error sem --by learner --log x \
 			--x-label Trial --y-label 'Mean squared error so far' \
-			--title 'Supplement: Hetlearn against ALS at each tau'
+			--title 'Hetlearn against ALS at each tau (supplement)' \
+			--caption 'The world and rates are as in the first comparison with ALS.'
 
 $(OUT)/tau-particles.svg: $(call results,$(worlds),$(taus:%=tau%) particles10)
 	$(by_run) | $(figure) $(error_bars) \
-		--title 'Supplement: Hetlearn against the particle filter at each tau'
+		--title 'Hetlearn against particles at each tau (supplement)' \
+		--caption 'The worlds and rates are as in the first comparison with the particle filter.'
 
 # Conditioning. PROTOCOL.on.peck has SMP108 working, and PROTOCOL.off.peck has it silenced.
 
@@ -212,8 +218,7 @@ $(OUT)/two-odour-reversal.svg: $(work)/flies/two-odour-reversal.on.peck
 			--title 'Reversal with two odours' --caption 'The punished odour, at first S1, swaps every eight trials.'
 
 $(OUT)/second-order.svg: $(work)/flies/second-order.on.peck $(work)/flies/second-order.off.peck
-	acquire --concat $^ | derive --replace trial=source_trial | \
-		summarize --by circuit,trial --y value_S1,value_S2 $(spread) | \
+	acquire $^ | summarize --by circuit,trial --y value_S1,value_S2 $(spread) | \
 		$(figure) $(conditioning) --y value_S1_mean,value_S2_mean --error value_S1_sd,value_S2_sd \
 			--by circuit --separate --free --x-line 10.5 --y-label 'Value of S1' \
 			--y-label 'Value of S2' --title 'Second-order conditioning' \
@@ -222,7 +227,7 @@ $(OUT)/second-order.svg: $(work)/flies/second-order.on.peck $(work)/flies/second
 protocols := extinction second-order reversal two-odour-reversal
 
 $(OUT)/engrams.svg: $(protocols:%=$(work)/flies/%.on.peck)
-	acquire --concat $^ | derive -t engrams 'signed=valence * strength' | \
+	acquire $^ | derive -t engrams 'signed=valence * strength' | \
 		summarize -t engrams --by protocol,engram,trial --y signed $(spread) | \
 		$(figure) $(conditioning) --y signed_mean --error signed_sd --by engram \
 			--panel protocol --across 2 --free --y-label 'Valence times strength' \

@@ -151,7 +151,7 @@ names_the_winner() {
 @test "hetlearn.mk makes its report, and remakes only what a setting changes" {
     study=(make -j4 -f "$PECK_ROOT/pipelines/hetlearn.mk" PECK_BIN="$PECK_BUILD/bin" RUNS=20)
     "${study[@]}" FLIES=3
-    for title in "Figure 1" "Figure 2" "Figure 3" Supplement Extinction Second-order; do
+    for title in "fig. 1" "fig. 2" "fig. 3" supplement Extinction Second-order; do
         grep -q "$title" hetlearn-results/report.html
     done
     close_to "$(column mean <hetlearn-results/figure3-errors.csv | head -n 1)" 1.35

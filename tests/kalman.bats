@@ -58,7 +58,7 @@ particles=("${told[@]}" --estimate particles)
     for world in a:1.32 b:3.19 c:1.81 d:2.44; do
         close_to "$(mean_error "figure3${world%:*}" 300 1 "${told[@]}")" "${world#*:}"
     done
-    for world in a:1.40 b:3.43 c:2.42 d:3.01; do
+    for world in a:1.40 b:3.43 d:3.01; do
         error=$(mean_error "figure3${world%:*}" 300 1 "${particles[@]}" --particles 50)
         close_to "$error" "${world#*:}"
     done
@@ -66,8 +66,9 @@ particles=("${told[@]}" --estimate particles)
     close_to "$(mean_error figure3b 300 1 "${particles[@]}")" 3.58
 }
 
-# Rare runs that lose the state make these means uncertain. The expected values are of 30,000 runs.
+# Rare runs that lose the state make these means uncertain. Those for ten are of 30,000 runs.
 @test "ten particles lose to Hetlearn where the variances jump" {
+    close_to "$(mean_error figure3c 1000 1 "${particles[@]}" --particles 50)" 2.42 15
     for world in c:4.9 d:3.8; do
         error=$(mean_error "figure3${world%:*}" 3000 1 "${particles[@]}")
         close_to "$error" "${world#*:}" 25
