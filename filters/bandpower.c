@@ -90,7 +90,11 @@ static bool end_table(Stage *stage, Error *err) {
 
 static bool drain(Stage *stage, Table *table, Error *err) {
     (void)table;
-    return !settings.at || locked_drain(&locked, stage, err);
+    if (settings.at) {
+        return locked_drain(&locked, stage, err);
+    }
+    sliding_drain(&sliding);
+    return true;
 }
 
 static const Filter filter = {

@@ -62,6 +62,22 @@ check() {
     check late_rows
 }
 
+@test "a stream may be joined in the middle of a stretch" {
+    check joined_late
+}
+
+@test "says when no window fits" {
+    refuses 0 'no window fits' 'simulate bandit --lfp --trials 1 | bandpower --every 60'
+}
+
+@test "channels with different units are measured only apart" {
+    need_data
+    acquire "$PECK_DATA/recordings/edf/short_psg.edf" -o night.peck
+    slow='bandpower --every 100 --method welch --band slow=0.1,0.4 -i night.peck'
+    refuses 1 "EMG submental is in 'uV'" "$slow"
+    [ "$($slow --per-channel | plot-export | grep -c 'Temp rectal')" -eq 3 ]
+}
+
 @test "results come out with the stated delay" {
     check delays
 }

@@ -18,3 +18,29 @@ check() {
     simulate bandit --lfp --trials 2 --channels 3 --rate 1000 -o day.peck
     cmp <(plot-export -i day.peck) <(quality --keep-signal -i day.peck | plot-export -s signal)
 }
+
+@test "qc.mk reports faults and mains, whatever the file is called" {
+    name="day \$(shell touch harm) 'one'.csv"
+    awk 'BEGIN {
+        print "good,hum,dead,railed"
+        for (i = 0; i < 10000; i++) {
+            wave = sin(2 * 3.14159265 * 60 * i / 500)
+            slow = 2 * sin(i / 50)
+            print rand() "," rand() + wave ",0," (slow > 1 ? 1 : slow)
+        }
+    }' >"$name"
+    qc() {
+        make -f "$PECK_ROOT/pipelines/qc.mk" PECK_BIN="$PECK_BUILD/bin" RECORDING="$name" \
+            OPTIONS='--rate 500' "$@"
+    }
+    qc
+    [ "$(sed 1d qc-results/faults.csv | cut -d, -f1,2 | xargs)" = "dead,flat railed,clipped" ]
+    # The tone's power of 1/2 spreads over 1.5 Hz, and that of the noise, 1/12, over 250 Hz.
+    near "$(column mains_60 <qc-results/mains.csv | sed -n 2p)" 30 1.5
+    near "$(column mains_60 <qc-results/mains.csv | sed -n 1p)" 0 2.5
+    [ "$(grep -o '<figure' qc-results/report.html | wc -l)" -ge 2 ]
+    [ ! -e harm ]
+    qc --question
+    touch -d tomorrow "$name"
+    run ! qc --question
+}

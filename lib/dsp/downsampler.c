@@ -183,7 +183,7 @@ static void release(Transform *transform) {
     free(self->filter.taps);
     free(self->last_row);
     free(self->scratch);
-    free(self->batch.bytes);
+    buffer_free(&self->batch.buffer);
     free(self);
 }
 

@@ -82,7 +82,7 @@ static void release(Transform *transform) {
         cascade_free(self->backward);
     }
     free(self->grid);
-    free(self->batch.bytes);
+    buffer_free(&self->batch.buffer);
     free(self);
 }
 

@@ -131,7 +131,7 @@ static void release(Transform *transform) {
     free(self->sorted);
     free(self->grid);
     free(self->references);
-    free(self->batch.bytes);
+    buffer_free(&self->batch.buffer);
     free(self);
 }
 

@@ -1,16 +1,14 @@
 #include "dsp/transform.h"
 
-#include "base/memory.h"
-
 void *batch_extend(Batch *batch, size_t count) {
-    size_t row_size = layout_row_size(batch->layout);
-    batch->count += count;
-    RESERVE(batch->bytes, batch->capacity, batch->count * row_size);
-    return batch->bytes + (batch->count - count) * row_size;
+    size_t size = count * layout_row_size(batch->layout);
+    char *room = buffer_room(&batch->buffer, size);
+    batch->buffer.size += size;
+    return room;
 }
 
 Rows batch_take(Batch *batch) {
-    Rows rows = {batch->bytes, batch->count};
-    batch->count = 0;
+    Rows rows = {batch->buffer.bytes, batch->buffer.size / layout_row_size(batch->layout)};
+    batch->buffer.size = 0;
     return rows;
 }

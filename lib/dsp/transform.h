@@ -1,6 +1,7 @@
 /* A filter from samples to samples. How a stretch is cut into calls never changes its output. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/samples.h"
 
 #include <math.h>
@@ -27,13 +28,11 @@ struct Transform {
     SampleType type; /* of the output */
 };
 
-/* The rows that a transform will return next. Starts with only its layout; the owner frees `bytes`.
+/* The rows that a transform will return next. Starts with only its layout.
  */
 typedef struct {
     Layout layout;
-    char *bytes;
-    size_t capacity;
-    size_t count;
+    Buffer buffer;
 } Batch;
 
 /* Returns where to write `count` more rows. */

@@ -145,16 +145,17 @@ def maps():
     course = morlet(samples[:, [0, 2]], 500, frequencies)
     power = np.array([means(course, 500, time + lags, (0, 0.25)) for time in (4, 6)])
     assert_same(table["power"], power.ravel())
-    assert_same(table["ratio"], (power / means(course, 500, [4, 6], (-1, 0))[:, None]).ravel(), 2e-4)
+    baseline = means(course, 500, [4, 6], (-1, 0))[:, None]
+    assert_same(table["ratio"], (power / baseline).ravel(), 2e-4)
 
 
 def auxiliary():
     samples = noise(5000, 3)
     alone = session(samples[:, [0, 2]], 1000, {"t": [2]})
     samples[:, 1] = np.nan
+    beside = session(samples, 1000, {"t": [2]}, auxiliary=(1,))
     for method in METHODS:
-        command = f"{AT} --method {method}"
-        assert run(command, session(samples, 1000, {"t": [2]}, auxiliary=(1,))) == run(command, alone)
+        assert run(f"{AT} --method {method}", beside) == run(f"{AT} --method {method}", alone)
 
 
 def reasons():
@@ -201,6 +202,16 @@ def flat():
                     session(samples, 1000, {"t": [5]}))["trials"]
         assert [table[key] for key in ("beta_power", "beta", "beta_db", "bandpower_status")] == [
             [0], [None], [None], ["flat"]]
+
+
+def joined_late():
+    """A monitor's first block is from the middle of a stretch."""
+    samples = noise(6000, 2)
+    whole = Writer().stretch(samples, 1000, origin=7.0).close()
+    joined = Writer().stretch(samples[:0], 1000).put(
+        "samples", "signal", clock=1, origin=0.0, start=7000, data=samples.tobytes()).close()
+    for command in "bandpower --every 0.5", "downsample 300 | notch 50 | bandpower --every 0.5":
+        assert run(command, joined) == run(command, whole)
 
 
 def late_rows():

@@ -38,8 +38,8 @@ def assert_ignores_blocks(command, rate, rows=6000):
         samples = noise(rows, channels, dtype)
         if dtype.startswith("float"):
             samples[rows // 2, 0] = np.nan
-        exported = {output(f"{command} | plot-export | cksum", recording(samples, rate, block=block))
-                    for block in (1, 37, rows)}
+        streams = [recording(samples, rate, block=block) for block in (1, 37, rows)]
+        exported = {output(f"{command} | plot-export | cksum", data) for data in streams}
         assert len(exported) == 1, (command, channels)
 
 

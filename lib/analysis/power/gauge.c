@@ -84,6 +84,9 @@ static bool fit_series(Gauge *gauge, const Series *models, size_t count, Error *
 bool gauge_init(Gauge *gauge, const PowerSettings *settings, const Signal *signal,
                 const Series *models, size_t model_count, Error *err) {
     const char *unit = signal_neural_unit(signal, err);
+    if (!unit && settings->per_channel && signal_require_neural(signal, err)) {
+        unit = "unit"; /* channels that are not averaged may each keep their own */
+    }
     if (!unit) {
         return false;
     }

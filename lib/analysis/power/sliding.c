@@ -1,6 +1,7 @@
 #include "analysis/power/sliding.h"
 
 #include "base/memory.h"
+#include "cli/report.h"
 
 /* Neighbouring windows share most of what a wavelet reaches, so this many seconds of them are
  * measured with one transform. */
@@ -101,4 +102,11 @@ bool sliding_finish_stretch(Sliding *sliding, Stage *stage, Error *err) {
         }
     }
     return sheet_flush(&sliding->sheet, stage, err);
+}
+
+void sliding_drain(const Sliding *sliding) {
+    if (sliding->sheet.table.rows_before == 0) {
+        WARN(
+            "no window fits within an unbroken stretch of the signal; shorten --window or --every");
+    }
 }
