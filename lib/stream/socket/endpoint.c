@@ -4,9 +4,13 @@
 #include "stream/socket/settings.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 enum { LOCAL_TIMEOUT = 2, REMOTE_TIMEOUT = 60, LOOPBACK_NETWORK = 127 };
 
@@ -60,7 +64,7 @@ static bool parse_tcp(Endpoint *endpoint, const char *place, Error *err) {
     return true;
 }
 
-static bool parse_place(Endpoint *endpoint, Error *err) {
+bool endpoint_parse_place(Endpoint *endpoint, Error *err) {
     const char *path = after(endpoint->name, "ipc://");
     const char *place = after(endpoint->name, "tcp://");
     if (!path && !place) {
@@ -111,7 +115,7 @@ bool endpoint_parse(Endpoint *endpoint, const char *address, bool listens, Error
     OWNED_BY(names_free) Names allow = {0};
     names_split(&parts, address, ',');
     *endpoint = (Endpoint){.name = parts.count > 0 ? parts.items[0] : "", .listens = listens};
-    bool ok = parse_place(endpoint, err);
+    bool ok = endpoint_parse_place(endpoint, err);
     for (size_t i = 1; ok && i < parts.count; i++) {
         ok = parse_suffix(endpoint, parts.items[i], &allow, err);
     }
@@ -127,6 +131,23 @@ bool endpoint_parse(Endpoint *endpoint, const char *address, bool listens, Error
         endpoint->timeout = endpoint->first_timeout = socket_settings.timeout;
     }
     return true;
+}
+
+bool endpoint_check_path_free(const char *path, Error *err) {
+    struct stat status;
+    if (lstat(path, &status) != 0) {
+        return true;
+    }
+    if (!S_ISSOCK(status.st_mode)) {
+        return FAIL(err, "%s exists and is not a socket; choose another path", path);
+    }
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    strncpy(address.sun_path, path, sizeof address.sun_path - 1);
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    bool stale = connect(fd, (const struct sockaddr *)&address, sizeof address) != 0 &&
+                 errno == ECONNREFUSED;
+    close(fd);
+    return stale || FAIL(err, "cannot listen on ipc://%s: another program does", path);
 }
 
 void endpoint_free(Endpoint *endpoint) {

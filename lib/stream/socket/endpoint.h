@@ -20,3 +20,8 @@ typedef struct {
 /* `listens` holds unless the address says otherwise. Refuses to leave this machine without keys. */
 CHECKED bool endpoint_parse(Endpoint *endpoint, const char *address, bool listens, Error *err);
 void endpoint_free(Endpoint *endpoint);
+
+/* From its `name`, fills in only `url`, `path` and `local`. */
+CHECKED bool endpoint_parse_place(Endpoint *endpoint, Error *err);
+/* Listening unlinks whatever is at an ipc path, so that must be nothing or a dead socket. */
+CHECKED bool endpoint_check_path_free(const char *path, Error *err);

@@ -13,9 +13,7 @@
 #include <errno.h>
 #include <malloc.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 enum {
@@ -87,27 +85,9 @@ static bool make_socket(Port *port, size_t max_body) {
            zmq.zmq_getsockopt(socket, ZMQ_FD, &port->fd, &(size_t){sizeof port->fd}) == 0;
 }
 
-/* libzmq unlinks whatever is at an ipc path, be it a recording or another program's socket. */
-static bool check_path_free(const char *path, Error *err) {
-    struct stat status;
-    if (lstat(path, &status) != 0) {
-        return true;
-    }
-    if (!S_ISSOCK(status.st_mode)) {
-        return FAIL(err, "%s exists and is not a socket; choose another path", path);
-    }
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    strncpy(address.sun_path, path, sizeof address.sun_path - 1);
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    bool stale = connect(fd, (const struct sockaddr *)&address, sizeof address) != 0 &&
-                 errno == ECONNREFUSED;
-    close(fd);
-    return stale || FAIL(err, "cannot listen on ipc://%s: another program does", path);
-}
-
 static bool start_listening(Port *port, Error *err) {
     const Endpoint *endpoint = &port->endpoint;
-    if (endpoint->path && !check_path_free(endpoint->path, err)) {
+    if (endpoint->path && !endpoint_check_path_free(endpoint->path, err)) {
         return false;
     }
     if (endpoint->secure) {
