@@ -7,6 +7,7 @@
 enum { CHUNK_BYTES = 16 << 10 };
 
 typedef float HalfFloats VECTOR_OF(16);
+typedef int32_t HalfInts VECTOR_OF(16);
 
 size_t grid_width(size_t channel_count) {
     return divide_up(channel_count, DOUBLE_LANES) * DOUBLE_LANES;
@@ -16,17 +17,40 @@ size_t grid_chunk(size_t channel_count) {
     return divide_up(CHUNK_BYTES, grid_width(channel_count) * sizeof(double));
 }
 
-void grid_load(double *grid, Layout layout, Rows rows) {
-    size_t width = grid_width(layout.channel_count);
-    if (width == layout.channel_count) {
-        samples_to_doubles(layout.type, rows.samples, rows.count * width, grid);
-        return;
+VECTOR_INLINE Doubles read_four(SampleType type, const char *stored) {
+    if (type == SAMPLE_INT16) {
+        const StoredShort *x = (const StoredShort *)stored;
+        HalfInts whole = {x[0], x[1], x[2], x[3]};
+        return (Doubles){whole[0], whole[1], whole[2], whole[3]};
     }
-    size_t row_size = layout_row_size(layout);
-    for (size_t i = 0; i < rows.count; i++) {
-        samples_to_doubles(layout.type, (const char *)rows.samples + i * row_size,
-                           layout.channel_count, grid + i * width);
+    if (type == SAMPLE_INT32) {
+        HalfInts x = *(const HalfInts *)stored;
+        return (Doubles){x[0], x[1], x[2], x[3]};
     }
+    if (type == SAMPLE_FLOAT32) {
+        HalfFloats x = *(const HalfFloats *)stored;
+        return (Doubles){x[0], x[1], x[2], x[3]};
+    }
+    return *(const Doubles *)stored;
+}
+
+VECTOR_INLINE void load_as(SampleType type, double *grid, size_t channel_count, Rows rows) {
+    size_t size = sample_size(type);
+    size_t width = grid_width(channel_count);
+    size_t whole = channel_count - channel_count % DOUBLE_LANES;
+    const char *in = rows.samples;
+    for (size_t i = 0; i < rows.count; i++, grid += width, in += channel_count * size) {
+        for (size_t c = 0; c < whole; c += DOUBLE_LANES) {
+            *(Doubles *)(grid + c) = read_four(type, in + c * size);
+        }
+        if (whole < channel_count) {
+            samples_to_doubles(type, in + whole * size, channel_count - whole, grid + whole);
+        }
+    }
+}
+
+VECTORISED void grid_load(double *grid, Layout layout, Rows rows) {
+    WITH_CONSTANT_TYPE(load_as, layout.type, grid, layout.channel_count, rows);
 }
 
 VECTORISED static void store_floats(const double *grid, size_t count, size_t width,

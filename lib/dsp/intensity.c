@@ -172,7 +172,7 @@ VECTORISED static void add_pairs(Intensity *self, const double complex *spectrum
             real += product * (later_a * a + later_b * b);
             imaginary += product * (later_b * a - later_a * b);
         }
-        self->coefficients[d] += CMPLX(doubles_total(real), doubles_total(imaginary));
+        self->coefficients[d] += doubles_total(real) + I * doubles_total(imaginary);
     }
 }
 

@@ -57,9 +57,8 @@ VECTOR_INLINE StripLevels strip_levels(const double *levels) {
 
 /* One row of a strip. `type` must be a constant where speed matters. */
 VECTOR_INLINE Floats strip_read(SampleType type, const char *stored, const StripLevels *levels) {
-    typedef int16_t Short __attribute__((aligned(1), may_alias));
     if (type == SAMPLE_INT16) {
-        const Short *x = (const Short *)stored;
+        const StoredShort *x = (const StoredShort *)stored;
         Ints whole = {x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]};
         return __builtin_convertvector(whole, Floats) - levels->all;
     }
@@ -74,11 +73,3 @@ VECTOR_INLINE Floats strip_read(SampleType type, const char *stored, const Strip
     const Doubles *x = (const Doubles *)stored;
     return floats_of_doubles(x[0] - levels->low, x[1] - levels->high);
 }
-
-/* Calls an inline function with the type as a constant, so that each type gets a loop of its own.
- */
-#define WITH_CONSTANT_TYPE(function, type, ...)                                                    \
-    ((type) == SAMPLE_INT16     ? function(SAMPLE_INT16, __VA_ARGS__)                              \
-     : (type) == SAMPLE_INT32   ? function(SAMPLE_INT32, __VA_ARGS__)                              \
-     : (type) == SAMPLE_FLOAT32 ? function(SAMPLE_FLOAT32, __VA_ARGS__)                            \
-                                : function(SAMPLE_FLOAT64, __VA_ARGS__))

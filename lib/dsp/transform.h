@@ -65,3 +65,13 @@ static inline Rows rows_part(Rows rows, Layout layout, size_t first, size_t most
  * no precision and a flat channel stays exactly flat. A first sample beyond any converter's range
  * would swamp the rest, and gives a level of zero. */
 #define MAX_LEVEL 0x1p31
+
+typedef int16_t StoredShort __attribute__((aligned(1), may_alias));
+
+/* Calls an inline function with the type as a constant, so that each type gets a loop of its own.
+ */
+#define WITH_CONSTANT_TYPE(function, type, ...)                                                    \
+    ((type) == SAMPLE_INT16     ? function(SAMPLE_INT16, __VA_ARGS__)                              \
+     : (type) == SAMPLE_INT32   ? function(SAMPLE_INT32, __VA_ARGS__)                              \
+     : (type) == SAMPLE_FLOAT32 ? function(SAMPLE_FLOAT32, __VA_ARGS__)                            \
+                                : function(SAMPLE_FLOAT64, __VA_ARGS__))

@@ -12,7 +12,10 @@ AT = "bandpower --at t --window 0,0.5"
 
 
 def session(samples, rate, table, **options):
-    return Writer().rows(table).stretch(samples, rate, **options).close()
+    """The table ends before the signal starts, as it does when it comes from a file."""
+    writer = Writer().rows(table).put("end", "trials")
+    del writer.sequences["trials"]
+    return writer.stretch(samples, rate, **options).close()
 
 
 def morlet(samples, rate, frequencies):

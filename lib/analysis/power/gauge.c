@@ -118,6 +118,13 @@ void gauge_free(Gauge *gauge) {
     *gauge = (Gauge){0};
 }
 
+static void pass_rows(Gauge *gauge, Block *block, size_t count) {
+    gauge->stretches[gauge->stretch_count - 1].rows.end = gauge->meter->tape.end;
+    block->start += (int64_t)count;
+    block->count -= count;
+    block->samples = (const char *)block->samples + count * signal_row_size(gauge->signal);
+}
+
 bool gauge_record(Gauge *gauge, Block *block, double history, Error *err) {
     if (!gauge->meter) {
         double rows = gauge->needed + history * gauge->signal->rate;
@@ -135,15 +142,22 @@ bool gauge_record(Gauge *gauge, Block *block, double history, Error *err) {
         gauge->stretches[gauge->stretch_count++] = (Stretch){
             block->clock, block_time(block, gauge->signal, 0), {meter->tape.end, meter->tape.end}};
     }
-    Layout layout = gauge->plan.layout;
-    Rows all = {block->samples, block->count};
-    Rows part = rows_part(all, layout, 0, strips_chunk(layout.channel_count));
-    meter->record(meter, part, fresh);
-    gauge->stretches[gauge->stretch_count - 1].rows.end = meter->tape.end;
-    block->start += (int64_t)part.count;
-    block->count -= part.count;
-    block->samples = rows_part(all, layout, part.count, 0).samples;
+    size_t count = size_min(block->count, strips_chunk(gauge->signal->channel_count));
+    meter->record(meter, (Rows){block->samples, count}, fresh);
+    pass_rows(gauge, block, count);
     return true;
+}
+
+void gauge_skip(Gauge *gauge, Block *block, int64_t clock, double time) {
+    double spare =
+        (time - block_time(block, gauge->signal, 0)) * gauge->signal->rate - gauge->needed;
+    /* The causal filters remember every sample. */
+    if (gauge->plan.method != METER_CAUSAL && (clock > block->clock || spare > 0)) {
+        size_t count =
+            clock > block->clock ? block->count : (size_t)fmin(spare, (double)block->count);
+        gauge->meter->tape.end += (int64_t)count;
+        pass_rows(gauge, block, count);
+    }
 }
 
 double series_time(const Series *series, size_t i) {

@@ -69,6 +69,10 @@ void gauge_free(Gauge *gauge);
  * The first call sets how many seconds are kept for requests that come after their samples. */
 CHECKED bool gauge_record(Gauge *gauge, Block *block, double history, Error *err);
 
+/* Counts the rows of the block as recorded, without storing them, as far as no series that falls
+ * due from `time` on `clock` onwards can need them. */
+void gauge_skip(Gauge *gauge, Block *block, int64_t clock, double time);
+
 /* The time of window i of a series, before the window's own offset. */
 double series_time(const Series *series, size_t i);
 /* The time on the series' clock that the recording must reach before it is measured. */

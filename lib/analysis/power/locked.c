@@ -234,6 +234,12 @@ bool locked_take_block(Locked *locked, Stage *stage, Block block, Error *err) {
             !settle(locked, stage, false, err)) {
             return false;
         }
+        if (locked->table_ended) {
+            Request never = {.clock = INT64_MAX};
+            Request next =
+                locked->request_count > 0 ? locked->requests[locked->request_count - 1] : never;
+            gauge_skip(&locked->gauge, &block, next.clock, next.due);
+        }
     }
     return flush(locked, stage, err);
 }

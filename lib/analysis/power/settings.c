@@ -103,7 +103,7 @@ static bool check_windows(PowerSettings *settings, Error *err) {
     if (!settings->at && isnan(settings->every)) {
         return FAIL_USAGE(err, "say when to measure: --at COL for each row, or --every S");
     }
-    if (!settings->baseline != isnan(settings->baseline_window.from)) {
+    if ((settings->baseline == NULL) != (bool)isnan(settings->baseline_window.from)) {
         return FAIL_USAGE(err, "give both --baseline and --baseline-window, or neither");
     }
     if (settings->baseline && !settings->at) {
