@@ -24,6 +24,10 @@ soon() {
     check fit
 }
 
+@test "a thinned scatter keeps its outlier, and its fit" {
+    check cloud
+}
+
 @test "bars stand side by side, under their stars" {
     check bars
 }

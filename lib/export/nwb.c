@@ -72,7 +72,7 @@ static void add_table(Hierarchy *file, const char *name, const Table *table) {
     static const char *const reserved[] = {"id",      "name", "description", "colnames",
                                            "columns", "tags", "timeseries"};
     bool is_trials = strcmp(name, "trials") == 0 && has_times(table, "start_time") &&
-                     has_times(table, "stop_time");
+                     (has_times(table, "stop_time") || !table_has(table, "stop_time", NULL));
     const char *path =
         is_trials ? "/intervals/trials" : intern_format("/analysis/%s", nwb_name(name));
     if (is_trials) {
@@ -89,6 +89,12 @@ static void add_table(Hierarchy *file, const char *name, const Table *table) {
     for (size_t c = 0; c < table->column_count; c++) {
         names_add(&columns, unique_name(&taken, nwb_name(table->columns[c].name)));
         add_column(file, path, columns.items[c], &table->columns[c], table->row_count);
+    }
+    if (is_trials && !table_has(table, "stop_time", NULL)) {
+        OWNED Cell *unknown = NEW(Cell, table->row_count);
+        cells_fill(unknown, table->row_count, CELL_MISSING);
+        names_add(&columns, "stop_time");
+        add_column(file, path, "stop_time", &(Column){"stop_time", "s", unknown}, table->row_count);
     }
     nwb_finish_table(file, path, &columns, table->row_count);
 }

@@ -88,7 +88,7 @@ static const char *linear_label(double value, double step) {
     if (step >= 1e6 || (decimals > 5 && fabs(value) < 1e-3)) {
         return intern_format("%s%g", value < 0 ? "−" : "", fabs(value));
     }
-    return intern_format("%s%.*f", value < 0 ? "−" : "", decimals, fabs(value));
+    return lettering_fixed(value, decimals);
 }
 
 static void choose_linear(Axis *axis, double most) {

@@ -3,7 +3,7 @@
 #include "plot/gnuplot.h"
 #include "plot/lettering.h"
 
-enum { MOST_MARKED_POINTS = 24, FIT_SEGMENTS = 32, MOST_FIT_NOTES = 4 };
+enum { MOST_MARKED_POINTS = 24, MOST_WHOLE_CLOUD = 20000, FIT_SEGMENTS = 32, MOST_FIT_NOTES = 4 };
 
 /* Okabe and Ito's colours, which people with any common colour blindness can tell apart. */
 static const unsigned colours[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
@@ -97,6 +97,20 @@ static bool has_points(const Series *series) {
     return false;
 }
 
+/* NULL where there is nothing to draw. */
+static const char *write_series(Pen *pen, const Panel *panel, const Series *series, Box box) {
+    bool errors = series_has_errors(series);
+    Series uncovered = {0};
+    if (pen->figure->kind == PLOT_SCATTER && series->count > MOST_WHOLE_CLOUD && !errors) {
+        uncovered =
+            series_uncovered(series, panel->x, panel->y, (size_t)box.width, (size_t)box.height);
+        series = &uncovered;
+    }
+    const char *name = has_points(series) ? write_points(pen, series, errors) : NULL;
+    free(uncovered.points);
+    return name;
+}
+
 static bool has_band(const Pen *pen, const Panel *panel, const Series *series) {
     return pen->figure->kind != PLOT_SCATTER && !panel->x->categorical && series->count > 1;
 }
@@ -181,9 +195,8 @@ void draw_series(Pen *pen, const Panel *panel, Box box) {
     OWNED const char **data = NEW(const char *, count);
     for (size_t s = 0; s < count; s++) {
         const Series *series = &panel->series[s];
-        bool errors = series_has_errors(series);
-        data[s] = has_points(series) ? write_points(pen, series, errors) : NULL;
-        if (errors && has_band(pen, panel, series) && !pen->layout->is_text) {
+        data[s] = write_series(pen, panel, series, box);
+        if (series_has_errors(series) && has_band(pen, panel, series) && !pen->layout->is_text) {
             PEN_CLAUSE(pen,
                        "%s using 1:%s:4 with filledcurves fillstyle transparent solid 0.2 "
                        "noborder fillcolor %s notitle",

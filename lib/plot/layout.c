@@ -103,9 +103,17 @@ static double room_below(const Layout *layout, const Figure *figure, size_t pane
            (*x->label && layout_labels_x(figure, panel) ? label : 0);
 }
 
+/* A legend takes the place of a panel that the last row lacks, if it fits there. */
+static bool fills_gap(const Layout *layout, const Figure *figure, Box panel) {
+    double height = 1.2 * layout->line * ((double)figure->series_names.count + 1);
+    return layout->has_legend && figure->panel_count % figure->across > 0 &&
+           side_width(layout, figure) <= panel.width && height <= panel.height;
+}
+
 static Margins measure_margins(const Layout *layout, const Figure *figure) {
     double line = layout->line;
-    Margins margins = {.side = side_width(layout, figure) + 3 * layout->letter,
+    Margins margins = {.side = (layout->side_in_gap ? 0 : side_width(layout, figure)) +
+                               3 * layout->letter,
                        .title = figure->settings->title ? (layout->is_text ? 1 : 1.7) * line : 0};
     for (size_t p = 0; p < figure->panel_count; p++) {
         const Panel *panel = &figure->panels[p];
@@ -165,8 +173,9 @@ static void place_panels(Layout *layout, const Figure *figure, Box size, Margins
             margins.left + (double)(p % figure->across) * (size.width + margins.between);
         layout->panels[p].bottom = margins.bottom + (double)rows_below * step;
     }
-    layout->side = layout->panels[figure->across - 1];
-    layout->side.left += size.width + 2 * layout->letter;
+    layout->side = layout->panels[(layout->side_in_gap ? figure->panel_count : figure->across) - 1];
+    layout->side.left += size.width + (layout->side_in_gap ? margins.between : 2 * layout->letter);
+    layout->side.height -= layout->side_in_gap ? layout->line : 0;
 }
 
 /* Margins depend on the ticks, and ticks on the room that margins leave, so it goes round twice. */
@@ -179,6 +188,7 @@ static Layout lay_out(Layout layout, Figure *figure) {
     Margins margins = {0};
     for (int round = 0; round < 2; round++) {
         choose_ticks(&layout, figure, size.width, size.height);
+        layout.side_in_gap = fills_gap(&layout, figure, size);
         margins = measure_margins(&layout, figure);
         if (fixed) {
             double width = layout.width - width_around(figure, margins);

@@ -24,6 +24,7 @@ typedef struct {
     bool slanted; /* the x axis' names are too long to lie flat */
     bool has_legend;
     Box side; /* for the legend or the colour bar */
+    bool side_in_gap;
     Box panels[MAX_PANELS];
 } Layout;
 

@@ -64,6 +64,10 @@ const char *lettering_number(double value, int digits) {
     return intern_format("%s%s", value < 0 ? "−" : "", text);
 }
 
+const char *lettering_fixed(double value, int decimals) {
+    return intern_format("%s%.*f", value < 0 ? "−" : "", decimals, fabs(value));
+}
+
 const char *lettering_power_of_ten(int exponent) {
     static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     OWNED_BY(buffer_free) Buffer text = {0};

@@ -16,6 +16,7 @@ const char *lettering_unit(const char *unit);
 const char *lettering_with_unit(const char *name, const char *unit);
 /* Rounded to `digits` significant digits, but a whole number in full; with a true minus sign. */
 const char *lettering_number(double value, int digits);
+const char *lettering_fixed(double value, int decimals);
 /* 10⁻³ for -3. */
 const char *lettering_power_of_ten(int exponent);
 /* A label, or a number to six digits. */

@@ -4,12 +4,12 @@
 
 const char *pen_begin_data(Pen *pen, const char *headings) {
     const char *name = intern_format("$data%zu", ++pen->block_count);
-    PEN_WRITE(pen, "%s << END\n# %s\n", name, headings);
+    buffer_printf(pen->data, "%s << END\n# %s\n", name, headings);
     return name;
 }
 
 void pen_data_row(Pen *pen, const double *values, size_t count) {
-    Buffer *script = pen->script;
+    Buffer *script = pen->data;
     for (size_t i = 0; i < count; i++) {
         buffer_add_text(script, i > 0 ? " " : "");
         if (isnan(values[i])) {
@@ -22,7 +22,7 @@ void pen_data_row(Pen *pen, const double *values, size_t count) {
 }
 
 void pen_end_data(Pen *pen) {
-    PEN_WRITE(pen, "END\n");
+    buffer_add_text(pen->data, "END\n\n");
 }
 
 /* On a terminal, the fraction 1 is the last character, and the middle of one is safest. */

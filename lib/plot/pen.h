@@ -7,16 +7,17 @@
 typedef struct {
     const Figure *figure;
     const Layout *layout;
-    double dot; /* gnuplot's point size for an ordinary marker, which differs with the medium */
-    Buffer *script;
-    Buffer clauses; /* of the panel's plot command */
+    double dot;   /* gnuplot's point size for an ordinary marker, which differs with the medium */
+    Buffer *data; /* the first part of the script */
+    Buffer commands; /* the second */
+    Buffer clauses;  /* of the panel's plot command */
     size_t block_count;
 } Pen;
 
 #define INK "'#1a1a1a'"
 #define FAINT_INK "'#808080'"
 
-#define PEN_WRITE(pen, ...) buffer_printf((pen)->script, __VA_ARGS__)
+#define PEN_WRITE(pen, ...) buffer_printf(&(pen)->commands, __VA_ARGS__)
 #define PEN_CLAUSE(pen, ...)                                                                       \
     (buffer_add_text(&(pen)->clauses, (pen)->clauses.size > 0 ? ", \\\n    " : "plot "),           \
      buffer_printf(&(pen)->clauses, __VA_ARGS__))

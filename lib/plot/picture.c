@@ -48,7 +48,9 @@ bool picture_draw(const Table *table, const FigureSettings *settings, const Open
         end_text(picture);
     }
     if (format == PICTURE_SVG || format == PICTURE_HTML) {
-        html_credit_svg(picture, (Credit){.caption = settings->caption, .history = history});
+        html_credit_svg(picture,
+                        (Credit){.caption = settings->caption ? settings->caption : settings->title,
+                                 .history = history});
     }
     if (format == PICTURE_HTML) {
         OWNED_BY(buffer_free) Buffer body = {0};

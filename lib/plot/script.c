@@ -170,8 +170,11 @@ void script_write(Figure *figure, Medium medium, Buffer *script) {
                         ? layout_terminal(figure, medium.columns, medium.rows)
                         : layout_page(figure);
     thin_lines(figure, &layout);
-    Pen pen = {.figure = figure, .layout = &layout, .script = script};
-    PEN_WRITE(&pen, "# gnuplot writes this figure on its standard output.\nset encoding utf8\n");
+    Pen pen = {.figure = figure, .layout = &layout, .data = script};
+    buffer_add_text(
+        script,
+        "# gnuplot writes this figure on its standard output. Its style follows its data.\n\n");
+    PEN_WRITE(&pen, "set encoding utf8\n");
     set_terminal(&pen, medium);
     int sides = figure->kind == PLOT_TRACE ? 1 : figure->kind == PLOT_HEAT ? 15 : 3;
     PEN_WRITE(&pen, "set border %d linewidth 0.6 front\nset errorbars %g\nset clip two\n", sides,
@@ -184,5 +187,7 @@ void script_write(Figure *figure, Medium medium, Buffer *script) {
         write_panel(&pen, index);
     }
     PEN_WRITE(&pen, "unset multiplot\n");
+    buffer_add(script, pen.commands.bytes, pen.commands.size);
+    buffer_free(&pen.commands);
     buffer_free(&pen.clauses);
 }

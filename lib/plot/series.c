@@ -110,6 +110,26 @@ void series_thin(Series *series, const Axis *axis, double slivers) {
     *series = thinned;
 }
 
+Series series_uncovered(const Series *series, const Axis *x, const Axis *y, size_t columns,
+                        size_t rows) {
+    enum { COVERING = 3 };
+    OWNED unsigned char *counts = NEW(unsigned char, (columns * rows));
+    Series kept = {0};
+    for (size_t i = 0; i < series->count; i++) {
+        double across = axis_fraction(x, series->points[i].x);
+        double up = axis_fraction(y, series->points[i].y);
+        if (across >= 0 && across < 1 && up >= 0 && up < 1) {
+            unsigned char *count =
+                &counts[(size_t)(up * (double)rows) * columns + (size_t)(across * (double)columns)];
+            if (*count < COVERING) {
+                ++*count;
+                series_add(&kept, series->points[i]);
+            }
+        }
+    }
+    return kept;
+}
+
 Fit series_fit(const Series *series) {
     Interval span = {NAN, NAN};
     double n = 0;

@@ -36,4 +36,7 @@ const Point *series_find(const Series *series, double x, double y);
 void series_order(Series *series);
 /* Of a long ordered line, keeps the extremes in each sliver of the axis, which look the same. */
 void series_thin(Series *series, const Axis *axis, double slivers);
+/* A copy of a cloud without the points that a few others, in the same cell of a grid, cover. */
+Series series_uncovered(const Series *series, const Axis *x, const Axis *y, size_t columns,
+                        size_t rows);
 Fit series_fit(const Series *series);

@@ -178,11 +178,12 @@ def check_nwb():
             assert list(neural.electrodes[:]["channel_name"]) == ["Fz", "Cz"]
             assert session.session_start_time.isoformat() == "2027-01-31T14:05:00-03:30"
             assert list(session.analysis["events"]["time"][:]) == EVENTS["time"]
-    export_table("t.nwb", {"start_time": np.arange(6), "stop_time": np.arange(6) + 0.5, **TABLE})
+    export_table("t.nwb", {"start_time": np.arange(6), **TABLE})
     assert pynwb.validate(path="t.nwb") == []
     with pynwb.NWBHDF5IO("t.nwb") as file:
         trials = file.read().trials.to_dataframe()
         assert_array_equal(trials["q_S+"], FILLED)
+        assert trials["stop_time"].isna().all()
         assert list(trials["it's_µ"]) == TEXTS and trials["id_2"][0] == "x"
 
 

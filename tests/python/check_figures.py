@@ -90,6 +90,14 @@ def check_fit():
     assert f"R² = {np.corrcoef(x, y)[0, 1] ** 2:.2f}" in drawn_words(data, options)
 
 
+def check_cloud():
+    x, y = RANDOM.normal(0, 1, (2, 100_000)) + [[0], [1]]
+    x[-1], y[-1] = 30, -20
+    points, line = blocks(stream(x=x, y=y), "--plot scatter --x x --y y --fit")
+    assert len(points) < 10_000 and list(points[-1]) == [30, -20]
+    assert_allclose(line[:, 1], np.polyval(np.polyfit(x, y, 1), line[:, 0]))
+
+
 def check_bars():
     data = stream(x=list("abcde"), u=[1, 2, 3, 4, 5], v=[2] * 5, p=[0.2, 0.04, 0.002, 1e-5, None])
     options = "--plot bar --x x --y u,v --stars p"
@@ -161,13 +169,14 @@ def check_awkward():
 def check_report():
     peck_stream.output("simulate bandit --seed 7 | summarize --y reward --by session |"
                        " plot-export --y reward_mean --caption 'First.' -o 'a b.svg' -o a.html")
-    table = stream(p=[0.123456, 12345.678], who=["me", None])
+    table = stream(p=[0.123456, 0.5, 1.23e-9], who=["me", None, "you"])
     export(table, "--caption", "Second.", "-o", "b.html")
     export(b"", "--title", "Part", "-o", "part.html", "b.html", "a.html")
     page = Page(export(b"", "--title", "Whole", "--format", "html", "a b.svg", "part.html"))
     assert len(page.images) == 2 and page.tags.count("main") == 1
     assert re.search(r"Whole.*First\..*simulate bandit --seed 7 \|\n  summarize --y reward --by "
-                     r"session \|\n  plot-export .*Part.*Second\..*0\.1235me.*12346.*First\.",
+                     r"session \|\n  plot-export .*Part.*Second\..*0\.1235me\n0\.5000\n1\.2e-09you"
+                     r".*First\.",
                      page.text, re.S)
 
 

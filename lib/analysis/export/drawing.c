@@ -7,6 +7,7 @@
 
 #include <unistd.h>
 
+enum { MAX_PAGE_CELLS = 1000000 };
 #define CLEAR_SCREEN "\033[H\033[J"
 
 void drawing_start(Drawing *drawing, const FigureSettings *settings, const Table *columns,
@@ -115,6 +116,9 @@ bool drawing_write(const Drawing *drawing, const Opening *history, Target *targe
         ok = draw_signal(drawing, history, target, &bytes, err);
     } else if (is_figure(drawing, target)) {
         ok = picture_draw(rows, settings, history, format, target->output.fd, &bytes, err);
+    } else if (rows->row_count * rows->column_count > MAX_PAGE_CELLS) {
+        ok = FAIL(err, "the table is over the limit of %d cells for a page; write CSV",
+                  MAX_PAGE_CELLS);
     } else {
         OWNED_BY(buffer_free) Buffer body = {0};
         Credit credit = {settings->title, settings->caption, history};

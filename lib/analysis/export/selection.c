@@ -122,7 +122,8 @@ static void tabulate(Selection *selection, const Block *block) {
 }
 
 bool selection_take_block(Selection *selection, const Block *block, bool as_rows, Error *err) {
-    bool second_clock = selection->block.clock == 1 && block->clock > 1;
+    selection->clock_count += block->clock != selection->block.clock;
+    bool second_clock = block->clock != selection->block.clock && selection->clock_count == 2;
     if (as_rows && second_clock && !is_picked(selection, CLOCK)) {
         WARN("time starts again on another clock; name " CLOCK_COLUMN " in --columns to see where");
     }

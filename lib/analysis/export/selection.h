@@ -16,7 +16,8 @@ typedef struct {
     Signal signal;        /* the chosen channels */
     size_t *channels;     /* the place of each in `source` */
     Block block;          /* the latest, with every channel */
-    size_t next_row;      /* of `all`, for selection_next_run */
+    size_t clock_count;
+    size_t next_row; /* of `all`, for selection_next_run */
     double *values;
     size_t value_capacity;
     char *samples;
