@@ -4,23 +4,23 @@
 #include "base/memory.h"
 #include "base/simd_math.h"
 
+/* Unrolled where the count is a small constant, so that each rival's numbers stay in registers. */
+#define EACH_RIVAL(r, count) _Pragma("GCC unroll 3") for (size_t r = 0; (r) < (count); (r)++)
+
 VECTOR_INLINE Floats floats_select(Ints mask, Floats yes, Floats no) {
     return (Floats)((mask & (Ints)yes) | (~mask & (Ints)no));
 }
 
-VECTOR_INLINE Floats floats_max(Floats a, Floats b) {
-    return floats_select(a > b, a, b);
-}
-
-/* Like doubles_exp, within 1e-5 for x from -40 to 80, by the [2/2] approximant. */
-VECTOR_INLINE Floats floats_exp(Floats x) {
+/* 2^x within 4e-6 relative, for x from -126 to 127: 2^k times a quartic in the remainder. */
+VECTOR_INLINE Floats floats_exp2(Floats x) {
     typedef uint32_t Bits VECTOR_OF(sizeof(Floats));
-    const float rounder = 0x1.8p23F;
-    x = floats_max(x, (Floats){0} - 40);
-    Floats shifted = x * (float)M_LOG2E + rounder;
-    Floats r = x - (shifted - rounder) * (float)M_LN2;
-    Floats even = 12 + r * r;
-    return (Floats)((Bits)((even + 6 * r) / (even - 6 * r)) + ((Bits)shifted << 23));
+    const float rounder = 0x1.8p23F; /* a sum with this has k in its lowest bits */
+    Floats shifted = x + rounder;
+    Floats r = x - (shifted - rounder);
+    Floats square = r * r;
+    Floats power =
+        (1 + 0.6931242F * r) + square * ((0.240241F + 0.05590644F * r) + 0.009582856F * square);
+    return (Floats)((Bits)power + ((Bits)shifted << 23));
 }
 
 /* Room for `count` vectors, unset, none of which straddles two cache lines. Released with free. */

@@ -56,7 +56,7 @@ VECTOR_INLINE Doubles sum_below(Doubles top, const Doubles *logits, size_t rival
         return 1 + doubles_exp(logits[0] - 2 * top);
     }
     Doubles sum = doubles_exp(-top);
-    for (size_t r = 0; r < rival_count; r++) {
+    EACH_RIVAL(r, rival_count) {
         sum += doubles_exp(logits[r] - top);
     }
     return sum;
@@ -78,7 +78,8 @@ VECTOR_INLINE Doubles score(const Likelihood *likelihood, size_t v, size_t rival
         for (size_t t = first; t < end; t++) {
             Doubles logits[MAX_ARMS];
             Doubles top = {0};
-            for (size_t r = 0, i = t * rival_count; r < rival_count; r++, i++) {
+            EACH_RIVAL(r, rival_count) {
+                size_t i = t * rival_count + r;
                 logits[r] = beta * likelihood->margins[i * learner->width + v];
                 if (sticky) {
                     logits[r] += stickiness * (double)likelihood->stay_margins[i];
@@ -97,11 +98,16 @@ VECTOR_INLINE Doubles score(const Likelihood *likelihood, size_t v, size_t rival
 
 VECTORISED static void score_all(const Likelihood *likelihood, bool sticky, Lanes *nll) {
     for (size_t v = 0; v < likelihood->learner.width; v++) {
-        if (likelihood->rival_count > 1) {
-            nll->vectors[v] = score(likelihood, v, likelihood->rival_count, true);
+        if (likelihood->rival_count == 1 && !sticky) {
+            nll->vectors[v] = score(likelihood, v, 1, false);
+        } else if (likelihood->rival_count == 1) {
+            nll->vectors[v] = score(likelihood, v, 1, true);
+        } else if (likelihood->rival_count == 2) {
+            nll->vectors[v] = score(likelihood, v, 2, true);
+        } else if (likelihood->rival_count == 3) {
+            nll->vectors[v] = score(likelihood, v, 3, true);
         } else {
-            nll->vectors[v] =
-                sticky ? score(likelihood, v, 1, true) : score(likelihood, v, 1, false);
+            nll->vectors[v] = score(likelihood, v, likelihood->rival_count, true);
         }
     }
 }

@@ -7,6 +7,7 @@ PolicyFitter policy_fitter(const Likelihood *likelihood) {
     PolicyFitter fitter = {
         .likelihood = likelihood,
         .margins = lanes_new(likelihood->scored_count * likelihood->rival_count),
+        .usual_stickiness = model->fixed.of[STICKINESS],
     };
     if (model->fitted[BETA]) {
         fitter.beta_penalty = penalty_of(model->priors[BETA], model->ranges[BETA]);
@@ -50,72 +51,67 @@ typedef struct {
 } Slopes;
 
 /* Adds a trial's derivatives, which are the means and covariances of its margins under the
- * softmax, and its top logit. Returns the sum of exp(logit - top). */
+ * softmax, and returns 1 / P(choice). Logits are in bits; any that would overflow is cut short,
+ * and the excess goes straight to the nll. */
 VECTOR_INLINE Floats add_trial(Slopes *total, const Floats *margins, const float *stays,
                                const Floats weights[2], size_t rival_count, bool sticky) {
-    Floats logits[MAX_ARMS];
-    Floats top = {0};
-    for (size_t r = 0; r < rival_count; r++) {
-        logits[r] = weights[0] * margins[r];
+    const Floats lowest = (Floats){0} - 30;
+    const Floats highest = (Floats){0} + 60;
+    Floats sum = (Floats){0} + 1;
+    Slopes moments = {0};
+    EACH_RIVAL(r, rival_count) {
+        Floats logit = weights[0] * margins[r];
         if (sticky) {
-            logits[r] += weights[1] * stays[r];
+            logit += weights[1] * stays[r];
         }
-        top = floats_max(logits[r], top);
-    }
-    Floats sum = {0};
-    if (rival_count == 1) {
-        Floats lesser = floats_exp(logits[0] - 2 * top);
-        sum = 1 + lesser;
-        logits[0] = floats_select(logits[0] > 0, (Floats){0} + 1, lesser);
-    } else {
-        sum = floats_exp(-top);
-        for (size_t r = 0; r < rival_count; r++) {
-            logits[r] = floats_exp(logits[r] - top);
-            sum += logits[r];
-        }
+        Ints high = logit > highest;
+        total->nll += floats_select(high, logit - highest, (Floats){0});
+        logit = floats_select(high, highest, floats_select(logit < lowest, lowest, logit));
+        Floats odds = floats_exp2(logit);
+        sum += odds;
+        moments.b += odds * margins[r];
+        moments.s += odds * stays[r];
+        moments.bb += odds * margins[r] * margins[r];
+        moments.bs += odds * margins[r] * stays[r];
+        moments.ss += odds * stays[r] * stays[r];
     }
     Floats share = 1 / sum;
-    Slopes mean = {0};
-    for (size_t r = 0; r < rival_count; r++) {
-        Floats probability = logits[r] * share;
-        mean.b += probability * margins[r];
-        mean.s += probability * stays[r];
-        mean.bb += probability * margins[r] * margins[r];
-        mean.bs += probability * margins[r] * stays[r];
-        mean.ss += probability * stays[r] * stays[r];
-    }
-    total->nll += top;
-    total->b += mean.b;
-    total->bb += mean.bb - mean.b * mean.b;
+    Floats b = moments.b * share;
+    Floats s = moments.s * share;
+    total->b += b;
+    total->bb += moments.bb * share - b * b;
     if (sticky) {
-        total->s += mean.s;
-        total->bs += mean.bs - mean.b * mean.s;
-        total->ss += mean.ss - mean.s * mean.s;
+        total->s += s;
+        total->bs += moments.bs * share - b * s;
+        total->ss += moments.ss * share - s * s;
     }
     return sum;
 }
 
+/* The nll is the logarithm of a product, whose exponents are added and mantissas multiplied. */
 VECTOR_INLINE Slopes sum_trials(const PolicyFitter *fitter, const Floats weights[2],
                                 size_t rival_count, bool sticky) {
-    enum { TRIALS_PER_PRODUCT = 20, MANTISSA_BITS = 23, EXPONENT_BIAS = 127 };
+    enum { TRIALS_PER_LOG = 120, MANTISSA_BITS = 23, EXPONENT_BIAS = 127 };
     const Likelihood *likelihood = fitter->likelihood;
     Slopes total = {0};
-    Floats product = (Floats){0} + 1;
-    Ints doublings = {0};
-    for (size_t first = 0; first < likelihood->scored_count; first += TRIALS_PER_PRODUCT) {
-        size_t end = size_min(first + TRIALS_PER_PRODUCT, likelihood->scored_count);
+    for (size_t first = 0; first < likelihood->scored_count; first += TRIALS_PER_LOG) {
+        size_t end = size_min(first + TRIALS_PER_LOG, likelihood->scored_count);
+        Floats mantissas = (Floats){0} + 1;
+        Ints exponents = {0};
         for (size_t i = first * rival_count; i < end * rival_count; i += rival_count) {
-            product *= add_trial(&total, &fitter->margins[i], &likelihood->stay_margins[i], weights,
-                                 rival_count, sticky);
+            Ints bits = (Ints)add_trial(&total, &fitter->margins[i], &likelihood->stay_margins[i],
+                                        weights, rival_count, sticky);
+            Ints exponent = (bits >> MANTISSA_BITS) - EXPONENT_BIAS;
+            mantissas *= (Floats)(bits - (exponent << MANTISSA_BITS));
+            exponents += exponent;
         }
-        /* The exponent moves to a count before the product can overflow. */
-        Ints exponent = ((Ints)product >> MANTISSA_BITS) - EXPONENT_BIAS;
-        product = (Floats)((Ints)product - (exponent << MANTISSA_BITS));
-        doublings += exponent;
+        Floats logs;
+        for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
+            logs[lane] = log2f(mantissas[lane]) + (float)exponents[lane];
+        }
+        total.nll += logs;
     }
-    for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
-        total.nll[lane] += logf(product[lane]) + (float)doublings[lane] * (float)M_LN2;
-    }
+    total.nll *= (float)M_LN2;
     return total;
 }
 
@@ -124,15 +120,19 @@ VECTORISED static void find_slopes(const PolicyFitter *fitter, const PolicyFit *
     const ChoiceModel *model = fitter->likelihood->learner.model;
     Floats weights[2] = {0};
     for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
-        weights[0][lane] = (float)(fits[lane].beta * model->reward_scale);
-        weights[1][lane] = (float)fits[lane].stickiness;
+        weights[0][lane] = (float)(fits[lane].beta * model->reward_scale * M_LOG2E);
+        weights[1][lane] = (float)(fits[lane].stickiness * M_LOG2E);
     }
-    if (model->arm_count > 2) {
-        *slopes = sum_trials(fitter, weights, model->arm_count - 1, true);
-    } else if (model_uses(model, STICKINESS)) {
-        *slopes = sum_trials(fitter, weights, 1, true);
-    } else {
+    if (model->arm_count == 2 && !model_uses(model, STICKINESS)) {
         *slopes = sum_trials(fitter, weights, 1, false);
+    } else if (model->arm_count == 2) {
+        *slopes = sum_trials(fitter, weights, 1, true);
+    } else if (model->arm_count == 3) {
+        *slopes = sum_trials(fitter, weights, 2, true);
+    } else if (model->arm_count == 4) {
+        *slopes = sum_trials(fitter, weights, 3, true);
+    } else {
+        *slopes = sum_trials(fitter, weights, model->arm_count - 1, true);
     }
 }
 
@@ -200,7 +200,7 @@ void policy_fit(PolicyFitter *fitter, size_t first, double cutoff, PolicyFit *fi
     load_margins(fitter, first, &guess);
     for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
         fits[lane].beta = clamp(guess[lane] / model->reward_scale, beta_limits(model));
-        fits[lane].stickiness = model->fixed.of[STICKINESS];
+        fits[lane].stickiness = fitter->usual_stickiness;
         fits[lane].penalty = penalties(fitter, &fits[lane]);
     }
     bool settled = false;
@@ -212,5 +212,8 @@ void policy_fit(PolicyFitter *fitter, size_t first, double cutoff, PolicyFit *fi
             double gain = improve(fitter, &slopes, lane, &fits[lane]);
             settled &= gain < close_enough || fits[lane].cost - 2 * gain > cutoff;
         }
+    }
+    if (model->fitted[STICKINESS]) {
+        fitter->usual_stickiness = clamp(fits[FLOAT_LANES / 2].stickiness, (Interval){-2, 2});
     }
 }

@@ -16,7 +16,8 @@ typedef struct {
     const Likelihood *likelihood;
     Penalty beta_penalty;
     Penalty stickiness_penalty;
-    Floats *margins; /* of the points in hand, in units of the reward scale */
+    Floats *margins;         /* of the points in hand, in units of the reward scale */
+    double usual_stickiness; /* that of the latest points, and so a good guess for the next */
 } PolicyFitter;
 
 PolicyFitter policy_fitter(const Likelihood *likelihood);

@@ -21,10 +21,21 @@ static void place_levels(Dimension *dimension, const ChoiceModel *model) {
     }
 }
 
-static void lay_out(Scan *scan) {
+/* Few trials leave more hollows, and cost less at each point, so they get more levels. */
+static size_t level_count(const Scan *scan, size_t trial_count) {
+    static const struct {
+        double fewest, most, fine;
+    } levels[MAX_DIMENSIONS + 1] = {{0}, {24, 32, 64}, {12, 14, 20}, {6, 10, 16}, {5, 7, 10}};
+    size_t d = scan->dimension_count;
+    if (scan->detail == SCAN_FINE) {
+        return (size_t)levels[d].fine;
+    }
+    double affordable = levels[d].most * sqrt(100 / (double)trial_count);
+    return (size_t)lround(clamp(affordable, (Interval){levels[d].fewest, levels[d].most}));
+}
+
+static void lay_out(Scan *scan, size_t trial_count) {
     const ChoiceModel *model = scan->model;
-    static const size_t levels[][MAX_DIMENSIONS + 1] = {
-        [SCAN_COARSE] = {0, 32, 12, 10, 7}, [SCAN_FINE] = {0, 64, 20, 16, 10}};
     scan->dimension_count = 0;
     for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
         if (model->fitted[p] && parameter_kind(p) == KIND_SHARE) {
@@ -35,7 +46,8 @@ static void lay_out(Scan *scan) {
     for (size_t d = 0; d < scan->dimension_count; d++) {
         Dimension *dimension = &scan->dimensions[d];
         dimension->stride = scan->point_count;
-        dimension->level_count = levels[scan->detail][scan->dimension_count];
+        dimension->level_count = level_count(scan, trial_count);
+
         place_levels(dimension, model);
         scan->point_count *= dimension->level_count;
     }
@@ -74,7 +86,7 @@ void scan_run(Scan *scan, Likelihood *likelihood, ScanDetail detail) {
     scan->detail = detail;
     scan->lowest = INFINITY;
     scan->slack = 6 + 0.01 * (double)likelihood->scored_count;
-    lay_out(scan);
+    lay_out(scan, likelihood->scored_count);
     scan->fits = NEW(PolicyFit, scan->point_count + FLOAT_LANES);
     OWNED_BY(policy_fitter_free) PolicyFitter fitter = policy_fitter(likelihood);
     for (size_t first = 0; first < scan->point_count; first += likelihood->point_limit) {
