@@ -90,8 +90,7 @@ static bool check_combination(const Specification *specification, Error *err) {
 static bool setup(Stage *stage, Error *err) {
     Specification trial_run;
     stage->hold_table = !settings.running;
-    return specify(&settings, 2, (Interval){0, 1}, &trial_run, err) &&
-           check_combination(&trial_run, err);
+    return specify(&settings, 2, NULL, &trial_run, err) && check_combination(&trial_run, err);
 }
 
 static bool start(Stage *stage, Table *table, Error *err) {

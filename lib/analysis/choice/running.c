@@ -15,7 +15,7 @@ typedef struct Follower {
 static bool respecify(RunningFit *running, Error *err) {
     const Subjects *subjects = running->subjects;
     running->rewards = subjects->rewards;
-    return specify(subjects->settings, subjects->arm_count, subjects->rewards,
+    return specify(subjects->settings, subjects->arm_count, &subjects->rewards,
                    &running->specification, err);
 }
 

@@ -126,7 +126,8 @@ static bool parse_prior(const char *text, Prior *prior, Error *err) {
         (prior->family == PRIOR_BETA && prior->b < 1)) {
         return FAIL_USAGE(err, "'%s' is infinite at a bound; give shapes of 1 or more", text);
     }
-    return prior->b > 0 || FAIL_USAGE(err, "'%s' needs a scale or SD above 0", text);
+    return (prior->b >= 1e-60 && fmax(fabs(prior->a), prior->b) <= 1e60) ||
+           FAIL_USAGE(err, "'%s' needs a scale or SD from 1e-60, and no number beyond 1e60", text);
 }
 
 static bool set_own_prior(const char *item, Specification *specification, Error *err) {
@@ -195,10 +196,33 @@ static void describe(Specification *specification) {
                       reported[DECAY] ? "+forgetting" : "", model->fitted[Q0] ? "+q0" : "");
 }
 
-static Interval scaled_rewards(const ChoiceSettings *settings, Interval rewards) {
-    if (rewards.from == rewards.to) {
-        rewards.to = 1;
+/* Past these limits the arithmetic would overflow, or lose every digit. */
+static bool check_sizes(const ChoiceModel *model, Interval rewards, Error *err) {
+    double scale = model->reward_scale;
+    if (scale < 1e-50 || scale > 1e50) {
+        return FAIL(err, "the rewards' scale is not from 1e-50 to 1e50; rescale them with derive");
     }
+    const struct {
+        const char *name;
+        double size;
+    } sizes[] = {
+        {"the largest outcome", fmax(-rewards.from, rewards.to) / scale},
+        {"q0", model->fixed.of[Q0] / scale},
+        {"beta", model->fixed.of[BETA] * scale},
+        {"--beta-max", model->ranges[BETA].to * scale},
+        {"stickiness", model->fixed.of[STICKINESS]},
+    };
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        if (fabs(sizes[i].size) > 1e9) {
+            return FAIL_USAGE(err, "%s is over a billion times too large for a reward scale of %g",
+                              sizes[i].name, scale);
+        }
+    }
+    return true;
+}
+
+static Interval scaled_rewards(const ChoiceSettings *settings, const Interval *seen) {
+    Interval rewards = seen && seen->from < seen->to ? *seen : (Interval){0, 1};
     if (isnan(settings->reward_scale)) {
         return rewards;
     }
@@ -207,7 +231,7 @@ static Interval scaled_rewards(const ChoiceSettings *settings, Interval rewards)
                       rewards.to / largest * settings->reward_scale};
 }
 
-bool specify(const ChoiceSettings *settings, size_t arm_count, Interval rewards,
+bool specify(const ChoiceSettings *settings, size_t arm_count, const Interval *rewards,
              Specification *specification, Error *err) {
     *specification = (Specification){
         .model = choice_model(settings->rule, arm_count, scaled_rewards(settings, rewards))};
@@ -224,5 +248,6 @@ bool specify(const ChoiceSettings *settings, size_t arm_count, Interval rewards,
         }
     }
     describe(specification);
-    return set_priors(&settings->priors, specification, err);
+    return set_priors(&settings->priors, specification, err) &&
+           (!rewards || check_sizes(model, *rewards, err));
 }

@@ -42,6 +42,6 @@ typedef struct {
     bool has_cohort_priors;
 } Specification;
 
-/* `rewards` spans zero and every outcome. The errors are all of usage, whatever the data. */
-CHECKED bool specify(const ChoiceSettings *settings, size_t arm_count, Interval rewards,
+/* `rewards` spans zero and every outcome. It is NULL to check the settings before any data. */
+CHECKED bool specify(const ChoiceSettings *settings, size_t arm_count, const Interval *rewards,
                      Specification *specification, Error *err);

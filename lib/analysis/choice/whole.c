@@ -206,7 +206,7 @@ bool fit_whole_table(Stage *stage, Subjects *subjects, Table *trials, Error *err
     };
     bool staged = study.stages.count > 0;
     return read_subjects(subjects, trials, err) &&
-           specify(settings, subjects->arm_count, subjects->rewards, &study.specification, err) &&
+           specify(settings, subjects->arm_count, &subjects->rewards, &study.specification, err) &&
            trace_init(&study.trace, stage, subjects, trials, err) &&
            fits_declare(&study.fits, subjects, trials, &study.specification, err) &&
            (!staged ||

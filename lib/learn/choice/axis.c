@@ -5,7 +5,8 @@
 Axis axis_with_margins(Interval range, double below, double above) {
     double width = range.to - range.from;
     /* With no margin the end is at infinity, and the box stops a hair short of it. */
-    Interval box = {below > 0 ? log(below / (width + above)) : -30,
+    double lowest = range.from == 0 ? -50 : -30;
+    Interval box = {below > 0 ? log(below / (width + above)) : lowest,
                     above > 0 ? log((width + below) / above) : 16};
     return (Axis){range, box, range.from - below, below + width + above};
 }

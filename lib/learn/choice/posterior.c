@@ -5,14 +5,13 @@
 #include <math.h>
 
 /* An estimate on or near a bound is infinitely far from the peak on these scales. */
-static Position away_from_bounds(const Objective *objective, const Parameters *start) {
-    Position position = objective_position(objective, start);
+static Position away_from_bounds(const Objective *objective, Parameters start) {
+    const ChoiceModel *model = objective->likelihood->learner.model;
+    start.of[BETA] = fmax(start.of[BETA], 0.05 / model->reward_scale);
+    Position position = objective_position(objective, &start);
     for (size_t i = 0; i < objective->count; i++) {
-        ParameterKind kind = parameter_kind(objective->parameters[i]);
-        if (kind == KIND_SHARE) {
+        if (parameter_kind(objective->parameters[i]) == KIND_SHARE) {
             position.at[i] = clamp(position.at[i], (Interval){-7, 2.5});
-        } else if (kind == KIND_GAIN) {
-            position.at[i] = fmax(position.at[i], -12);
         }
     }
     return position;
@@ -21,7 +20,7 @@ static Position away_from_bounds(const Objective *objective, const Parameters *s
 Posterior posterior_near(Likelihood *likelihood, const Parameters *start) {
     const ChoiceModel *model = likelihood->learner.model;
     Objective objective = objective_of(likelihood, OBJECTIVE_POSTERIOR);
-    Expansion peak = objective_minimise(&objective, away_from_bounds(&objective, start), NULL, 0);
+    Expansion peak = objective_minimise(&objective, away_from_bounds(&objective, *start), NULL, 0);
     Posterior posterior = {.centre = objective_parameters(&objective, &peak.position),
                            .log_evidence = NAN};
     Square covariance;

@@ -187,6 +187,14 @@ void scan_extend(const Scan *scan, double ceiling, Extremes *extremes) {
             if (level + 1 < dimension->level_count) {
                 add_crossing(scan, point, point + dimension->stride, ceiling, extremes);
             }
+            /* Beyond the grid's edge nothing is ruled out. */
+            if (level == 0 || level + 1 == dimension->level_count) {
+                Interval range = scan->model->ranges[dimension->parameter];
+                Parameters edge = inside;
+                edge.of[dimension->parameter] = level == 0 ? range.from : range.to;
+                edge = model_tie(scan->model, edge);
+                extremes_add(extremes, &edge);
+            }
         }
     }
 }
