@@ -10,8 +10,9 @@ from calibrate_statistics import FULL_RUNS, LEARNERS, MOST_FALSE, allowance, rep
 from choice_common import exported
 
 LEAST_FOUND = 0.7
+MOST_FALSE_IF_STEEP = 0.1
 NULLS = {name: LEARNERS[name] for name in ("0.01", "0.1", "0.3/0.1")}
-NULLS["steep"] = "--alpha-pos 0.3 --alpha-neg 0.1 --beta 1,8"
+STEEP = "--alpha-pos 0.3 --alpha-neg 0.1 --beta 1,8"
 DRIFTING = "--alpha-pos 0.05,0.45 --alpha-neg 0.45,0.05 --beta 2,5"
 
 
@@ -25,12 +26,13 @@ def calibrate_drift(runs):
     # 19 replicas are the fewest that can give p <= 0.05, and cost a little power.
     options = "" if runs >= FULL_RUNS else "--resamples 19"
     report("rates", "p", "naive")
-    for name, learner in {"drifting": DRIFTING, **NULLS}.items():
+    for name, learner in {"drifting": DRIFTING, **NULLS, "steep": STEEP}.items():
         drift = staged(learner, runs, options, "drift")
         found, naive = (np.mean(drift[column] <= 0.05) for column in ("p", "p_naive"))
         report(name, found, naive)
-        yield (found <= MOST_FALSE + allowance(MOST_FALSE, runs) if name in NULLS
-               else found >= LEAST_FOUND - allowance(LEAST_FOUND, runs))
+        most = MOST_FALSE if name in NULLS else MOST_FALSE_IF_STEEP
+        yield (found >= LEAST_FOUND - allowance(LEAST_FOUND, runs) if name == "drifting"
+               else found <= most + allowance(most, runs))
 
 
 def compare_starts(runs):

@@ -15,10 +15,10 @@ static const struct {
     [DECAY] = {"decay", KIND_SHARE, {0, 1}, {PRIOR_BETA, 1.1, 1.1}},
     [Q0] = {"q0", KIND_SHARE, {0, 1}, {PRIOR_BETA, 1.1, 1.1}},
     [TAU] = {"tau", KIND_SHARE, {0, 1}, {PRIOR_BETA, 1.1, 1.1}},
-    [RATE_TREND] = {"rate_trend", KIND_OFFSET, {-15, 15}, {PRIOR_NORMAL, 0, 3}},
-    [BIAS_TREND] = {"bias_trend", KIND_OFFSET, {-15, 15}, {PRIOR_NORMAL, 0, 5}},
-    [BETA_TREND] = {"beta_trend", KIND_OFFSET, {-15, 15}, {PRIOR_NORMAL, 0, 3}},
-    [BETA_BEND] = {"beta_bend", KIND_OFFSET, {-5, 5}, {PRIOR_NORMAL, 0, 1}},
+    [RATE_TREND] = {"rate_trend", KIND_OFFSET, {-15, 15}, {PRIOR_NORMAL, 0, 1.5}},
+    [BIAS_TREND] = {"bias_trend", KIND_OFFSET, {-15, 15}, {PRIOR_NORMAL, 0, 10}},
+    [BETA_TREND] = {"beta_trend", KIND_OFFSET, {-15, 15}, {PRIOR_NORMAL, 0, 1.5}},
+    [BETA_BEND] = {"beta_bend", KIND_OFFSET, {-5, 5}, {PRIOR_NORMAL, 0, 0.8}},
 };
 
 const char *parameter_name(Parameter parameter) {
