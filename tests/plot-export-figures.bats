@@ -83,6 +83,10 @@ soon() {
     refuses 2 'one for each' 'plot-export -i bird.peck --y reward,correct --error run'
     refuses 2 'above 0' 'plot-export -i bird.peck --y reward --log y --y-range 0,1'
     refuses 1 'need gnuplot' "PATH=$PECK_BUILD/bin plot-export -i bird.peck --y reward"
+    mkdir broken
+    printf '#!/bin/sh\necho %%PDF-1.5\n' >broken/gnuplot
+    chmod +x broken/gnuplot
+    refuses 1 unfinished "PATH=broken:\$PATH plot-export -i bird.peck --y reward -o f.pdf"
     refuses 1 'not part of a report' 'plot-export -o report.html bird.peck'
     plot-export -i bird.peck -o table.html
     refuses 2 'also an input' 'plot-export -o table.html table.html'

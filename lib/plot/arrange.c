@@ -35,11 +35,13 @@ static void include_cells(Figure *figure, Panel *panel) {
 
 static void include_points(const Figure *figure, Panel *panel, const Series *series) {
     Interval shown = figure->settings->x_range;
+    double clearance = figure->kind == PLOT_TRACE ? 0.1 : 0;
     for (size_t i = 0; i < series->count; i++) {
         const Point *point = &series->points[i];
         if (!(point->x < shown.from || point->x > shown.to)) {
             axis_include(panel->x, point->x);
-            axis_include(panel->y, point->y);
+            axis_include(panel->y, point->y - clearance);
+            axis_include(panel->y, point->y + clearance);
             axis_include(panel->y, point->low);
             axis_include(panel->y, point->high);
         }

@@ -6,6 +6,7 @@
 enum { MAX_TICKS = 256, MAX_TICK_LETTERS = 28 };
 /* Beyond this, the width of a range could overflow. */
 #define LARGEST_PLACE 1e150
+#define MOST_OVERHANG 1.5
 
 static bool can_show(const Axis *axis, double place) {
     return fabs(place) < LARGEST_PLACE && (!axis->log || place > 1 / LARGEST_PLACE);
@@ -47,7 +48,10 @@ void axis_settle(Axis *axis, Interval wanted, double margin_below, double margin
         return;
     }
     if (axis->categorical) {
-        *range = (Interval){-0.5, fmax((double)axis->categories.count, 1) - 0.5};
+        /* Traces may stray a little past the first and last rows. */
+        double last = fmax((double)axis->categories.count, 1) - 1;
+        *range = (Interval){fmax(fmin(range->from, -0.5), -MOST_OVERHANG),
+                            fmin(fmax(range->to, last + 0.5), last + MOST_OVERHANG)};
         return;
     }
     if (!axis->has_range) {

@@ -13,13 +13,15 @@
 enum { STANDARD_FILES = 3 };
 
 /* gnuplot expands `command` and @macro before it reads escapes, so an escaped one stays a letter.
- * An escape that starts with 0 takes four digits. */
+ * Its versions disagree on the length of an octal escape that starts with 0, so there are none. */
 const char *gnuplot_quote(const char *text) {
     OWNED_BY(buffer_free) Buffer quoted = {0};
     buffer_add_text(&quoted, "\"");
     for (const char *letter = lettering_clean(text); *letter; letter++) {
-        if (strchr("\"'`@\\#", *letter)) {
-            buffer_printf(&quoted, *letter < '@' ? "\\%04o" : "\\%03o", (unsigned)*letter);
+        if (strchr("`@\\", *letter)) {
+            buffer_printf(&quoted, "\\%o", (unsigned)*letter);
+        } else if (*letter == '"') {
+            buffer_add_text(&quoted, "\\\"");
         } else {
             buffer_add(&quoted, letter, 1);
         }

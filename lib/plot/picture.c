@@ -44,6 +44,11 @@ bool picture_draw(const Table *table, const FigureSettings *settings, const Open
     if (format != PICTURE_SCRIPT && !gnuplot_run(&script, picture, err)) {
         return false;
     }
+    /* Where cairo gives up, as it can for want of a font, gnuplot still exits as if all were well.
+     */
+    if (format == PICTURE_PDF && !memmem(picture->bytes, picture->size, "%%EOF", 5)) {
+        return FAIL(err, "gnuplot left the PDF unfinished; check that a font has all its letters");
+    }
     if (format == PICTURE_TEXT) {
         end_text(picture);
     }

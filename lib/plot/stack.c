@@ -42,6 +42,10 @@ static double row_height(const Names *units, const Level *levels, const char *un
 static void add_scale_bar(Panel *panel, size_t row, double height, const char *unit) {
     double size = axis_round_up(0.4 * height);
     double half = size / height / 2;
+    if (strcmp(unit, "uV") == 0 && size >= 1e3) {
+        unit = size >= 1e6 ? "V" : "mV";
+        size /= size >= 1e6 ? 1e6 : 1e3;
+    }
     const char *text = intern_format("%s %s", lettering_number(size, 3), lettering_unit(unit));
     panel_add_note(panel, (Note){{(double)row - half, (double)row + half}, (double)row, text});
 }
