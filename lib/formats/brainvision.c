@@ -116,7 +116,7 @@ static bool add_samples(const Settings *header, Track *track, ArrayLayout layout
         return path == NULL && FAIL(err, "%s names no DataFile", header->name);
     }
     const double points = settings_number(header, "Common Infos/DataPoints");
-    const size_t row_size = layout.channel_count * layout.element.size;
+    const size_t row_size = size_max(1, layout.channel_count * layout.element.size);
     const bool promised =
         points >= 1 && (layout.planar || points * (double)row_size > (double)data->size);
     if (layout.planar && !promised && (size_t)data->size % row_size != 0) {

@@ -59,13 +59,17 @@ const char *field_text_utf16(const unsigned char *bytes, size_t width) {
     return convert("UTF-16LE", bytes, size, &whole);
 }
 
-Cell field_label(const unsigned char *bytes, size_t width) {
+const char *field_line(const unsigned char *bytes, size_t width) {
     const size_t size = strnlen((const char *)bytes, size_min(width, MAX_LABEL_BYTES / 2));
     OWNED unsigned char *line = NEW(unsigned char, size + 1);
     for (size_t i = 0; i < size; i++) {
         line[i] = bytes[i] < ' ' ? ' ' : bytes[i];
     }
-    const char *text = field_text(line, size);
+    return field_text(line, size);
+}
+
+Cell field_label(const unsigned char *bytes, size_t width) {
+    const char *text = field_line(bytes, width);
     return cell_parse(text, strlen(text));
 }
 

@@ -37,7 +37,9 @@ const char *field_text(const unsigned char *bytes, size_t width);
 /* The same for little-endian UTF-16. */
 const char *field_text_utf16(const unsigned char *bytes, size_t width);
 
-/* What a message of several lines means as a cell: the text up to a NUL, on one line. */
+/* The same for a message that may have several lines: all that comes before a NUL, as one line. */
+const char *field_line(const unsigned char *bytes, size_t width);
+/* What that line means as a cell. */
 Cell field_label(const unsigned char *bytes, size_t width);
 
 /* `name`, or name_2, name_3... when that is taken. The result is interned, and now taken. */

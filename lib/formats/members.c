@@ -104,7 +104,7 @@ static const char *open_ephys_header(const char *path) {
 /* Bare samples have nothing to be recognised by, so a header is looked for by their name. */
 static const char *likely_header(const char *path) {
     if (is_named(path, "@(continuous.dat|sync_messages.txt|@(*timestamps|sample_numbers|*states|"
-                       "full_words|channels|text).npy)")) {
+                       "full_words|channels|text|data_array|metadata).npy)")) {
         return open_ephys_header(path);
     }
     if (is_named(path, "*.@(eeg|dat|seg|avg|vmrk)")) {

@@ -251,9 +251,6 @@ static bool open_open_ephys(Reader *reader, const char *address, Error *err) {
             return false;
         }
     }
-    if (recording->main != NULL) {
-        recording_cover(recording, recording->main);
-    }
     recording_find_event_clocks(recording);
     return recording_start(recording, err);
 }

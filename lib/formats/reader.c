@@ -10,6 +10,8 @@
     FORMAT(nsx_format)                                                                             \
     FORMAT(nev_format)                                                                             \
     FORMAT(edf_format)                                                                             \
+    FORMAT(xdf_format)                                                                             \
+    FORMAT(nwb_format)                                                                             \
     FORMAT(npy_format)                                                                             \
     FORMAT(brainvision_format)                                                                     \
     FORMAT(open_ephys_format)                                                                      \

@@ -219,6 +219,9 @@ void recording_cover(Recording *recording, const Track *track) {
 
 void recording_find_event_clocks(Recording *recording) {
     const Catalogue *catalogue = &recording->reader.catalogue;
+    if (recording->main != NULL) {
+        recording_cover(recording, recording->main);
+    }
     if (catalogue_last_clock(catalogue) == 1) {
         return;
     }

@@ -38,7 +38,7 @@ Track *recording_add_track(Recording *recording, double rate, SampleType type);
 CHECKED bool recording_choose(Recording *recording, Error *err);
 /* Tells the catalogue what time a track's store covers on each clock. */
 void recording_cover(Recording *recording, const Track *track);
-/* Gives each event the one clock whose span holds it, if there are several. */
+/* Gives each event the one clock of the main track whose span holds it, if there are several. */
 void recording_find_event_clocks(Recording *recording);
 /* The last thing: chooses, and names the streams. The catalogue's spans must be there
  * already if the recording has several clocks. */

@@ -6,7 +6,9 @@
 typedef struct {
     Reader reader;
     Inlet *inlet;
-    Track track; /* the stream `signal`, to which --channels and --block apply */
+    size_t track_count;
+    Track *tracks;  /* one for each signal that has been declared */
+    Track *current; /* that of the latest samples */
 } Saved;
 
 typedef struct {
@@ -36,59 +38,126 @@ static Receiver *receiver_of(Input *input) {
     return &self->receiver;
 }
 
-static bool is_main_signal(const Frame *frame) {
-    return frame->signal != NULL && strcmp(frame->stream, "signal") == 0;
+/* The first that --stream names takes the place of `signal`. NULL for one that is left out. */
+static const char *new_name(const Saved *saved, const char *name) {
+    const Names *wanted = &saved->reader.options.selection.streams;
+    if (wanted->count == 0) {
+        return name;
+    }
+    if (name == wanted->items[0] && !names_find(wanted, "signal", NULL)) {
+        return intern("signal");
+    }
+    return names_find(wanted, name, NULL) ? name : NULL;
 }
 
-static bool declare_main_signal(Saved *saved, const Signal *signal, Error *err) {
-    saved->track.stored = signal_copy(signal);
-    if (!tracks_have_wanted(&saved->track, 1, &saved->reader, err)) {
-        return false;
+/* --channels applies to `signal` alone. */
+static Track *track_of(Saved *saved, const Frame *frame, Error *err) {
+    for (size_t i = 0; i < saved->track_count; i++) {
+        if (saved->tracks[i].name == frame->stream) {
+            return &saved->tracks[i];
+        }
     }
-    track_declare(&saved->track, &saved->reader, "signal");
-    return true;
+    RESIZE(saved->tracks, saved->track_count + 1);
+    Track *track = &saved->tracks[saved->track_count++];
+    const char *name = new_name(saved, frame->stream);
+    *track = (Track){.name = frame->stream, .stored = signal_copy(frame->signal)};
+    if (name != NULL && strcmp(name, "signal") != 0) {
+        track_declare_channels(track, &saved->reader, name, &(Names){0});
+    } else if (name != NULL && tracks_have_wanted(track, 1, &saved->reader, err)) {
+        track_declare(track, &saved->reader, name);
+    } else if (name != NULL) {
+        return NULL;
+    }
+    return track;
 }
 
 static bool check_wanted(const Saved *saved, Error *err) {
-    return saved->track.stream != NULL || tracks_have_wanted(NULL, 0, &saved->reader, err);
+    const Reader *reader = &saved->reader;
+    const Names *wanted = &reader->options.selection.streams;
+    OWNED_BY(names_free) Names names = {0};
+    for (size_t i = 0; i < saved->track_count; i++) {
+        names_add(&names, saved->tracks[i].name);
+    }
+    for (size_t i = 0; i < wanted->count; i++) {
+        if (!names_find(&names, wanted->items[i], NULL)) {
+            return FAIL(err, "%s has no signal '%s'; its signals are: %s", reader->name,
+                        wanted->items[i], names_join(&names));
+        }
+    }
+    return catalogue_find(&reader->catalogue, "signal") != NULL ||
+           tracks_have_wanted(NULL, 0, reader, err);
 }
 
-/* Gives the frame the chosen channels, and offers its samples to be cut into blocks. */
-static bool take_main_signal(Saved *saved, Frame *frame, Error *err) {
-    Track *track = &saved->track;
-    if (track->stream == NULL && !declare_main_signal(saved, frame->signal, err)) {
+/* Offers samples, to be clipped and cut into blocks. Returns whether the frame goes on as it is. */
+static bool take_signal(Saved *saved, Track *track, Frame *frame) {
+    const bool timed = saved->reader.options.selection.timed;
+    frame->stream = track->stream->name;
+    frame->signal = &track->stream->signal;
+    if (frame->kind == FRAME_SAMPLES) {
+        track->run = frame->block;
+        track_offer_stored(track, frame->block.samples, frame->block.count);
+        track_clip(track);
+        track->skipped = timed && !track->begun ? track->run.start : track->skipped;
+        saved->current = track;
         return false;
     }
-    frame->signal = &track->stream->signal;
-    if (frame->kind != FRAME_SAMPLES) {
-        return true;
-    }
-    track->run = frame->block;
-    track_offer_stored(track, frame->block.samples, frame->block.count);
-    return track_next(track, frame, err);
+    const bool needless = frame->kind == FRAME_GAP && timed && !track->begun;
+    track->begun &= frame->kind != FRAME_GAP && frame->kind != FRAME_END;
+    return !needless;
 }
 
-static bool next(Reader *reader, Frame *frame, Error *err) {
-    Saved *saved = (Saved *)reader;
-    if (saved->track.run.count > 0) {
-        return track_next(&saved->track, frame, err);
+/* Returns whether any rows are left. */
+static bool clip_events(const Saved *saved, Frame *frame) {
+    const Selection *selection = &saved->reader.options.selection;
+    Table *table = frame->table;
+    size_t column;
+    if (!selection->timed || strcmp(frame->stream, "events") != 0 ||
+        !table_has(table, "time", &column)) {
+        return true;
     }
+    OWNED bool *kept = NEW(bool, table->row_count);
+    for (size_t row = 0; row < table->row_count; row++) {
+        const Cell time = table->columns[column].cells[row];
+        kept[row] = selection->time.from <= time && time < selection->time.to;
+    }
+    table_keep(table, kept);
+    return table->row_count > 0;
+}
+
+static bool read_frame(Saved *saved, Frame *frame, bool *passes, Error *err) {
+    Reader *reader = &saved->reader;
     if (reader->input != NULL) {
         reader->progress = input_progress(reader->input);
     } else if (reader->options.outlet != NULL) {
         inlet_serve(saved->inlet, *reader->options.outlet);
     }
-    if (!inlet_next(saved->inlet, frame, err)) {
+    saved->current = NULL;
+    if (!inlet_next(saved->inlet, frame, err) ||
+        (frame->kind == FRAME_ROWS && !inlet_rows(saved->inlet, frame->table, err))) {
         return false;
     }
     frame->bytes = NULL;
-    if (is_main_signal(frame)) {
-        return take_main_signal(saved, frame, err);
+    if (frame->signal != NULL) {
+        Track *track = track_of(saved, frame, err);
+        *passes = track != NULL && track->stream != NULL && take_signal(saved, track, frame);
+        return track != NULL;
     }
-    if (frame->kind == FRAME_CLOSE) {
-        return check_wanted(saved, err);
+    *passes = frame->kind != FRAME_ROWS || clip_events(saved, frame);
+    return frame->kind != FRAME_CLOSE || check_wanted(saved, err);
+}
+
+static bool next(Reader *reader, Frame *frame, Error *err) {
+    Saved *saved = (Saved *)reader;
+    for (bool passes = false; !passes;) {
+        Track *track = saved->current;
+        if (track != NULL && track->run.count > 0 && track_rows_before(track, track->time.to) > 0) {
+            return track_next(track, frame, err);
+        }
+        if (!read_frame(saved, frame, &passes, err)) {
+            return false;
+        }
     }
-    return frame->kind != FRAME_ROWS || inlet_rows(saved->inlet, frame->table, err);
+    return true;
 }
 
 static void release(Reader *reader) {
@@ -98,7 +167,10 @@ static void release(Reader *reader) {
         inlet_fail(saved->inlet, failure);
     }
     inlet_free(saved->inlet);
-    track_free(&saved->track);
+    for (size_t i = 0; i < saved->track_count; i++) {
+        track_free(&saved->tracks[i]);
+    }
+    free(saved->tracks);
 }
 
 static bool start(Saved *saved, Receiver *receiver, Error *err) {
@@ -113,7 +185,8 @@ static bool start(Saved *saved, Receiver *receiver, Error *err) {
     }
     reader->opening.stage_count = 0;
     opening_inherit(&reader->opening, first.opening);
-    reader->opening.main = first.opening->main;
+    reader->opening.main =
+        reader->options.selection.streams.count > 0 ? intern("signal") : first.opening->main;
     reader->opening.live &= reader->input == NULL || !reader->input->regular;
     return true;
 }

@@ -44,27 +44,36 @@ bool timeline_add(Timeline *timeline, size_t rows, double time, Error *err) {
     return true;
 }
 
-typedef struct {
-    double excess; /* of the true period over the nominal, in seconds */
-    double stray;  /* root mean square distance of the stamps from their lines */
-} Fit;
+/* The sums of squares and products of a piece about its means. */
+static Piece centred(const Piece *p) {
+    return (Piece){.xx = p->xx - p->x * p->x / p->n,
+                   .xy = p->xy - p->x * p->y / p->n,
+                   .yy = p->yy - p->y * p->y / p->n};
+}
 
-/* Every piece has its own intercept, and all share the slope. */
-static Fit fit_pieces(const Timeline *timeline) {
+/* By how many seconds the true period exceeds the nominal one, when every piece has its own
+ * intercept and all share the slope. The nominal stands while it moves no row by half a period. */
+static double common_excess(const Timeline *timeline) {
     Piece sums = {0};
     for (const Piece *p = timeline->pieces; p < timeline->pieces + timeline->count; p++) {
-        sums.n += p->n;
         sums.count = size_max(sums.count, p->count);
-        sums.xx += p->xx - p->x * p->x / p->n;
-        sums.xy += p->xy - p->x * p->y / p->n;
-        sums.yy += p->yy - p->y * p->y / p->n;
+        sums.xx += centred(p).xx;
+        sums.xy += centred(p).xy;
     }
-    const double excess = sums.xx > 0 ? sums.xy / sums.xx : 0;
-    /* The nominal rate is kept while it moves no sample by half a period. */
-    const double drift = fabs(excess) * timeline->rate * (double)sums.count;
-    const bool sane = excess * timeline->rate > -1;
-    return (Fit){drift > 0.5 && sane ? excess : 0,
-                 sqrt(fmax(0, sums.yy - excess * sums.xy) / sums.n)};
+    const double periods = sums.xx > 0 ? sums.xy / sums.xx * timeline->rate : 0;
+    return fabs(periods) * (double)sums.count > 0.5 && periods > -1 ? periods / timeline->rate : 0;
+}
+
+/* A piece's own, if it is long enough to tell, and ends up off the line of `common`. */
+static double own_excess(const Timeline *timeline, const Piece *piece, double common) {
+    static const double least_seconds = 10;
+    const double rows = (double)piece->count;
+    if (!timeline->jittery || rows < fmax(least_seconds * timeline->rate, 2)) {
+        return common;
+    }
+    const double own = centred(piece).xy / centred(piece).xx;
+    return fabs(own - common) * rows > slack(timeline) && own * timeline->rate > -0.5 ? own
+                                                                                      : common;
 }
 
 static Interval fitted_time(const Timeline *timeline, const Piece *piece, double excess) {
@@ -88,7 +97,7 @@ static void absorb(const Timeline *timeline, Piece *piece, const Piece *next) {
  * loss leaves all later ones late. So a jump that does not last is undone. */
 static void join_passing_jumps(Timeline *timeline) {
     static const double reset_seconds = 10;
-    const double excess = fit_pieces(timeline).excess;
+    const double excess = common_excess(timeline);
     Piece *last = timeline->pieces;
     for (size_t i = 1; i < timeline->count; i++) {
         *++last = timeline->pieces[i];
@@ -105,6 +114,22 @@ static void join_passing_jumps(Timeline *timeline) {
     timeline->count = (size_t)(last - timeline->pieces) + 1;
 }
 
+/* A signal has one rate. Where a piece was slower than that, it is cut as often as is needed to
+ * keep its rows near their own line. */
+static void add_stretches(const Timeline *timeline, const Piece *piece, double excess,
+                          Track *track) {
+    const double period = 1 / timeline->rate + excess;
+    const double lag = period - 1 / track->stored.rate; /* a row */
+    const size_t step = size_max(1, rows_from_number(slack(timeline) / fmax(lag, 0)));
+    const double origin = fitted_time(timeline, piece, excess).from;
+    for (size_t row = 0; row < piece->count; row += step) {
+        const bool reset = row == 0 && piece->goes_back;
+        const double due = piece->first == 0 || reset ? -INFINITY : track_extent_in_time(track).to;
+        store_add_stretch(track->store, size_min(step, piece->count - row),
+                          fmax(origin + (double)row * period, due), reset);
+    }
+}
+
 void timeline_apply(Timeline *timeline, Track *track, const Input *input) {
     if (timeline->count == 0) {
         return;
@@ -112,19 +137,23 @@ void timeline_apply(Timeline *timeline, Track *track, const Input *input) {
     if (timeline->jittery) {
         join_passing_jumps(timeline);
     }
-    const Fit fit = fit_pieces(timeline);
-    const double rate = timeline->rate / (1 + fit.excess * timeline->rate);
-    track->stored.rate = rate;
-    double due = -INFINITY;
-    for (const Piece *p = timeline->pieces; p < timeline->pieces + timeline->count; p++) {
-        const double origin = fitted_time(timeline, p, fit.excess).from;
-        due = p->goes_back ? origin : fmax(origin, due);
-        store_add_stretch(track->store, p->count, due, p->goes_back);
-        due += (double)p->count / rate;
+    const Piece *end = timeline->pieces + timeline->count;
+    const double common = common_excess(timeline);
+    double least = common;
+    for (const Piece *piece = timeline->pieces; piece < end; piece++) {
+        least = fmin(least, own_excess(timeline, piece, common));
     }
-    if (fit.stray > slack(timeline)) {
-        input_warn(input, "the time stamps of %s stray from an even %g Hz by %.2g s (rms)",
-                   track->name != NULL ? track->name : "its samples", rate, fit.stray);
+    track->stored.rate = timeline->rate / (1 + least * timeline->rate);
+    double stray = 0;
+    for (const Piece *piece = timeline->pieces; piece < end; piece++) {
+        const double excess = own_excess(timeline, piece, common);
+        const Piece sums = centred(piece);
+        stray = fmax(stray, (sums.yy - excess * (2 * sums.xy - excess * sums.xx)) / piece->n);
+        add_stretches(timeline, piece, excess, track);
+    }
+    if (sqrt(stray) > slack(timeline)) {
+        input_warn(input, "the time stamps of %s stray from an even rate by %.2g s (rms)",
+                   track_own_name(track), sqrt(stray));
     }
 }
 

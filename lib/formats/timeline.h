@@ -29,6 +29,7 @@ bool timeline_jumps(const Timeline *timeline, size_t rows, double time);
 /* Adds the stamp of the row that is `rows` after the latest; the first is 1 after nothing. Rows in
  * between are taken to be evenly spaced, so `rows` must be 1 at a jump. */
 CHECKED bool timeline_add(Timeline *timeline, size_t rows, double time, Error *err);
-/* Gives a track its rate, and its store the stretches. Warns about `input` if they fit badly. */
+/* Gives a track its true rate, and its store the stretches. Warns about `input` if they fit badly.
+ */
 void timeline_apply(Timeline *timeline, Track *track, const Input *input);
 void timeline_free(Timeline *timeline);

@@ -97,7 +97,10 @@ static size_t rows_in_block(const Signal *stored, double block_ms) {
 }
 
 void track_declare(Track *track, Reader *reader, const char *name) {
-    const Names *wanted = &reader->options.channels;
+    track_declare_channels(track, reader, name, &reader->options.channels);
+}
+
+void track_declare_channels(Track *track, Reader *reader, const char *name, const Names *wanted) {
     track->stream = catalogue_add_signal(&reader->catalogue, name, &track->stored);
     track->picks = NEW(size_t, track->stored.channel_count);
     Signal *chosen = &track->stream->signal;

@@ -43,6 +43,8 @@ const char *track_own_name(const Track *track);
 size_t track_count_wanted(const Track *track, const Names *wanted);
 /* Chooses the channels that the options name, of which there must be some, and catalogues them. */
 void track_declare(Track *track, Reader *reader, const char *name);
+/* The same, with the channels given here. */
+void track_declare_channels(Track *track, Reader *reader, const char *name, const Names *wanted);
 void track_free(Track *track);
 
 /* Fails if --channels names a channel that none of the tracks has. */

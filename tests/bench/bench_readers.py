@@ -1,6 +1,12 @@
 """acquire: recordings beside `cat FILE | cat`, and tables beside pandas."""
+import math
+import os
 import shlex
+import struct
+import subprocess
 import sys
+import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +14,7 @@ import pandas as pd
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "python"))
 import recordings  # noqa: E402
+import rig_files  # noqa: E402
 
 SIZE = 10**9  # bytes of a recording
 
@@ -54,6 +61,98 @@ def time_recordings(bench):
     path.unlink()
 
 
+def rows(channels, dtype="<i2", overhead=0):
+    """About SIZE bytes of noise, when each row costs so many more."""
+    count = SIZE // (channels * np.dtype(dtype).itemsize + overhead)
+    return np.resize(recordings.noise(10007, channels, limit=300).astype(dtype), (count, channels))
+
+
+def write_open_ephys(stem):
+    samples = rows(96)
+    rig_files.OpenEphys(stem).stream("rig", samples, 30000, np.arange(len(samples)))
+    return stem / "continuous" / "rig" / "continuous.dat"
+
+
+def write_spikeglx(stem):
+    samples = rows(385)
+    samples[:, -1] = np.arange(len(samples)) // 15000 % 2 * 64
+    rig_files.probe(stem, samples, 30000)
+    return stem.with_suffix(".bin")
+
+
+def write_brainvision(stem, planar=False):
+    rig_files.brainvision(stem, rows(64, "<f4"), planar=planar)
+    return stem.with_suffix(".eeg")
+
+
+def write_npy(stem, turned=False):
+    np.save(stem, rows(96).reshape(96, -1) if turned else rows(96))
+    return stem.with_suffix(".npy")
+
+
+def write_ptp(path):
+    samples = rows(96, overhead=13)
+    rig_files.nsx_ptp(path, samples, 10**18 + np.arange(len(samples)) * 10**9 // 30000, period=1)
+    return path
+
+
+def write_xdf(path, chunk_rows=500):
+    chunk = np.zeros(chunk_rows, [("width", "u1"), ("stamp", "<f8"), ("row", "<f4", 64)])
+    chunk["width"], chunk["row"] = 8, recordings.noise(chunk_rows, 64)
+    with open(path, "wb") as file:
+        file.write(rig_files.XDF_START + rig_files.xdf_header(1, "amp", 64, 1000, "float32"))
+        for first in range(0, SIZE // chunk.itemsize, chunk_rows):
+            chunk["stamp"] = (first + np.arange(chunk_rows)) / 1000
+            content = struct.pack("<BI", 4, chunk_rows) + chunk.tobytes()
+            file.write(rig_files.xdf_chunk(3, content, 1))
+            file.write(rig_files.xdf_offset(1, first / 1000, 5))
+    return path
+
+
+def write_nwb(path, share=1, **storage):
+    """The Python of the tests has h5py, and that of the peers need not."""
+    samples = rows(96)
+    program = (f"import sys, numpy, rig_files\nwith rig_files.nwb({str(path)!r}) as file:"
+               " samples = numpy.frombuffer(sys.stdin.buffer.read(), '<i2').reshape(-1, 96);"
+               f" rig_files.nwb_series(file, 'acquisition/raw', samples, 30000, **{storage})")
+    subprocess.run([os.environ.get("PYTHON", "/usr/bin/python3"), "-B", "-c", program], check=True,
+                   input=samples[:len(samples) // share].tobytes(),
+                   cwd=Path(rig_files.__file__).parent)
+    return path
+
+
+def time_format(bench, name, write, options="", limit=None):
+    """`limit` says what keeps a format from the target."""
+    with tempfile.TemporaryDirectory(dir=bench.folder) as folder:
+        path = write(Path(folder) / "recording")
+        os.sync()
+        command = f"acquire {options} {path}"
+        bench.overhead(f"acquire, {path.stat().st_size / SIZE:.1g} GB of {name}",
+                       bench.seconds(f"{command} | cat"), bench.seconds(f"cat {path} | cat"),
+                       at_most=math.inf if limit else 2)
+        if limit:
+            print(f"    limited by {limit}")
+        bench.row("    memory", bench.megabytes([command]), "MB", at_most=40)
+        bench.row("    one second of it",
+                  1000 * bench.seconds(f"{command} --from 10 --to 11 | cat"), "ms")
+
+
+def time_other_formats(bench):
+    time_format(bench, "Open Ephys, 96 channels", write_open_ephys)
+    time_format(bench, "SpikeGLX, 385 channels, with its edges", write_spikeglx)
+    time_format(bench, "BrainVision, 64 channels", write_brainvision)
+    time_format(bench, "BrainVision, a channel at a time", partial(write_brainvision, planar=True))
+    time_format(bench, ".npy, 96 channels", write_npy, "--rate 30000")
+    time_format(bench, ".npy, a channel at a time", partial(write_npy, turned=True), "--rate 30000")
+    time_format(bench, "NSx with PTP, 96 channels", write_ptp)
+    time_format(bench, "XDF, 64 channels", write_xdf)
+    time_format(bench, "NWB, 96 channels", write_nwb)
+    time_format(bench, "NWB in chunks", partial(write_nwb, chunks=(30000, 32)))
+    time_format(bench, "NWB with gzip",
+                partial(write_nwb, share=5, chunks=(30000, 32), compression="gzip"),
+                limit="decompression, which HDF5 does on one thread")
+
+
 def trials(count):
     random = np.random.default_rng(0)
     return pd.DataFrame({
@@ -82,4 +181,5 @@ def time_tables(bench):
 
 def run(bench):
     time_recordings(bench)
+    time_other_formats(bench)
     time_tables(bench)
