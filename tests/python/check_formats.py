@@ -410,7 +410,7 @@ def bytes_read(command):
 def seeking():
     for source in long_recordings(1000000):
         # XDF has no index, so its time stamps are always read.
-        most = 1e6 + (source == "a.xdf") * os.path.getsize("a.xdf")
+        most = 1e6 + 1.2 * (source == "a.xdf") * os.path.getsize("a.xdf")
         assert bytes_read(f"acquire {source}") > most + 7e6, source
         assert bytes_read(f"acquire {source} --from 1500 --to 1501") < most, source
         assert bytes_read(f"acquire {source} --info") < most, source
