@@ -94,7 +94,8 @@ static bool copy_frames(Stage *stage, Error *err) {
             return true;
         }
         const size_t done = (size_t)(reader->progress * PROGRESS_STEPS);
-        if (!stage_put(stage, &frame, err) || !stage_progress(stage, done, PROGRESS_STEPS, err)) {
+        if (!stage_put(stage, &frame, err) ||
+            (!stage->opening.live && !stage_progress(stage, done, PROGRESS_STEPS, err))) {
             return false;
         }
     }

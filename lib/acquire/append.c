@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "formats/fields.h"
+#include "formats/live/moments.h"
 #include "table/cells.h"
 
 #include <strings.h>
@@ -222,14 +223,6 @@ bool appender_begin(Appender *appender, const Reader *source, Setting setting, E
     return true;
 }
 
-/* By its name, a column of moments rather than of durations. */
-static bool holds_times(const char *name) {
-    static const char *const endings[] = {"time", "onset", NULL};
-    const char *underscore = strrchr(name, '_');
-    return name_among(underscore != NULL ? underscore + 1 : name, endings) &&
-           strcasestr(name, "response_time") == NULL && strcasestr(name, "reaction") == NULL;
-}
-
 /* Gives each row the one clock of the recording that ran at all its times, if there is one. */
 static void infer_clocks(const Table *table, const Catalogue *clocks, Cell *cells) {
     OWNED Interval *times = NEW(Interval, table->row_count);
@@ -237,7 +230,7 @@ static void infer_clocks(const Table *table, const Catalogue *clocks, Cell *cell
         times[row] = (Interval){NAN, NAN};
     }
     for (size_t i = 0; i < table->column_count; i++) {
-        const bool timed = holds_times(table->columns[i].name);
+        const bool timed = column_holds_times(table->columns[i].name);
         for (size_t row = 0; timed && row < table->row_count; row++) {
             const Cell time = table->columns[i].cells[row];
             times[row] = (Interval){fmin(times[row].from, time), fmax(times[row].to, time)};

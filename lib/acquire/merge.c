@@ -4,9 +4,6 @@
 #include "base/memory.h"
 #include "formats/events.h"
 
-#include <ctype.h>
-#include <unistd.h>
-
 typedef struct {
     const char *name; /* "" for the sources that have none */
     Names addresses;
@@ -20,10 +17,6 @@ typedef struct {
     size_t lane_count;
     Lane *lanes;
 } Merge;
-
-static const char *stream_name(const Lane *lane, const char *name) {
-    return lane->name[0] != '\0' && name != NULL ? intern_format("%s.%s", lane->name, name) : name;
-}
 
 /* Samples wait for their turn, and the closing frame for all the others. The rest need not wait. */
 static Mark turn_of(const Frame *frame) {
@@ -46,7 +39,7 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
         reader->progress += lane->reader->progress / (double)merge->lane_count;
     }
     *frame = first->ahead;
-    frame->stream = stream_name(first, frame->stream);
+    frame->stream = rig_stream_name(first->name, frame->stream);
     first->has_ahead = false;
     return true;
 }
@@ -60,20 +53,14 @@ static void release(Reader *reader) {
     free(merge->lanes);
 }
 
-static void add_operand(Merge *merge, const char *operand) {
-    size_t size = 0;
-    while (isalnum((unsigned char)operand[size]) || operand[size] == '_') {
-        size++;
-    }
-    const bool named = size > 0 && operand[size] == '=' && access(operand, F_OK) != 0;
-    const char *name = intern_bytes(operand, named ? size : 0);
+static void add_operand(Merge *merge, Operand operand) {
     Lane *lane = merge->lanes;
-    while (lane->name != NULL && lane->name != name) {
+    while (lane->name != NULL && lane->name != operand.rig) {
         lane++;
     }
     merge->lane_count += lane->name == NULL;
-    lane->name = name;
-    names_add(&lane->addresses, intern(named ? operand + size + 1 : operand));
+    lane->name = operand.rig;
+    names_add(&lane->addresses, operand.address);
 }
 
 static bool open_lane(Reader *reader, Lane *lane, Error *err) {
@@ -84,24 +71,24 @@ static bool open_lane(Reader *reader, Lane *lane, Error *err) {
     const Catalogue *own = &lane->reader->catalogue;
     for (size_t i = 0; i < own->count; i++) {
         Frame declaration = stream_declaration(own->streams[i]);
-        declaration.stream = stream_name(lane, declaration.stream);
+        declaration.stream = rig_stream_name(lane->name, declaration.stream);
         catalogue_add_declared(&reader->catalogue, &declaration);
     }
     opening_inherit(&reader->opening, &lane->reader->opening);
     if (reader->opening.main == NULL) {
-        reader->opening.main = stream_name(lane, lane->reader->opening.main);
+        reader->opening.main = rig_stream_name(lane->name, lane->reader->opening.main);
     }
     return true;
 }
 
-Reader *merge_open(const Names *operands, const ReadOptions *options, Error *err) {
-    Reader *reader = reader_new(sizeof(Merge), operands->items[0], options);
+Reader *merge_open(const Operand *operands, size_t count, const ReadOptions *options, Error *err) {
+    Reader *reader = reader_new(sizeof(Merge), operands[0].address, options);
     reader->next = next;
     reader->release = release;
     Merge *merge = (Merge *)reader;
-    merge->lanes = NEW(Lane, operands->count);
-    for (size_t i = 0; i < operands->count; i++) {
-        add_operand(merge, operands->items[i]);
+    merge->lanes = NEW(Lane, count);
+    for (size_t i = 0; i < count; i++) {
+        add_operand(merge, operands[i]);
     }
     for (size_t i = 0; i < merge->lane_count; i++) {
         if (!open_lane(reader, &merge->lanes[i], err)) {

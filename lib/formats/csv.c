@@ -12,6 +12,7 @@ enum {
     HEAD_BYTES = 64 << 10, /* what the layout is judged by, unless that is under HEAD_LINES */
     HEAD_LINES = 8,
     PAUSE_MS = 500,
+    CHARACTER_BYTES = 4, /* at most; fewer in hand may be part of one */
 };
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     Table footer; /* rows held back, because they are not data if nothing follows them */
     size_t footer_line;
     bool warned_of_short_row;
+    bool mid_line;
     bool finished;
 } Csv;
 
@@ -116,6 +118,13 @@ static bool take_record(void *context, const Record *record, Error *err) {
 
 static bool finish(Csv *csv, Error *err) {
     csv->finished = true;
+    if (csv->reader.input->stopped) {
+        if (csv->mid_line) {
+            input_warn(csv->reader.input, "line %zu is unfinished, and is left out",
+                       csv->splitter.record.line);
+        }
+        return true;
+    }
     if (!splitter_finish(&csv->splitter, err)) {
         return FAIL_WITHIN(err, "%s", csv->reader.name);
     }
@@ -140,6 +149,7 @@ static bool parse_more(Csv *csv, Error *err) {
     if (!splitter_feed(&csv->splitter, decoder->text, size, err)) {
         return FAIL_WITHIN(err, "%s", csv->reader.name);
     }
+    csv->mid_line = decoder->text[size - 1] != '\n' && decoder->text[size - 1] != '\r';
     decoder_consume(decoder, size);
     return true;
 }
@@ -175,7 +185,7 @@ static bool read_head(Csv *csv, Error *err) {
     const size_t lines_above = (size_t)csv->reader.options.header_line;
     for (size_t lines = 0; !decoder->ended && decoder->size < MAX_FRAME_BYTES / 8;) {
         if ((decoder->size >= HEAD_BYTES && lines >= lines_above + HEAD_LINES) ||
-            (lines >= lines_above + 2 && decoder->input->count == 0 &&
+            (lines >= lines_above + 2 && decoder->input->count < CHARACTER_BYTES &&
              input_pauses(decoder->input, PAUSE_MS))) {
             break;
         }
@@ -208,7 +218,7 @@ static bool open_csv(Reader *reader, const char *address, Error *err) {
     if (!decoder_init(decoder, reader->input, reader->options.encoding, err) ||
         !read_head(csv, err) ||
         !layout_find(&csv->layout, reader, decoder->size > 0 ? decoder->text : "", decoder->size,
-                     decoder->ended, &csv->trials->table, err)) {
+                     decoder->ended && !reader->input->stopped, &csv->trials->table, err)) {
         return false;
     }
     table_add_columns_of(&csv->footer, &csv->trials->table);

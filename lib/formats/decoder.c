@@ -67,7 +67,7 @@ bool decoder_read(Decoder *decoder, Error *err) {
     /* What is in hand may be only the first part of a character. */
     while (input->count == 0 || (convert(decoder) == 0 && !decoder->stuck)) {
         if (input->ended) {
-            decoder->stuck = input->count > 0;
+            decoder->stuck = input->count > 0 && !input->stopped;
             decoder->ended = !decoder->stuck;
             return true;
         }

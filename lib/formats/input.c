@@ -1,10 +1,13 @@
 #include "formats/input.h"
 
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/scalar.h"
 #include "cli/report.h"
+#include "formats/live/growth.h"
+#include "formats/live/wait.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,18 +36,53 @@ static bool examine(Input *input, Error *err) {
     return true;
 }
 
-Input *input_open(const char *path, Outlet *const *outlet, Error *err) {
+static Input *open_with(const char *path, int flags, Outlet *const *outlet, Error *err) {
     const bool standard = strcmp(path, "-") == 0;
     Input *input = NEW(Input, 1);
     input->name = intern(standard ? "standard input" : path);
     input->outlet = outlet;
-    input->fd =
-        standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    input->fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                         : open(path, O_RDONLY | O_CLOEXEC | flags);
     if (!examine(input, err)) {
         input_close(input);
         return NULL;
     }
     input->reopens = input->regular && !standard;
+    return input;
+}
+
+Input *input_open(const char *path, Outlet *const *outlet, Error *err) {
+    return open_with(path, 0, outlet, err);
+}
+
+static bool await_file(const char *path, Outlet *const *outlet, Error *err) {
+    enum { LOOK_MS = 20 };
+    const double since = clock_seconds();
+    bool hinted = false;
+    for (bool ready; access(path, F_OK) != 0 && errno == ENOENT && !interrupt_requested();) {
+        live_hint(path, since, &hinted);
+        if (!live_wait(outlet, -1, LOOK_MS, &ready, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Input *input_follow(const char *path, Outlet *const *outlet, Error *err) {
+    const bool standard = strcmp(path, "-") == 0;
+    /* Without O_NONBLOCK, opening a FIFO would hold up every source until it had a writer. */
+    Input *input =
+        standard || await_file(path, outlet, err) ? open_with(path, O_NONBLOCK, outlet, err) : NULL;
+    if (input == NULL) {
+        return NULL;
+    }
+    struct stat status;
+    input->live = true;
+    input->regular = false;
+    if (fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode)) {
+        input->reopens = !standard;
+        input->growth = growth_new(input);
+    }
     return input;
 }
 
@@ -55,40 +93,59 @@ void input_close(Input *input) {
     if (input->fd >= 0) {
         close(input->fd);
     }
+    growth_free(input->growth);
     free(input->buffer);
     free(input);
 }
 
-static bool await(const Input *input, Error *err) {
-    Outlet *outlet = input->outlet != NULL ? *input->outlet : NULL;
-    if (outlet != NULL && input_pauses(input, 0) && !outlet_flush(outlet, err)) {
-        return false;
+/* The writer of a live pipe may share our Ctrl-C, and is given a moment to finish. */
+static bool stops_at_interrupt(Input *input) {
+    static const double grace_seconds = 0.5;
+    if (input->stops_at == 0) {
+        input->stops_at = clock_seconds() + grace_seconds;
     }
+    return input->stopped = clock_seconds() > input->stops_at;
+}
+
+static bool await(Input *input, Error *err) {
     for (bool ready = false; !ready;) {
         if (interrupt_requested() && !input->patient) {
-            return FAIL(err, "interrupted");
+            if (!input->live) {
+                return FAIL(err, "interrupted");
+            }
+            if (stops_at_interrupt(input)) {
+                return true;
+            }
         }
-        if (!link_wait(input->fd, -1, outlet != NULL ? outlet_sender(outlet) : NULL, &ready, err)) {
+        /* Only a pipe that has run dry is a reason to flush. */
+        ready = !input->live && poll(&(struct pollfd){input->fd, POLLIN, 0}, 1, 0) > 0;
+        if (!ready && !live_wait(input->outlet, input->fd, WAIT_MS, &ready, err)) {
             return false;
         }
     }
     return true;
 }
 
-/* Reads what follows the bytes in hand. */
-static bool read_more(Input *input, void *bytes, size_t capacity, size_t *size, Error *err) {
+static bool read_next(Input *input, void *bytes, size_t capacity, size_t *size, Error *err) {
     ssize_t got;
     do {
         if (!input->regular && !await(input, err)) {
             return false;
         }
-        got = read(input->fd, bytes, capacity);
+        got = input->stopped ? 0 : read(input->fd, bytes, capacity);
     } while (got < 0 && (errno == EINTR || errno == EAGAIN));
-    if (got < 0) {
-        return FAIL_SYSTEM(err, "cannot read %s", input->name);
+    *size = got > 0 ? (size_t)got : 0;
+    /* A writer that Ctrl-C has ended may have been in the middle of a line. */
+    input->stopped |= got == 0 && input->live && interrupt_requested();
+    return got >= 0 || FAIL_SYSTEM(err, "cannot read %s", input->name);
+}
+
+/* Reads what follows the bytes in hand. */
+static bool read_more(Input *input, void *bytes, size_t capacity, size_t *size, Error *err) {
+    if (!(input->growth != NULL ? growth_read : read_next)(input, bytes, capacity, size, err)) {
+        return false;
     }
-    *size = (size_t)got;
-    input->ended = got == 0;
+    input->ended = *size == 0;
     if (input->ended && input->regular && input->position + (off_t)input->count < input->size) {
         return extent_shrank(input_extent(input, 0), err);
     }
@@ -135,9 +192,23 @@ double input_progress(const Input *input) {
     return input->regular ? (double)input->position / (double)input->size : 0;
 }
 
+static bool has_grown(const Input *input) {
+    struct stat status;
+    return fstat(input->fd, &status) == 0 && status.st_size > input->position + (off_t)input->count;
+}
+
 bool input_pauses(const Input *input, int milliseconds) {
-    struct pollfd wanted = {.fd = input->fd, .events = POLLIN};
-    return !input->regular && poll(&wanted, 1, milliseconds) == 0;
+    const double deadline = clock_seconds() + milliseconds / 1e3;
+    bool ready = input->regular;
+    bool waited = true;
+    for (Error ignored; !ready && waited && clock_seconds() < deadline;) {
+        if (input->growth != NULL) {
+            waited = (ready = has_grown(input)) || growth_wait(input, &ignored);
+        } else {
+            waited = live_wait(input->outlet, input->fd, milliseconds, &ready, &ignored);
+        }
+    }
+    return !ready;
 }
 
 static bool copy_rest(Input *input, Output *copy, Error *err) {
@@ -153,6 +224,10 @@ static bool copy_rest(Input *input, Output *copy, Error *err) {
 bool input_make_regular(Input *input, Error *err) {
     if (input->regular) {
         return true;
+    }
+    if (input->live) {
+        return FAIL_USAGE(err, "%s cannot be read live; only NSx, --raw, CSV and JSON lines can",
+                          input->name);
     }
     const char *folder = getenv("TMPDIR");
     OWNED char *path = NULL;

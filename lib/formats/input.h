@@ -3,6 +3,8 @@
 
 #include "stream/outlet.h"
 
+typedef struct Growth Growth;
+
 typedef struct {
     const char *name; /* the path, or "standard input" */
     int fd;
@@ -13,12 +15,16 @@ typedef struct {
     off_t position; /* of the first byte in hand */
     bool ended;     /* nothing follows the bytes in hand */
     bool patient;   /* it reads on after Ctrl-C, because its writer decides how to end */
+    bool live;      /* Ctrl-C ends it, without an error... */
+    bool stopped;   /* ...and has, so that its last row or line may be unfinished */
+    Growth *growth; /* of a file that is still being written, which is then not `regular` */
 
     const unsigned char *bytes; /* in hand; they stay where they are until the next fill */
     size_t count;
 
     unsigned char *buffer;
     size_t capacity;
+    double stops_at; /* by clock_seconds; 0 until Ctrl-C */
     Outlet *const *outlet;
 } Input;
 
@@ -28,6 +34,8 @@ typedef struct {
 
 /* "-" is standard input. Once `*outlet` is set, it is flushed before each wait, and watched. */
 CHECKED Input *input_open(const char *path, Outlet *const *outlet, Error *err);
+/* The same for a live input. It waits for a file to appear, and at the file's end, for more. */
+CHECKED Input *input_follow(const char *path, Outlet *const *outlet, Error *err);
 /* Accepts NULL. */
 void input_close(Input *input);
 
@@ -38,7 +46,7 @@ void input_consume(Input *input, size_t count);
 CHECKED bool input_read(Input *input, void *bytes, size_t capacity, size_t *size, Error *err);
 /* From 0 to 1, and 0 for a pipe. */
 double input_progress(const Input *input);
-/* Whether a pipe has nothing more to give for this long. */
+/* Whether a pipe or a growing file has nothing more to give for this long. */
 bool input_pauses(const Input *input, int milliseconds);
 
 /* Makes a pipe regular, by copying it to a temporary file. Nothing may have been consumed. */

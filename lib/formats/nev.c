@@ -45,7 +45,7 @@ static void read_entry(Nev *nev, const unsigned char *entry) {
     nev->electrodes[nev->electrode_count++] = electrode;
 }
 
-static bool read_headers(Nev *nev, Error *err) {
+bool nev_read_headers(Nev *nev, Error *err) {
     Input *input = nev->input;
     if (!input_fill(input, HEADER_BYTES, err)) {
         return false;
@@ -77,18 +77,26 @@ static bool read_headers(Nev *nev, Error *err) {
     return true;
 }
 
-bool nev_open_beside(Nev *nev, const Input *nsx, Error *err) {
+const char *nev_path_beside(const Input *nsx) {
     static const char *const extensions[] = {"nev", "NEV"};
     const char *dot = strrchr(nsx->name, '.');
     for (size_t i = 0; dot != NULL && i < COUNT_OF(extensions); i++) {
         const char *path =
             intern_format("%.*s.%s", (int)(dot - nsx->name), nsx->name, extensions[i]);
         if (path != nsx->name && access(path, F_OK) == 0) {
-            nev->input = input_open(path, NULL, err);
-            return nev->input != NULL && read_headers(nev, err);
+            return path;
         }
     }
-    return true;
+    return NULL;
+}
+
+bool nev_open_beside(Nev *nev, const Input *nsx, Error *err) {
+    const char *path = nev_path_beside(nsx);
+    if (path == NULL) {
+        return true;
+    }
+    nev->input = input_open(path, NULL, err);
+    return nev->input != NULL && nev_read_headers(nev, err);
 }
 
 void nev_close(Nev *nev) {
@@ -131,40 +139,46 @@ static bool read_event(const unsigned char *body, size_t size, Event *event) {
 
 /* Packets are only roughly in order, whereas a reset falls back to near zero. */
 static bool is_reset(double latest, double time) {
-    static const double disorder_seconds = 0.1;
-    return time < latest - disorder_seconds && time < latest / 2;
+    return time < latest - NEV_DISORDER_SECONDS && time < latest / 2;
+}
+
+bool nev_read_packet(const Nev *nev, NevCursor *cursor, uint64_t zero, Event *event) {
+    const unsigned char *packet = nev->input->bytes;
+    const bool wide = nev->stamp_size == sizeof(uint64_t);
+    const uint64_t tick = wide ? field_u64(packet) : field_u32(packet);
+    if (tick == (wide ? UINT64_MAX : UINT32_MAX)) { /* it continues the packet before */
+        return false;
+    }
+    const double time = (double)tick / nev->tick_rate;
+    if (is_reset(cursor->latest, time)) {
+        *cursor = (NevCursor){.clock = cursor->clock + 1};
+    }
+    cursor->latest = time > cursor->latest ? time : cursor->latest;
+    *event =
+        (Event){.clock = cursor->clock, .time = (double)(int64_t)(tick - zero) / nev->tick_rate};
+    return read_event(packet + nev->stamp_size, nev->packet_size - nev->stamp_size, event);
 }
 
 /* Reads the events, with their clocks as the NEV's own resets number them. */
 static bool read_packets(const Nev *nev, uint64_t zero, Events *events, Catalogue *clocks,
                          Error *err) {
     Input *input = nev->input;
-    int64_t clock = 1;
-    double latest = 0;
+    NevCursor cursor = {.clock = 1};
     for (; input_fill(input, nev->packet_size, err); input_consume(input, nev->packet_size)) {
         if (input->count < nev->packet_size) {
             if (input->count > 0) {
                 input_warn(input, "its last packet is cut short, and is left out");
             }
-            catalogue_cover(clocks, clock, (Interval){0, latest});
+            catalogue_cover(clocks, cursor.clock, (Interval){0, cursor.latest});
             return true;
         }
-        const unsigned char *packet = input->bytes;
-        const bool wide = nev->stamp_size == sizeof(uint64_t);
-        const uint64_t tick = wide ? field_u64(packet) : field_u32(packet);
-        if (tick == (wide ? UINT64_MAX : UINT32_MAX)) { /* it continues the packet before */
-            continue;
-        }
-        Event event = {.time = (double)tick / nev->tick_rate};
-        if (is_reset(latest, event.time)) {
-            catalogue_cover(clocks, clock++, (Interval){0, latest});
-            latest = 0;
-        }
-        latest = event.time > latest ? event.time : latest;
-        event.clock = clock;
-        event.time = (double)(int64_t)(tick - zero) / nev->tick_rate;
-        if (read_event(packet + nev->stamp_size, nev->packet_size - nev->stamp_size, &event)) {
+        const NevCursor before = cursor;
+        Event event;
+        if (nev_read_packet(nev, &cursor, zero, &event)) {
             events_add(events, event);
+        }
+        if (cursor.clock > before.clock) {
+            catalogue_cover(clocks, before.clock, (Interval){0, before.latest});
         }
     }
     return false;
@@ -202,7 +216,7 @@ static bool open_nev(Reader *reader, const char *address, Error *err) {
     Recording *recording = recording_init(reader);
     recording->has_events = true;
     Nev nev = {.input = reader->input};
-    const bool read = read_headers(&nev, err) &&
+    const bool read = nev_read_headers(&nev, err) &&
                       read_packets(&nev, 0, &recording->events, &reader->catalogue, err);
     free(nev.electrodes);
     return read && recording_start(recording, err);

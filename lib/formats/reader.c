@@ -6,6 +6,10 @@
 /* The first that knows a source reads it, so those without a signature come last. */
 #define EACH_FORMAT(FORMAT)                                                                        \
     FORMAT(endpoint_format)                                                                        \
+    FORMAT(open_ephys_plugin_format)                                                               \
+    FORMAT(lsl_format)                                                                             \
+    FORMAT(json_socket_format)                                                                     \
+    FORMAT(growing_nsx_format)                                                                     \
     FORMAT(saved_format)                                                                           \
     FORMAT(nsx_format)                                                                             \
     FORMAT(nev_format)                                                                             \
@@ -17,6 +21,7 @@
     FORMAT(open_ephys_format)                                                                      \
     FORMAT(spikeglx_format)                                                                        \
     FORMAT(matlab_format)                                                                          \
+    FORMAT(json_lines_format)                                                                      \
     FORMAT(raw_format)                                                                             \
     FORMAT(csv_format)
 
@@ -34,6 +39,10 @@ static const Format *format_of_address(const char *address) {
         }
     }
     return NULL;
+}
+
+bool reader_claims(const char *address) {
+    return format_of_address(address) != NULL;
 }
 
 static bool find_format(Input *input, const ReadOptions *options, const Format **format,
@@ -76,7 +85,7 @@ Reader *reader_open(const char *address, const ReadOptions *options, Error *err)
         if (!described && !members_find_header(address, &path, err)) {
             return NULL;
         }
-        input = input_open(path, options->outlet, err);
+        input = (options->follow ? input_follow : input_open)(path, options->outlet, err);
         if (input == NULL || !find_format(input, options, &format, err)) {
             input_close(input);
             return NULL;

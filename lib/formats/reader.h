@@ -26,6 +26,7 @@ typedef struct {
     DecimalMark decimal;
     int64_t header_line; /* from 1; 0 when not given */
     bool concat;
+    bool follow; /* files and pipes are still being written */
     Selection selection;
 
     /* Not the user's: where the source stands. */
@@ -66,6 +67,8 @@ typedef struct {
     bool (*open)(Reader *reader, const char *address, Error *err);
 } Format;
 
+/* Whether an address is a socket or the like, as opposed to a file. */
+bool reader_claims(const char *address);
 CHECKED Reader *reader_open(const char *address, const ReadOptions *options, Error *err);
 /* A zeroed structure of `size` bytes, for a reader that is made of other readers. */
 Reader *reader_new(size_t size, const char *name, const ReadOptions *options);

@@ -117,8 +117,9 @@ bool strand_is_current(void) {
     return current != NULL;
 }
 
-void strand_yield(void) {
+bool strand_yield(void) {
     swapcontext(&current->own, &current->caller);
+    return !current->cancelled;
 }
 
 bool strand_wait(int fd, int timeout_ms, bool *ready, Error *err) {

@@ -26,6 +26,7 @@ CHECKED bool strands_poll(Strand *const *strands, size_t count, double deadline,
 
 /* These are for code that runs on a strand, which the first tells on any thread. */
 bool strand_is_current(void);
-void strand_yield(void);
+/* False once the strand has been cancelled. */
+bool strand_yield(void);
 /* As link_wait. */
 CHECKED bool strand_wait(int fd, int timeout_ms, bool *ready, Error *err);

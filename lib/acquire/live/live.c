@@ -1,35 +1,58 @@
 #include "acquire/live/live.h"
 
+#include "acquire/live/junction.h"
 #include "acquire/live/replay.h"
 #include "acquire/merge.h"
+#include "base/memory.h"
 
 static const double REPLAY_BLOCK_MS = 10;
 
+static bool follow;
 static bool realtime;
 static double speed;
+static double silence;
 
 const Option live_options[] = {
+    {"follow", NULL, "read files and pipes while they are written, until Ctrl-C", .flag = &follow},
     {"realtime", NULL, "replay a recording at its own pace, as a live rig, in blocks of 10 ms",
      .flag = &realtime},
     {"speed", "X", "with --realtime, run this many times faster", .number = &speed,
      .positive = true},
+    {"silence", "S", "of several live sources, one whose signal stops for this long gets a gap",
+     .number = &silence, .initial = "30", .positive = true},
     {0},
 };
 
-static bool check_options(Error *err) {
+static bool check_options(const ReadOptions *options, Error *err) {
+    if (follow && (realtime || options->concat)) {
+        return FAIL_USAGE(err, "--follow cannot go with %s", realtime ? "--realtime" : "--concat");
+    }
     return realtime || isnan(speed) || FAIL_USAGE(err, "--speed goes with --realtime");
 }
 
-static Reader *open_replay(const Names *operands, ReadOptions options, Stage *stage, Error *err) {
-    options.block_ms = isnan(options.block_ms) ? REPLAY_BLOCK_MS : options.block_ms;
-    Reader *source = merge_open(operands, &options, err);
-    return source != NULL ? replay_open(source, isnan(speed) ? 1 : speed, stage) : NULL;
+static bool needs_junction(const Operand *operands, size_t count, const ReadOptions *options) {
+    bool may_be_live = options->follow;
+    for (size_t i = 0; i < count; i++) {
+        may_be_live |= reader_claims(operands[i].address);
+    }
+    return may_be_live && count > 1 && !options->concat;
 }
 
-Reader *live_open(const Names *operands, const ReadOptions *options, Stage *stage, Error *err) {
-    if (!check_options(err)) {
+Reader *live_open(const Names *texts, const ReadOptions *given, Stage *stage, Error *err) {
+    if (!check_options(given, err)) {
         return NULL;
     }
-    return realtime ? open_replay(operands, *options, stage, err)
-                    : merge_open(operands, options, err);
+    ReadOptions options = *given;
+    options.follow = follow;
+    options.block_ms = realtime && isnan(options.block_ms) ? REPLAY_BLOCK_MS : options.block_ms;
+    size_t count;
+    OWNED Operand *operands = operands_parse(texts, &count);
+    Reader *reader = needs_junction(operands, count, &options)
+                         ? junction_open(operands, count, &options, silence, err)
+                         : merge_open(operands, count, &options, err);
+    if (reader == NULL) {
+        return NULL;
+    }
+    reader->opening.live |= follow;
+    return realtime ? replay_open(reader, isnan(speed) ? 1 : speed, stage) : reader;
 }

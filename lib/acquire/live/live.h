@@ -7,6 +7,5 @@
 
 extern const Option live_options[];
 
-/* As merge_open, as those options ask. */
-CHECKED Reader *live_open(const Names *operands, const ReadOptions *options, Stage *stage,
-                          Error *err);
+/* Opens the operands (acquire/operand.h) as those options ask. */
+CHECKED Reader *live_open(const Names *texts, const ReadOptions *given, Stage *stage, Error *err);

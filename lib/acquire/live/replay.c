@@ -53,7 +53,6 @@ static bool next_in_time(Replay *replay, Frame *frame, Error *err) {
     if (!replay->source->next(replay->source, frame, err)) {
         return false;
     }
-    replay->reader.progress = replay->source->progress;
     replay->has_signal |= frame->signal != NULL;
     if (frame->kind == FRAME_SAMPLES) {
         const Block *block = &frame->block;

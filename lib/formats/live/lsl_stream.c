@@ -1,0 +1,183 @@
+#include "formats/live/lsl_stream.h"
+
+#include "base/clock.h"
+#include "base/limits.h"
+#include "base/memory.h"
+#include "formats/fields.h"
+
+enum { MOST_STREAMS = 1024, BUFFER_SECONDS = 60 };
+
+/* How often the resolver's results are read, and how long a namesake has to answer as well. */
+static const double LOOK_SECONDS = 0.02;
+static const double SETTLE_SECONDS = 0.1;
+
+/* The streams whose name is the wanted one or, failing that, whose type or source_id is. */
+static size_t count_matches(const LslStream *stream, LslInfo **infos, size_t count,
+                            LslInfo **match) {
+    const char *(*const properties[])(LslInfo *) = {lsl.lsl_get_name, lsl.lsl_get_type,
+                                                    lsl.lsl_get_source_id};
+    size_t matches = 0;
+    for (size_t p = 0; p < COUNT_OF(properties) && matches == 0; p++) {
+        for (size_t i = 0; i < count; i++) {
+            /* The resolver remembers a lost stream for a while. */
+            const bool stale =
+                stream->uid != NULL && strcmp(lsl.lsl_get_uid(infos[i]), stream->uid) == 0;
+            if (!stale && strcmp(properties[p](infos[i]), stream->wanted) == 0) {
+                *match = infos[i];
+                matches++;
+            }
+        }
+    }
+    return matches;
+}
+
+static bool search(LslStream *stream, Error *err) {
+    LslInfo *infos[MOST_STREAMS];
+    const int32_t found = lsl.lsl_resolver_results(stream->resolver, infos, MOST_STREAMS);
+    const size_t count = found > 0 ? (size_t)found : 0;
+    LslInfo *match = NULL;
+    const size_t matches = count_matches(stream, infos, count, &match);
+    stream->looked = clock_seconds();
+    if (matches == 0 || stream->sighted == 0) {
+        stream->sighted = matches > 0 ? stream->looked : 0;
+    } else if (matches == 1 && stream->looked - stream->sighted > SETTLE_SECONDS) {
+        stream->uid = intern(lsl.lsl_get_uid(match));
+        stream->inlet = lsl.lsl_create_inlet(match, BUFFER_SECONDS, 0, true);
+    }
+    for (size_t i = 0; i < count; i++) {
+        lsl.lsl_destroy_streaminfo(infos[i]);
+    }
+    return matches <= 1 || FAIL(err, "%zu LSL streams answer to '%s'; give the source_id of one",
+                                matches, stream->wanted);
+}
+
+static bool is_lost(LslStream *stream, int32_t failure) {
+    if (failure == 0 || failure == LSL_TIMEOUT) {
+        return false;
+    }
+    lsl.lsl_destroy_inlet(stream->inlet);
+    stream->inlet = NULL;
+    stream->lost |= stream->described;
+    stream->described = false;
+    stream->sighted = 0;
+    return true;
+}
+
+static bool same_shape(LslInfo *a, LslInfo *b) {
+    return lsl.lsl_get_channel_count(a) == lsl.lsl_get_channel_count(b) &&
+           lsl.lsl_get_channel_format(a) == lsl.lsl_get_channel_format(b) &&
+           lsl.lsl_get_nominal_srate(a) == lsl.lsl_get_nominal_srate(b);
+}
+
+static bool describe(LslStream *stream, Error *err) {
+    int32_t failure = 0;
+    LslInfo *info = lsl.lsl_get_fullinfo(stream->inlet, 0, &failure);
+    if (is_lost(stream, failure) || info == NULL) {
+        return true;
+    }
+    stream->described = true;
+    if (stream->info != NULL) {
+        const bool same = same_shape(stream->info, info);
+        lsl.lsl_destroy_streaminfo(info);
+        return same || FAIL(err, "the LSL stream '%s' is back with other channels or another rate",
+                            stream->wanted);
+    }
+    stream->info = info;
+    const int32_t count = lsl.lsl_get_channel_count(info);
+    return (count > 0 && count <= MAX_CHANNELS) ||
+           FAIL(err, "the LSL stream '%s' has %d channels; the limit is from 1 to %d",
+                stream->wanted, count, MAX_CHANNELS);
+}
+
+bool lsl_stream_connect(LslStream *stream, Error *err) {
+    if (stream->inlet == NULL) {
+        return clock_seconds() - stream->looked < LOOK_SECONDS || search(stream, err);
+    }
+    return stream->described || describe(stream, err);
+}
+
+void lsl_stream_correct(LslStream *stream) {
+    int32_t failure = LSL_TIMEOUT;
+    const double correction =
+        stream->described ? lsl.lsl_time_correction(stream->inlet, 0, &failure) : 0;
+    if (failure == 0) {
+        stream->correction = correction;
+        stream->corrected = true;
+    }
+}
+
+void lsl_stream_free(LslStream *stream) {
+    if (stream->inlet != NULL) {
+        lsl.lsl_destroy_inlet(stream->inlet);
+    }
+    if (stream->info != NULL) {
+        lsl.lsl_destroy_streaminfo(stream->info);
+    }
+}
+
+bool lsl_stream_is_signal(const LslStream *stream) {
+    return lsl.lsl_get_nominal_srate(stream->info) > 0 &&
+           lsl.lsl_get_channel_format(stream->info) != LSL_STRING;
+}
+
+SampleType lsl_stream_sample_type(const LslStream *stream) {
+    switch (lsl.lsl_get_channel_format(stream->info)) {
+    case LSL_INT8:
+    case LSL_INT16:
+        return SAMPLE_INT16;
+    case LSL_INT32:
+        return SAMPLE_INT32;
+    case LSL_FLOAT32:
+        return SAMPLE_FLOAT32;
+    default:
+        return SAMPLE_FLOAT64;
+    }
+}
+
+static const char *text_of(LslElement *channel, const char *name) {
+    const char *text = lsl.lsl_child_value_n(channel, name);
+    return field_text((const unsigned char *)text, strlen(text));
+}
+
+void lsl_stream_add_channels(const LslStream *stream, Track *track) {
+    static const char *const neural[] = {"", "eeg", "ecog", "seeg", "ieeg", "lfp", "meg", NULL};
+    LslElement *channel =
+        lsl.lsl_child(lsl.lsl_child(lsl.lsl_get_desc(stream->info), "channels"), "channel");
+    for (int32_t i = 0; i < lsl.lsl_get_channel_count(stream->info); i++) {
+        track_add_channel(track,
+                          (Channel){.name = text_of(channel, "label"),
+                                    .unit = text_of(channel, "unit"),
+                                    .gain = 1,
+                                    .auxiliary = !name_among(text_of(channel, "type"), neural)});
+        channel = lsl.lsl_next_sibling_n(channel, "channel");
+    }
+}
+
+static double pull(LslStream *stream, LslPull function, void *values) {
+    int32_t failure = 0;
+    const int32_t count = lsl.lsl_get_channel_count(stream->info);
+    const double stamp =
+        stream->described ? function(stream->inlet, values, count, 0, &failure) : 0;
+    return is_lost(stream, failure) ? 0 : stamp;
+}
+
+double lsl_stream_pull_row(LslStream *stream, void *row) {
+    const LslPull functions[] = {[SAMPLE_INT16] = lsl.lsl_pull_sample_s,
+                                 [SAMPLE_INT32] = lsl.lsl_pull_sample_i,
+                                 [SAMPLE_FLOAT32] = lsl.lsl_pull_sample_f,
+                                 [SAMPLE_FLOAT64] = lsl.lsl_pull_sample_d};
+    return pull(stream, functions[lsl_stream_sample_type(stream)], row);
+}
+
+double lsl_stream_pull_cells(LslStream *stream, Cell *cells) {
+    const size_t count = (size_t)lsl.lsl_get_channel_count(stream->info);
+    OWNED char **texts = NEW(char *, count);
+    const double stamp = pull(stream, lsl.lsl_pull_sample_str, texts);
+    for (size_t i = 0; i < count; i++) {
+        if (texts[i] != NULL) {
+            cells[i] = field_label((const unsigned char *)texts[i], strlen(texts[i]));
+            lsl.lsl_destroy_string(texts[i]);
+        }
+    }
+    return stamp;
+}

@@ -1,0 +1,65 @@
+#include "formats/live/plugin_message.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+
+enum { PART_HEADER = 1, PART_PAYLOAD = 2, EVENT_TYPE_TTL = 3 };
+
+static bool read_count(const json_t *object, const char *key, int64_t *count, Error *err) {
+    const double number = json_number(object, key);
+    if (!(number >= 0 && number < 0x1p53)) {
+        return FAIL(err, "a message has no %s", key);
+    }
+    *count = (int64_t)number;
+    return true;
+}
+
+static bool read_samples(const json_t *content, const Publication *publication,
+                         PluginMessage *message, Error *err) {
+    int64_t count;
+    if (!read_count(content, "channel_num", &message->channel, err) ||
+        !read_count(content, "num_samples", &count, err)) {
+        return false;
+    }
+    message->kind = count > 0 ? PLUGIN_SAMPLES : PLUGIN_OTHER;
+    message->channel_name = json_text(content, "channel_name");
+    message->rate = json_number(content, "sample_rate");
+    message->count = (size_t)count;
+    message->samples = publication->parts[PART_PAYLOAD];
+    if (message->count * sizeof(float) != publication->sizes[PART_PAYLOAD]) {
+        return FAIL(err, "a message promises %zu samples, and has %zu bytes", message->count,
+                    publication->sizes[PART_PAYLOAD]);
+    }
+    return message->rate > 0 || FAIL(err, "a message has no sample_rate");
+}
+
+static bool read_ttl(const Publication *publication, PluginMessage *message, Error *err) {
+    enum { AT_LINE, AT_STATE, NEEDED_BYTES };
+    const unsigned char *payload = publication->parts[PART_PAYLOAD];
+    if (publication->sizes[PART_PAYLOAD] < NEEDED_BYTES) {
+        return FAIL(err, "a TTL event has no line and state");
+    }
+    message->kind = PLUGIN_TTL;
+    message->edge = (payload[AT_LINE] + 1) * (payload[AT_STATE] != 0 ? 1 : -1);
+    return true;
+}
+
+bool plugin_message_read(const Publication *publication, PluginMessage *message, Error *err) {
+    *message = (PluginMessage){0};
+    OWNED_BY(json_release)
+    json_t *header =
+        json_parse(publication->parts[PART_HEADER], publication->sizes[PART_HEADER], err);
+    if (header == NULL || !read_count(header, "message_num", &message->number, err)) {
+        return FAIL_WITHIN(err, "it is not the ZMQ Interface plugin, 0.3 or later");
+    }
+    const json_t *content = json_member(header, "content");
+    const char *type = json_text(header, "type");
+    const bool data = strcmp(type, "data") == 0;
+    if (!data && (strcmp(type, "event") != 0 || json_number(content, "type") != EVENT_TYPE_TTL)) {
+        return true;
+    }
+    message->stream = json_text(content, "stream");
+    return read_count(content, "sample_num", &message->sample, err) &&
+           (data ? read_samples(content, publication, message, err)
+                 : read_ttl(publication, message, err));
+}
