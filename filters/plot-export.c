@@ -79,14 +79,21 @@ static bool setup(Stage *stage, Error *err) {
     return parts.count == 0 || report_join(&parts, &FIGURE, exporter.targets, err);
 }
 
+/* A reader's leaving is no failure, unless it keeps other files from being written. */
+static bool failed(Error *err) {
+    err->kind = err->kind == ERROR_HANGUP && exporter.target_count > 1 ? ERROR_DATA : err->kind;
+    return false;
+}
+
 static bool flow(Stage *stage, const Frame *frame, Error *err) {
-    return exporter_take(&exporter, stage, frame, err) &&
-           (!settings.live || live_notice(&live, stage, frame, err));
+    bool ok = exporter_take(&exporter, stage, frame, err) &&
+              (!settings.live || live_notice(&live, stage, frame, err));
+    return ok || failed(err);
 }
 
 static bool idle(Stage *stage, Error *err) {
     (void)stage;
-    return exporter_flush(&exporter, err);
+    return exporter_flush(&exporter, err) || failed(err);
 }
 
 int main(int argc, char **argv) {

@@ -86,6 +86,21 @@ check() {
     [ -s first ] && [ ! -s said ]
 }
 
+@test "head ends it even while the input is idle" {
+    simulate bandit --trials 3 -o three.peck
+    mkfifo in
+    exec 4<>in
+    head -c -1 three.peck >&4
+    timeout 20 plot-export <in | head -n 1 >first
+    [ -s first ]
+}
+
+@test "a reader that leaves one target does not silently cost the others" {
+    simulate bandit --runs 20 -o birds.peck
+    refuses 1 'Broken pipe' 'set -o pipefail; plot-export -i birds.peck -o - -o all.csv | head -n 1'
+    [ ! -e all.csv ]
+}
+
 @test "a cut stream, a full disk or another target's failure replaces no file" {
     simulate bandit --lfp --trials 4 -o lfp.peck
     mkdir out
@@ -128,6 +143,7 @@ check() {
 }
 
 @test "memory does not grow with a signal's length" {
+    export ASAN_OPTIONS=quarantine_size_mb=0
     for format in csv npy edf nwb gp; do
         for trials in 4 40; do
             simulate bandit --lfp --trials $trials --channels 4 |

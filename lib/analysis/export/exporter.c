@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <fcntl.h>
+
 /* Without a zone of its own, it is a local time. */
 static bool parse_start(const char *text, struct tm *start, Error *err) {
     *start = (struct tm){.tm_isdst = -1};
@@ -42,6 +44,12 @@ bool exporter_init(Exporter *exporter, const ExportSettings *settings, Error *er
            settings_check(&settings->figure, err);
 }
 
+static bool hang_up(Sender *watcher, Error *err) {
+    (void)watcher;
+    error_set(err, ERROR_HANGUP, "the output's reader has left");
+    return false;
+}
+
 static bool open_targets(Exporter *exporter, Stage *stage, const char *main, Error *err) {
     const ExportSettings *settings = exporter->settings;
     const char *named = settings->table ? settings->table : settings->signal;
@@ -51,6 +59,11 @@ static bool open_targets(Exporter *exporter, Stage *stage, const char *main, Err
         if (!target_open(&exporter->targets[i], stage->opening.live, err)) {
             return false;
         }
+    }
+    int fd = exporter->targets[0].output.fd;
+    if (exporter->target_count == 1 && fcntl(fd, F_GETPIPE_SZ) > 0) {
+        exporter->watcher = (Sender){.watch.fd = fd, .tend = hang_up};
+        inlet_tend(stage->inlet, &exporter->watcher);
     }
     return true;
 }

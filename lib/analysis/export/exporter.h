@@ -21,6 +21,7 @@ typedef struct {
     const ExportSettings *settings;
     size_t target_count;
     Target *targets;
+    Sender watcher; /* of a pipe whose reader may leave while the input is idle */
     struct tm start;
     const char *stream;
     bool declared;
