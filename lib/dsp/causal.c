@@ -2,7 +2,7 @@
  * noise that it passes. The tape holds that power, a track for each output and band. */
 #include "dsp/methods.h"
 
-#include "base/memory.h"
+#include "dsp/aligned.h"
 #include "dsp/cascade.h"
 #include "dsp/grid.h"
 
@@ -136,8 +136,8 @@ Meter *causal_new(const MeterPlan *plan) {
     self->meter = (Meter){*plan, tape, record, measure, release};
     self->filters = NEW(BandFilter, plan->band_count);
     self->unsettled = NEW(size_t, tape.track_count);
-    self->samples = NEW(double, chunk *grid_width(channel_count));
-    self->filtered = NEW(double, chunk *grid_width(channel_count));
+    self->samples = NEW_ALIGNED(double, chunk *grid_width(channel_count));
+    self->filtered = NEW_ALIGNED(double, chunk *grid_width(channel_count));
     self->power = NEW(float, chunk);
     for (size_t band = 0; band < plan->band_count; band++) {
         Sections sections = design(plan, band);

@@ -1,7 +1,7 @@
 #include "dsp/comb.h"
 
-#include "base/memory.h"
 #include "base/scalar.h"
+#include "dsp/aligned.h"
 
 #include <string.h>
 
@@ -80,7 +80,7 @@ Comb *comb_new(CombShape shape, size_t channel_count) {
     self->factor = shape.factor;
     self->taps = design(shape);
     self->pair_count = divide_up(divide_up(channel_count, FLOAT_LANES), PAIR);
-    self->pairs = NEW(PairState, self->pair_count);
+    self->pairs = NEW_ALIGNED(PairState, self->pair_count);
     comb_restart(self);
     return self;
 }

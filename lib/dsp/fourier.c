@@ -1,8 +1,6 @@
 #include "dsp/fourier.h"
 
-#include "base/memory.h"
-
-#include <string.h>
+#include "dsp/aligned.h"
 
 size_t fourier_size(size_t least) {
     for (size_t power = 2;; power *= 2) {
@@ -14,25 +12,17 @@ size_t fourier_size(size_t least) {
     }
 }
 
-void *fourier_allocate(size_t size) {
-    void *bytes = fftw_malloc(size);
-    if (!bytes) {
-        memory_exhausted();
-    }
-    return memset(bytes, 0, size);
-}
-
 Fourier fourier_new(size_t size) {
     return (Fourier){.size = size,
-                     .signal = fourier_allocate(size * sizeof(double)),
-                     .spectrum = fourier_allocate((size / 2 + 1) * sizeof(double complex))};
+                     .signal = NEW_ALIGNED(double, size),
+                     .spectrum = NEW_ALIGNED(double complex, size / 2 + 1)};
 }
 
 void fourier_free(Fourier *fourier) {
     fftw_destroy_plan(fourier->forward);
     fftw_destroy_plan(fourier->backward);
-    fftw_free(fourier->signal);
-    fftw_free(fourier->spectrum);
+    free(fourier->signal);
+    free(fourier->spectrum);
     *fourier = (Fourier){0};
 }
 

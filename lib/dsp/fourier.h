@@ -25,6 +25,3 @@ void fourier_free(Fourier *fourier);
 void fourier_forward(Fourier *fourier);
 /* From `spectrum`, which is lost, to `signal`. */
 void fourier_backward(Fourier *fourier);
-
-/* Zeroed, aligned for FFTW, and released with fftw_free. */
-void *fourier_allocate(size_t size);

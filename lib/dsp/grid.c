@@ -7,6 +7,7 @@
 enum { CHUNK_BYTES = 16 << 10 };
 
 typedef float HalfFloats VECTOR_OF(16);
+typedef int16_t HalfShorts VECTOR_OF(8);
 typedef int32_t HalfInts VECTOR_OF(16);
 
 size_t grid_width(size_t channel_count) {
@@ -19,9 +20,8 @@ size_t grid_chunk(size_t channel_count) {
 
 VECTOR_INLINE Doubles read_four(SampleType type, const char *stored) {
     if (type == SAMPLE_INT16) {
-        const StoredShort *x = (const StoredShort *)stored;
-        HalfInts whole = {x[0], x[1], x[2], x[3]};
-        return (Doubles){whole[0], whole[1], whole[2], whole[3]};
+        HalfInts x = __builtin_convertvector(*(const HalfShorts *)stored, HalfInts);
+        return (Doubles){x[0], x[1], x[2], x[3]};
     }
     if (type == SAMPLE_INT32) {
         HalfInts x = *(const HalfInts *)stored;

@@ -1,10 +1,14 @@
 #include "dsp/iir.h"
 
-#include "base/memory.h"
+#include "dsp/aligned.h"
 #include "dsp/cascade.h"
 #include "dsp/grid.h"
 
-#include <string.h>
+/* Rows that have been filtered forwards. */
+typedef struct {
+    double *grid;
+    size_t count;
+} Tile;
 
 typedef struct {
     Transform transform;
@@ -14,39 +18,53 @@ typedef struct {
     Cascade *forward;
     Cascade *backward; /* NULL when causal */
     size_t lookahead;
-    double *grid;
-    size_t held; /* rows of the grid that await the backward pass */
+    Tile older; /* these two await the backward pass; a causal filter has only the newer */
+    Tile newer;
     Batch batch;
 } Iir;
 
-static void filter_forward(Iir *self, Rows rows, double *grid) {
+static void filter_forward(Iir *self, Rows rows) {
+    double *grid = self->newer.grid + self->newer.count * self->width;
+    self->newer.count += rows.count;
     grid_load(grid, self->in, rows);
     cascade_run(self->forward, grid, grid, rows.count, (ptrdiff_t)self->width);
 }
 
-static void emit(Iir *self, size_t count) {
-    grid_store(self->grid, count, self->batch.layout, batch_extend(&self->batch, count));
+static void emit(Iir *self, Tile *tile) {
+    grid_store(tile->grid, tile->count, self->batch.layout,
+               batch_extend(&self->batch, tile->count));
+    tile->count = 0;
 }
 
-/* Runs back over all that is held, and emits the first `count` rows. */
-static void filter_backward(Iir *self, size_t count) {
-    ptrdiff_t stride = -(ptrdiff_t)self->width;
-    double *last_emitted = self->grid + (count - 1) * self->width;
-    size_t rest = self->held - count;
-    cascade_restart(self->backward);
-    cascade_run(self->backward, last_emitted + rest * self->width, NULL, rest, stride);
-    cascade_run(self->backward, last_emitted, last_emitted, count, stride);
-    emit(self, count);
-    memmove(self->grid, last_emitted + self->width, rest * self->width * sizeof(double));
-    self->held = rest;
+static void filter_backward(Iir *self, Tile tile, bool keep) {
+    if (tile.count > 0) {
+        double *last = tile.grid + (tile.count - 1) * self->width;
+        cascade_run(self->backward, last, keep ? last : NULL, tile.count, -(ptrdiff_t)self->width);
+    }
+}
+
+/* Finishes the older tile and, at the end of a stretch, the newer one too. */
+static void turn_back(Iir *self, bool at_end) {
+    if (self->older.count > 0 || at_end) {
+        cascade_restart(self->backward);
+        filter_backward(self, self->newer, at_end);
+        filter_backward(self, self->older, true);
+        emit(self, &self->older);
+    }
+    if (at_end) {
+        emit(self, &self->newer);
+    }
+    Tile emptied = self->older;
+    self->older = self->newer;
+    self->newer = emptied;
 }
 
 static Rows run_causal(Transform *transform, Rows rows) {
     Iir *self = (Iir *)transform;
     for (size_t first = 0; first < rows.count; first += self->chunk) {
         Rows part = rows_part(rows, self->in, first, self->chunk);
-        filter_forward(self, part, self->grid);
-        emit(self, part.count);
+        filter_forward(self, part);
+        emit(self, &self->newer);
     }
     return batch_take(&self->batch);
 }
@@ -54,13 +72,12 @@ static Rows run_causal(Transform *transform, Rows rows) {
 static Rows run_zero_phase(Transform *transform, Rows rows) {
     Iir *self = (Iir *)transform;
     for (size_t first = 0; first < rows.count;) {
-        size_t room = 2 * self->lookahead - self->held;
+        size_t room = self->lookahead - self->newer.count;
         Rows part = rows_part(rows, self->in, first, size_min(self->chunk, room));
-        filter_forward(self, part, self->grid + self->held * self->width);
-        self->held += part.count;
+        filter_forward(self, part);
         first += part.count;
         if (part.count == room) {
-            filter_backward(self, self->lookahead);
+            turn_back(self, false);
         }
     }
     return batch_take(&self->batch);
@@ -68,8 +85,8 @@ static Rows run_zero_phase(Transform *transform, Rows rows) {
 
 static Rows finish(Transform *transform) {
     Iir *self = (Iir *)transform;
-    if (self->held > 0) {
-        filter_backward(self, self->held);
+    if (self->backward) {
+        turn_back(self, true);
     }
     cascade_restart(self->forward);
     return batch_take(&self->batch);
@@ -81,7 +98,8 @@ static void release(Transform *transform) {
     if (self->backward) {
         cascade_free(self->backward);
     }
-    free(self->grid);
+    free(self->older.grid);
+    free(self->newer.grid);
     buffer_free(&self->batch.buffer);
     free(self);
 }
@@ -94,7 +112,7 @@ Transform *iir_new(Layout layout, const Sections *sections, const bool *bypass) 
     self->width = grid_width(layout.channel_count);
     self->chunk = grid_chunk(layout.channel_count);
     self->forward = cascade_new(sections, layout.channel_count, bypass);
-    self->grid = NEW(double, self->chunk * self->width);
+    self->newer.grid = NEW_ALIGNED(double, self->chunk * self->width);
     return &self->transform;
 }
 
@@ -104,7 +122,8 @@ Transform *iir_new_zero_phase(Layout layout, const Sections *sections, const boo
     self->transform.run = run_zero_phase;
     self->backward = cascade_new(sections, layout.channel_count, bypass);
     self->lookahead = lookahead;
-    free(self->grid);
-    self->grid = NEW(double, 2 * lookahead * self->width);
+    free(self->newer.grid);
+    self->older.grid = NEW_ALIGNED(double, lookahead * self->width);
+    self->newer.grid = NEW_ALIGNED(double, lookahead * self->width);
     return &self->transform;
 }

@@ -1,6 +1,6 @@
 #include "dsp/intensity.h"
 
-#include "base/memory.h"
+#include "dsp/aligned.h"
 #include "dsp/grid.h"
 
 #include <string.h>
@@ -102,8 +102,8 @@ static void start_coarse(Intensity *self, Interval passband) {
     Coarse *coarse = &self->coarse;
     size_t points = fourier_size(2 * self->lag_count);
     coarse->gains = passband_gains(passband, self->size);
-    coarse->passed = fourier_allocate(points * sizeof(double complex));
-    coarse->analytic = fourier_allocate(points * sizeof(double complex));
+    coarse->passed = NEW_ALIGNED(double complex, points);
+    coarse->analytic = NEW_ALIGNED(double complex, points);
     coarse->plan = fftw_plan_dft_1d((int)points, coarse->passed, coarse->analytic, FFTW_BACKWARD,
                                     FFTW_ESTIMATE);
     coarse->power = fourier_new(points);
@@ -137,8 +137,8 @@ void intensity_free(Intensity *intensity) {
     free(intensity->pairs.imaginary);
     free(intensity->coarse.gains);
     fftw_destroy_plan(intensity->coarse.plan);
-    fftw_free(intensity->coarse.passed);
-    fftw_free(intensity->coarse.analytic);
+    free(intensity->coarse.passed);
+    free(intensity->coarse.analytic);
     fourier_free(&intensity->coarse.power);
     free(intensity->coefficients);
     free(intensity);

@@ -1,7 +1,7 @@
 #include "dsp/reference.h"
 
-#include "base/memory.h"
 #include "base/scalar.h"
+#include "dsp/aligned.h"
 #include "dsp/grid.h"
 
 /* The roles of four channels. */
@@ -142,7 +142,7 @@ Transform *reference_new(Layout layout, const ReferenceRole *roles, ReferenceMet
     self->batch.layout = (Layout){self->transform.type, layout.channel_count};
     self->method = method;
     self->vector_count = grid_width(layout.channel_count) / DOUBLE_LANES;
-    self->lanes = NEW(Lanes, self->vector_count);
+    self->lanes = NEW_ALIGNED(Lanes, self->vector_count);
     self->givers = NEW(size_t, layout.channel_count);
     for (size_t c = 0; c < layout.channel_count; c++) {
         Lanes *lanes = &self->lanes[c / DOUBLE_LANES];
@@ -156,9 +156,9 @@ Transform *reference_new(Layout layout, const ReferenceRole *roles, ReferenceMet
     if (method == REFERENCE_MEDIAN) {
         build_network(self);
     }
-    self->sorted = NEW(Doubles, self->giver_count);
+    self->sorted = NEW_ALIGNED(Doubles, self->giver_count);
     self->chunk = divide_up(grid_chunk(layout.channel_count), DOUBLE_LANES) * DOUBLE_LANES;
-    self->grid = NEW(Doubles, self->chunk * self->vector_count);
+    self->grid = NEW_ALIGNED(Doubles, self->chunk * self->vector_count);
     self->references = NEW(double, self->chunk);
     return &self->transform;
 }

@@ -1,11 +1,11 @@
 #include "dsp/strips.h"
 
-#include "base/memory.h"
 #include "base/scalar.h"
+#include "dsp/aligned.h"
 
 #include <string.h>
 
-enum { CHUNK_BYTES = 96 << 10, MIN_CHUNK = 32, CACHE_LINE = 64, PAIR_LANES = 2 * FLOAT_LANES };
+enum { CHUNK_BYTES = 96 << 10, MIN_CHUNK = 32, PAIR_LANES = 2 * FLOAT_LANES };
 
 static size_t strip_count(size_t channel_count) {
     return divide_up(channel_count, FLOAT_LANES);
@@ -16,12 +16,7 @@ Strips strips_new(size_t channel_count, size_t capacity) {
     size_t line_rows = CACHE_LINE / sizeof(Floats);
     Strips strips = {.count = strip_count(channel_count),
                      .capacity = (divide_up(capacity, line_rows) | 1) * line_rows};
-    size_t size = strips.count * strips.capacity * sizeof(Floats);
-    strips.rows = aligned_alloc(CACHE_LINE, size);
-    if (!strips.rows) {
-        memory_exhausted();
-    }
-    memset(strips.rows, 0, size);
+    strips.rows = NEW_ALIGNED(Floats, strips.count * strips.capacity);
     return strips;
 }
 

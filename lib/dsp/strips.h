@@ -55,6 +55,8 @@ VECTOR_INLINE StripLevels strip_levels(const double *levels) {
     return (StripLevels){halves[0], halves[1], floats_of_doubles(halves[0], halves[1])};
 }
 
+typedef int16_t StoredShort __attribute__((aligned(1), may_alias));
+
 /* One row of a strip. `type` must be a constant where speed matters. */
 VECTOR_INLINE Floats strip_read(SampleType type, const char *stored, const StripLevels *levels) {
     if (type == SAMPLE_INT16) {

@@ -1,6 +1,6 @@
 #include "dsp/survey.h"
 
-#include "base/memory.h"
+#include "dsp/aligned.h"
 #include "dsp/grid.h"
 
 #include <float.h>
@@ -35,9 +35,9 @@ Survey *survey_new(Layout layout, double flat_run) {
     self->layout = layout;
     self->flat_run = flat_run;
     self->vector_count = grid_width(layout.channel_count) / DOUBLE_LANES;
-    self->lanes = NEW(Lanes, self->vector_count);
+    self->lanes = NEW_ALIGNED(Lanes, self->vector_count);
     self->chunk = grid_chunk(layout.channel_count);
-    self->grid = NEW(Doubles, self->chunk * self->vector_count);
+    self->grid = NEW_ALIGNED(Doubles, self->chunk * self->vector_count);
     for (size_t v = 0; v < self->vector_count; v++) {
         self->lanes[v].level += NAN;
         self->lanes[v].min += INFINITY;

@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <stdbool.h>
-#include <stdint.h>
 
 /* How rows of samples are stored. */
 typedef struct {
@@ -66,8 +65,6 @@ static inline Rows rows_part(Rows rows, Layout layout, size_t first, size_t most
  * no precision and a flat channel stays exactly flat. A first sample beyond any converter's range
  * would swamp the rest, and gives a level of zero. */
 #define MAX_LEVEL 0x1p31
-
-typedef int16_t StoredShort __attribute__((aligned(1), may_alias));
 
 /* Calls an inline function with the type as a constant, so that each type gets a loop of its own.
  */

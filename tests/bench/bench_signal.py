@@ -17,9 +17,8 @@ FILTERS = ["downsample 250", "bandpass --low 1", "bandpass --low 1 --zero-phase"
 
 
 def nsx_header(channels, rate, seconds):
-    period = 30000 // rate if 30000 % rate == 0 else 1
-    header = struct.pack("<8sBBI272xII8HI", b"NEURALCD", 2, 3, 314 + 66 * channels, period,
-                         period * rate, 2027, 1, 6, 2, 0, 0, 0, 0, channels)
+    header = struct.pack("<8sBBI272xII8HI", b"NEURALCD", 2, 3, 314 + 66 * channels, 30000 // rate,
+                         30000, 2027, 1, 6, 2, 0, 0, 0, 0, channels)
     for c in range(1, channels + 1):
         header += struct.pack("<2sH16sBBhhhh16sIIHIIH", b"CC", c, b"e%d" % c, 1, 1, -32764, 32764,
                               -8191, 8191, b"uV", 300, 1, 1, 7500000, 3, 1)
@@ -133,8 +132,8 @@ def time_other_recordings(bench):
             ("384 channels", dict(channels=384, seconds=30)),
             ("1 kHz", dict(rate=1000, seconds=600)),
             ("2.5 kHz", dict(rate=2500, seconds=300)),
-            ("25 kHz", dict(rate=25000, seconds=60)),
-            ("44.1 kHz", dict(rate=44100, seconds=60)),
+            ("25 kHz", dict(kind="openephys", rate=25000, seconds=60)),
+            ("44.1 kHz", dict(kind="openephys", rate=44100, seconds=60)),
             ("EDF, 64 channels at 2048 Hz", dict(kind="edf", channels=64, rate=2048, seconds=600)),
             ("Open Ephys", dict(kind="openephys", seconds=60)),
             ("trials back to back", dict(seconds=60, interval=0.5))):
