@@ -23,11 +23,11 @@ def staged(learner, runs, options, table):
 
 def calibrate_drift(runs):
     """Yields whether each bound is met."""
-    # 19 replicas are the fewest that can give p <= 0.05, and cost a little power.
-    options = "" if runs >= FULL_RUNS else "--resamples 19"
     report("rates", "p", "naive")
     for name, learner in {"drifting": DRIFTING, **NULLS, "steep": STEEP}.items():
-        drift = staged(learner, runs, options, "drift")
+        # 19 replicas are the fewest that can give p <= 0.05, but so few cost some power.
+        quick = f"--resamples {39 if name == 'drifting' else 19}"
+        drift = staged(learner, runs, quick if runs < FULL_RUNS else "", "drift")
         found, naive = (np.mean(drift[column] <= 0.05) for column in ("p", "p_naive"))
         report(name, found, naive)
         most = MOST_FALSE if name in NULLS else MOST_FALSE_IF_STEEP

@@ -6,8 +6,10 @@
 #include "base/parallel.h"
 #include "cli/report.h"
 #include "learn/choice/cohort.h"
-#include "stats/correlation.h"
 #include "stats/random.h"
+#include "stats/student.h"
+
+#include <gsl/gsl_fit.h>
 
 typedef struct {
     FitEstimate *estimates;
@@ -56,19 +58,27 @@ static DriftEstimate untested(const char *reason) {
     return (DriftEstimate){NAN, NAN, {NAN, NAN, NAN, NAN, 0}, reason};
 }
 
+static Estimate regress_bias_on_stage(const Findings *findings) {
+    OWNED double *stages = NEW(double, findings->count);
+    OWNED double *biases = NEW(double, findings->count);
+    for (size_t s = 0; s < findings->count; s++) {
+        stages[s] = (double)findings->estimates[s].stage;
+        biases[s] = parameters_bias(&findings->estimates[s].fit.parameters);
+    }
+    double slope;
+    double variance;
+    double unused[4];
+    gsl_fit_linear(stages, 1, biases, 1, findings->count, &unused[0], &slope, &unused[1],
+                   &unused[2], &variance, &unused[3]);
+    return (Estimate){slope, sqrt(variance), (double)findings->count - 2};
+}
+
 static DriftEstimate test_drift(const Study *study, size_t index, const Findings *findings) {
     const ChoiceModel *model = &study->specification.model;
     const ChoiceSettings *settings = study->subjects->settings;
     if (!model->fitted[ALPHA_POS] || !model->fitted[ALPHA_NEG]) {
         return untested("needs_two_fitted_rates");
     }
-    OWNED double *series = NEW(double, 2 * findings->count);
-    for (size_t s = 0; s < findings->count; s++) {
-        series[s] = (double)findings->estimates[s].stage;
-        series[findings->count + s] = parameters_bias(&findings->estimates[s].fit.parameters);
-    }
-    Correlation line = correlation_of((Observations){.values = series, .count = findings->count},
-                                      CORRELATION_PEARSON, 0);
     DriftEstimate drift = untested("no_resamples");
     if (settings->resamples > 0) {
         gsl_rng *rng = random_new((uint64_t)settings->seed, index);
@@ -77,8 +87,9 @@ static DriftEstimate test_drift(const Study *study, size_t index, const Findings
         drift.status = "ok";
         gsl_rng_free(rng);
     }
-    drift.slope = line.slope.value;
-    drift.p_naive = line.p_independent;
+    Estimate slope = regress_bias_on_stage(findings);
+    drift.slope = slope.value;
+    drift.p_naive = student_p(slope);
     return drift;
 }
 
