@@ -10,7 +10,7 @@
 #include "formats/live/wait.h"
 
 /* liblsl receives on threads of its own, and has no descriptor to wait on. */
-enum { POLL_MS = 1, FORGET_SECONDS = 5 };
+enum { POLL_MS = 1 };
 
 typedef struct {
     LiveRecording live;
@@ -175,7 +175,7 @@ static void release(Recording *recording) {
 }
 
 static bool find_first(Lsl *self, const Names *names, Error *err) {
-    self->resolver = lsl.lsl_create_continuous_resolver(FORGET_SECONDS);
+    self->resolver = lsl.lsl_create_continuous_resolver(LSL_FORGET_SECONDS);
     if (self->resolver == NULL) {
         return FAIL(err, "liblsl cannot look for streams");
     }

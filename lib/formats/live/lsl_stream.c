@@ -11,56 +11,85 @@ enum { MOST_STREAMS = 1024, BUFFER_SECONDS = 60 };
 static const double LOOK_SECONDS = 0.02;
 static const double SETTLE_SECONDS = 0.1;
 
-/* The streams whose name is the wanted one or, failing that, whose type or source_id is. */
-static size_t count_matches(const LslStream *stream, LslInfo **infos, size_t count,
-                            LslInfo **match) {
+/* What the resolver knows at present. */
+typedef struct {
+    size_t count;
+    LslInfo *infos[MOST_STREAMS];
+    bool has_own;   /* the one that the inlet was last made for */
+    size_t matches; /* apart from that */
+    LslInfo *match;
+} Sighting;
+
+static void sighting_free(Sighting *sighting) {
+    for (size_t i = 0; i < sighting->count; i++) {
+        lsl.lsl_destroy_streaminfo(sighting->infos[i]);
+    }
+}
+
+/* A stream matches by its name or, if none does, by its type or source_id. */
+static void look(LslStream *stream, Sighting *seen) {
     const char *(*const properties[])(LslInfo *) = {lsl.lsl_get_name, lsl.lsl_get_type,
                                                     lsl.lsl_get_source_id};
-    size_t matches = 0;
-    for (size_t p = 0; p < COUNT_OF(properties) && matches == 0; p++) {
-        for (size_t i = 0; i < count; i++) {
-            /* The resolver remembers a lost stream for a while. */
-            const bool stale =
-                stream->uid != NULL && strcmp(lsl.lsl_get_uid(infos[i]), stream->uid) == 0;
-            if (!stale && strcmp(properties[p](infos[i]), stream->wanted) == 0) {
-                *match = infos[i];
-                matches++;
+    const int32_t found = lsl.lsl_resolver_results(stream->resolver, seen->infos, MOST_STREAMS);
+    seen->count = found > 0 ? (size_t)found : 0;
+    stream->looked = clock_seconds();
+    for (size_t p = 0; p < COUNT_OF(properties) && seen->matches == 0; p++) {
+        for (size_t i = 0; i < seen->count; i++) {
+            LslInfo *info = seen->infos[i];
+            if (stream->uid != NULL && strcmp(lsl.lsl_get_uid(info), stream->uid) == 0) {
+                seen->has_own = true;
+            } else if (strcmp(properties[p](info), stream->wanted) == 0) {
+                seen->match = info;
+                seen->matches++;
             }
         }
     }
-    return matches;
 }
 
-static bool search(LslStream *stream, Error *err) {
-    LslInfo *infos[MOST_STREAMS];
-    const int32_t found = lsl.lsl_resolver_results(stream->resolver, infos, MOST_STREAMS);
-    const size_t count = found > 0 ? (size_t)found : 0;
-    LslInfo *match = NULL;
-    const size_t matches = count_matches(stream, infos, count, &match);
-    stream->looked = clock_seconds();
-    if (matches == 0 || stream->sighted == 0) {
-        stream->sighted = matches > 0 ? stream->looked : 0;
-    } else if (matches == 1 && stream->looked - stream->sighted > SETTLE_SECONDS) {
-        stream->uid = intern(lsl.lsl_get_uid(match));
-        stream->inlet = lsl.lsl_create_inlet(match, BUFFER_SECONDS, 0, true);
-    }
-    for (size_t i = 0; i < count; i++) {
-        lsl.lsl_destroy_streaminfo(infos[i]);
-    }
-    return matches <= 1 || FAIL(err, "%zu LSL streams answer to '%s'; give the source_id of one",
-                                matches, stream->wanted);
-}
-
-static bool is_lost(LslStream *stream, int32_t failure) {
-    if (failure == 0 || failure == LSL_TIMEOUT) {
-        return false;
-    }
+static void lose(LslStream *stream) {
     lsl.lsl_destroy_inlet(stream->inlet);
     stream->inlet = NULL;
     stream->lost |= stream->described;
     stream->described = false;
     stream->sighted = 0;
-    return true;
+    stream->heard = clock_seconds();
+}
+
+static bool is_lost(LslStream *stream, int32_t failure) {
+    const bool lost = failure != 0 && failure != LSL_TIMEOUT;
+    if (lost) {
+        lose(stream);
+    }
+    return lost;
+}
+
+static bool search(LslStream *stream, Error *err) {
+    /* The resolver remembers a dead stream for a while. One that it still knows later is alive. */
+    if (clock_seconds() - stream->heard > 2 * LSL_FORGET_SECONDS) {
+        stream->uid = NULL;
+    }
+    OWNED_BY(sighting_free) Sighting seen = {0};
+    look(stream, &seen);
+    if (seen.matches == 0 || stream->sighted == 0) {
+        stream->sighted = seen.matches > 0 ? stream->looked : 0;
+    } else if (seen.matches == 1 && stream->looked - stream->sighted > SETTLE_SECONDS) {
+        stream->uid = intern(lsl.lsl_get_uid(seen.match));
+        stream->inlet = lsl.lsl_create_inlet(seen.match, BUFFER_SECONDS, 0, true);
+        stream->heard = stream->looked;
+    }
+    return seen.matches <= 1 ||
+           FAIL(err, "%zu LSL streams answer to '%s'; give the source_id of one", seen.matches,
+                stream->wanted);
+}
+
+/* A program that makes a new outlet can leave the old one's connection open, and silent for ever.
+ */
+static void check_replaced(LslStream *stream) {
+    OWNED_BY(sighting_free) Sighting seen = {0};
+    look(stream, &seen);
+    if (!seen.has_own && seen.matches > 0) {
+        lose(stream);
+    }
 }
 
 static bool same_shape(LslInfo *a, LslInfo *b) {
@@ -90,10 +119,17 @@ static bool describe(LslStream *stream, Error *err) {
 }
 
 bool lsl_stream_connect(LslStream *stream, Error *err) {
+    const double now = clock_seconds();
+    const bool may_look = now - stream->looked > LOOK_SECONDS;
     if (stream->inlet == NULL) {
-        return clock_seconds() - stream->looked < LOOK_SECONDS || search(stream, err);
+        return !may_look || search(stream, err);
     }
-    return stream->described || describe(stream, err);
+    stream->heard = stream->pulled ? now : stream->heard;
+    stream->pulled = false;
+    if (may_look && now - stream->heard > LSL_FORGET_SECONDS) {
+        check_replaced(stream);
+    }
+    return stream->inlet == NULL || stream->described || describe(stream, err);
 }
 
 void lsl_stream_correct(LslStream *stream) {
@@ -158,6 +194,7 @@ static double pull(LslStream *stream, LslPull function, void *values) {
     const int32_t count = lsl.lsl_get_channel_count(stream->info);
     const double stamp =
         stream->described ? function(stream->inlet, values, count, 0, &failure) : 0;
+    stream->pulled |= stamp != 0;
     return is_lost(stream, failure) ? 0 : stamp;
 }
 

@@ -5,6 +5,9 @@
 #include "formats/live/liblsl.h"
 #include "formats/track.h"
 
+/* How long the resolver remembers a stream that no longer answers. */
+enum { LSL_FORGET_SECONDS = 3 };
+
 /* Starts as {0}, with the first two members given. */
 typedef struct {
     const char *wanted; /* its name, or else its type or source_id */
@@ -16,6 +19,8 @@ typedef struct {
     const char *uid;
     double sighted;    /* clock_seconds when it was first seen; 0 before */
     double looked;     /* clock_seconds at the latest search */
+    double heard;      /* clock_seconds at the latest sample, connection or loss */
+    bool pulled;       /* a sample has come since `heard` was set */
     bool lost;         /* set here, and cleared by whoever marks the gap */
     bool corrected;    /* `correction` has a value */
     double correction; /* to add to its stamps for this machine's clock */
