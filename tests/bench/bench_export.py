@@ -7,7 +7,7 @@ SIGNALS = ("npy", "mat", "edf", "nwb", "png")
 def run(bench):
     for size, scale in ("small", 1), ("large", 10):
         bench.shell(f"simulate bandit --runs {100 * scale} -o rows-{size}.peck")
-        bench.shell(f"simulate bandit --lfp --trials {10 * scale} -o signal-{size}.peck")
+        bench.shell(f"simulate bandit --lfp --trials {5 * scale} -o signal-{size}.peck")
 
     baseline = bench.script("baseline_export.py")
     bench.shell(f"plot-export -i rows-large.peck | {baseline} convert table.pickle")
@@ -20,6 +20,6 @@ def run(bench):
         bench.growth(work, f"plot-export -i rows-small.peck {options}",
                      f"plot-export -i rows-large.peck {options}")
     for form in SIGNALS:
-        usual, tenfold = (f"plot-export -i signal-{size}.peck -s signal -o out.{form} 2>/dev/null"
+        usual, tenfold = (f"plot-export -i signal-{size}.peck -s signal -o out.{form}"
                           for size in ("small", "large"))
         bench.growth(f"a signal as {form}", usual, tenfold)
