@@ -66,6 +66,10 @@ check() {
     check nwb_trials
 }
 
+@test "NWB from plot-export is read back, with its gaps, events and trials" {
+    check exports
+}
+
 @test "a header that promises more than its file holds costs no memory" {
     check promises
 }

@@ -37,7 +37,8 @@ static bool open_npy(Reader *reader, const char *address, Error *err) {
     }
     const ArrayLayout layout = {npy.element, npy.shape[axis], (axis == 1) == npy.fortran_order};
     Recording *recording = recording_init(reader);
-    Track *track = raw_add_track(recording, element_sample_type(npy.element), layout.channel_count);
+    Track *track = raw_add_track(recording, element_sample_type(npy.element),
+                                 npy.element.kind != ELEMENT_FLOAT, layout.channel_count);
     track->store = array_store_new(layout);
     const size_t count =
         array_store_add(track->store, reader->input, npy.offset, npy.shape[1 - axis]);

@@ -14,6 +14,7 @@ typedef struct {
     off_t first_packet;
     size_t packet_size;
     uint64_t zero;
+    size_t capacity;
     unsigned char *packets;
     unsigned char *rows;
 } Ptp;
@@ -24,8 +25,8 @@ static off_t packet_offset(const Ptp *self, size_t row) {
 
 static bool read_packets(Ptp *self, size_t first, size_t count, Error *err) {
     const size_t size = count * self->packet_size;
-    if (!input_read_at(self->input, packet_offset(self, first), RESIZE(self->packets, size), size,
-                       err)) {
+    RESERVE(self->packets, self->capacity, size);
+    if (!input_read_at(self->input, packet_offset(self, first), self->packets, size, err)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {

@@ -1,10 +1,9 @@
-/* NWB 2: every ElectricalSeries, and the table of trials. Nothing is read of the subject. */
+/* NWB 2: every ElectricalSeries, and the tables of trials and events. Nothing is read of the
+ * subject. */
 #include "base/limits.h"
 #include "formats/fields.h"
 #include "formats/members.h"
 #include "formats/nwb_series.h"
-
-#define TRIALS "intervals/trials"
 
 static herr_t note_series(hid_t file, const char *path, const H5L_info_t *link, void *found) {
     (void)link;
@@ -32,42 +31,72 @@ static bool add_all_series(Recording *recording, hid_t file, Error *err) {
 }
 
 /* A column with an index beside it has a list in each row. */
-static bool add_column(Recording *recording, hid_t file, const char *name, Error *err) {
+static bool add_column(Table *table, hid_t file, const char *path, const Input *input, Error *err) {
     enum { MOST_CELLS = 1 << 27 };
-    Table *trials = &recording->trials;
-    const char *path = intern_format(TRIALS "/%s", name);
+    const char *name = path_last(path);
     OWNED_BY(dataset_close) Dataset column = {0};
     if (!dataset_open(&column, file, path, err)) {
         return false;
     }
     if (!dataset_is_column(&column) ||
         hdf5.H5Lexists(file, intern_format("%s_index", path), H5P_DEFAULT) > 0) {
-        input_warn(recording->reader.input, "%s is not one value a trial, and is left out", path);
+        input_warn(input, "%s is not one value a row, and is left out", path);
         return true;
     }
-    if (column.rows > MOST_CELLS / (trials->column_count + 1) ||
-        trials->column_count == MAX_COLUMNS) {
-        return FAIL(err, "its trials have over %d cells or %d columns", MOST_CELLS, MAX_COLUMNS);
+    if (column.rows > MOST_CELLS / (table->column_count + 1) ||
+        table->column_count == MAX_COLUMNS) {
+        return FAIL(err, "%s makes a table of over %d cells or %d columns", path, MOST_CELLS,
+                    MAX_COLUMNS);
     }
-    if (trials->column_count > 0 && column.rows != trials->row_count) {
-        return FAIL(err, "%s has %zu rows, and there are %zu trials", path, column.rows,
-                    trials->row_count);
+    if (table->column_count > 0 && column.rows != table->row_count) {
+        return FAIL(err, "%s has %zu rows, and its table has %zu", path, column.rows,
+                    table->row_count);
     }
     const bool is_time = strcmp(name, "start_time") == 0 || strcmp(name, "stop_time") == 0;
-    const size_t index = table_add_column(trials, name, is_time ? "s" : "");
-    table_add_rows(trials, column.rows - trials->row_count);
-    return dataset_read_cells(&column, trials->columns[index].cells, err);
+    const size_t index = table_add_column(table, name, is_time ? "s" : "");
+    table_add_rows(table, column.rows - table->row_count);
+    return dataset_read_cells(&column, table->columns[index].cells, err);
 }
 
-static bool add_trials(Recording *recording, hid_t file, Error *err) {
+/* Leaves the table empty if the file has none at this path. */
+static bool read_table(Table *table, hid_t file, const char *path, const Input *input, Error *err) {
     OWNED_BY(names_free) Names names = {0};
     names_add(&names, intern("id"));
-    attribute_texts(file, TRIALS, "colnames", &names);
+    attribute_texts(file, path, "colnames", &names);
     for (size_t i = 0, first; names.count > 1 && i < names.count; i++) {
         const bool repeated = names_find(&names, names.items[i], &first) && first < i;
-        if (!repeated && !add_column(recording, file, names.items[i], err)) {
+        if (!repeated &&
+            !add_column(table, file, intern_format("%s/%s", path, names.items[i]), input, err)) {
             return false;
         }
+    }
+    return true;
+}
+
+static Cell cell_or(const Table *table, const char *name, size_t row, Cell otherwise) {
+    size_t column;
+    return table_has(table, name, &column) ? table->columns[column].cells[row] : otherwise;
+}
+
+/* Tables that NWB has no place for are under /analysis in the files of plot-export. */
+static bool add_tables(Recording *recording, hid_t file, Error *err) {
+    const Input *input = recording->reader.input;
+    Table *trials = &recording->trials;
+    OWNED_BY(table_free) Table events = {0};
+    if (!read_table(trials, file, "intervals/trials", input, err) ||
+        (trials->column_count == 0 && !read_table(trials, file, "analysis/trials", input, err)) ||
+        !read_table(&events, file, "analysis/events", input, err)) {
+        return false;
+    }
+    recording->has_events = table_has(&events, "time", NULL);
+    for (size_t row = 0; row < events.row_count; row++) {
+        const Cell source = cell_or(&events, "source", row, cell_label("events"));
+        events_add(&recording->events,
+                   (Event){.clock = 1,
+                           .time = cell_or(&events, "time", row, CELL_MISSING),
+                           .label = cell_or(&events, "label", row, CELL_MISSING),
+                           .duration = cell_or(&events, "duration", row, 0),
+                           .source = cell_name(source)});
     }
     return true;
 }
@@ -81,9 +110,9 @@ static bool read_file(Recording *recording, const char *path, Error *err) {
     if (strcmp(attribute_text(file, "/", "neurodata_type"), "NWBFile") != 0) {
         return FAIL(err, "it is HDF5, but not NWB 2");
     }
-    return add_all_series(recording, file, err) && add_trials(recording, file, err) &&
-           (recording->track_count + recording->trials.column_count > 0 ||
-            FAIL(err, "it has no ElectricalSeries and no trials"));
+    return add_all_series(recording, file, err) && add_tables(recording, file, err) &&
+           (recording->track_count > 0 || recording->trials.column_count > 0 ||
+            recording->has_events || FAIL(err, "it has no ElectricalSeries and no trials"));
 }
 
 static bool open_nwb(Reader *reader, const char *address, Error *err) {

@@ -15,6 +15,7 @@ static bool is_all_there(Dataset *dataset, hid_t space, const hsize_t *shape) {
             needed *= ceil((double)shape[i] / (double)chunk[i]);
         }
         dataset->chunk_rows = chunk[0];
+        dataset->chunk_columns = dataset->rank > 1 ? size_min(chunk[1], shape[1]) : 1;
         hsize_t present = 0;
         return needed == 0 || (hdf5.H5Dget_num_chunks(dataset->id, space, &present) >= 0 &&
                                (double)present >= needed);
@@ -35,7 +36,8 @@ bool dataset_open(Dataset *dataset, hid_t file, const char *path, Error *err) {
     hsize_t shape[H5S_MAX_RANK] = {1, 1};
     dataset->rank = hdf5.H5Sget_simple_extent_dims(space, shape, NULL);
     dataset->rows = shape[0];
-    dataset->columns = shape[1];
+    dataset->columns = dataset->chunk_columns = shape[1];
+    dataset->chunk_rows = 1;
     dataset->type = hdf5.H5Dget_type(dataset->id);
     dataset->kind = hdf5.H5Tget_class(dataset->type);
     return (dataset->rank >= 0 && is_all_there(dataset, space, shape)) ||
@@ -66,29 +68,27 @@ off_t dataset_offset(const Dataset *dataset, const char *name) {
     return here && address != HADDR_UNDEF ? (off_t)address : -1;
 }
 
-static bool read_as(const Dataset *dataset, hid_t type, size_t first, size_t count, void *rows,
-                    Error *err) {
-    const hsize_t start[] = {first, 0};
-    const hsize_t shape[] = {count, dataset->columns};
+static bool read_as(const Dataset *dataset, hid_t type, Slab slab, void *rows, Error *err) {
+    const hsize_t start[] = {slab.first_row, slab.first_column};
+    const hsize_t shape[] = {slab.rows, slab.columns};
     HDF5_OWNED hid_t stored = hdf5.H5Dget_space(dataset->id);
     HDF5_OWNED hid_t wanted = hdf5.H5Screate_simple(dataset->rank == 2 ? 2 : 1, shape, NULL);
     const bool selected =
         dataset->rank == 0 ||
         (dataset->rank <= 2 &&
          hdf5.H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, shape, NULL) >= 0);
-    return count == 0 ||
+    return slab.rows == 0 ||
            (selected && hdf5.H5Dread(dataset->id, type, wanted, stored, H5P_DEFAULT, rows) >= 0) ||
            FAIL(err, "%s is damaged, or is compressed by a filter that HDF5_PLUGIN_PATH lacks",
                 dataset->path);
 }
 
-bool dataset_read(const Dataset *dataset, SampleType type, size_t first, size_t count, void *rows,
-                  Error *err) {
+bool dataset_read(const Dataset *dataset, SampleType type, Slab slab, void *rows, Error *err) {
     const hid_t types[] = {[SAMPLE_INT16] = *hdf5.H5T_NATIVE_INT16_g,
                            [SAMPLE_INT32] = *hdf5.H5T_NATIVE_INT32_g,
                            [SAMPLE_FLOAT32] = *hdf5.H5T_NATIVE_FLOAT_g,
                            [SAMPLE_FLOAT64] = *hdf5.H5T_NATIVE_DOUBLE_g};
-    return read_as(dataset, types[type], first, count, rows, err);
+    return read_as(dataset, types[type], slab, rows, err);
 }
 
 bool dataset_is_column(const Dataset *dataset) {
@@ -113,7 +113,8 @@ static const char *take_text(hid_t type, const unsigned char *items, size_t inde
 
 bool dataset_read_cells(const Dataset *dataset, Cell *cells, Error *err) {
     if (dataset->kind != H5T_STRING) {
-        const bool read = dataset_read(dataset, SAMPLE_FLOAT64, 0, dataset->rows, cells, err);
+        const bool read =
+            dataset_read(dataset, SAMPLE_FLOAT64, (Slab){0, dataset->rows, 0, 1}, cells, err);
         for (size_t i = 0; read && i < dataset->rows; i++) {
             cells[i] = isnan(cells[i]) ? CELL_MISSING : cells[i];
         }
@@ -123,7 +124,7 @@ bool dataset_read_cells(const Dataset *dataset, Cell *cells, Error *err) {
     OWNED unsigned char *items = NEW(unsigned char, MAX_LABEL_BYTES);
     for (size_t first = 0; first < dataset->rows; first += step) {
         const size_t count = size_min(step, dataset->rows - first);
-        if (!read_as(dataset, dataset->type, first, count, items, err)) {
+        if (!read_as(dataset, dataset->type, (Slab){first, count, 0, 1}, items, err)) {
             return false;
         }
         for (size_t i = 0; i < count; i++) {

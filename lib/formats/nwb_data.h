@@ -13,7 +13,8 @@ typedef struct {
     int rank;
     size_t rows;
     size_t columns;    /* 1 below rank 2 */
-    size_t chunk_rows; /* 0 unless it is stored in chunks */
+    size_t chunk_rows; /* 1, and all the columns, unless it is stored in chunks */
+    size_t chunk_columns;
 } Dataset;
 
 /* For dataset_close to close, even after a failure. That there is none is no failure, but that the
@@ -21,12 +22,20 @@ typedef struct {
 CHECKED bool dataset_open(Dataset *dataset, hid_t file, const char *path, Error *err);
 void dataset_close(Dataset *dataset);
 
+/* A rectangle of a dataset. */
+typedef struct {
+    size_t first_row;
+    size_t rows;
+    size_t first_column;
+    size_t columns;
+} Slab;
+
 /* False unless it holds plain numbers. */
 bool dataset_element(const Dataset *dataset, Element *element);
 /* Where its values lie one after another in the file called `name`; -1 if they do not. */
 off_t dataset_offset(const Dataset *dataset, const char *name);
-CHECKED bool dataset_read(const Dataset *dataset, SampleType type, size_t first, size_t count,
-                          void *rows, Error *err);
+CHECKED bool dataset_read(const Dataset *dataset, SampleType type, Slab slab, void *rows,
+                          Error *err);
 
 /* Whether it is one column of numbers, truth values or texts. */
 bool dataset_is_column(const Dataset *dataset);

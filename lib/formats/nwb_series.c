@@ -1,51 +1,10 @@
 #include "formats/nwb_series.h"
 
 #include "base/limits.h"
-#include "formats/array_store.h"
+#include "formats/nwb_store.h"
 #include "formats/timeline.h"
 
 #define ELECTRODES "general/extracellular_ephys/electrodes/"
-
-/* For samples that only HDF5 can find: those in chunks, which may be compressed. */
-typedef struct {
-    Store store;
-    const char *file_name;
-    Dataset data;
-    unsigned char *rows;
-} ChunkStore;
-
-/* A step ends where chunks do, so that each is unpacked once. */
-static bool offer(Store *store, Track *track, size_t first, size_t count, Error *err) {
-    enum { MOST_BYTES = 128 << 20 };
-    ChunkStore *self = (ChunkStore *)store;
-    const size_t chunk = size_max(1, self->data.chunk_rows);
-    const size_t least = first + track_rows_in_step(track, BLOCK_BYTES);
-    const size_t end = least + (chunk - least % chunk) % chunk;
-    count = size_min(size_min(count, end - first), track_rows_in_step(track, MOST_BYTES));
-    RESIZE(self->rows, count * signal_row_size(&track->stored));
-    track_offer_stored(track, self->rows, count);
-    return dataset_read(&self->data, track->stored.type, first, count, self->rows, err) ||
-           FAIL_WITHIN(err, "%s", self->file_name);
-}
-
-static void release(Store *store) {
-    dataset_close(&((ChunkStore *)store)->data);
-    free(((ChunkStore *)store)->rows);
-}
-
-/* May take the dataset over. Lowers `rows` to those that the file holds. */
-static Store *store_of(Dataset *data, Element element, const Input *input, size_t *rows) {
-    const off_t offset = dataset_offset(data, input->name);
-    if (offset >= 0) {
-        Store *store = array_store_new((ArrayLayout){element, data->columns, false});
-        *rows = array_store_add(store, input, offset, *rows);
-        return store;
-    }
-    ChunkStore *self = NEW(ChunkStore, 1);
-    *self = (ChunkStore){{.offer = offer, .release = release}, input->name, *data, NULL};
-    *data = (Dataset){0};
-    return &self->store;
-}
 
 /* Gives `count` as 0 when there is no such column, or it is longer than any list of channels. */
 static bool read_column(hid_t file, const char *path, Cell **cells, size_t *count, Error *err) {
@@ -129,7 +88,7 @@ static bool place_by_stamps(Track *track, const Dataset *stamps, size_t rows, co
     OWNED_BY(timeline_free) Timeline timeline = {0};
     for (size_t first = 0; first < rows; first += STEP) {
         const size_t count = size_min(STEP, rows - first);
-        if (!dataset_read(stamps, SAMPLE_FLOAT64, first, count, times, err)) {
+        if (!dataset_read(stamps, SAMPLE_FLOAT64, (Slab){first, count, 0, 1}, times, err)) {
             return false;
         }
         if (first == 0) {
@@ -159,7 +118,8 @@ static bool place_rows(Track *track, hid_t file, size_t rows, const Input *input
         return place_by_stamps(track, &stamps, rows, input, err);
     }
     double origin = NAN;
-    if (dataset_is_column(&start) && !dataset_read(&start, SAMPLE_FLOAT64, 0, 1, &origin, err)) {
+    if (dataset_is_column(&start) &&
+        !dataset_read(&start, SAMPLE_FLOAT64, (Slab){0, 1, 0, 1}, &origin, err)) {
         return false;
     }
     track->stored.rate = attribute_number(file, start.path, "rate", NAN);
@@ -188,6 +148,6 @@ bool nwb_add_series(Recording *recording, hid_t file, const char *path, Error *e
     if (!add_channels(track, file, &data, err)) {
         return false;
     }
-    track->store = store_of(&data, element, input, &rows);
+    track->store = nwb_store_new(&data, element, input, &rows);
     return place_rows(track, file, rows, input, err);
 }

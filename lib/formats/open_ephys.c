@@ -257,9 +257,9 @@ static bool open_open_ephys(Reader *reader, const char *address, Error *err) {
 
 static bool recognise(const unsigned char *head, size_t size, const ReadOptions *options) {
     (void)options;
-    return field_starts(head, size, "{") && (field_contains(head, size, "\"GUI version\"") ||
-                                             (field_contains(head, size, "\"continuous\"") &&
-                                              field_contains(head, size, "\"bit_volts\"")));
+    const bool likely = field_contains(head, size, "\"GUI version\"") ||
+                        field_contains(head, size, "\"bit_volts\"");
+    return likely && head[0] == '{';
 }
 
 const Format open_ephys_format = {

@@ -8,10 +8,10 @@ size_t raw_channel_count(const ReadOptions *options) {
     return options->columns.count > 0 ? options->columns.count : (size_t)options->channel_count;
 }
 
-Track *raw_add_track(Recording *recording, SampleType type, size_t channel_count) {
+Track *raw_add_track(Recording *recording, SampleType type, bool whole, size_t channel_count) {
     const ReadOptions *options = &recording->reader.options;
     const Names *names = &options->columns;
-    const bool counts = isnan(options->gain) && (type == SAMPLE_INT16 || type == SAMPLE_INT32);
+    const bool counts = isnan(options->gain) && whole;
     Track *track = recording_add_track(recording, options->rate, type);
     for (size_t i = 0; i < channel_count; i++) {
         track_add_channel(track, (Channel){.name = names->count > 0 ? names->items[i] : "",
@@ -31,7 +31,8 @@ static bool open_raw(Reader *reader, const char *address, Error *err) {
     }
     Recording *recording = recording_init(reader);
     recording->advance = interleaved_advance;
-    raw_add_track(recording, options->raw_type, count);
+    const SampleType type = options->raw_type;
+    raw_add_track(recording, type, type == SAMPLE_INT16 || type == SAMPLE_INT32, count);
     return recording_start(recording, err);
 }
 

@@ -1,5 +1,6 @@
 #include "formats/timeline.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 
 /* How far, in seconds, a step between stamps may be from the nominal one. */
@@ -16,6 +17,9 @@ bool timeline_jumps(const Timeline *timeline, size_t rows, double time) {
 }
 
 bool timeline_add(Timeline *timeline, size_t rows, double time, Error *err) {
+    if (interrupt_requested()) {
+        return FAIL(err, "interrupted");
+    }
     if (timeline_jumps(timeline, rows, time)) {
         if (!isfinite(time)) {
             return FAIL(err, "a time stamp is not a number");

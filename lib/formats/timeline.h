@@ -27,7 +27,7 @@ typedef struct {
 /* Whether a stamp this many rows after the latest would start a new piece. */
 bool timeline_jumps(const Timeline *timeline, size_t rows, double time);
 /* Adds the stamp of the row that is `rows` after the latest; the first is 1 after nothing. Rows in
- * between are taken to be evenly spaced, so `rows` must be 1 at a jump. */
+ * between are taken to be evenly spaced, so `rows` must be 1 at a jump. Fails after Ctrl-C. */
 CHECKED bool timeline_add(Timeline *timeline, size_t rows, double time, Error *err);
 /* Gives a track its true rate, and its store the stretches. Warns about `input` if they fit badly.
  */

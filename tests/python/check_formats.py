@@ -199,6 +199,8 @@ def numpy_arrays():
         for array in (samples, samples.T.copy(), samples.T, np.asfortranarray(samples)):
             np.save("a", array)
             assert_array_equal(run("acquire a.npy --rate 100")["signal"].values, samples * 1.0)
+    np.save("b", np.arange(3))
+    assert run("acquire b.npy --rate 1")["signal"].channels[0]["unit"] == "counts"
     assert run("acquire a.npy --rate 1 --channel-count 700")["signal"].values.shape == (5, 700)
     with open("a.npy", "wb") as file:
         np.lib.format.write_array(file, np.arange(3), version=(2, 0))
@@ -296,6 +298,7 @@ def xdf_damage():
 def nwb_series():
     samples = noise(70001, 3)
     for dtype, storage in (("<i2", {}), (">u2", {}), ("<f4", {"chunks": (30000, 2)}),
+                           ("<i2", {"chunks": (50000, 1)}),
                            ("<u2", {"compression": "gzip", "shuffle": True})):
         with make.nwb("a.nwb") as file:
             file["general/extracellular_ephys/electrodes/id"] = [10, 11, 12, 13]
@@ -309,6 +312,8 @@ def nwb_series():
         signal = streams["signal"]
         assert (signal.names, stretches(signal)) == (["13", "10", "11"], [(1, 2, 70001)])
         assert_allclose(signal.values, samples.astype(dtype) * [0.25, 0.5, 1] - 1000, 1e-9, 1e-9)
+        chosen = run("acquire a.nwb --channels 11")["signal"]
+        assert_array_equal(chosen.values, signal.values[:, 2:])
     assert sorted(streams) == ["processing/ecephys/LFP/slow", "signal"]
     slow = run("acquire a.nwb --stream lfp")["signal"]
     assert (slow.rate, stretches(slow)) == (250, [(1, 1e4, 500), (1, 10002.004, 400)])
@@ -328,6 +333,19 @@ def nwb_trials():
     expected = {"id": [0, 1], "start_time": [0.5, None], "choice": ["left", "é"], "arm": [1, "b"],
                 "won": [1, 0]}
     assert warned("acquire a.nwb", "tags is not one value") == {"trials": expected}
+
+
+def exports():
+    recordings.nsx("a.ns2", [(3000, noise(2000, 3)), (90000, noise(1000, 3))])
+    recordings.nev("a.nev", [digital(6000, 5), recordings.comment(7000, b"go")])
+    Path("t.csv").write_text("cue_time,choice\n1,left\n1.5,\n")
+    before = run("acquire a.ns2 t.csv")
+    after = run("acquire a.ns2 t.csv | plot-export -s signal -o b.nwb && acquire b.nwb")
+    assert (after["signal"].names, after["signal"].rate) == (before["signal"].names, 1000)
+    assert stretches(after["signal"]) == stretches(before["signal"])
+    assert_allclose(after["signal"].values, before["signal"].values, 1e-6)
+    assert after["events"] == before["events"]
+    assert after["trials"] == {"id": [0, 1], **before["trials"]}
 
 
 def promises():
