@@ -11,10 +11,7 @@ bench: all $(FLOORS) | $(filter .peers/%,$(BENCH_PYTHON))
 	PECK_BUILD="$(abspath $(BUILD))" $(BENCH_PYTHON) tests/bench/run.py $(AREAS)
 
 .peers/bin/python:
-	@command -v micromamba >/dev/null || { echo "bench: install micromamba, or set BENCH_PYTHON" \
-		"to a Python with SciPy, Numba, pandas, MNE, msgpack and pyzmq" >&2; exit 1; }
-	micromamba create --yes --quiet --prefix "$(abspath .peers)" --channel conda-forge \
-		python scipy numba pandas mne-base msgpack-python pyzmq
+	@$(call conda_install,.peers,python scipy numba pandas mne-base msgpack-python pyzmq)
 
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libpeck.a
 	@mkdir -p $(@D)

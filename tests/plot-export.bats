@@ -44,8 +44,8 @@ check() {
 }
 
 @test "pynwb validates NWB and reads the same values" {
-    local reader=${NWB_PYTHON:-$PYTHON}
-    "$reader" -c 'import pynwb' || skip "NWB_PYTHON does not name a Python with pynwb"
+    local reader=${NWB_PYTHON:-$PECK_BUILD/pynwb/bin/python}
+    "$reader" -c 'import pynwb' || skip "pynwb is not installed; run make pynwb"
     "$reader" -m check_export nwb
 }
 
