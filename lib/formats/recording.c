@@ -66,8 +66,7 @@ static bool check_some_selected(const Recording *recording, Error *err) {
     for (size_t i = 0; i < recording->track_count; i++) {
         some |= recording->tracks[i].begun;
     }
-    return some || FAIL(err, "%s has no samples between --from and --to; --info gives its times",
-                        recording->reader.name);
+    return some || selection_is_empty(recording->reader.name, err);
 }
 
 static void note_progress(Recording *recording, const Track *track) {

@@ -9,6 +9,7 @@ typedef struct {
     size_t track_count;
     Track *tracks;  /* one for each signal that has been declared */
     Track *current; /* that of the latest samples */
+    bool some_kept; /* of the samples */
 } Saved;
 
 typedef struct {
@@ -84,6 +85,9 @@ static bool check_wanted(const Saved *saved, Error *err) {
                         wanted->items[i], names_join(&names));
         }
     }
+    if (reader->options.selection.timed && names.count > 0 && !saved->some_kept) {
+        return selection_is_empty(reader->name, err);
+    }
     return catalogue_find(&reader->catalogue, "signal") != NULL ||
            tracks_have_wanted(NULL, 0, reader, err);
 }
@@ -151,6 +155,7 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
     for (bool passes = false; !passes;) {
         Track *track = saved->current;
         if (track != NULL && track->run.count > 0 && track_rows_before(track, track->time.to) > 0) {
+            saved->some_kept = true;
             return track_next(track, frame, err);
         }
         if (!read_frame(saved, frame, &passes, err)) {

@@ -15,6 +15,10 @@ Interval selection_time(const Selection *selection) {
     return selection->timed ? selection->time : (Interval){-INFINITY, INFINITY};
 }
 
+bool selection_is_empty(const char *source, Error *err) {
+    return FAIL(err, "%s has no samples between --from and --to; --info gives its times", source);
+}
+
 bool selection_choose(const Selection *selection, const Names *names, bool *wanted, Error *err) {
     for (size_t i = 0; i < names->count; i++) {
         wanted[i] = selection->streams.count == 0;

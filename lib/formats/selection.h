@@ -18,6 +18,9 @@ CHECKED bool selection_complete(Selection *selection, Error *err);
 /* From minus to plus infinity, unless the user gave an end. */
 Interval selection_time(const Selection *selection);
 
+/* Sets the error for a source that has no samples in that time, and is false. */
+bool selection_is_empty(const char *source, Error *err);
+
 /* Sets a flag for each of the `names` that is wanted: one given in full or, failing that, all of
  * which a part was given, in any case. Fails if something given is in none of them. */
 CHECKED bool selection_choose(const Selection *selection, const Names *names, bool *wanted,

@@ -98,7 +98,8 @@ static bool is_events(const Feed *feed) {
 }
 
 static void add_tracks(Recording *recording, Feeds *feeds) {
-    for (Feed *feed = feeds->items; feed < feeds->items + feeds->count; feed++) {
+    for (size_t f = 0; f < feeds->count; f++) {
+        Feed *feed = &feeds->items[f];
         const XdfHeader *header = &feed->header;
         sender_clock_fit(&feed->clock);
         feed->timeline = (Timeline){.rate = header->rate, .jittery = true};
@@ -208,7 +209,8 @@ static bool open_xdf(Reader *reader, const char *address, Error *err) {
     if (!recording_choose(recording, err) || !read_times(recording, &feeds, err)) {
         return false;
     }
-    for (Feed *feed = feeds.items; feed < feeds.items + feeds.count; feed++) {
+    for (size_t i = 0; i < feeds.count; i++) {
+        Feed *feed = &feeds.items[i];
         if (feed->track != NULL) {
             timeline_apply(&feed->timeline, feed->track, reader->input);
         }

@@ -414,7 +414,7 @@ def time_ranges():
             if "events" in whole:
                 assert rows(part["events"], "time", "label") == [
                     row for row in rows(whole["events"], "time", "label") if start <= row[0] < end]
-    for source in sources:
+    for source in (*sources, "a.peck"):
         assert "--info" in refusal(f"acquire {source} --from 9000", b"")
     blocks = [f for f in frames(output("acquire a.peck --from 7")) if f["type"] == "samples"]
     assert (blocks[0]["origin"], blocks[0]["start"]) == (7, 0)
