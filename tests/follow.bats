@@ -27,6 +27,23 @@ load live
     [ "$(plot-export <rig.out | column trial | xargs)" = "1 2" ]
 }
 
+@test "every file of a recording may be named" {
+    printf '%s\n' 'Brain Vision Data Exchange Header File Version 1.0' '[Common Infos]' \
+        DataFile=rec.eeg DataFormat=BINARY DataOrientation=MULTIPLEXED NumberOfChannels=1 \
+        SamplingInterval=1000 '[Binary Infos]' BinaryFormat=INT_16 '[Channel Infos]' \
+        Ch1=Cz,,1,uV >rec.vhdr
+    printf '\1\0\2\0' >rec.eeg
+    printf 'a,b\n1,2\n' >rec.tsv
+    [ "$(acquire rec.* | plot-export | column Cz | xargs)" = "1 2" ]
+    [ "$(acquire --concat rec.* | plot-export | column Cz | xargs)" = "1 2" ]
+    [ "$(acquire --concat rec.vhdr rec.vhdr | plot-export | column Cz | xargs)" = "1 2 1 2" ]
+}
+
+@test "a public recording gives the same while it grows" {
+    need_data
+    check check_follow public_recordings
+}
+
 @test "a growing NSx, NEV and log give what the finished files give" {
     check check_follow cerebus_and_log
 }

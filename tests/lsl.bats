@@ -26,6 +26,10 @@ with_liblsl() {
     with_liblsl restarted_outlets
 }
 
+@test "LSL is read beside a rig on a socket" {
+    with_liblsl beside_a_socket
+}
+
 @test "streams of one name must be told apart" {
     with_liblsl namesakes
 }

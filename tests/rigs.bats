@@ -4,8 +4,8 @@
 load common
 load links
 
-# rig NAME START SECONDS [OPTION...]: replays that much of a signal whose clock starts at START.
-rig() {
+# record NAME START SECONDS: that much of a signal whose clock starts at START.
+record() {
     "$PYTHON" - "$2" "$3" >"$1.peck" <<'END'
 import sys, numpy as np, peck_stream
 start, seconds = map(float, sys.argv[1:])
@@ -13,7 +13,17 @@ samples = np.random.default_rng(int(start)).normal(0, 50, (int(1000 * seconds), 
 writer = peck_stream.Writer().rows({"time": [start + 1.0, start + 1.5]})
 sys.stdout.buffer.write(writer.stretch(samples, 1000.0, start).close())
 END
-    start "$1" acquire --realtime "$1.peck" -o "ipc://$1" --spool "$1.spool" "${@:4}"
+}
+
+# serve NAME [OPTION...]
+serve() {
+    start "$1" acquire --realtime "$1.peck" -o "ipc://$1" --spool "$1.spool" "${@:2}"
+}
+
+# rig NAME START SECONDS [OPTION...]
+rig() {
+    record "${@:1:3}"
+    serve "$1" "${@:4}"
 }
 
 # has COUNT PATTERN FILE: so many frames of a stream that may be unfinished match.
@@ -42,15 +52,17 @@ power() {
 }
 
 @test "offset and drift come from the arrivals, and align applies them" {
-    rig a 100 6
-    rig b 5000 6 --speed 1.002
+    record a 100 6
+    record b 5000 6
+    serve a
+    serve b --speed 1.002
     acquire A=ipc://a B=ipc://b >both.peck
     plot-export -i both.peck -t B.clock_offsets >offsets.csv
     near "$(column drift_ppm <offsets.csv)" -1996 300
     [ "$(plot-export -i both.peck -t A.clock_offsets | column offset)" = 0 ]
     aligned=$(align -i both.peck -t B.trials --offsets B.clock_offsets --times time | plot-export)
     [ "$(column time <<<"$aligned" | xargs)" = "5001 5001.5" ]
-    near "$(column time_aligned <<<"$aligned" | head -n 1)" 102 1
+    near "$(column time_aligned <<<"$aligned" | head -n 1)" 101 0.5
 }
 
 @test "a rig that goes silent gets a gap, holds up no other, and loses nothing" {
@@ -83,7 +95,7 @@ power() {
 @test "when a rig dies the others go on, and the stream ends with its error" {
     rig a 0 600
     rig b 0 600
-    start lab acquire A=ipc://a B=ipc://b --peer-timeout 1
+    start lab acquire A=ipc://a B=ipc://b
     eventually has 5 'B.signal' lab.out
     crash b
     eventually grep -q 'ipc://b is truncated.*the other sources go on' lab.err

@@ -1,6 +1,8 @@
 #include "acquire/operand.h"
 
+#include "base/dictionary.h"
 #include "base/memory.h"
+#include "formats/members.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -29,15 +31,35 @@ static bool is_nev_of_another(const Operand *operands, size_t count, Operand nev
     return false;
 }
 
+/* Whether an earlier operand is another file of the same recording. Each continuous.dat of Open
+ * Ephys is a signal of its own. `firsts` has the first address for each entry of `seen`. */
+static bool is_member_of_earlier(Dictionary *seen, Names *firsts, Operand operand) {
+    const char *header = operand.address;
+    Error ignored;
+    if (path_is_folder(header) || strcmp(path_last(header), "continuous.dat") == 0 ||
+        !members_find_header(operand.address, &header, &ignored)) {
+        return false;
+    }
+    const char *const key[] = {operand.rig, intern(header)};
+    const size_t number = dictionary_add(seen, key, sizeof key);
+    if (number == firsts->count) {
+        names_add(firsts, operand.address);
+    }
+    return firsts->items[number] != operand.address;
+}
+
 Operand *operands_parse(const Names *texts, size_t *count) {
     OWNED Operand *all = NEW(Operand, texts->count);
     for (size_t i = 0; i < texts->count; i++) {
         all[i] = parse(texts->items[i]);
     }
     Operand *kept = NEW(Operand, texts->count);
+    OWNED_BY(dictionary_free) Dictionary seen = {0};
+    OWNED_BY(names_free) Names firsts = {0};
     *count = 0;
     for (size_t i = 0; i < texts->count; i++) {
-        if (!is_nev_of_another(all, texts->count, all[i])) {
+        if (!is_nev_of_another(all, texts->count, all[i]) &&
+            !is_member_of_earlier(&seen, &firsts, all[i])) {
             kept[(*count)++] = all[i];
         }
     }

@@ -8,8 +8,8 @@ typedef struct {
     const char *address; /* interned */
 } Operand;
 
-/* The caller frees the array. A NEV that is read with an NSx of the same rig is left out, so that
- * day1.* can be given. */
+/* The caller frees the array. Files that are read with another of the same rig, such as the NEV of
+ * an NSx, are left out, so that day1.* can be given. */
 Operand *operands_parse(const Names *texts, size_t *count);
 
 /* What a rig's stream is called in the output. Accepts NULL. */

@@ -44,7 +44,7 @@ def cerebus_and_log():
     recordings.nev("whole/day.nev", packets)
     Path("whole/day.csv").write_text("trial,choice,outcome_time\n" + "".join(
         f"{n},größer,{n + 0.25}\n" for n in range(1, 18)))
-    with acquire("--follow", "day.ns2", "day.nev", "day.csv") as live:
+    with acquire("--follow", "day.csv", "day.nev", "day.ns2") as live:
         append("day.nev", b"")
         grow_together(["day.nev", "day.ns2", "day.csv"], 300)
         live.await_bytes(20000 * 6)
@@ -53,6 +53,24 @@ def cerebus_and_log():
         live.interrupt()
     same_exports("day.ns2 day.csv 2>/dev/null", "plot-export", "plot-export -t events",
                  "notch 50 | bandpower --at outcome_time --window 0,0.5 | plot-export")
+
+
+def public_recordings():
+    folder = Path(os.environ["PECK_DATA"], "recordings/blackrock")
+    os.symlink(folder, "whole")
+    for name in "pause_correct.ns2", "test.ns5", "l101210-001.ns2":
+        nev = Path(name).with_suffix(".nev").name
+        names = [nev, name] if (folder / nev).exists() else [name]
+        whole = peck_stream.frames(peck_stream.output(f"acquire whole/{name}"))
+        with acquire("--follow", name) as live:
+            grow_together(names, 50)
+            live.await_bytes(sum(len(f["data"]) for f in whole if f["type"] == "samples"))
+            streams = live.interrupt()
+        expected = peck_stream.run(f"acquire whole/{name}")
+        assert streams.get("events") == expected.get("events")
+        for found, wanted in zip(streams["signal"].stretches, expected["signal"].stretches,
+                                 strict=True):
+            assert found.origin == wanted.origin and np.array_equal(found.values, wanted.values)
 
 
 def pauses():
@@ -188,8 +206,8 @@ def json_socket():
             task.sendall(LINES[0] + LINES[2][:20])
             other.sendall(LINES[1])
             live.await_rows(1, "events")
-            task.sendall(LINES[2][20:] + b"Traceback\n")
-            live.until(lambda: live.gaps("trials") == ["lost line"])
+            task.sendall(LINES[2][20:] + b'Traceback\n{"table": "empty"}\n')
+            live.until(lambda: "lost line" in live.gaps("trials"))
         with connect(socket.AF_UNIX, "task") as stranger:
             stranger.sendall(b"POST / HTTP/1.1\r\n\r\n" + LINES[0])
             assert stranger.recv(1) == b""
@@ -198,7 +216,7 @@ def json_socket():
         streams = live.interrupt()
     assert streams["trials"] == {key: [*cells, 3 if key == "trial" else None]
                                  for key, cells in TRIALS.items()}
-    assert not os.path.exists("task")
+    assert "empty" not in streams and not os.path.exists("task")
 
 
 def json_port():

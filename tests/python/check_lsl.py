@@ -137,6 +137,16 @@ def restarted_outlets():
     assert streams["B.events"]["time"] == [START, START + 1]
 
 
+def beside_a_socket():
+    """libzmq and liblsl are both written in C++, and must share a runtime."""
+    outlet = Outlet("amp", "EEG", "int16", 100)
+    with acquire("A=ipc://absent", "B=lsl://amp") as live:
+        outlet.await_reader()
+        outlet.push([5], [START])
+        live.await_bytes(2, "B.signal")
+        assert live.interrupt()["B.signal"].values.tolist() == [[5]]
+
+
 def namesakes():
     outlets = [Outlet("amp", "EEG", "int16", 100, source_id=f"serial{n}") for n in (1, 2)]
     with acquire("lsl://amp") as live:

@@ -251,20 +251,31 @@ static bool await_opening(Junction *junction, Error *err) {
     }
 }
 
-/* The main stream is that of the first source, which is taken to be a signal if it is late. */
+/* As offline, it is that of the first rig's recording. A source that is late may be that. */
+static const char *main_stream(const Junction *junction) {
+    const char *rig = junction->feeds->operand.rig;
+    const char *main = intern("trials");
+    for (const Feed *feed = junction->feeds; feed < junction->feeds + junction->count; feed++) {
+        if (feed->operand.rig == rig && feed->reader == NULL) {
+            main = intern("signal");
+        } else if (feed->operand.rig == rig && strcmp(feed->reader->opening.main, "trials") != 0) {
+            return rig_stream_name(rig, feed->reader->opening.main);
+        }
+    }
+    return rig_stream_name(rig, main);
+}
+
 static bool join_openings(Junction *junction, Error *err) {
     Opening *opening = &junction->reader.opening;
-    const Feed *first = junction->feeds;
     bool may_have_signal = false;
-    for (const Feed *feed = first; feed < junction->feeds + junction->count; feed++) {
+    for (const Feed *feed = junction->feeds; feed < junction->feeds + junction->count; feed++) {
         if (feed->reader != NULL) {
             opening_inherit(opening, &feed->reader->opening);
         }
         opening->live |= feed->live;
         may_have_signal |= feed->reader == NULL || !feed->reader->is_table;
     }
-    opening->main = rig_stream_name(
-        first->operand.rig, first->reader != NULL ? first->reader->opening.main : intern("signal"));
+    opening->main = main_stream(junction);
     return may_have_signal || junction->reader.options.channels.count == 0 ||
            FAIL_USAGE(err, "--channels needs a signal; --rate makes a table one");
 }

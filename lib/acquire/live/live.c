@@ -4,6 +4,8 @@
 #include "acquire/live/replay.h"
 #include "acquire/merge.h"
 #include "base/memory.h"
+#include "formats/live/address.h"
+#include "formats/live/liblsl.h"
 
 static const double REPLAY_BLOCK_MS = 10;
 
@@ -38,6 +40,17 @@ static bool needs_junction(const Operand *operands, size_t count, const ReadOpti
     return may_be_live && count > 1 && !options->concat;
 }
 
+/* A liblsl from outside the system brings a newer libstdc++, which must be loaded before libzmq can
+ * load the system's. If it fails, its source says so. */
+static void load_liblsl_first(const Operand *operands, size_t count) {
+    Error ignored;
+    for (size_t i = 0; i < count; i++) {
+        if (address_after(operands[i].address, LSL_SCHEME) != NULL && liblsl_load(&ignored)) {
+            return;
+        }
+    }
+}
+
 Reader *live_open(const Names *texts, const ReadOptions *given, Stage *stage, Error *err) {
     if (!check_options(given, err)) {
         return NULL;
@@ -47,6 +60,7 @@ Reader *live_open(const Names *texts, const ReadOptions *given, Stage *stage, Er
     options.block_ms = realtime && isnan(options.block_ms) ? REPLAY_BLOCK_MS : options.block_ms;
     size_t count;
     OWNED Operand *operands = operands_parse(texts, &count);
+    load_liblsl_first(operands, count);
     Reader *reader = needs_junction(operands, count, &options)
                          ? junction_open(operands, count, &options, silence, err)
                          : merge_open(operands, count, &options, err);

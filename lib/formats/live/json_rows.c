@@ -110,13 +110,24 @@ static bool find_column(const Table *table, const char *key, size_t *column) {
     return false;
 }
 
+/* What is wrong with a row is found before any of it is added. */
+static bool check_object(json_t *object, const char *name, Error *err) {
+    size_t count = 0;
+    for (JsonMember member = {0}; json_next_member(object, &member);) {
+        count += name[0] == '\0' || strcmp(member.key, "table") != 0;
+    }
+    if (count == 0 || count > MAX_COLUMNS) {
+        return FAIL(err, "it has %zu keys, and a row has from 1 to %d", count, MAX_COLUMNS);
+    }
+    return strcmp(name, "extras") != 0 ||
+           FAIL(err, "the name extras is kept for keys that come late; choose another");
+}
+
 static bool add_object(JsonRows *rows, json_t *object, Error *err) {
     const char *name = json_text(object, "table");
     Stream *stream;
-    if (strcmp(name, "extras") == 0) {
-        return FAIL(err, "the name extras is kept for keys that come late; choose another");
-    }
-    if (!find_table(rows, name[0] != '\0' ? name : "trials", &stream, err)) {
+    if (!check_object(object, name, err) ||
+        !find_table(rows, name[0] != '\0' ? name : "trials", &stream, err)) {
         return false;
     }
     Table *table = &stream->table;
@@ -142,7 +153,7 @@ static bool add_object(JsonRows *rows, json_t *object, Error *err) {
             return false;
         }
     }
-    return table->column_count > 0 || FAIL(err, "the first row of %s has no keys", stream->name);
+    return true;
 }
 
 static void forget_given(JsonRows *rows) {
