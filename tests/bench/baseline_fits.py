@@ -106,7 +106,7 @@ def drifted_beta(theta, time):
 @compiled
 def drifting_cost(theta, choices, rewards):
     cost, slope = priors(theta, 2)
-    for i, variance in ((3, 2.25), (4, 2.25), (5, 100), (6, 0.64)):
+    for i, variance in ((3, 2.25), (4, 2.25), (5, 100.0), (6, 0.64)):
         cost += theta[i] ** 2 / variance / 2
         slope[i] = theta[i] / variance
     q, by = np.zeros(2), np.zeros((2, 7))
