@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-/* Together these bound the bins that an intensity of wavelets pairs up, whatever the bands. */
+/* Together these bound the bins that dsp/intensity.h pairs up, whatever the bands. */
 static const double RANGE_RATIO = 5; /* of a range's fastest filter to its slowest */
 static const double TILE_MARGINS = 5;
 
@@ -25,6 +25,7 @@ typedef struct {
     int64_t margin;
     int64_t tile_length;
     Fourier fourier;
+    size_t bin_count; /* that any term reads */
     size_t term_count;
     Term *terms;
     bool spoilt;          /* the present tile has samples that are not finite */
@@ -67,11 +68,13 @@ static void add_term(Range *range, const MeterPlan *plan, size_t band, size_t *t
         passbands[count++] = filter_passband(plan, band, (*taken)++);
     }
     if (count > 0) {
+        Intensity *intensity = intensity_new(passbands, count, range->fourier.size);
+        range->bin_count = size_max(range->bin_count, intensity_bin_count(intensity));
         range->terms[range->term_count++] = (Term){
             .band = band,
             .reach = (int64_t)passband_reach(passbands[0]),
             .weight = 1 / ((double)total * plan->rate),
-            .intensity = intensity_new(passbands, count, range->fourier.size),
+            .intensity = intensity,
         };
     }
 }
@@ -124,14 +127,14 @@ static void transform(Range *range, const Tape *tape, size_t track, int64_t orig
     memset(fourier->signal, 0, offset * sizeof(double));
     memset(values + count, 0, (fourier->size - offset - count) * sizeof(double));
     tape_read(tape, track, known, tape_at(tape, track, known.first), values);
-    fourier_forward(fourier);
+    fourier_forward(fourier, range->bin_count);
     if (isfinite(creal(fourier->spectrum[0]))) {
         return;
     }
     range->spoilt = true;
     tape_read(tape, track, known, 0, values);
     set_aside_bad(values, count, range->bad_before + offset + 1);
-    fourier_forward(fourier);
+    fourier_forward(fourier, range->bin_count);
 }
 
 /* The mean over a window of the part of it that lies in the tile, given as rows of the frame. */

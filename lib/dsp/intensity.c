@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     size_t width;     /* of a row of `products` */
     double *products; /* a row for each d */
-    size_t *starts;   /* where each row's leading zeros end */
+    size_t *starts;   /* the vector in which each row's leading zeros end */
     double *real;     /* of a channel's bins, followed by zeros */
     double *imaginary;
 } Pairs;
@@ -76,11 +76,11 @@ static double *passband_gains(Interval passband, size_t size) {
 
 static void start_pairs(Intensity *self, const Interval *passbands, size_t count) {
     Pairs *pairs = &self->pairs;
-    pairs->width = self->bins.count + DOUBLE_LANES;
-    pairs->products = NEW(double, self->lag_count * pairs->width);
+    pairs->width = grid_width(self->bins.count) + DOUBLE_LANES;
+    pairs->products = NEW_ALIGNED(double, self->lag_count * pairs->width);
     pairs->starts = NEW(size_t, self->lag_count);
-    pairs->real = NEW(double, pairs->width);
-    pairs->imaginary = NEW(double, pairs->width);
+    pairs->real = NEW_ALIGNED(double, pairs->width);
+    pairs->imaginary = NEW_ALIGNED(double, pairs->width);
     for (size_t d = 0; d < self->lag_count; d++) {
         pairs->starts[d] = self->bins.count;
     }
@@ -90,7 +90,7 @@ static void start_pairs(Intensity *self, const Interval *passbands, size_t count
         size_t offset = bins.first - self->bins.first;
         for (size_t d = 0; d < bins.count; d++) {
             double *row = pairs->products + d * pairs->width + offset;
-            pairs->starts[d] = size_min(pairs->starts[d], offset);
+            pairs->starts[d] = size_min(pairs->starts[d], offset - offset % DOUBLE_LANES);
             for (size_t j = 0; j + d < bins.count; j++) {
                 row[j] += gains[j] * gains[j + d];
             }
@@ -142,6 +142,10 @@ void intensity_free(Intensity *intensity) {
     fourier_free(&intensity->coarse.power);
     free(intensity->coefficients);
     free(intensity);
+}
+
+size_t intensity_bin_count(const Intensity *intensity) {
+    return size_min(intensity->bins.first + intensity->bins.count, intensity->size / 2 + 1);
 }
 
 /* A filter near the Nyquist frequency spills over it, into the mirror image of the spectrum. */
@@ -198,7 +202,7 @@ void intensity_add(Intensity *intensity, const double complex *spectrum, double 
 
 static void take_coarse(Intensity *self) {
     Fourier *power = &self->coarse.power;
-    fourier_forward(power);
+    fourier_forward(power, self->lag_count);
     for (size_t d = 0; d < self->lag_count; d++) {
         self->coefficients[d] = power->spectrum[d] / (double)power->size;
     }
@@ -210,7 +214,8 @@ void intensity_take(Intensity *intensity, Fourier *fourier) {
         take_coarse(intensity);
     }
     size_t half = fourier->size / 2;
-    memset(fourier->spectrum, 0, (half + 1) * sizeof(double complex));
+    size_t bin_count = size_min(intensity->lag_count, half + 1);
+    memset(fourier->spectrum, 0, bin_count * sizeof(double complex));
     for (size_t d = 0; d < intensity->lag_count; d++) {
         if (d <= half) {
             fourier->spectrum[d] += intensity->coefficients[d];
@@ -220,5 +225,5 @@ void intensity_take(Intensity *intensity, Fourier *fourier) {
         }
         intensity->coefficients[d] = 0;
     }
-    fourier_backward(fourier);
+    fourier_backward(fourier, bin_count);
 }

@@ -24,6 +24,9 @@ typedef struct Intensity Intensity;
 Intensity *intensity_new(const Interval *passbands, size_t count, size_t size);
 void intensity_free(Intensity *intensity);
 
+/* How many of a spectrum's bins it reads. */
+size_t intensity_bin_count(const Intensity *intensity);
+
 /* Adds the power of a channel whose samples, times `gain`, are in the wanted unit. */
 void intensity_add(Intensity *intensity, const double complex *spectrum, double gain);
 /* Writes the sum so far to `fourier->signal`, and starts another. */

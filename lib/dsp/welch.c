@@ -2,15 +2,20 @@
  * own mean. */
 #include "dsp/methods.h"
 
-#include "base/memory.h"
-#include "dsp/fourier.h"
+#include "dsp/aligned.h"
 #include "dsp/grid.h"
 
+#include <complex.h>
 #include <string.h>
+
+#include <fftw3.h>
 
 typedef struct {
     SampleMeter base;
-    Fourier fourier;
+    size_t size; /* of a segment, which may be odd */
+    double *segment;
+    double complex *spectrum;
+    fftw_plan transform;
     double *taper;   /* scaled to give a one-sided density */
     Span *bins;      /* of each band */
     size_t bin_end;  /* of the fastest band */
@@ -31,21 +36,21 @@ VECTORISED static void centre_and_taper(double *values, const double *taper, siz
 
 static void add_segment(Welch *self, size_t track, int64_t first) {
     const Meter *meter = &self->base.meter;
-    Fourier *fourier = &self->fourier;
-    tape_read(&meter->tape, track, (Span){first, first + (int64_t)fourier->size},
-              tape_at(&meter->tape, track, first), fourier->signal);
-    centre_and_taper(fourier->signal, self->taper, fourier->size);
-    fourier_forward(fourier);
+
+    tape_read(&meter->tape, track, (Span){first, first + (int64_t)self->size},
+              tape_at(&meter->tape, track, first), self->segment);
+    centre_and_taper(self->segment, self->taper, self->size);
+    fftw_execute(self->transform);
     double weight = meter->plan.gains[track] * meter->plan.gains[track];
     for (size_t k = 0; k < self->bin_end; k++) {
-        double complex bin = fourier->spectrum[k];
+        double complex bin = self->spectrum[k];
         self->density[k] += weight * (creal(bin) * creal(bin) + cimag(bin) * cimag(bin));
     }
 }
 
 static void measure_window(Welch *self, Span window, size_t output, double *power) {
     const MeterPlan *plan = &self->base.meter.plan;
-    int64_t size = (int64_t)self->fourier.size;
+    int64_t size = (int64_t)self->size;
     size_t count = 0;
     memset(self->density, 0, self->bin_end * sizeof(double));
     for (size_t track = output; track < output + meter_pool_size(plan); track++) {
@@ -78,7 +83,9 @@ static void measure(Meter *meter, Windows windows, double *power) {
 static void release(Meter *meter) {
     Welch *self = (Welch *)meter;
     sample_meter_release(&self->base);
-    fourier_free(&self->fourier);
+    fftw_destroy_plan(self->transform);
+    free(self->segment);
+    free(self->spectrum);
     free(self->taper);
     free(self->bins);
     free(self->density);
@@ -117,7 +124,10 @@ Meter *welch_new(const MeterPlan *plan) {
     self->base.meter.free = release;
     double wanted = fmax(2, round(plan->rate / plan->resolution));
     size_t size = (size_t)fmin(wanted, (double)plan->shortest);
-    self->fourier = fourier_new(size);
+    self->size = size;
+    self->segment = NEW_ALIGNED(double, size);
+    self->spectrum = NEW_ALIGNED(double complex, size / 2 + 1);
+    self->transform = fftw_plan_dft_r2c_1d((int)size, self->segment, self->spectrum, FFTW_ESTIMATE);
     self->taper = hann_taper(size, plan->rate);
     self->density = NEW(double, size / 2 + 1);
     self->bins = NEW(Span, plan->band_count);
