@@ -1,5 +1,6 @@
 #include "formats/nsx_ptp.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "formats/fields.h"
 #include "formats/timeline.h"
@@ -47,12 +48,11 @@ static double packet_time(const Ptp *self, size_t index) {
 }
 
 static bool steps_are_even(const Ptp *self, const Timeline *timeline, size_t count) {
-    const double period = 1 / timeline->rate;
     double latest = timeline->latest;
     bool even = true;
     for (size_t i = 0; i < count; i++) {
         const double time = packet_time(self, i);
-        even &= fabs(time - latest - period) <= period / 2;
+        even &= fabs(time - latest - timeline->period) <= timeline->slack;
         latest = time;
     }
     return even;
@@ -118,9 +118,12 @@ bool ptp_index(const Reader *reader, Track *track, off_t first_packet, uint64_t 
     }
     const Interval wanted =
         selection->outline ? (Interval){INFINITY, -INFINITY} : selection_time(selection);
-    OWNED_BY(timeline_free) Timeline timeline = {.rate = track->stored.rate};
+    OWNED_BY(timeline_free) Timeline timeline = timeline_start(track->stored.rate, false);
     for (size_t first = 0, rows = 1; first < count; first += rows) {
         rows = first > 0 ? size_min(SPAN_ROWS, count - first) : 1;
+        if (interrupt_requested()) {
+            return FAIL(err, "interrupted");
+        }
         if (!add_span(self, &timeline, first, rows, wanted, err)) {
             return false;
         }

@@ -1,5 +1,6 @@
 #include "formats/nwb_series.h"
 
+#include "base/interrupt.h"
 #include "base/limits.h"
 #include "formats/nwb_store.h"
 #include "formats/timeline.h"
@@ -78,7 +79,7 @@ static Timeline start_timeline(const double *times, size_t count) {
     const double median = steps[step_count / 2];
     const bool jittery = steps[step_count / ONE_IN] < median / 2;
     const double period = jittery ? (times[step_count] - times[0]) / (double)step_count : median;
-    return (Timeline){.rate = strtod(intern_format("%.6g", 1 / period), NULL), .jittery = jittery};
+    return timeline_start(strtod(intern_format("%.6g", 1 / period), NULL), jittery);
 }
 
 static bool place_by_stamps(Track *track, const Dataset *stamps, size_t rows, const Input *input,
@@ -88,6 +89,9 @@ static bool place_by_stamps(Track *track, const Dataset *stamps, size_t rows, co
     OWNED_BY(timeline_free) Timeline timeline = {0};
     for (size_t first = 0; first < rows; first += STEP) {
         const size_t count = size_min(STEP, rows - first);
+        if (interrupt_requested()) {
+            return FAIL(err, "interrupted");
+        }
         if (!dataset_read(stamps, SAMPLE_FLOAT64, (Slab){first, count, 0, 1}, times, err)) {
             return false;
         }

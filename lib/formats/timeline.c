@@ -1,43 +1,40 @@
 #include "formats/timeline.h"
 
-#include "base/interrupt.h"
 #include "base/memory.h"
 
-/* How far, in seconds, a step between stamps may be from the nominal one. */
-static double slack(const Timeline *timeline) {
+Timeline timeline_start(double rate, bool jittery) {
     static const double jitter_seconds = 0.05;
     static const double jitter_periods = 1.5;
-    return timeline->jittery ? fmax(jitter_seconds, jitter_periods / timeline->rate)
-                             : 0.5 / timeline->rate;
+    const double slack = jittery ? fmax(jitter_seconds, jitter_periods / rate) : 0.5 / rate;
+    return (Timeline){.rate = rate, .period = 1 / rate, .slack = slack, .jittery = jittery};
 }
 
 bool timeline_jumps(const Timeline *timeline, size_t rows, double time) {
     return timeline->count == 0 ||
-           !(fabs((time - timeline->latest) - (double)rows / timeline->rate) <= slack(timeline));
+           !(fabs((time - timeline->latest) - (double)rows * timeline->period) <= timeline->slack);
+}
+
+__attribute__((cold)) static bool add_piece(Timeline *timeline, double time, Error *err) {
+    if (!isfinite(time)) {
+        return FAIL(err, "a time stamp is not a number");
+    }
+    const Piece *last = timeline->count > 0 ? &timeline->pieces[timeline->count - 1] : NULL;
+    const Piece piece = {.first = last != NULL ? last->first + last->count : 0,
+                         .origin = time,
+                         .goes_back = time < timeline->latest + timeline->period};
+    RESERVE(timeline->pieces, timeline->capacity, timeline->count + 1);
+    timeline->pieces[timeline->count++] = piece;
+    return store_check_stretches(timeline->count, err);
 }
 
 bool timeline_add(Timeline *timeline, size_t rows, double time, Error *err) {
-    if (interrupt_requested()) {
-        return FAIL(err, "interrupted");
-    }
-    if (timeline_jumps(timeline, rows, time)) {
-        if (!isfinite(time)) {
-            return FAIL(err, "a time stamp is not a number");
-        }
-        const Piece *last = timeline->count > 0 ? &timeline->pieces[timeline->count - 1] : NULL;
-        const Piece piece = {.first = last != NULL ? last->first + last->count : 0,
-                             .origin = time,
-                             .goes_back = time < timeline->latest + 1 / timeline->rate};
-        if (!store_check_stretches(timeline->count + 1, err)) {
-            return false;
-        }
-        RESERVE(timeline->pieces, timeline->capacity, timeline->count + 1);
-        timeline->pieces[timeline->count++] = piece;
+    if (timeline_jumps(timeline, rows, time) && !add_piece(timeline, time, err)) {
+        return false;
     }
     Piece *piece = &timeline->pieces[timeline->count - 1];
     piece->count += rows;
     const double x = (double)(piece->count - 1);
-    const double y = (time - piece->origin) - x / timeline->rate;
+    const double y = (time - piece->origin) - x * timeline->period;
     piece->n++;
     piece->x += x;
     piece->y += y;
@@ -76,13 +73,13 @@ static double own_excess(const Timeline *timeline, const Piece *piece, double co
         return common;
     }
     const double own = centred(piece).xy / centred(piece).xx;
-    return fabs(own - common) * rows > slack(timeline) && own * timeline->rate > -0.5 ? own
+    return fabs(own - common) * rows > timeline->slack && own * timeline->rate > -0.5 ? own
                                                                                       : common;
 }
 
 static Interval fitted_time(const Timeline *timeline, const Piece *piece, double excess) {
     const double origin = piece->origin + (piece->y - excess * piece->x) / piece->n;
-    return (Interval){origin, origin + (double)piece->count * (1 / timeline->rate + excess)};
+    return (Interval){origin, origin + (double)piece->count * (timeline->period + excess)};
 }
 
 static void absorb(const Timeline *timeline, Piece *piece, const Piece *next) {
@@ -109,7 +106,7 @@ static void join_passing_jumps(Timeline *timeline) {
             const double late = fitted_time(timeline, last, excess).from -
                                 fitted_time(timeline, last - 1, excess).to;
             last->goes_back = late < -reset_seconds;
-            if (late > slack(timeline) || last->goes_back) {
+            if (late > timeline->slack || last->goes_back) {
                 break;
             }
             absorb(timeline, last - 1, last);
@@ -122,9 +119,9 @@ static void join_passing_jumps(Timeline *timeline) {
  * keep its rows near their own line. */
 static void add_stretches(const Timeline *timeline, const Piece *piece, double excess,
                           Track *track) {
-    const double period = 1 / timeline->rate + excess;
+    const double period = timeline->period + excess;
     const double lag = period - 1 / track->stored.rate; /* a row */
-    const size_t step = size_max(1, rows_from_number(slack(timeline) / fmax(lag, 0)));
+    const size_t step = size_max(1, rows_from_number(timeline->slack / fmax(lag, 0)));
     const double origin = fitted_time(timeline, piece, excess).from;
     for (size_t row = 0; row < piece->count; row += step) {
         const bool reset = row == 0 && piece->goes_back;
@@ -155,7 +152,7 @@ void timeline_apply(Timeline *timeline, Track *track, const Input *input) {
         stray = fmax(stray, (sums.yy - excess * (2 * sums.xy - excess * sums.xx)) / piece->n);
         add_stretches(timeline, piece, excess, track);
     }
-    if (sqrt(stray) > slack(timeline)) {
+    if (sqrt(stray) > timeline->slack) {
         input_warn(input, "the time stamps of %s stray from an even rate by %.2g s (rms)",
                    track_own_name(track), sqrt(stray));
     }

@@ -13,10 +13,11 @@ typedef struct {
     double n, x, y, xx, xy, yy;
 } Piece;
 
-/* Starts as {0}, with the first two members given. */
 typedef struct {
-    double rate;  /* nominal, in Hz */
-    bool jittery; /* a computer made the stamps as samples reached it */
+    double rate; /* nominal, in Hz */
+    double period;
+    double slack; /* how far, in seconds, a step may be from the nominal one */
+    bool jittery;
 
     size_t count;
     size_t capacity;
@@ -24,10 +25,12 @@ typedef struct {
     double latest;
 } Timeline;
 
+/* Stamps are `jittery` if a computer made them as the samples reached it. */
+Timeline timeline_start(double rate, bool jittery);
 /* Whether a stamp this many rows after the latest would start a new piece. */
 bool timeline_jumps(const Timeline *timeline, size_t rows, double time);
 /* Adds the stamp of the row that is `rows` after the latest; the first is 1 after nothing. Rows in
- * between are taken to be evenly spaced, so `rows` must be 1 at a jump. Fails after Ctrl-C. */
+ * between are taken to be evenly spaced, so `rows` must be 1 at a jump. */
 CHECKED bool timeline_add(Timeline *timeline, size_t rows, double time, Error *err);
 /* Gives a track its true rate, and its store the stretches. Warns about `input` if they fit badly.
  */

@@ -102,7 +102,7 @@ static void add_tracks(Recording *recording, Feeds *feeds) {
         Feed *feed = &feeds->items[f];
         const XdfHeader *header = &feed->header;
         sender_clock_fit(&feed->clock);
-        feed->timeline = (Timeline){.rate = header->rate, .jittery = true};
+        feed->timeline = timeline_start(header->rate, true);
         recording->has_events |= is_events(feed);
         if (is_signal(feed)) {
             Track *track =
@@ -125,7 +125,7 @@ static void add_tracks(Recording *recording, Feeds *feeds) {
 /* Takes the stamp in `due`, and moves that on. */
 static double take_time(Feed *feed, const Chunks *chunks) {
     const double time = sender_clock_convert(&feed->clock, chunks->start, feed->due);
-    feed->due += feed->header.rate > 0 ? 1 / feed->header.rate : 0;
+    feed->due += feed->header.rate > 0 ? feed->timeline.period : 0;
     return time;
 }
 

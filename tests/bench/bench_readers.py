@@ -96,11 +96,12 @@ def write_ptp(path):
     return path
 
 
-def write_xdf(path, chunk_rows=500):
-    chunk = np.zeros(chunk_rows, [("width", "u1"), ("stamp", "<f8"), ("row", "<f4", 64)])
-    chunk["width"], chunk["row"] = 8, recordings.noise(chunk_rows, 64)
+def write_xdf(path, channels=64, chunk_rows=500):
+    chunk = np.zeros(chunk_rows, [("width", "u1"), ("stamp", "<f8"), ("row", "<f4", channels)])
+    chunk["width"], chunk["row"] = 8, recordings.noise(chunk_rows, channels)
     with open(path, "wb") as file:
-        file.write(rig_files.XDF_START + rig_files.xdf_header(1, "amp", 64, 1000, "float32"))
+        file.write(rig_files.XDF_START)
+        file.write(rig_files.xdf_header(1, "amp", channels, 1000, "float32"))
         for first in range(0, SIZE // chunk.itemsize, chunk_rows):
             chunk["stamp"] = (first + np.arange(chunk_rows)) / 1000
             content = struct.pack("<BI", 4, chunk_rows) + chunk.tobytes()
@@ -146,6 +147,8 @@ def time_other_formats(bench):
     time_format(bench, ".npy, a channel at a time", partial(write_npy, turned=True), "--rate 30000")
     time_format(bench, "NSx with PTP, 96 channels", write_ptp)
     time_format(bench, "XDF, 64 channels", write_xdf)
+    time_format(bench, "XDF, 8 channels", partial(write_xdf, channels=8),
+                limit="fitting a time stamp for every 32 bytes of samples")
     time_format(bench, "NWB, 96 channels", write_nwb)
     time_format(bench, "NWB in chunks", partial(write_nwb, chunks=(30000, 32)))
     time_format(bench, "NWB with gzip",
