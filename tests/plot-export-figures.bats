@@ -59,6 +59,11 @@ soon() {
     diff <(gnuplot --default-settings f.gp | grep '<path') <(grep '<path' f.svg)
 }
 
+@test "a figure with no values still has its legend" {
+    printf 'x,first,second\n1,,\n2,,\n' | acquire | plot-export --x x --y first,second -o empty.svg
+    grep -q '>second<' empty.svg
+}
+
 @test "every kind survives no rows, one row, constants, missing values and extremes" {
     simulate bandit --trials 4 |
         derive 'same=5' 'none=0/0' 'zero=0' 'huge=10^(100*trial)*(-1)^trial' 'tiny=1e-310*trial' \

@@ -143,13 +143,14 @@ static void write_panel(Pen *pen, size_t index) {
     } else {
         draw_series(pen, panel, box);
     }
+    /* gnuplot needs something to plot, and a legend alone will not do. */
+    if (pen->clauses.size == 0) {
+        PEN_CLAUSE(pen, "NaN notitle");
+    }
     if (index == 0 && figure->kind == PLOT_HEAT) {
         draw_colour_bar(pen);
     } else if (index == 0 && layout->has_legend) {
         draw_legend(pen);
-    }
-    if (pen->clauses.size == 0) {
-        PEN_CLAUSE(pen, "NaN notitle");
     }
     PEN_WRITE(pen, "%s\nunset label; unset arrow; unset key; unset colorbox; unset logscale\n\n",
               buffer_text(&pen->clauses));
