@@ -58,6 +58,13 @@ check() {
     [ "$(column status <single.csv | uniq)" = "too few values that vary" ]
 }
 
+@test "a level that never occurs gives a warning and no test" {
+    simulate bandit --trials 100 |
+        contrast --y reward --between session --levels 1,3 --independent 2>said | plot-export >out
+    grep -q 'warning: column session never has the value 3' said
+    [ "$(column n_a <out),$(column n_b <out),$(column p <out)" = 50,0, ]
+}
+
 @test "levels are never guessed" {
     refuses 1 'row 101.*third value, 3.*--levels' \
         'simulate bandit | contrast --y reward --between session'

@@ -1,5 +1,9 @@
 #include "analysis/statistics/levels.h"
 
+#include "cli/report.h"
+
+#include <strings.h>
+
 enum { MOST_OTHERS = 8 };
 
 bool levels_init(Levels *levels, const Table *table, const char *column, const Names *named,
@@ -52,9 +56,17 @@ bool levels_finish(const Levels *levels, Error *err) {
         return FAIL(err, "column %s has fewer than two values; give --between one that has two",
                     levels->name);
     }
-    return FAIL(err, "column %s never has the value %s; correct --levels (other values: %s)",
-                levels->name, cell_name(levels->cells[levels->seen[LEVEL_A] ? LEVEL_B : LEVEL_A]),
-                names_join(&levels->others));
+    const char *absent = cell_name(levels->cells[levels->seen[LEVEL_A] ? LEVEL_B : LEVEL_A]);
+    for (size_t i = 0; i < levels->others.count; i++) {
+        if (strcasecmp(absent, levels->others.items[i]) == 0) {
+            return FAIL(err, "column %s never has the value %s; give %s in --levels", levels->name,
+                        absent, levels->others.items[i]);
+        }
+    }
+    /* A good learner may never make the worse choice, and that must not stop a study. */
+    WARN("column %s never has the value %s, so nothing is compared (other values: %s)",
+         levels->name, absent, names_join(&levels->others));
+    return true;
 }
 
 void levels_free(Levels *levels) {

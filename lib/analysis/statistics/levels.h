@@ -20,6 +20,6 @@ CHECKED bool levels_init(Levels *levels, const Table *table, const char *column,
 /* Sets `level` to LEVEL_COUNT for a row of neither level. */
 CHECKED bool levels_of_row(Levels *levels, const Table *table, size_t row, size_t *level,
                            Error *err);
-/* After the last row: refuses a table in which a level never occurred. */
+/* After the last row: refuses, or warns of, a level that never occurred. */
 CHECKED bool levels_finish(const Levels *levels, Error *err);
 void levels_free(Levels *levels);
