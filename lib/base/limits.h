@@ -3,6 +3,9 @@
 
 enum {
     MAX_FRAME_BYTES = 64 << 20,
+    MAX_FRAME_VALUES = 1 << 21, /* of MessagePack, each of which takes 24 bytes once parsed */
+    MAX_FRAME_DEPTH = 32,
+    MAX_GROUPS = 1 << 22,
     MAX_STREAMS = 1024,
     MAX_CHANNELS = 16384,
     MAX_COLUMNS = 16384,

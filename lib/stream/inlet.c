@@ -7,6 +7,7 @@
 #include "cli/report.h"
 #include "stream/decode.h"
 #include "stream/encode.h"
+#include "stream/measure.h"
 
 enum {
     MAGIC_SIZE = 6,
@@ -184,29 +185,32 @@ static bool take_end_of_input(Inlet *inlet, Error *err) {
 /* Parses the next object into `current`, reading as much as that takes. */
 static bool read_object(Inlet *inlet, Frame *frame, Error *err) {
     const char *name = inlet->receiver->name;
-    for (;;) {
+    for (Measure measure = {0};;) {
         const char *bytes = inlet->unparsed;
         size_t held = inlet->held;
         if (!inlet->opened && held >= MAGIC_SIZE && !stream_recognise(bytes, held)) {
             return FAIL(err, "%s is not a peck stream; read it with acquire", name);
         }
+        if ((inlet->opened || held >= MAGIC_SIZE) && !measure_frame(&measure, bytes, held, err)) {
+            return failed_here(inlet, err);
+        }
         size_t size = 0;
-        msgpack_unpack_return parsed = msgpack_unpack_next(&inlet->current, bytes, held, &size);
-        if (parsed == MSGPACK_UNPACK_SUCCESS) {
-            *frame = (Frame){.bytes = bytes, .size = size};
-            inlet->unparsed += size;
-            inlet->held -= size;
-            return true;
+        if (measure.whole) {
+            *frame = (Frame){.bytes = bytes, .size = measure.size};
+            inlet->unparsed += measure.size;
+            inlet->held -= measure.size;
+            return msgpack_unpack_next(&inlet->current, bytes, measure.size, &size) ==
+                       MSGPACK_UNPACK_SUCCESS ||
+                   FAIL(err, "%s is damaged: a frame is not valid MessagePack", name);
         }
-        if (parsed != MSGPACK_UNPACK_CONTINUE) {
-            return FAIL(err, "%s is damaged: a frame is not valid MessagePack", name);
-        }
-        if (held > MAX_FRAME_BYTES) {
-            return FAIL(err, "%s: a frame is over the limit of %d MiB", name,
-                        MAX_FRAME_BYTES >> 20);
-        }
-        if (!receive(inlet, &size, err) || (size == 0 && !take_end_of_input(inlet, err))) {
+        if (!receive(inlet, &size, err)) {
             return false;
+        }
+        if (size == 0) {
+            measure = (Measure){0};
+            if (!take_end_of_input(inlet, err)) {
+                return false;
+            }
         }
     }
 }

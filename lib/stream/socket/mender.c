@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "stream/decode.h"
 #include "stream/encode.h"
+#include "stream/measure.h"
 
 struct MendedStream {
     uint64_t expected; /* the sender's number for its next frame */
@@ -72,7 +73,12 @@ static bool mend(Mender *mender, const msgpack_object *frame, Error *err) {
 bool mender_take(Mender *mender, const char *bytes, size_t size, Error *err) {
     mender->output.size = 0;
     OWNED_BY(msgpack_unpacked_destroy) msgpack_unpacked frame = {0};
-    if (msgpack_unpack_next(&frame, bytes, size, &(size_t){0}) != MSGPACK_UNPACK_SUCCESS) {
+    Measure measure = {0};
+    if (!measure_frame(&measure, bytes, size, err)) {
+        return false;
+    }
+    if (!measure.whole ||
+        msgpack_unpack_next(&frame, bytes, size, &(size_t){0}) != MSGPACK_UNPACK_SUCCESS) {
         return FAIL(err, "a frame is not valid MessagePack");
     }
     if (!mend(mender, &frame.data, err)) {
