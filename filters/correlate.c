@@ -68,7 +68,7 @@ static bool flow(Stage *stage, Table *table, Error *err) {
             }
         }
     }
-    return true;
+    return groups_check_count(&collection->groups, err);
 }
 
 static bool drain(Stage *stage, Table *table, Error *err) {

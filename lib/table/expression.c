@@ -144,6 +144,9 @@ static bool run_program(Expression *expression, Rows rows, Error *err) {
         expression->run_groups[row] =
             groups_of_row(&expression->groups, rows.table, rows.first + row);
     }
+    if (!groups_check_count(&expression->groups, err)) {
+        return false;
+    }
     for (size_t i = 0; i < expression->program.step_count; i++) {
         const Step *step = &expression->program.steps[i];
         Cell *slot = expression->stack[step->slot];

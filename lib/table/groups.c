@@ -1,6 +1,7 @@
 #include "table/groups.h"
 
 #include "base/buffer.h"
+#include "base/limits.h"
 #include "base/memory.h"
 #include "table/cells.h"
 
@@ -28,6 +29,12 @@ void groups_free(Groups *groups) {
 
 size_t groups_count(const Groups *groups) {
     return groups->keys.count;
+}
+
+bool groups_check_count(const Groups *groups, Error *err) {
+    return groups_count(groups) <= MAX_GROUPS ||
+           FAIL(err, "the rows make more than the limit of %d groups; group by coarser columns",
+                MAX_GROUPS);
 }
 
 static bool has_key(const Groups *groups, size_t group) {

@@ -27,6 +27,8 @@ size_t groups_of_row(Groups *groups, const Table *table, size_t row);
 /* How many rows, from `row` on and at most `most`, are in the same group without a break. */
 size_t groups_extent(const Groups *groups, const Table *table, size_t row, size_t most);
 size_t groups_count(const Groups *groups);
+/* Fails past MAX_GROUPS. Whoever keeps something for each group asks at least once a batch. */
+CHECKED bool groups_check_count(const Groups *groups, Error *err);
 Partition groups_partition(Groups *groups, const Table *table);
 void partition_free(Partition *partition);
 

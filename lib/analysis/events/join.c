@@ -19,6 +19,9 @@ static bool index_rows(Groups *keys, const Table *other, const Names *by, Error 
             return FAIL(err, "rows %zu and %zu have one key (%s); tell them apart with --by",
                         key + 1, row + 1, groups_describe(keys, other, key));
         }
+        if (!groups_check_count(keys, err)) {
+            return false;
+        }
     }
     return true;
 }

@@ -347,7 +347,7 @@ bool trial_builder_add(TrialBuilder *builder, const Table *events, Error *err) {
             return FAIL_WITHIN(err, "row %zu", table_row_number(events, row));
         }
     }
-    return write_finished(builder, err);
+    return groups_check_count(&builder->groups, err) && write_finished(builder, err);
 }
 
 /* The group whose trial holds up the rest, or NULL. */

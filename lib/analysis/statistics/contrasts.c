@@ -85,7 +85,7 @@ bool contrasts_collect(Contrasts *contrasts, const Table *table, Error *err) {
             collection_add(&contrasts->collection, table, row, level);
         }
     }
-    return true;
+    return groups_check_count(&contrasts->collection.groups, err);
 }
 
 void contrasts_free(Contrasts *contrasts) {

@@ -142,7 +142,7 @@ static bool tally_by_bin(Summary *summary, const Table *table, const double *con
     Table view = *table;
     view.columns = columns;
     tally_add(&summary->tally, &view, values);
-    return true;
+    return groups_check_count(&summary->tally.groups, err);
 }
 
 bool summary_add(Summary *summary, const Table *table, Error *err) {
@@ -163,7 +163,7 @@ bool summary_add(Summary *summary, const Table *table, Error *err) {
         return tally_by_bin(summary, table, values, err);
     }
     tally_add(&summary->tally, table, values);
-    return true;
+    return groups_check_count(&summary->tally.groups, err);
 }
 
 /* Tallies the units' means by the keys alone. Rows that lack a unit are left out. */
