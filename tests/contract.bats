@@ -22,6 +22,7 @@ kalman --volatility 1 --stochasticity 1
 notch 50
 plot-export
 qlearn
+quality
 reject
 reref
 summarize --y reward
@@ -29,19 +30,29 @@ trials --start label==1 --prefix new_
 END
 }
 
-# each FUNCTION: calls it with each command.
+# The program that reads nothing.
+simulations() {
+    printf 'simulate %s\n' bandit 'bandit --lfp --trials 2' drift 'conditioning --protocol reversal'
+}
+
+everything() {
+    commands && simulations
+}
+
+# each FUNCTION [LIST]: calls it with each command of the list, by default those that read.
 each() {
     local command
     while read -r -u 4 command; do
         echo "== $command"
         "$1" "$command"
-    done 4< <(commands)
+    done 4< <("${2:-commands}")
 }
 
 setup_file() {
     simulate bandit --lfp --trials 20 --rate 500 --channels 2 |
         bandpower --at outcome_time --window 0,0.5 --keep-signal |
         derive "events='S1 R'" -o "$BATS_FILE_TMPDIR/good.peck"
+    cd "$BATS_FILE_TMPDIR" && "$PYTHON" -m awkward write
 }
 
 setup() {
@@ -62,8 +73,8 @@ to() {
     [[ $2 == plot-export ]] && echo "--format csv -o $1" || echo "-o $1"
 }
 
-@test "the table has every program but the one that reads nothing" {
-    diff <(ls "$PECK_BUILD/bin") <({ commands | cut -d' ' -f1 && echo simulate; } | sort)
+@test "the table has every program" {
+    diff <(ls "$PECK_BUILD/bin") <(everything | cut -d' ' -f1 | sort -u)
 }
 
 @test "good input: success, and silence" {
@@ -71,7 +82,7 @@ to() {
         $1 <good.peck >/dev/null 2>said
         [ ! -s said ]
     }
-    each check
+    each check everything
 }
 
 @test "help and version succeed, and an unknown option is a usage error" {
@@ -80,7 +91,7 @@ to() {
         [[ $($1 --version) =~ \(peck\)\ [0-9]+\.[0-9]+ ]]
         refuses 2 'unknown option --nonsense' "$1 --nonsense <good.peck"
     }
-    each check
+    each check everything
 }
 
 @test "empty input and garbage are refused" {
@@ -127,7 +138,7 @@ to() {
         refuses 1 'too large' "ulimit -f 1; $1 $(to kept.peck "$1") <good.peck"
         unharmed
     }
-    each check
+    each check everything
 }
 
 @test "a closed output ends the program quietly" {
@@ -138,7 +149,7 @@ to() {
         [ ! -s said ]
         rm gone
     }
-    each check
+    each check everything
 }
 
 @test "an output that is also the input is refused" {
@@ -171,6 +182,24 @@ to() {
     each check
 }
 
+@test "SIGINT or SIGTERM ends a simulation and leaves no file" {
+    writing() {
+        [ -n "$(find . -name '.kept.peck.*' -size +0)" ]
+    }
+    check() {
+        for how in TERM INT; do
+            # shellcheck disable=SC2086 # several words
+            start program $1 --runs 1000000 -o kept.peck
+            eventually writing
+            signal "$how" program
+            eventually stopped program
+            if wait "${started[program]}"; then false; fi
+            unharmed
+        done
+    }
+    each check simulations
+}
+
 @test "a locale with a decimal comma changes nothing" {
     [ -e /usr/share/i18n/locales/de_DE ] || skip "the package locales is not installed"
     localedef -i de_DE -f UTF-8 ./de_DE.UTF-8
@@ -179,6 +208,52 @@ to() {
     check() {
         # shellcheck disable=SC2086 # several words
         cmp <($1 <good.peck) <("${german[@]}" $1 <good.peck)
+    }
+    each check everything
+}
+
+# works COMMAND CASE: on that stream from awkward.py it succeeds, and a stream it writes is whole.
+works() {
+    $1 <"$BATS_FILE_TMPDIR/$2.peck" >"$2.out" 2>said &&
+        { [[ $1 == @(frames|plot-export) ]] || frames --check "$2.out"; }
+}
+
+# copes COMMAND CASE...: on each, it either works or says in one line why it cannot.
+copes() {
+    local case
+    for case in "${@:2}"; do
+        echo "$case"
+        works "$1" "$case" ||
+            refuses 1 "^${1%% *}: " "$1 <'$BATS_FILE_TMPDIR/$case.peck'"
+    done
+}
+
+@test "NaN and infinity in samples stop no program, and poison none of the signal that follows" {
+    check() {
+        works "$1" clean
+        works "$1" bad-samples
+        [[ $1 == @(frames|plot-export) ]] || "$PYTHON" -m awkward recovered clean.out bad-samples.out
+    }
+    each check
+}
+
+@test "flat channels stop no program" {
+    check() {
+        works "$1" flat
+    }
+    each check
+}
+
+@test "NaN, infinity and extremes in a table give a result, or a reason" {
+    check() {
+        copes "$1" nan-cells infinite-cells huge-cells
+    }
+    each check
+}
+
+@test "tables with no rows, one row or nothing but missing values give a result, or a reason" {
+    check() {
+        copes "$1" no-rows one-row all-missing
     }
     each check
 }
