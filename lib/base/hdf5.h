@@ -42,11 +42,9 @@
     SYMBOL(H5Lcreate_soft)                                                                         \
     SYMBOL(H5Lexists)                                                                              \
     SYMBOL(H5Lvisit)                                                                               \
-    SYMBOL(H5Oopen)                                                                                \
     SYMBOL(H5Pget_chunk)                                                                           \
     SYMBOL(H5Pget_layout)                                                                          \
     SYMBOL(H5Rcreate)                                                                              \
-    SYMBOL(H5Rdereference2)                                                                        \
     SYMBOL(H5Screate_simple)                                                                       \
     SYMBOL(H5Sget_simple_extent_dims)                                                              \
     SYMBOL(H5Sget_simple_extent_npoints)                                                           \

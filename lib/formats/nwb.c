@@ -5,29 +5,40 @@
 #include "formats/members.h"
 #include "formats/nwb_series.h"
 
-static herr_t note_series(hid_t file, const char *path, const H5L_info_t *link, void *found) {
+typedef struct {
+    Names electrical;
+    Names other; /* acquired, but not by an electrode */
+} Found;
+
+static herr_t note_series(hid_t file, const char *path, const H5L_info_t *link, void *context) {
     (void)link;
+    Found *found = context;
     const char *last = path_last(path);
     if (last != path && strcmp(last, "data") == 0) {
         const char *group = intern_bytes(path, (size_t)(last - 1 - path));
         if (strcmp(attribute_text(file, group, "neurodata_type"), "ElectricalSeries") == 0) {
-            names_add(found, group);
+            names_add(&found->electrical, group);
+        } else if (strncmp(group, "acquisition/", strlen("acquisition/")) == 0) {
+            names_add(&found->other, group);
         }
     }
     return 0;
 }
 
 static bool add_all_series(Recording *recording, hid_t file, Error *err) {
-    OWNED_BY(names_free) Names paths = {0};
-    if (hdf5.H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note_series, &paths) < 0) {
-        return FAIL(err, "its groups are damaged");
+    Found found = {0};
+    bool ok = hdf5.H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note_series, &found) >= 0 ||
+              FAIL(err, "its groups are damaged");
+    if (ok && found.other.count > 0) {
+        input_warn(recording->reader.input, "only an ElectricalSeries is read, which leaves out %s",
+                   names_join(&found.other));
     }
-    for (size_t i = 0; i < paths.count; i++) {
-        if (!nwb_add_series(recording, file, paths.items[i], err)) {
-            return false;
-        }
+    for (size_t i = 0; ok && i < found.electrical.count; i++) {
+        ok = nwb_add_series(recording, file, found.electrical.items[i], err);
     }
-    return true;
+    names_free(&found.electrical);
+    names_free(&found.other);
+    return ok;
 }
 
 /* A column with an index beside it has a list in each row. */

@@ -132,7 +132,7 @@ int program_main(const Program *program, Stage *stage, int argc, char **argv) {
     if (!ok && (err.kind == ERROR_DATA || err.kind == ERROR_USAGE)) {
         report_line("%s", err.text);
     }
-    if (!ran && (program->writes || stage->output) && !answered) {
+    if (!ran && (program->writes || stage->output) && !answered && !stage->answered) {
         tell_downstream(name, stage, &err);
     }
     if (!ok) {
