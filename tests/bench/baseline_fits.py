@@ -91,6 +91,12 @@ def rich_cost(theta, choices, rewards, contexts):
 
 
 @compiled
+def time_of(t, count):
+    """Parameters drift in fifty steps."""
+    return (t - t % max(count // 50, 1)) / count - 0.5
+
+
+@compiled
 def drifted(theta, used, time):
     """The rate in use. theta goes on to the trends of the mean rate, beta and the bias,
     and the bend of beta."""
@@ -111,7 +117,7 @@ def drifting_cost(theta, choices, rewards):
         slope[i] = theta[i] / variance
     q, by = np.zeros(2), np.zeros((2, 7))
     for t in range(len(choices)):
-        c, time = choices[t], t / len(choices) - 0.5
+        c, time = choices[t], time_of(t, len(choices))
         beta, lead = drifted_beta(theta, time), q[1 - c] - q[c]
         against = np.exp(min(beta * lead, 700))
         cost += np.log1p(against)
@@ -137,7 +143,7 @@ def drifting_cost(theta, choices, rewards):
 def replica(theta, pay, draws):
     q, choices, rewards = np.zeros(2), np.empty(len(draws), np.int64), np.empty(len(draws))
     for t in range(len(draws)):
-        time = t / len(draws) - 0.5
+        time = time_of(t, len(draws))
         beta = drifted_beta(theta, time)
         c = choices[t] = int(draws[t, 0] < 1 / (1 + np.exp(beta * (q[0] - q[1]))))
         rewards[t] = draws[t, 1] < pay[c]

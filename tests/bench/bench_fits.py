@@ -1,4 +1,6 @@
 """qlearn beside SciPy with Numba, and at ten times the size."""
+import time
+
 import numpy as np
 
 DRIFTING = "--alpha-pos 0.05,0.45 --alpha-neg 0.45,0.05 --beta 2,5"
@@ -27,25 +29,30 @@ def pipeline(table, options, result="fits"):
     return f"acquire {table}.csv | qlearn --by run {options} | plot-export -t {result}"
 
 
+def baseline_seconds(bench, job):
+    """One long run, after a short one in which Numba compiles. It leaves theirs.csv."""
+    command = f"{bench.script('baseline_fits.py')} {job}"
+    bench.shell(f"head -n 1001 {job}.csv >short.csv && {command} short.csv")
+    began = time.perf_counter()
+    bench.shell(f"{command} {job}.csv >theirs.csv")
+    return time.perf_counter() - began
+
+
 def run(bench):
-    baseline = bench.script("baseline_fits.py")
-    bench.shell(f"{baseline} make rich.csv")
+    bench.shell(f"{bench.script('baseline_fits.py')} make rich.csv")
     for name, options in TABLES.items():
         bench.shell(f"simulate bandit {options} | derive --replace choice=correct |"
                     f" plot-export --columns run,choice,reward -o {name}.csv")
 
     for job, (work, options, target) in JOBS.items():
         ours = pipeline(job, options, "drift" if job == "drift" else "fits")
-        # A short run first, so that Numba's compiling is not timed.
-        bench.shell(f"head -n 1001 {job}.csv >short.csv && {baseline} {job} short.csv")
-        bench.speedup(f"qlearn, {work}", bench.seconds(ours),
-                      bench.seconds(f"{baseline} {job} {job}.csv >theirs.csv"), target)
+        bench.speedup(f"qlearn, {work}", bench.seconds(ours), baseline_seconds(bench, job), target)
         column = "statistic" if job == "drift" else "nlpp"
         excess = (np.loadtxt(bench.shell(f"{ours} --columns {column}").split(), skiprows=1)
                   - np.genfromtxt(bench.folder / "theirs.csv", delimiter=",", names=True)[column])
         if job == "drift":
             bench.row("  median difference of the statistic", np.median(abs(excess)), unit="",
-                      at_most=0.2)
+                      at_most=0.1)
         else:
             bench.row("  worst excess of nlpp, in millionths", excess.max() * 1e6, unit="",
                       detail=f"better in {np.sum(excess < -1e-4)} of {len(excess)}", at_most=100)
