@@ -157,3 +157,51 @@ reads() {
     need_data
     "$PYTHON" "$PECK_ROOT/tests/python/check_acquire.py" public_tables
 }
+
+@test "the order day1, day10, day2 is refused, and any that was meant is not" {
+    for day in 1 2 10 11; do
+        printf 'day,reward\n%s,1\n' $day >day$day.csv
+    done
+    refuses 2 'day11.csv comes before day2.csv.*ls -v' 'LC_ALL=C; acquire --concat day*.csv'
+    refuses 2 'day11.csv comes before day1.csv' 'acquire day{10,11,1,2}.csv'
+    [ "$(acquire --concat day{1,2,10,11}.csv | plot-export | column day | xargs)" = "1 2 10 11" ]
+    [ "$(acquire day{11,10,2,1}.csv | plot-export | column day | xargs)" = "11 10 2 1" ]
+    [ "$(acquire day10.csv ./day2.csv | plot-export | column day | xargs)" = "10 2" ]
+}
+
+@test "all the recordings followed by all the tables are refused" {
+    simulate bandit --trials 2 --session-trials 1 --channels 1 --files day
+    refuses 2 'day1.ns3 would have no table, and day2.ns3 several' 'acquire --concat *.ns3 *.csv'
+    [ "$(acquire --concat day{1,2}.{ns3,csv} | plot-export -t trials | column session | xargs)" = "1 2" ]
+}
+
+# sampled HEADER STEP: a thousand rows whose first column rises by STEP.
+sampled() {
+    awk -v header="$1" -v step="$2" \
+        'BEGIN { print header; for (i = 0; i < 1000; i++) printf "%.3f,%d\n", i * step, i % 7 }'
+}
+
+@test "a rate that the time column contradicts is refused" {
+    sampled time,C3 0.004 >even.csv
+    refuses 2 "'time' gives about 250 Hz, and not the --rate of 256" 'acquire --rate 256 even.csv'
+    refuses 2 'about 250 Hz' 'acquire --rate 1000 even.csv'
+    sampled time,C3 0.00390625 >rounded.csv
+    acquire --rate 256 rounded.csv | frames | grep '1000 samples, 0 gaps'
+}
+
+@test "a time column is known by its words or its rise" {
+    for table in 'Elapsed Time,C3 4' 'x,C3 0.004'; do
+        sampled "${table% *}" "${table##* }" >table.csv
+        [ "$(acquire --rate 250 table.csv | plot-export | sed -n 1p)" = time,C3 ]
+    done
+    sampled 'ramp,reaction time' 4 >table.csv
+    acquire --rate 250 table.csv | frames | grep 'neural: ramp, reaction time'
+}
+
+@test "a row that is on none of a recording's clocks is named" {
+    "$PYTHON" -c 'from recordings import *
+nsx("reset.ns2", [(0, noise(2000, 1)), (0, noise(3000, 1))])'
+    printf 'trial,stim_time\n1,1.5\n2,2.5\n3,10\n4,32.5\n' >log.csv
+    refuses 0 'log.csv: row 3 is the first whose times lie outside every clock' \
+        'acquire reset.ns2 log.csv'
+}

@@ -3,6 +3,7 @@
 #include "acquire/file_name.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "cli/report.h"
 #include "formats/fields.h"
 #include "formats/live/moments.h"
 #include "table/cells.h"
@@ -198,6 +199,8 @@ static void fill_constants(const Appender *appender, const char *path, Route *ro
 
 bool appender_begin(Appender *appender, const Reader *source, Setting setting, Error *err) {
     appender->setting = setting;
+    appender->source_name = source->name;
+    appender->warned_of_stray = false;
     for (size_t i = 0; i < appender->route_count; i++) {
         Stream *to = appender->joined->streams[i];
         const Stream *from = catalogue_find(&source->catalogue, to->name);
@@ -223,8 +226,18 @@ bool appender_begin(Appender *appender, const Reader *source, Setting setting, E
     return true;
 }
 
+static bool is_on_no_clock(const Catalogue *clocks, Interval time) {
+    for (size_t i = 0; i < clocks->span_count; i++) {
+        if (clocks->spans[i].time.from <= time.from && time.to < clocks->spans[i].time.to) {
+            return false;
+        }
+    }
+    return !isnan(time.from);
+}
+
 /* Gives each row the one clock of the recording that ran at all its times, if there is one. */
-static void infer_clocks(const Table *table, const Catalogue *clocks, Cell *cells) {
+static void infer_clocks(Appender *appender, const Table *table, Cell *cells) {
+    const Catalogue *clocks = appender->setting.clocks;
     OWNED Interval *times = NEW(Interval, table->row_count);
     for (size_t row = 0; row < table->row_count; row++) {
         times[row] = (Interval){NAN, NAN};
@@ -239,11 +252,16 @@ static void infer_clocks(const Table *table, const Catalogue *clocks, Cell *cell
     for (size_t row = 0; row < table->row_count; row++) {
         const int64_t clock = catalogue_clock_of(clocks, times[row]);
         cells[row] = clock > 0 ? (Cell)clock : CELL_MISSING;
+        if (clock == 0 && !appender->warned_of_stray && is_on_no_clock(clocks, times[row])) {
+            WARN("%s: row %zu is the first whose times lie outside every clock of the recording; "
+                 "they must be in seconds on one of those, or be aligned",
+                 appender->source_name, table_row_number(table, row));
+            appender->warned_of_stray = true;
+        }
     }
 }
 
-static bool fit_clocks(const Appender *appender, const Route *route, const Table *from,
-                       Error *err) {
+static bool fit_clocks(Appender *appender, const Route *route, const Table *from, Error *err) {
     const Setting *setting = &appender->setting;
     Table *to = &route->to->table;
     size_t column;
@@ -256,7 +274,7 @@ static bool fit_clocks(const Appender *appender, const Route *route, const Table
             return false;
         }
     } else if (setting->is_table_file && catalogue_last_clock(setting->clocks) > 1) {
-        infer_clocks(from, setting->clocks, cells);
+        infer_clocks(appender, from, cells);
     } else {
         cells_fill(cells, to->row_count, 1);
     }
@@ -269,7 +287,7 @@ static bool fit_clocks(const Appender *appender, const Route *route, const Table
     return true;
 }
 
-static bool fit_rows(const Appender *appender, const Route *route, const Table *from, Error *err) {
+static bool fit_rows(Appender *appender, const Route *route, const Table *from, Error *err) {
     Table *to = &route->to->table;
     const size_t count = from->row_count;
     table_add_rows(to, count);

@@ -32,6 +32,8 @@ typedef struct {
     size_t route_count;
     Route *routes; /* one for each joined stream; `to` is NULL where the source lacks it */
     double *values;
+    const char *source_name;
+    bool warned_of_stray; /* in that source */
 } Appender;
 
 /* Called for every source, before the rest. */

@@ -1,6 +1,7 @@
 #include "acquire/rig.h"
 
 #include "acquire/append.h"
+#include "acquire/order.h"
 #include "base/memory.h"
 #include "formats/table_signal.h"
 
@@ -131,6 +132,24 @@ static bool survey(Rig *rig, Error *err) {
     }
     appender_complete(&rig->appender, reader->options.concat || table_count > 1);
     return true;
+}
+
+/* As in day*.ns5 day*.csv, which would put every table with the last recording. */
+static bool check_tables_shared(const Rig *rig, Error *err) {
+    const Part *bare = NULL;
+    const Part *crowded = NULL;
+    const Part *end = rig->parts + rig->part_count;
+    for (const Part *part = rig->parts; part < end; part++) {
+        const bool has_one = part + 1 < end && part[1].is_table;
+        const bool has_more = has_one && part + 2 < end && part[2].is_table;
+        bare = bare == NULL && !part->is_table && !has_one ? part : bare;
+        crowded = !part->is_table && has_more ? part : crowded;
+    }
+    return bare == NULL || crowded == NULL ||
+           FAIL_USAGE(err,
+                      "%s would have no table, and %s several; give each table after its own "
+                      "recording, as by day{1..12}.{ns5,csv}",
+                      bare->address, crowded->address);
 }
 
 static void order_parts(Rig *rig) {
@@ -283,7 +302,7 @@ Reader *rig_open(const Names *addresses, const ReadOptions *options, Error *err)
     for (size_t i = 0; i < rig->part_count; i++) {
         rig->parts[i].address = addresses->items[i];
     }
-    if (!survey(rig, err)) {
+    if (!order_check(addresses, err) || !survey(rig, err) || !check_tables_shared(rig, err)) {
         reader_close(reader);
         return NULL;
     }

@@ -9,6 +9,9 @@
 
 enum { FIRST_ROWS = 9 }; /* which show what a column holds */
 
+/* A computer's time stamps jitter by far more than a period. */
+static const double JITTER_SECONDS = 0.1;
+
 typedef enum { ROLE_CHANNEL, ROLE_TIME, ROLE_STAMP, ROLE_COUNTER, ROLE_MARKER } Role;
 
 typedef struct {
@@ -23,6 +26,7 @@ typedef struct {
     double scale; /* seconds for each of its units */
     double zero;
     double latest;
+    double roughness; /* the furthest that a step within a stretch has been from the period */
 } Stamps;
 
 typedef struct {
@@ -39,7 +43,7 @@ typedef struct {
 } TableSignal;
 
 /* Judges by the letters that a name starts with, so that Marker0 and "time (s)" are known. */
-static Role role_of(const char *name, const Names *channels) {
+static Role role_by_name(const char *name) {
     static const char *const times[] = {"time", "times", "seconds", "secs", NULL};
     static const char *const stamps[] = {"timestamp", "timestamps", "datetime", NULL};
     static const char *const counters[] = {"sample",   "samples",    "index",
@@ -47,11 +51,6 @@ static Role role_of(const char *name, const Names *channels) {
     static const char *const markers[] = {"marker",     "markers", "trigger",  "triggers",
                                           "event",      "events",  "stim",     "status",
                                           "annotation", "label",   "stimulus", NULL};
-    for (size_t i = 0; i < channels->count; i++) {
-        if (strcasecmp(name, channels->items[i]) == 0) {
-            return ROLE_CHANNEL;
-        }
-    }
     size_t letters = 0;
     while (isalpha((unsigned char)name[letters])) {
         letters++;
@@ -67,6 +66,41 @@ static Role role_of(const char *name, const Names *channels) {
         return ROLE_COUNTER;
     }
     return name_among(word, markers) ? ROLE_MARKER : ROLE_CHANNEL;
+}
+
+/* How many of a column's first steps are within this share of `step`. */
+static size_t steps_near(const Column *column, size_t steps, double step, double share) {
+    size_t count = 0;
+    for (size_t i = 0; i < steps; i++) {
+        count += fabs((column->cells[i + 1] - column->cells[i]) / step - 1) < share;
+    }
+    return count;
+}
+
+/* One that rises, with a name such as "Elapsed Time"; or the first, if it rises a period a row. */
+static bool looks_like_time(const Table *table, size_t index, double rate) {
+    const Column *column = &table->columns[index];
+    const size_t rows = size_min(table->row_count, FIRST_ROWS);
+    bool rises = rows > 1;
+    for (size_t row = 1; row < rows; row++) {
+        rises &= column->cells[row] > column->cells[row - 1];
+    }
+    if (strcasestr(column->name, "time") != NULL || strcasestr(column->name, "elapsed") != NULL) {
+        return rises;
+    }
+    return index == 0 && table->column_count > 1 && rows == FIRST_ROWS && rate > 2 &&
+           steps_near(column, rows - 1, 1 / rate, 0.3) == rows - 1;
+}
+
+static Role role_of(const Table *table, size_t index, const ReadOptions *options) {
+    const char *name = table->columns[index].name;
+    for (size_t i = 0; i < options->channels.count; i++) {
+        if (strcasecmp(name, options->channels.items[i]) == 0) {
+            return ROLE_CHANNEL;
+        }
+    }
+    const Role role = role_by_name(name);
+    return role == ROLE_CHANNEL && looks_like_time(table, index, options->rate) ? ROLE_TIME : role;
 }
 
 static bool starts_with_text(const Table *table, size_t column) {
@@ -87,7 +121,7 @@ static void assign_columns(TableSignal *self, Track *track) {
     self->markers = NEW(Marker, table->column_count);
     for (size_t i = 0; i < table->column_count; i++) {
         const Column *column = &table->columns[i];
-        const Role role = role_of(column->name, &options->channels);
+        const Role role = role_of(table, i, options);
         if (role == ROLE_CHANNEL && options->channels.count == 0 && starts_with_text(table, i)) {
             input_warn(self->source->input, "column '%s' holds text, so it is not a channel",
                        column->name);
@@ -123,40 +157,63 @@ static bool read_rows(TableSignal *self, size_t count, Error *err) {
     return true;
 }
 
-/* Stamps count when their first steps fit the rate, in seconds or in milliseconds. */
-static void calibrate_stamps(TableSignal *self, Track *track) {
-    static const double scales[] = {1, 1e-3};
+static bool contradicts(const TableSignal *self, double true_rate, Error *err) {
+    return FAIL_USAGE(err, "%s: column '%s' gives about %.4g Hz, and not the --rate of %g",
+                      self->source->name, self->batch.columns[self->stamps.column].name, true_rate,
+                      self->recording.reader.options.rate);
+}
+
+/* Stamps count when their first steps fit the rate, in any of s, ms, us and ns. Steps
+ * of 1 that do not are only sample numbers. */
+static bool calibrate_stamps(TableSignal *self, Track *track, Error *err) {
+    static const double scales[] = {1, 1e-3, 1e-6, 1e-9};
     Stamps *stamps = &self->stamps;
     const Column *column = &self->batch.columns[stamps->column];
     const size_t steps = size_min(self->batch.row_count, FIRST_ROWS) - 1;
     for (size_t s = 0; s < COUNT_OF(scales) && stamps->scale == 0; s++) {
-        size_t fitting = 0;
-        for (size_t i = 0; i < steps; i++) {
-            const double step = (column->cells[i + 1] - column->cells[i]) * scales[s];
-            fitting += fabs(step * track->stored.rate - 1) < 0.5;
-        }
-        stamps->scale = 2 * fitting >= steps ? scales[s] : 0;
+        const double period = 1 / (track->stored.rate * scales[s]);
+        stamps->scale = 2 * steps_near(column, steps, period, 0.5) >= steps ? scales[s] : 0;
     }
     if (stamps->scale == 0 || !cell_is_number(column->cells[0])) {
+        const double step = (column->cells[steps] - column->cells[0]) / (double)steps;
+        if (step > 0 && step != 1 && steps_near(column, steps, step, 0.3) == steps) {
+            return contradicts(self, (step > 1 ? 1e3 : 1) / step, err);
+        }
         input_warn(self->source->input,
                    "column '%s' does not step as --rate %g would, so rows are counted from time 0",
                    column->name, track->stored.rate);
         stamps->role = ROLE_CHANNEL;
-        return;
+        return true;
     }
     stamps->latest = column->cells[0] * stamps->scale;
     stamps->zero = stamps->role == ROLE_STAMP ? stamps->latest : 0;
     track_begin_stretch(track, 1, stamps->latest - stamps->zero, NULL);
+    return true;
+}
+
+/* Stamps may stray from the counted time by their own unevenness, and by a true clock's drift. */
+static bool check_rate(TableSignal *self, const Track *track, double stamp, double due,
+                       Error *err) {
+    Stamps *stamps = &self->stamps;
+    const bool computer = stamps->role == ROLE_STAMP;
+    const double period = 1 / track->stored.rate;
+    const double counted = due - track->run.origin;
+    const double stamped = stamp - stamps->zero - track->run.origin;
+    if (counted > 0) {
+        stamps->roughness = fmax(stamps->roughness, fabs(stamp - stamps->latest - period));
+    }
+    const double allowed = fmax(period + 4 * stamps->roughness, computer ? JITTER_SECONDS : 0) +
+                           counted * (computer ? 0.01 : 0.002);
+    return fabs(stamped - counted) <= allowed ||
+           contradicts(self, track->stored.rate * counted / stamped, err);
 }
 
 /* Starts a stretch if the next row follows a pause, and counts the rows up to the next pause. */
 static bool count_unbroken(TableSignal *self, Track *track, size_t *count, Error *err) {
-    /* A computer's time stamps jitter by far more than a period. */
-    static const double jitter_seconds = 0.1;
     Stamps *stamps = &self->stamps;
     const Cell *cells = self->batch.columns[stamps->column].cells + self->next_row;
     const double period = 1 / track->stored.rate;
-    const double slack = fmax(period / 2, stamps->role == ROLE_STAMP ? jitter_seconds : 0);
+    const double slack = fmax(period / 2, stamps->role == ROLE_STAMP ? JITTER_SECONDS : 0);
     for (size_t i = 0; i < *count; i++) {
         const double stamp = isnan(cells[i]) ? stamps->latest + period : cells[i] * stamps->scale;
         if (stamp < stamps->latest - fmax(period, 1)) {
@@ -170,6 +227,8 @@ static bool count_unbroken(TableSignal *self, Track *track, size_t *count, Error
                 break;
             }
             track_begin_stretch(track, 1, stamp - stamps->zero, "pause");
+        } else if (!check_rate(self, track, stamp, due, err)) {
+            return false;
         }
         stamps->latest = stamp;
     }
@@ -253,10 +312,8 @@ static bool start(TableSignal *self, Error *err) {
     if (!recording_start(recording, err)) {
         return false;
     }
-    if (self->stamps.role != ROLE_CHANNEL && self->batch.row_count > 0) {
-        calibrate_stamps(self, track);
-    }
-    return true;
+    return self->stamps.role == ROLE_CHANNEL || self->batch.row_count == 0 ||
+           calibrate_stamps(self, track, err);
 }
 
 Reader *table_signal_open(Reader *table, Error *err) {
