@@ -99,6 +99,8 @@ load live
     printf '{"a": 1}\n[2]\n' >log.jsonl
     simulate bandit --lfp --trials 1 --channels 1 | plot-export -s signal -o day.edf
     refuses 2 'day.edf cannot be read live' 'acquire --follow day.edf'
+    printf 'Brain Vision Data Exchange Header File Version 1.0\n' >day.vhdr
+    refuses 2 'day.vhdr cannot be read live' 'timeout 20 acquire --follow day.vhdr'
     refuses 2 'cannot go with --concat' 'acquire --follow --concat log.csv'
     refuses 2 'goes with --realtime' 'acquire --speed 2 log.csv'
     refuses 2 "both have 'trials'" 'acquire --follow log.csv ./log.csv'

@@ -231,4 +231,5 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
     return options->encoding != NULL || text_recognise(head, size);
 }
 
-const Format csv_format = {.recognise = recognise, .size = sizeof(Csv), .open = open_csv};
+const Format csv_format = {
+    .recognise = recognise, .follows = true, .size = sizeof(Csv), .open = open_csv};

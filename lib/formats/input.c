@@ -225,10 +225,6 @@ bool input_make_regular(Input *input, Error *err) {
     if (input->regular) {
         return true;
     }
-    if (input->live) {
-        return FAIL_USAGE(err, "%s cannot be read live; only NSx, --raw, CSV and JSON lines can",
-                          input->name);
-    }
     const char *folder = getenv("TMPDIR");
     OWNED char *path = NULL;
     if (asprintf(&path, "%s/peck-XXXXXX", folder != NULL ? folder : P_tmpdir) < 0) {

@@ -41,4 +41,5 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
     return options->raw && (options->first || !text_recognise(head, size));
 }
 
-const Format raw_format = {.recognise = recognise, .size = sizeof(Recording), .open = open_raw};
+const Format raw_format = {
+    .recognise = recognise, .follows = true, .size = sizeof(Recording), .open = open_raw};

@@ -45,6 +45,14 @@ bool reader_claims(const char *address) {
     return format_of_address(address) != NULL;
 }
 
+static bool prepare_input(Input *input, const Format *format, Error *err) {
+    if (input->live && !format->follows) {
+        return FAIL_USAGE(err, "%s cannot be read live; only NSx, --raw, CSV and JSON lines can",
+                          input->name);
+    }
+    return !format->seeks || input_make_regular(input, err);
+}
+
 static bool find_format(Input *input, const ReadOptions *options, const Format **format,
                         Error *err) {
     do {
@@ -60,7 +68,7 @@ static bool find_format(Input *input, const ReadOptions *options, const Format *
         *format = formats[i];
         if (formats[i]->recognise != NULL &&
             formats[i]->recognise(input->bytes, input->count, options)) {
-            return !formats[i]->seeks || input_make_regular(input, err);
+            return prepare_input(input, formats[i], err);
         }
     }
     return FAIL(err,

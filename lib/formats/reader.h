@@ -60,8 +60,9 @@ typedef struct {
      * judges by the first bytes, never by the name: it has at least 16, or a line. */
     bool (*claims)(const char *address);
     bool (*recognise)(const unsigned char *head, size_t size, const ReadOptions *options);
-    bool seeks;  /* it needs a regular input, so a pipe is first copied to a temporary file */
-    size_t size; /* of its structure */
+    bool seeks;   /* it needs a regular input, so a pipe is first copied to a temporary file */
+    bool follows; /* it can be read while it is written */
+    size_t size;  /* of its structure */
     /* Sets `next`, and fills in the catalogue and opening.main. The address is as the user gave it,
      * whereas the input of a recording in several files is its header. */
     bool (*open)(Reader *reader, const char *address, Error *err);

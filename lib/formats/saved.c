@@ -258,6 +258,7 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
     return stream_recognise(head, size);
 }
 
-const Format saved_format = {.recognise = recognise, .size = sizeof(Saved), .open = open_saved};
+const Format saved_format = {
+    .recognise = recognise, .follows = true, .size = sizeof(Saved), .open = open_saved};
 const Format endpoint_format = {
     .claims = link_is_endpoint, .size = sizeof(Saved), .open = open_endpoint};

@@ -172,4 +172,4 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 const Format growing_nsx_format = {
-    .recognise = recognise, .size = sizeof(GrowingNsx), .open = open_growing};
+    .recognise = recognise, .follows = true, .size = sizeof(GrowingNsx), .open = open_growing};

@@ -135,4 +135,4 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 const Format json_lines_format = {
-    .recognise = recognise, .size = sizeof(JsonLines), .open = open_lines};
+    .recognise = recognise, .follows = true, .size = sizeof(JsonLines), .open = open_lines};
