@@ -4,13 +4,13 @@
 load common
 load links
 
-# About 20 MB: five times what a reader gives credit for.
+# About 25 MB: twice what a reader gives credit for.
 BIG=(simulate bandit --trials 40 --lfp)
 ENDLESS=(simulate bandit --trials 100000 --lfp)
 
 @test "ipc and tcp carry the very bytes of a file, whichever end listens or starts first" {
     "${BIG[@]}" -o sent.peck
-    holds sent.peck 10000000
+    holds sent.peck 20000000
     for address in ipc://link "$(loopback)"; do
         for sides in listen,connect connect,listen; do
             start sender frames sent.peck -o "$address,${sides%,*}"

@@ -10,9 +10,9 @@ enum {
     PROTOCOL_VERSION = 1,
     HEADER_BYTES = 18,
     MAX_TEXT_BYTES = 1024,
-    WINDOW_BYTES = 4 << 20, /* the credit that a reader grants */
-    HINT_SECONDS = 2,       /* before a terminal is told what an end is waiting for */
-    BEAT_MS = 250,          /* how often each end checks that the other is connected */
+    WINDOW_BYTES = 12 << 20, /* the credit that a reader grants */
+    HINT_SECONDS = 2,        /* before a terminal is told what an end is waiting for */
+    BEAT_MS = 250,           /* how often each end checks that the other is connected */
 };
 
 typedef enum {

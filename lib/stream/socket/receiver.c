@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 enum {
+    MONITOR_WINDOW_BYTES = 1 << 20,
     GRACE_SECONDS = 1,    /* for a sender that shares our Ctrl-C to close its stream */
     FAREWELL_SECONDS = 2, /* to hear that our last word has arrived */
     REPEAT_SECONDS = 10,  /* to acknowledge again, should the network fail at the very end */
@@ -55,7 +56,7 @@ static void send_to_sender(SocketReceiver *self, Message message) {
 
 /* A monitor takes less, because what waits for it only grows stale. */
 static uint64_t window_of(const SocketReceiver *self) {
-    return self->offer == MESSAGE_OFFER_TAP ? WINDOW_BYTES / 4 : WINDOW_BYTES;
+    return self->offer == MESSAGE_OFFER_TAP ? MONITOR_WINDOW_BYTES : WINDOW_BYTES;
 }
 
 static void send_credit(SocketReceiver *self) {
