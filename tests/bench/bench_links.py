@@ -11,7 +11,7 @@ RELAY, METRONOME = (shlex.quote(str(FLOORS / name)) for name in ("relay", "metro
 BLOCK_BYTES = 128 * 30 * 2
 WARM_UP_BLOCKS = 3000
 BLOCKS = 4000
-ROUNDS = 3
+ROUNDS = 2
 
 
 def raw(channels):
