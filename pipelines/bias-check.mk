@@ -14,6 +14,7 @@
 
 PIPELINES := $(dir $(lastword $(MAKEFILE_LIST)))
 include $(PIPELINES)common.mk
+$(call verbatim,TRIALS BY QLEARN_FLAGS ACQUIRE_FLAGS)
 
 Q0 ?= 0
 OTHER_Q0 ?= 0.5
@@ -21,9 +22,6 @@ OUT ?= bias-check
 
 ifeq ($(and $(TRIALS),$(BY)),)
 $(error give the trial tables as TRIALS=FILE, and the subjects' column as BY=NAME)
-endif
-ifneq ($(words $(OUT)),1)
-$(error OUT must be one word; give a path relative to this folder)
 endif
 ifneq ($(findstring cohort,$(QLEARN_FLAGS)),)
 $(error a test across subjects needs independent fits; leave out --prior cohort)

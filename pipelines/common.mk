@@ -5,8 +5,30 @@ SHELL := bash
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 
-# Text as one word of a shell command.
-quote = '$(subst ','\'',$(1))'
+define newline
+
+
+endef
+
+# Text as one word of a shell command. A bare newline would end a recipe's line.
+quote = '$(subst $(newline),'$$'\n'',$(subst ','\'',$(1)))'
+
+# Text as a label, and as the name of a column, in an expression.
+as_label = '$(subst ','',$(1))'
+as_column = [$(subst ],]],$(1))]
+
+# $(call verbatim,SETTINGS): where the user has given these, make expands nothing in them.
+verbatim = $(foreach name,$(1),$(if $(filter command environment,$(origin $(name))), \
+	$(eval override $(name) := $$(value $(name)))))
+
+# OUT is part of the names of targets, and these go to the shell as they are.
+$(call verbatim,OUT)
+ifneq ($(origin OUT),undefined)
+ifneq ($(shell LC_ALL=C; [[ $(call quote,$(OUT)) =~ ^([[:alnum:]_./+@-]|[^[:print:][:cntrl:]])+$$ ]] \
+	&& echo plain),plain)
+$(error OUT must be one word of letters, digits and _./+@-; give a path relative to this folder)
+endif
+endif
 
 # The programs that belong with these files, under their plain names: installed, or in the tree.
 PECK_BIN ?= $(shell cd $(call quote,$(PIPELINES)) && \

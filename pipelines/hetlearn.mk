@@ -17,9 +17,6 @@ SEED ?= 1
 .DEFAULT_GOAL := $(OUT)/report.html
 .SILENT:
 .SECONDARY:
-ifneq ($(words $(OUT)),1)
-$(error OUT must be one word; give a path relative to this folder)
-endif
 work := $(OUT)/work
 drift_settings := $(call remember,$(work)/drift.settings,$(RUNS) $(SEED))
 fly_settings := $(call remember,$(work)/fly.settings,$(FLIES) $(SEED))

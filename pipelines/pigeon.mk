@@ -6,6 +6,8 @@
 
 PIPELINES := $(dir $(lastword $(MAKEFILE_LIST)))
 include $(PIPELINES)common.mk
+$(call verbatim,SESSIONS TITLE ABOUT CHOICE REWARD PLUS MINUS BEST_COLUMN OUTCOME_TIME ITI_TIME \
+	SYNC_TIME ACQUIRE_FLAGS QLEARN_FLAGS)
 
 SESSIONS ?= sessions.csv
 OUT ?= results
@@ -39,18 +41,11 @@ SRUN ?=
 .DEFAULT_GOAL := $(OUT)/report.html
 .SILENT:
 work := $(OUT)/work
-ifneq ($(words $(OUT)),1)
-$(error OUT must be one word; give a path relative to this folder)
-endif
 plan := $(shell $(with_path) $(call quote,$(PIPELINES)pigeon/plan) $(call quote,$(SESSIONS)) \
 	$(work) | tr '\n' ';')
 ifneq ($(.SHELLSTATUS),0)
 $(error the table of sessions cannot be used)
 endif
-define newline
-
-
-endef
 $(eval $(subst ;,$(newline),$(plan)))
 
 # Each session: signal to power for each trial. Its .sh file sets $recording, $trials and $sync.
@@ -76,11 +71,12 @@ fit = qlearn --by subject --choice $(call quote,$(CHOICE)) --reward $(call quote
 	--arms $(arms) --correct best_arm \
 	--stages $(STAGES) --window $(STAGE_TRIALS) $(QLEARN_FLAGS)
 
-best_arm = $(if $(BEST_COLUMN),[$(BEST_COLUMN)],'$(PLUS)')
+best_arm = $(if $(BEST_COLUMN),$(call as_column,$(BEST_COLUMN)),$(call as_label,$(PLUS)))
 model = derive --replace "subject=$$subject" $(call quote,best_arm=$(best_arm)) | \
 	$(if $(recorded),reject |) \
 	$(fit) --model one-rate --prefix one_rate_ --resamples 0 | $(fit) --model two-rate | \
-	derive --replace $(call quote,chose_best=[$(CHOICE)] == best_arm when not missing(p_choice))
+	derive --replace \
+	$(call quote,chose_best=$(call as_column,$(CHOICE)) == best_arm when not missing(p_choice))
 
 $(subjects): %.peck: %.sh $(call remember,$(work)/subject.settings,$(model))
 	. $<; echo "fitting $$subject"

@@ -7,19 +7,14 @@
 
 PIPELINES := $(dir $(lastword $(MAKEFILE_LIST)))
 include $(PIPELINES)common.mk
+$(call verbatim,RECORDING OPTIONS)
 
 OUT ?= qc-results
-# Taken as they are, so that make expands nothing in a file's name.
-override RECORDING := $(value RECORDING)
-override OPTIONS := $(value OPTIONS)
 
 .DEFAULT_GOAL := $(OUT)/report.html
 .SILENT:
 ifeq ($(RECORDING),)
 $(error name a recording: make -f qc.mk RECORDING=FILE)
-endif
-ifneq ($(words $(OUT)),1)
-$(error OUT must be one word; give a path relative to this folder)
 endif
 work := $(OUT)/work
 

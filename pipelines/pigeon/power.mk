@@ -57,7 +57,7 @@ $(OUT)/gamma-by-choice.svg: $(cohort)
 	$(session_lines) --by $(call quote,$(CHOICE)) --order $(arms) --title 'Gamma by choice'
 
 outcomes = derive -i $< $(pecked) --replace \
-	$(call quote,outcome=if([$(REWARD)] > 0, 'Reward', 'No reward'))
+	$(call quote,outcome=if($(call as_column,$(REWARD)) > 0, 'Reward', 'No reward'))
 by_reward = $(outcomes) | summarize --y gamma_db --unit subject --by session,outcome
 reward_lines = $(session_lines) --by outcome --order Reward
 
@@ -65,7 +65,7 @@ $(OUT)/gamma-by-reward.svg: $(cohort)
 	$(by_reward) | $(reward_lines) --title 'Gamma by reward'
 
 $(OUT)/gamma-by-reward-plus.svg: $(cohort)
-	$(by_reward) --where $(call quote,[$(CHOICE)] == '$(PLUS)') | \
+	$(by_reward) --where $(call quote,$(call as_column,$(CHOICE)) == $(call as_label,$(PLUS))) | \
 	$(reward_lines) --title $(call quote,Gamma by reward after $(PLUS))
 
 interleaved = contrast --by subject --y gamma_db --interleaved
