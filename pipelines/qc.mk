@@ -32,8 +32,8 @@ $(work)/quality.peck: $(settings)
 
 # Drift is removed, since it would dwarf everything else in a trace.
 $(work)/slow.peck: $(work)/quality.peck
-	[ $(call fact,rate >= 10 && seconds >= 1) = 1 ] || \
-		{ echo 'qc.mk: spectra need a second of signal at 10 Hz or more; check OPTIONS' >&2; exit 1; }
+	[ $(call fact,rate >= 10 && seconds >= 2) = 1 ] || \
+		{ echo 'qc.mk: spectra need two seconds of signal at 10 Hz or more; check OPTIONS' >&2; exit 1; }
 	$(read) | downsample $(call fact,min(rate, 500)) | \
 		bandpass --low $(call fact,min(rate / 20, 0.5)) --order 2 -o $@
 

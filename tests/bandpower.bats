@@ -73,7 +73,7 @@ check() {
 @test "channels with different units are measured only apart" {
     need_data
     acquire "$PECK_DATA/recordings/edf/short_psg.edf" -o night.peck
-    slow='bandpower --every 100 --method welch --band slow=0.1,0.4 -i night.peck'
+    slow='bandpower --every 100 --method welch --resolution 0.1 --band slow=0.1,0.4 -i night.peck'
     refuses 1 "EMG submental is in 'uV'" "$slow"
     [ "$($slow --per-channel | plot-export | grep -c 'Temp rectal')" -eq 3 ]
 }
@@ -145,6 +145,7 @@ check() {
     refuses 1 'x=400,501 reaches' 'bandpower --every 1 --band x=400,501 -i day.peck'
     refuses 1 'outcome_time' 'bandpower --at when --window 0,1 -i day.peck'
     refuses 1 'row 1' 'bandpower --at choice --window 0,1 -i day.peck'
+    refuses 1 'no bin from 5 to 8 Hz' 'bandpower --every 0.1 --method welch -i day.peck'
     refuses 1 'less than a sample' 'bandpower --every 0.0001 -i day.peck'
     refuses 1 'more than fits' 'bandpower --every 1 --band x=1e-9,1 -i day.peck'
 }

@@ -18,6 +18,10 @@ size_t meter_track_count(const MeterPlan *plan) {
                                         : plan->channel_count;
 }
 
+bool meter_resolves(const MeterPlan *plan, size_t band) {
+    return plan->method != METER_WELCH || welch_resolves(plan, band);
+}
+
 Meter *meter_new(const MeterPlan *plan) {
     switch (plan->method) {
     case METER_WELCH:

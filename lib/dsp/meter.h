@@ -57,6 +57,8 @@ struct Meter {
 Reach meter_reach(const MeterPlan *plan, size_t band);
 size_t meter_track_count(const MeterPlan *plan);
 
+/* Whether the windows are long enough to tell a band apart. Every band must pass. */
+bool meter_resolves(const MeterPlan *plan, size_t band);
 Meter *meter_new(const MeterPlan *plan);
 
 static inline size_t meter_output_count(const MeterPlan *plan) {

@@ -8,6 +8,7 @@ Meter *filter_bank_new(const MeterPlan *plan);
 Reach filter_bank_reach(const MeterPlan *plan, size_t band);
 
 Meter *welch_new(const MeterPlan *plan);
+bool welch_resolves(const MeterPlan *plan, size_t band);
 
 Meter *causal_new(const MeterPlan *plan);
 Reach causal_reach(const MeterPlan *plan, size_t band);

@@ -105,16 +105,27 @@ static double *hann_taper(size_t size, double rate) {
     return taper;
 }
 
-/* The bins within a band or, where there are none, the one nearest its middle. */
-static Span band_bins(Interval band, double rate, size_t size) {
-    double from = band.from * (double)size / rate;
-    double to = band.to * (double)size / rate;
+static size_t segment_size(const MeterPlan *plan) {
+    return (size_t)fmin(fmax(1, round(plan->rate / plan->resolution)), (double)plan->shortest);
+}
+
+/* The bins within a band. One of no width has the nearest, if that is as near as the resolution
+ * promises; the segment's length was rounded, so a little further counts too. */
+static Span band_bins(const MeterPlan *plan, size_t band) {
+    size_t size = segment_size(plan);
+    double bins_per_hz = (double)size / plan->rate;
+    double from = plan->bands[band].from * bins_per_hz;
+    double to = plan->bands[band].to * bins_per_hz;
     Span bins = {(int64_t)ceil(from - 1e-9), (int64_t)(to + 1e-9) + 1};
-    if (span_length(bins) > 0 && bins.first > 0) {
-        return bins;
+    double allowed = plan->resolution * bins_per_hz / 2;
+    if (from == to && fabs(from - round(from)) < allowed * 1.01) {
+        bins = (Span){llround(from), llround(from) + 1};
     }
-    int64_t nearest = (int64_t)size_min(size_max((size_t)lround((from + to) / 2), 1), size / 2);
-    return (Span){nearest, nearest + 1};
+    return span_overlap(bins, (Span){1, (int64_t)(size / 2) + 1});
+}
+
+bool welch_resolves(const MeterPlan *plan, size_t band) {
+    return span_length(band_bins(plan, band)) > 0;
 }
 
 Meter *welch_new(const MeterPlan *plan) {
@@ -122,8 +133,7 @@ Meter *welch_new(const MeterPlan *plan) {
     sample_meter_init(&self->base, plan);
     self->base.meter.measure = measure;
     self->base.meter.free = release;
-    double wanted = fmax(2, round(plan->rate / plan->resolution));
-    size_t size = (size_t)fmin(wanted, (double)plan->shortest);
+    size_t size = segment_size(plan);
     self->size = size;
     self->segment = NEW_ALIGNED(double, size);
     self->spectrum = NEW_ALIGNED(double complex, size / 2 + 1);
@@ -132,7 +142,7 @@ Meter *welch_new(const MeterPlan *plan) {
     self->density = NEW(double, size / 2 + 1);
     self->bins = NEW(Span, plan->band_count);
     for (size_t band = 0; band < plan->band_count; band++) {
-        self->bins[band] = band_bins(plan->bands[band], plan->rate, size);
+        self->bins[band] = band_bins(plan, band);
         self->bin_end = size_max(self->bin_end, (size_t)self->bins[band].end);
     }
     return &self->base.meter;

@@ -185,7 +185,7 @@ def bad_samples():
     spoilt = samples.copy()
     spoilt[0, 0], spoilt[10000, 1] = np.nan, np.inf
     for method in METHODS:
-        command = f"bandpower --every 0.1 --per-channel --method {method}"
+        command = f"bandpower --every 0.1 --window 0,0.25 --per-channel --method {method}"
         clean, got = (run(command, recording(x, 1000))["power"] for x in (samples, spoilt))
         hit = np.array(got["bandpower_status"]) == "bad samples"
         assert hit[2 * 100 + 1] and not hit[10:2 * 85].any() and not hit[2 * 115:].any()
@@ -248,7 +248,7 @@ def delays():
 
 def blocks():
     for method in METHODS:
-        assert_ignores_blocks(f"bandpower --every 0.07 --method {method}", 500, 3000)
+        assert_ignores_blocks(f"bandpower --every 0.07 --window 0,0.3 --method {method}", 500, 3000)
 
 
 def stimulus_peaks(path):

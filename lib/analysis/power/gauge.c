@@ -66,8 +66,8 @@ static bool fit_series(Gauge *gauge, const Series *models, size_t count, Error *
         shortest = fmin(shortest, rows);
         extent = fmax(extent, rows + ceil((double)(model->count - 1) * model->step * rate));
     }
-    if (shortest < (gauge->plan.method == METER_WELCH ? 2 : 1)) {
-        return FAIL(err, "a window holds %g samples at %g Hz; make it longer", shortest, rate);
+    if (shortest < 1) {
+        return FAIL(err, "a window is less than a sample at %g Hz; make it longer", rate);
     }
     /* Rounding may put a window, and the time at which it falls due, a row or two later. */
     gauge->needed = extent + gauge->reach.before + gauge->reach.after + 4 +
@@ -78,6 +78,18 @@ static bool fit_series(Gauge *gauge, const Series *models, size_t count, Error *
     }
     gauge->plan.shortest = (size_t)shortest;
     gauge->plan.extent = (size_t)extent;
+    return true;
+}
+
+static bool check_resolution(const MeterPlan *plan, Error *err) {
+    for (size_t band = 0; band < plan->band_count; band++) {
+        if (!meter_resolves(plan, band)) {
+            return FAIL(err,
+                        "--method welch has no bin from %g to %g Hz; lengthen the window, or "
+                        "change --resolution",
+                        plan->bands[band].from, plan->bands[band].to);
+        }
+    }
     return true;
 }
 
@@ -102,7 +114,8 @@ bool gauge_init(Gauge *gauge, const PowerSettings *settings, const Signal *signa
         .resolution = settings->resolution,
     };
     choose_channels(gauge);
-    return check_bands(gauge, settings, err) && fit_series(gauge, models, model_count, err);
+    return check_bands(gauge, settings, err) && fit_series(gauge, models, model_count, err) &&
+           check_resolution(&gauge->plan, err);
 }
 
 void gauge_free(Gauge *gauge) {

@@ -134,7 +134,7 @@ static bool write_row(Locked *locked, Stage *stage, size_t row, Error *err) {
     }
     bool ok = count_failures(locked, stage, pending, err);
     for (size_t i = 0; ok && i < main->count; i++) {
-        double lag = round((main->window.from + series_time(main, i)) * 1e9) / 1e9;
+        double lag = power_decimal(main->window.from + series_time(main, i));
         ok = sheet_add(sheet, stage, lag,
                        pending->readings[WINDOW_MAIN] + i * gauge_reading_count(&locked->gauge),
                        pending->readings[WINDOW_BASELINE], err);

@@ -35,6 +35,10 @@ double power_multiple(double steps, double step) {
     return millionths / 1e6 == step ? steps * millionths / 1e6 : steps * step;
 }
 
+double power_decimal(double sum) {
+    return fabs(sum) < 1e6 ? round(sum * 1e9) / 1e9 : sum;
+}
+
 static bool parse_band(const char *text, const char **name, Interval *band, Error *err) {
     const char *edges;
     if (!option_split(text, "NAME=LO,HI", name, &edges, err)) {
@@ -83,8 +87,8 @@ static bool list_frequencies(PowerSettings *settings, Error *err) {
     settings->band_count = (size_t)count;
     settings->bands = NEW(Interval, settings->band_count);
     for (size_t i = 0; i < settings->band_count; i++) {
-        double steps = settings->spectrum.from / settings->resolution + (double)i;
-        double frequency = power_multiple(round(steps * 1e9) / 1e9, settings->resolution);
+        double frequency =
+            power_decimal(settings->spectrum.from + (double)i * settings->resolution);
         settings->bands[i] = (Interval){frequency, frequency};
     }
     return true;

@@ -36,3 +36,5 @@ bool power_has_own_table(const PowerSettings *settings);
 
 /* `steps` times `step`, as the short decimal that a user would expect where there is one. */
 double power_multiple(double steps, double step);
+/* A sum of numbers that the user typed, without the noise of binary fractions. */
+double power_decimal(double sum);
