@@ -66,7 +66,16 @@ check() {
     check joined_late
 }
 
-@test "says when no window fits" {
+@test "warns that unequal windows bias decibels" {
+    simulate bandit --lfp --trials 2 --channels 2 -o day.peck
+    against='bandpower -i day.peck --at outcome_time --window 0,0.5 --baseline iti_time'
+    refuses 0 '0.5 s against a baseline of 2 s' "$against --baseline-window 2,4"
+    [ -z "$($against --baseline-window 3,3.5 2>&1 >/dev/null)" ]
+}
+
+@test "says when nothing could be measured" {
+    refuses 0 "no row has any power.*'edge'" \
+        'simulate bandit --lfp --trials 2 | bandpower --at outcome_time --window 0,500'
     refuses 0 'no window fits' 'simulate bandit --lfp --trials 1 | bandpower --every 60'
 }
 

@@ -61,6 +61,11 @@ flagged() {
     grep -q 'outlying.*gamma' after.csv
 }
 
+@test "an animal with no power at all passes" {
+    { bird A 1 && echo B,,,,, && echo B,,,,,; } | acquire | reject --by bird | plot-export -o out.csv
+    [ "$(grep -c '^B,,,,,,0,ok$' out.csv)" -eq 2 ]
+}
+
 @test "an empty table stays empty" {
     [ "$(echo x_power | acquire | reject | plot-export)" = "x_power,rejected,reject_status" ]
 }

@@ -1,7 +1,10 @@
 """From a recording to band power, and each signal filter alone, beside SciPy and MNE."""
 import io
 import json
+import shlex
 import struct
+import sys
+import time
 
 import numpy as np
 
@@ -93,12 +96,18 @@ def band_powers(text):
     return np.array([table[name] for name in table.dtype.names if name.endswith("_power")])
 
 
+def run_once(bench, command):
+    """The output and the time of a baseline, which is too slow to repeat."""
+    began = time.perf_counter()
+    return bench.shell(command), time.perf_counter() - began
+
+
 def compare(bench, work, ours, theirs, at_least, tolerance=0.01):
     """Times two commands, after checking that they find the same band power."""
-    expected = band_powers(bench.shell(theirs))
-    error = np.nanmax(np.abs(band_powers(bench.shell(ours)) / expected - 1))
+    printed, seconds = run_once(bench, theirs)
+    error = np.nanmax(np.abs(band_powers(bench.shell(ours)) / band_powers(printed) - 1))
     assert error < tolerance, f"{work}: the results differ by {error:.2%}"
-    bench.speedup(work, bench.seconds(ours), bench.seconds(theirs), at_least)
+    bench.speedup(work, bench.seconds(ours), seconds, at_least)
 
 
 def compare_trials(bench, work, recording, at_least=10):
@@ -113,8 +122,8 @@ def time_main_pipeline(bench):
         bench.overhead("the same, against cat | cat", ours,
                        bench.seconds(f"cat {recording.path.name} | cat"), at_most=1.3)
         (bench.folder / "mne.ns5").hardlink_to(recording.path)
-        bench.speedup("the same, against MNE", ours, bench.seconds(
-            recording.baseline("trials_by_mne", recording.onsets.name, "mne.ns5")), at_least=70)
+        by_mne = recording.baseline("trials_by_mne", recording.onsets.name, "mne.ns5")
+        bench.speedup("the same, against MNE", ours, run_once(bench, by_mne)[1], at_least=70)
         (bench.folder / "mne.ns5").unlink()
         bench.row("the same, memory of all stages", bench.megabytes(recording.stages(*FRONT_END)),
                   "MB", at_most=100)
@@ -130,13 +139,13 @@ def time_other_recordings(bench):
             ("4 channels", dict(channels=4, seconds=600)),
             ("16 channels", dict(channels=16, seconds=300)),
             ("384 channels", dict(channels=384, seconds=30)),
-            ("1 kHz", dict(rate=1000, seconds=600)),
+            ("1 kHz", dict(rate=1000, seconds=300)),
             ("2.5 kHz", dict(rate=2500, seconds=300)),
             ("25 kHz", dict(kind="openephys", rate=25000, seconds=60)),
             ("44.1 kHz", dict(kind="openephys", rate=44100, seconds=60)),
-            ("EDF, 64 channels at 2048 Hz", dict(kind="edf", channels=64, rate=2048, seconds=600)),
+            ("EDF, 64 channels at 2048 Hz", dict(kind="edf", channels=64, rate=2048, seconds=300)),
             ("Open Ephys", dict(kind="openephys", seconds=60)),
-            ("trials back to back", dict(seconds=60, interval=0.5))):
+            ("trials back to back", dict(seconds=40, interval=0.5))):
         with Recording(bench, **shape) as recording:
             compare_trials(bench, work, recording)
 
@@ -164,6 +173,8 @@ def time_growth(bench):
 
 
 def run(bench):
+    # So that no baseline pays for reading its libraries from disk.
+    bench.shell(f"{shlex.quote(sys.executable)} -c 'import scipy.signal, mne.time_frequency.tfr'")
     time_main_pipeline(bench)
     time_other_recordings(bench)
     time_whole_recordings(bench)

@@ -265,15 +265,32 @@ bool locked_take_mark(Locked *locked, Stage *stage, Mark mark, Error *err) {
     return flush(locked, stage, err);
 }
 
+/* The log of a noisy power is too low on average, and the more so the shorter its window. */
+static void warn_of_unequal_windows(const Locked *locked) {
+    Interval main = locked->models[WINDOW_MAIN].window;
+    Interval baseline = locked->models[WINDOW_BASELINE].window;
+    double lengths[] = {main.to - main.from, baseline.to - baseline.from};
+    if (locked->settings->baseline && fabs(lengths[0] / lengths[1] - 1) > 0.01) {
+        WARN("windows of %g s against a baseline of %g s bias the mean in dB; give them one length",
+             lengths[0], lengths[1]);
+    }
+}
+
 bool locked_drain(Locked *locked, Stage *stage, Error *err) {
     if (!settle(locked, stage, true, err) || !flush(locked, stage, err)) {
         return false;
     }
+    bool explained = false;
     for (size_t i = 0; i < COUNT_OF(warnings); i++) {
         size_t count = locked->failures[warnings[i].status];
         if (count > 0) {
             WARN("%zu of %zu rows %s", count, locked->rows.rows_before, warnings[i].text);
+            explained |= count == locked->rows.rows_before;
         }
     }
+    if (!explained) {
+        sheet_warn_if_blank(&locked->sheet);
+    }
+    warn_of_unequal_windows(locked);
     return true;
 }

@@ -145,5 +145,5 @@ bool outliers_blank(Outliers *outliers, Table *table, bool running, Error *err) 
         }
         judge_row(outliers, table, row, ok);
     }
-    return true;
+    return groups_check_count(&outliers->groups, err);
 }

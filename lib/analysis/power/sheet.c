@@ -1,6 +1,7 @@
 #include "analysis/power/sheet.h"
 
 #include "base/memory.h"
+#include "cli/report.h"
 
 enum { BATCH_CELLS = 1 << 16 };
 
@@ -100,10 +101,11 @@ static PowerStatus worst_status(const Reading *readings, size_t count) {
     return worst;
 }
 
-static void write_values(const Sheet *sheet, const Reading *readings, const Reading *baseline) {
+static void write_values(Sheet *sheet, const Reading *readings, const Reading *baseline) {
     size_t count = bands_in_row(sheet->settings);
     Cell *cell = sheet->row + sheet->first_value;
     for (size_t i = 0; i < count; i++) {
+        sheet->tallies[readings[i].status]++;
         *cell++ = readings[i].power;
         if (baseline) {
             bool defined = readings[i].status == POWER_OK && baseline[i].status == POWER_OK;
@@ -148,4 +150,16 @@ bool sheet_flush(Sheet *sheet, Stage *stage, Error *err) {
     bool ok = table->row_count == 0 || stage_put_rows(stage, sheet->stream, table, err);
     table_drop_rows(table, table->row_count);
     return ok;
+}
+
+void sheet_warn_if_blank(const Sheet *sheet) {
+    PowerStatus commonest = POWER_OK;
+    for (PowerStatus status = 0; status < POWER_STATUS_COUNT; status++) {
+        commonest = sheet->tallies[status] > sheet->tallies[commonest] ? status : commonest;
+    }
+    if (sheet->tallies[POWER_OK] == 0 && commonest != POWER_OK) {
+        WARN("no row has any power, mostly for the reason '%s'; see bandpower_status in man "
+             "bandpower",
+             status_texts[commonest]);
+    }
 }

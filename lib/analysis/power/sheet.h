@@ -15,6 +15,7 @@ typedef struct {
     Cell *channels;     /* the labels of the outputs */
     Cell *row;
     Cell statuses[2][POWER_STATUS_COUNT]; /* labels: for the window, and for its baseline */
+    size_t tallies[POWER_STATUS_COUNT];   /* of the readings so far */
 } Sheet;
 
 /* Adds the columns of results to `table`, which may be the sheet's own. In any other case the sheet
@@ -30,3 +31,5 @@ void sheet_free(Sheet *sheet);
 CHECKED bool sheet_add(Sheet *sheet, Stage *stage, double lag, const Reading *readings,
                        const Reading *baseline, Error *err);
 CHECKED bool sheet_flush(Sheet *sheet, Stage *stage, Error *err);
+/* Warns, with the commonest reason, when there are rows but not one has a value. */
+void sheet_warn_if_blank(const Sheet *sheet);

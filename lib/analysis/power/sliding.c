@@ -105,6 +105,7 @@ bool sliding_finish_stretch(Sliding *sliding, Stage *stage, Error *err) {
 }
 
 void sliding_drain(const Sliding *sliding) {
+    sheet_warn_if_blank(&sliding->sheet);
     if (sliding->sheet.table.rows_before == 0) {
         WARN(
             "no window fits within an unbroken stretch of the signal; shorten --window or --every");

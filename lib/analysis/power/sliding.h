@@ -15,6 +15,6 @@ CHECKED bool sliding_start(Sliding *sliding, Stage *stage, const PowerSettings *
                            const Signal *signal, Error *err);
 CHECKED bool sliding_flow(Sliding *sliding, Stage *stage, Block block, Error *err);
 CHECKED bool sliding_finish_stretch(Sliding *sliding, Stage *stage, Error *err);
-/* Warns when no window fitted. */
+/* Warns when nothing could be measured. */
 void sliding_drain(const Sliding *sliding);
 void sliding_free(Sliding *sliding);
