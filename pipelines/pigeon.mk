@@ -64,7 +64,7 @@ $(work)/session_%.peck: $(work)/session_%.sh $(call remember,$(work)/session.set
 	$(SRUN) $(SHELL) $(.SHELLFLAGS) $(call quote,. $<; if [[ $$recording ]]; \
 		then $(measure) -o $@; else acquire $(ACQUIRE_FLAGS) "$$trials" -o $@; fi)
 
-# Each subject: its sessions in order, and both models. Its .sh file sets $subject.
+# Each subject: its sessions in order, and both models. Its .sh file sets $subject and $recorded.
 
 arms := $(call quote,$(PLUS)),$(call quote,$(MINUS))
 fit = qlearn --by subject --choice $(call quote,$(CHOICE)) --reward $(call quote,$(REWARD)) \
@@ -73,7 +73,7 @@ fit = qlearn --by subject --choice $(call quote,$(CHOICE)) --reward $(call quote
 
 best_arm = $(if $(BEST_COLUMN),$(call as_column,$(BEST_COLUMN)),$(call as_label,$(PLUS)))
 model = derive --replace "subject=$$subject" $(call quote,best_arm=$(best_arm)) | \
-	$(if $(recorded),reject |) \
+	if [[ $$recorded ]]; then reject; else cat; fi | \
 	$(fit) --model one-rate --prefix one_rate_ --resamples 0 | $(fit) --model two-rate | \
 	derive --replace \
 	$(call quote,chose_best=$(call as_column,$(CHOICE)) == best_arm when not missing(p_choice))

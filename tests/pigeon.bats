@@ -78,6 +78,14 @@ study() {
     [[ $output == *"row 3: there is no file"* ]]
 }
 
+@test "a subject without recordings is in the behavioural half alone" {
+    small_study
+    echo C,,bird1-1.csv >>sessions.csv
+    study
+    [ "$(column subject <results/drift.csv | xargs)" = "A B C" ]
+    [ "$(value spearman-across-subjects q_S+ units)" = 2 ]
+}
+
 @test "names stay text" {
     small_study
     # shellcheck disable=SC2016 # nothing here may be expanded
