@@ -103,11 +103,11 @@ study() {
 
 @test "a session with a sync code is put on its recording's clock" {
     simulate bandit --lfp --trials 90 --session-trials 90 --channels 1 --rate 1000 -o all.peck
-    acquire all.peck --stream signal,events -o rig.peck
+    plot-export -i all.peck -o rig.edf
     plot-export -i all.peck -t trials -o true.csv
     derive -i all.peck --replace 'iti_time=77 + 1.0001 * iti_time' \
         'outcome_time=77 + 1.0001 * outcome_time' | plot-export -o task.csv
-    printf '%s\n' subject,recording,trials,sync A,rig.peck,true.csv, B,rig.peck,task.csv,1 \
+    printf '%s\n' subject,recording,trials,sync A,rig.edf,true.csv, B,rig.edf,task.csv,1 \
         >sessions.csv
     study results/spearman.html
     near "$(grep '^B,q_S+' results/spearman.csv | cut -d, -f4)" \
