@@ -23,7 +23,7 @@ study_with() {
 
 # install_from TREE: builds it, installs it in usr, and deletes it.
 install_from() {
-    env -u MAKEFLAGS make -s -C "$1" install PREFIX="$PWD/usr" CFLAGS=-O1
+    make -s -C "$1" install PREFIX="$PWD/usr" CFLAGS=-O1
     rm -rf "$1"
 }
 
