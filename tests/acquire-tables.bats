@@ -167,6 +167,9 @@ reads() {
     [ "$(acquire --concat day{1,2,10,11}.csv | plot-export | column day | xargs)" = "1 2 10 11" ]
     [ "$(acquire day{11,10,2,1}.csv | plot-export | column day | xargs)" = "11 10 2 1" ]
     [ "$(acquire day10.csv ./day2.csv | plot-export | column day | xargs)" = "10 2" ]
+    cp day1.csv rate0.25.csv
+    cp day2.csv rate0.5.csv
+    [ "$(acquire rate*.csv | plot-export | column day | xargs)" = "1 2" ]
 }
 
 @test "all the recordings followed by all the tables are refused" {
@@ -196,6 +199,15 @@ sampled() {
     done
     sampled 'ramp,reaction time' 4 >table.csv
     acquire --rate 250 table.csv | frames | grep 'neural: ramp, reaction time'
+}
+
+@test "an exported .npy comes back with its times and its pause" {
+    "$PYTHON" -c 'from recordings import *
+nsx("day.ns2", [(3000, noise(20000, 2)), (900000, noise(300, 2))], names=["ch1", "ch2"])'
+    acquire day.ns2 | plot-export -o day.npy -o day.csv
+    acquire --rate 1000 day.npy | plot-export | cmp - day.csv
+    refuses 2 'about 1000 Hz' 'acquire --rate 1024 day.npy'
+    acquire --rate 1000 --channel-count 3 day.npy | frames | grep 'neural: ch1, ch2, ch3'
 }
 
 @test "a row that is on none of a recording's clocks is named" {

@@ -42,7 +42,7 @@ static bool is_member_of_earlier(Dictionary *seen, Names *firsts, Operand operan
     }
     const char *const key[] = {operand.rig, intern(header)};
     const size_t number = dictionary_add(seen, key, sizeof key);
-    if (number == firsts->count) {
+    if (number >= firsts->count) {
         names_add(firsts, operand.address);
     }
     return firsts->items[number] != operand.address;

@@ -34,7 +34,9 @@ static void add_member(Family *family, const char *path) {
         const int as_text = memcmp(a, b, size_min(a_size, b_size));
         if (as_text != 0 || a_size != b_size) {
             family->deliberate |= as_text > 0;
-            if (family->pair[0] == NULL && strtoull(a, NULL, 10) > strtoull(b, NULL, 10)) {
+            const bool fraction = b - path > 1 && b[-1] == '.' && isdigit((unsigned char)b[-2]);
+            if (family->pair[0] == NULL && !fraction &&
+                strtoull(a, NULL, 10) > strtoull(b, NULL, 10)) {
                 family->pair[0] = family->latest;
                 family->pair[1] = path;
             }

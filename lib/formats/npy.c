@@ -1,8 +1,13 @@
 /* A NumPy array as a signal, whose rate the options give. */
 #include "base/limits.h"
 #include "formats/array_store.h"
-#include "formats/npy_array.h"
+#include "formats/npy_timed.h"
 #include "formats/raw.h"
+
+typedef union {
+    Recording samples;
+    TimedNpy table;
+} NpyReader;
 
 /* Channels lie along the shorter axis, unless the options say how many there are. */
 static bool find_channel_axis(const Npy *npy, size_t told, size_t *axis, Error *err) {
@@ -30,6 +35,14 @@ static bool open_npy(Reader *reader, const char *address, Error *err) {
     if (isnan(options->rate)) {
         return FAIL_USAGE(err, "%s is a bare array; give its --rate", reader->name);
     }
+    bool timed;
+    if (!npy_has_times(&npy, options, &timed, err)) {
+        return false;
+    }
+    if (timed) {
+        npy_start_timed((TimedNpy *)reader, &npy);
+        return true;
+    }
     size_t axis = 1;
     npy.shape[1] = npy.rank == 1 ? 1 : npy.shape[1];
     if (!find_channel_axis(&npy, raw_channel_count(options), &axis, err)) {
@@ -52,4 +65,4 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 const Format npy_format = {
-    .recognise = recognise, .seeks = true, .size = sizeof(Recording), .open = open_npy};
+    .recognise = recognise, .seeks = true, .size = sizeof(NpyReader), .open = open_npy};

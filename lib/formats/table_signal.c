@@ -7,8 +7,6 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { FIRST_ROWS = 9 }; /* which show what a column holds */
-
 /* A computer's time stamps jitter by far more than a period. */
 static const double JITTER_SECONDS = 0.1;
 
@@ -69,18 +67,23 @@ static Role role_by_name(const char *name) {
 }
 
 /* How many of a column's first steps are within this share of `step`. */
-static size_t steps_near(const Column *column, size_t steps, double step, double share) {
+static size_t steps_near(const Cell *cells, size_t steps, double step, double share) {
     size_t count = 0;
     for (size_t i = 0; i < steps; i++) {
-        count += fabs((column->cells[i + 1] - column->cells[i]) / step - 1) < share;
+        count += fabs((cells[i + 1] - cells[i]) / step - 1) < share;
     }
     return count;
+}
+
+/* At the slowest rates, a count would pass for a time. */
+bool rises_at_rate(const double *values, double rate) {
+    return rate > 2 && steps_near(values, TELLING_ROWS - 1, 1 / rate, 0.3) == TELLING_ROWS - 1;
 }
 
 /* One that rises, with a name such as "Elapsed Time"; or the first, if it rises a period a row. */
 static bool looks_like_time(const Table *table, size_t index, double rate) {
     const Column *column = &table->columns[index];
-    const size_t rows = size_min(table->row_count, FIRST_ROWS);
+    const size_t rows = size_min(table->row_count, TELLING_ROWS);
     bool rises = rows > 1;
     for (size_t row = 1; row < rows; row++) {
         rises &= column->cells[row] > column->cells[row - 1];
@@ -88,8 +91,8 @@ static bool looks_like_time(const Table *table, size_t index, double rate) {
     if (strcasestr(column->name, "time") != NULL || strcasestr(column->name, "elapsed") != NULL) {
         return rises;
     }
-    return index == 0 && table->column_count > 1 && rows == FIRST_ROWS && rate > 2 &&
-           steps_near(column, rows - 1, 1 / rate, 0.3) == rows - 1;
+    return index == 0 && table->column_count > 1 && rows == TELLING_ROWS &&
+           rises_at_rate(column->cells, rate);
 }
 
 static Role role_of(const Table *table, size_t index, const ReadOptions *options) {
@@ -105,7 +108,7 @@ static Role role_of(const Table *table, size_t index, const ReadOptions *options
 
 static bool starts_with_text(const Table *table, size_t column) {
     bool text = false;
-    for (size_t row = 0; row < size_min(table->row_count, FIRST_ROWS); row++) {
+    for (size_t row = 0; row < size_min(table->row_count, TELLING_ROWS); row++) {
         if (cell_is_number(table->columns[column].cells[row])) {
             return false;
         }
@@ -169,14 +172,14 @@ static bool calibrate_stamps(TableSignal *self, Track *track, Error *err) {
     static const double scales[] = {1, 1e-3, 1e-6, 1e-9};
     Stamps *stamps = &self->stamps;
     const Column *column = &self->batch.columns[stamps->column];
-    const size_t steps = size_min(self->batch.row_count, FIRST_ROWS) - 1;
+    const size_t steps = size_min(self->batch.row_count, TELLING_ROWS) - 1;
     for (size_t s = 0; s < COUNT_OF(scales) && stamps->scale == 0; s++) {
         const double period = 1 / (track->stored.rate * scales[s]);
-        stamps->scale = 2 * steps_near(column, steps, period, 0.5) >= steps ? scales[s] : 0;
+        stamps->scale = 2 * steps_near(column->cells, steps, period, 0.5) >= steps ? scales[s] : 0;
     }
     if (stamps->scale == 0 || !cell_is_number(column->cells[0])) {
         const double step = (column->cells[steps] - column->cells[0]) / (double)steps;
-        if (step > 0 && step != 1 && steps_near(column, steps, step, 0.3) == steps) {
+        if (step > 0 && step != 1 && steps_near(column->cells, steps, step, 0.3) == steps) {
             return contradicts(self, (step > 1 ? 1e3 : 1) / step, err);
         }
         input_warn(self->source->input,
@@ -303,7 +306,7 @@ static void release(Recording *recording) {
 static bool start(TableSignal *self, Error *err) {
     Recording *recording = &self->recording;
     table_add_columns_of(&self->batch, &self->source->catalogue.streams[0]->table);
-    if (!read_rows(self, FIRST_ROWS, err)) {
+    if (!read_rows(self, TELLING_ROWS, err)) {
         return false;
     }
     Track *track = recording_add_track(recording, recording->reader.options.rate, SAMPLE_FLOAT64);
