@@ -8,7 +8,7 @@ FLOORS := $(patsubst tests/bench/%.c,$(BUILD)/bench/%,$(wildcard tests/bench/*.c
 .PHONY: bench
 
 bench: all $(FLOORS) | $(filter .peers/%,$(BENCH_PYTHON))
-	PECK_BUILD="$(abspath $(BUILD))" $(BENCH_PYTHON) tests/bench/run.py $(AREAS)
+	MAKEFLAGS= PECK_BUILD="$(abspath $(BUILD))" $(BENCH_PYTHON) tests/bench/run.py $(AREAS)
 
 .peers/bin/python:
 	@$(call conda_install,.peers,python scipy numba pandas mne-base msgpack-python pyzmq)

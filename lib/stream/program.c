@@ -40,19 +40,13 @@ static void out_of_memory(void) {
 static bool parse(const Program *program, Stage *stage, int argc, char **argv, bool *answered,
                   Error *err) {
     const Option input[] = {
-        {.name = "input",
-         .letter = 'i',
-         .value = "FROM",
-         .text = &stage->input,
-         .help = "a file or ZeroMQ endpoint to read instead of standard input"},
+        {"input", "FROM", "a file or ZeroMQ endpoint to read instead of standard input",
+         .letter = 'i', .text = &stage->input},
         {0},
     };
     const Option output[] = {
-        {.name = "output",
-         .letter = 'o',
-         .value = "TO",
-         .text = &stage->output,
-         .help = "a file or ZeroMQ endpoint to write instead of standard output"},
+        {"output", "TO", "a file or ZeroMQ endpoint to write instead of standard output",
+         .letter = 'o', .text = &stage->output},
         {0},
     };
     OptionSet set = {.usage = program->usage};
