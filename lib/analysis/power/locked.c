@@ -10,7 +10,7 @@ static const struct {
     const char *text;
 } warnings[] = {
     {POWER_OUTSIDE, "lie outside the recording; times must be in seconds on its clock"},
-    {POWER_NO_CLOCK, "could be on any of the recording's clocks; give them a " CLOCK_COLUMN},
+    {POWER_NO_CLOCK, "lie on none or several of the recording's clocks; give them a " CLOCK_COLUMN},
     {POWER_LATE, "came after their samples had gone; raise --history"},
     {POWER_BAD_SAMPLES, "meet samples that are NaN or infinite; --per-channel shows where"},
 };
