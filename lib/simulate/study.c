@@ -19,7 +19,7 @@ typedef struct {
 } Simulation;
 
 static int64_t session_count(const Study *study) {
-    return (study->trials + study->session_trials - 1) / study->session_trials;
+    return (int64_t)ceil((double)study->trials / (double)study->session_trials);
 }
 
 bool study_prepare(Study *study, Stage *stage, Error *err) {

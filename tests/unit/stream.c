@@ -42,8 +42,8 @@ static bool read_memory(Receiver *receiver, void *bytes, size_t capacity, size_t
     return true;
 }
 
-static void close_receiver(Receiver *receiver, bool complete) {
-    (void)receiver, (void)complete;
+static void close_receiver(Receiver *receiver, const Error *failure) {
+    (void)receiver, (void)failure;
 }
 
 /* Columns of numbers, of one label, of mixed cells and of nothing. */
