@@ -35,8 +35,8 @@ AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 all: $(PROGRAMS) $(PAGES)
 
 setup:
-	tools/setup run $(if $(filter test check lint bench,$(MAKECMDGOALS)),test) \
-		$(if $(filter lint,$(MAKECMDGOALS)),lint)
+	@tools/setup run $(if $(filter test lint bench,$(MAKECMDGOALS)),test) \
+		$(filter lint,$(MAKECMDGOALS))
 
 clean:
 	rm -rf $(BUILD)

@@ -44,6 +44,7 @@ static bool is_member_of_earlier(Dictionary *seen, Names *firsts, Operand operan
     const size_t number = dictionary_add(seen, key, sizeof key);
     if (number >= firsts->count) {
         names_add(firsts, operand.address);
+        return false;
     }
     return firsts->items[number] != operand.address;
 }

@@ -22,16 +22,20 @@ void buffer_add_text(Buffer *buffer, const char *text) {
     buffer_add(buffer, text, strlen(text));
 }
 
-void buffer_printf(Buffer *buffer, const char *format, ...) {
+void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments) {
     OWNED char *text = NULL;
-    va_list arguments;
-    va_start(arguments, format);
     int size = vasprintf(&text, format, arguments);
-    va_end(arguments);
     if (size < 0) {
         memory_exhausted();
     }
     buffer_add(buffer, text, (size_t)size);
+}
+
+void buffer_printf(Buffer *buffer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(buffer, format, arguments);
+    va_end(arguments);
 }
 
 const char *buffer_text(Buffer *buffer) {

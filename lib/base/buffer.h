@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 
 typedef struct {
@@ -16,6 +17,8 @@ char *buffer_room(Buffer *buffer, size_t size);
 void buffer_add(Buffer *buffer, const void *bytes, size_t size);
 void buffer_add_text(Buffer *buffer, const char *text);
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 /* The contents followed by a NUL, valid until the buffer changes. */
 const char *buffer_text(Buffer *buffer);
 void buffer_free(Buffer *buffer);

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { JOINED_LENGTH = 400 };
@@ -29,15 +28,12 @@ const char *intern(const char *text) {
 }
 
 const char *intern_format(const char *format, ...) {
-    OWNED char *text = NULL;
+    OWNED_BY(buffer_free) Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    int size = vasprintf(&text, format, arguments);
+    buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    if (size < 0) {
-        memory_exhausted();
-    }
-    return intern(text);
+    return intern(buffer_text(&text));
 }
 
 void names_add(Names *names, const char *name) {
