@@ -11,6 +11,7 @@
 typedef struct {
     const msgpack_object *map;
     const char *bad;
+    size_t limit; /* that the bad field is over, if that is its fault */
 } Fields;
 
 static bool spells(const msgpack_object *object, const char *text) {
@@ -24,7 +25,17 @@ static void require(Fields *fields, const char *key, bool valid) {
     }
 }
 
+static void require_within(Fields *fields, const char *key, uint64_t size, size_t limit) {
+    if (size > limit && !fields->bad) {
+        fields->bad = key;
+        fields->limit = limit;
+    }
+}
+
 static bool check(const Fields *fields, Error *err) {
+    if (fields->limit > 0) {
+        return FAIL(err, "a frame's '%s' is over the limit of %zu", fields->bad, fields->limit);
+    }
     return !fields->bad || FAIL(err, "a frame's '%s' is absent or wrong", fields->bad);
 }
 
@@ -55,13 +66,13 @@ static bool flag_field(Fields *fields, const char *key) {
 
 static int64_t integer_field(Fields *fields, const char *key, int64_t max) {
     uint64_t integer = field(fields, key, MSGPACK_OBJECT_POSITIVE_INTEGER).u64;
-    require(fields, key, integer <= (uint64_t)max);
+    require_within(fields, key, integer, (size_t)max);
     return fields->bad ? 0 : (int64_t)integer;
 }
 
 static msgpack_object_array array_field(Fields *fields, const char *key, size_t max) {
     msgpack_object_array array = field(fields, key, MSGPACK_OBJECT_ARRAY).array;
-    require(fields, key, array.size <= max);
+    require_within(fields, key, array.size, max);
     return fields->bad ? (msgpack_object_array){0} : array;
 }
 
@@ -244,7 +255,7 @@ bool decode_rows(const msgpack_object *object, size_t column_count, Table *table
     int64_t most = MAX_BATCH_CELLS / (column_count > 0 ? (int64_t)column_count : 1);
     size_t count = (size_t)integer_field(&fields, "count", most);
     require(&fields, "count", count > 0);
-    msgpack_object_array data = array_field(&fields, "data", column_count);
+    msgpack_object_array data = array_field(&fields, "data", SIZE_MAX);
     require(&fields, "data", data.size == column_count);
     size_t first = table_extend(table, fields.bad ? 0 : count, column_count);
     for (size_t c = 0; c < data.size && !fields.bad; c++) {
