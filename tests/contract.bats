@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What every program promises, checked for each of them from one table.
+# shellcheck disable=SC2317 # `each` calls the functions that the tests define
 
 load common
 load links

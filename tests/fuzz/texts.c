@@ -1,0 +1,102 @@
+/* The parsers of what users type, and of the small files that they name. */
+#include "base/memory.h"
+#include "cli/value.h"
+#include "fuzz.h"
+#include "plot/html.h"
+#include "simulate/protocol.h"
+#include "stream/socket/endpoint.h"
+#include "table/expression.h"
+
+enum { ROWS = 6 };
+
+static void fill_awkward_table(Table *table) {
+    const Cell columns[][ROWS] = {
+        {1, 1, 2, 2, 1, CELL_MISSING},
+        {0, -1.5, 0x1p63, -INFINITY, 1e-310, CELL_MISSING},
+        {cell_label("left 12"), cell_label(""), cell_label("é*"), 3, -0.0, CELL_MISSING},
+    };
+    table_add_column(table, "run", "");
+    table_add_column(table, "x", "s");
+    table_add_column(table, "label", "");
+    table_add_rows(table, ROWS);
+    for (size_t c = 0; c < COUNT_OF(columns); c++) {
+        memcpy(table->columns[c].cells, columns[c], sizeof columns[c]);
+    }
+}
+
+void fuzz_expression(Bytes input) {
+    OWNED char *text = text_of(input);
+    OWNED_BY(table_free) Table table = {0};
+    fill_awkward_table(&table);
+    const Names by = {.count = 1, .items = (const char *[]){"run"}};
+    Cell results[ROWS];
+    Error err;
+    Expression *expression = expression_compile(text, &table, &err);
+    if (expression && expression_group(expression, &table, &by, &err) &&
+        expression_evaluate(expression, &table, results, &err) &&
+        expression_select(expression, &table, &err)) {
+        assert(expression_unit(expression, &table) != NULL);
+        for (size_t row = 0; row < ROWS; row++) {
+            assert(cell_text(results[row], (char[NUMBER_TEXT_SIZE]){0}) != NULL);
+        }
+    }
+    expression_free(expression);
+}
+
+void fuzz_protocol(Bytes input) {
+    OWNED char *text = text_of(input);
+    OWNED_BY(protocol_free) Protocol protocol = {0};
+    Error err;
+    if (protocol_parse(&protocol, text, &err)) {
+        assert(protocol.phase_count > 0 && protocol.phases[0].trials.count > 0);
+    }
+}
+
+/* The text as each kind of value, as a cell, and as the place of a socket, which is not opened. */
+void fuzz_option(Bytes input) {
+    OWNED char *text = text_of(input);
+    OWNED_BY(names_free) Names list = {0};
+    Numbers numbers = {0};
+    const Option options[] = {
+        {"integer", "N", "", .integer = &(int64_t){0}},
+        {"number", "X", "", .number = &(double){0}, .positive = true},
+        {"interval", "A,B", "", .interval = &(Interval){0}},
+        {"numbers", "A,...", "", .numbers = &numbers, .min = -1, .max = 1e6},
+        {"list", "NAMES", "", .list = &list},
+        {"choice", "one|two", "", .choice = &(unsigned){0}},
+    };
+    Error err;
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        const bool stored = option_store(&options[i], text, &err);
+        assert(stored || err.kind == ERROR_USAGE);
+    }
+    free(numbers.items);
+
+    const bool placed = endpoint_parse_place(&(Endpoint){.name = text}, &err);
+    assert(placed || err.kind == ERROR_USAGE);
+
+    const Cell cell = cell_parse(input.bytes, input.size);
+    if (isfinite(cell)) {
+        const double again = strtod(cell_text(cell, (char[NUMBER_TEXT_SIZE]){0}), NULL);
+        assert(again == cell);
+    }
+}
+
+void fuzz_keys(Bytes input) {
+    put_file("own.key", take_part(&input));
+    put_file("peers.pub", input);
+    OWNED_BY(keyring_free) Keyring keyring = {0};
+    const Names allowed = {.count = 1, .items = (const char *[]){"peers.pub"}};
+    Error err;
+    if (keyring_read(&keyring, "own.key", &allowed, &err)) {
+        assert(keyring_allows(&keyring, &keyring.allowed[0]));
+    }
+}
+
+void fuzz_report(Bytes input) {
+    put_file("part", input);
+    OWNED_BY(buffer_free) Buffer body = {0};
+    Error err;
+    const bool added = html_add_file(&body, "part", &err);
+    assert(added || body.size == 0);
+}
