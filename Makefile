@@ -35,7 +35,8 @@ AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 all: $(PROGRAMS) $(PAGES)
 
 setup:
-	@tools/setup run $(if $(filter test lint bench,$(MAKECMDGOALS)),test) \
+	@tools/setup run $(if $(filter test lint bench sanitize fuzz,$(MAKECMDGOALS)),test) \
+		$(if $(filter sanitize fuzz,$(MAKECMDGOALS)),sanitize) \
 		$(filter lint,$(MAKECMDGOALS))
 
 clean:

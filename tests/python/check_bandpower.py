@@ -177,7 +177,7 @@ def reasons():
     assert [x is not None for x in table["theta_power"]] == [x == "ok" for x in expected]
     assert np.flatnonzero(numbers(table, "gamma_power") > 0).tolist() == [0, 1, 2, 4, 5, 8, 10]
     status, said = complaint(AT, data)
-    assert status == 0 and "4 of 15 rows lie outside" in said and "1 of 15 rows could" in said
+    assert status == 0 and "4 of 15 rows lie outside" in said and "1 of 15 rows lie on" in said
 
 
 def bad_samples():
