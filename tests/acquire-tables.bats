@@ -167,6 +167,9 @@ reads() {
     [ "$(acquire --concat day{1,2,10,11}.csv | plot-export | column day | xargs)" = "1 2 10 11" ]
     [ "$(acquire day{11,10,2,1}.csv | plot-export | column day | xargs)" = "11 10 2 1" ]
     [ "$(acquire day10.csv ./day2.csv | plot-export | column day | xargs)" = "10 2" ]
+    cp day10.csv sub-10.csv
+    cp day2.csv sub-2.csv
+    [ "$(acquire sub-{10,2}.csv | plot-export | column sub | xargs)" = "10 2" ]
     cp day1.csv rate0.25.csv
     cp day2.csv rate0.5.csv
     [ "$(acquire rate*.csv | plot-export | column day | xargs)" = "1 2" ]

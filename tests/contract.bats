@@ -175,6 +175,7 @@ to() {
             head -c 150000 good.peck >&5
             if [ "$how" = TERM ]; then signal TERM program; else eventually interrupt; fi
             eventually stopped program
+            # shellcheck disable=SC2154 # links.bash keeps it
             if wait "${started[program]}"; then false; fi
             exec 5<&-
             unharmed
@@ -194,6 +195,7 @@ to() {
             eventually writing
             signal "$how" program
             eventually stopped program
+            # shellcheck disable=SC2154 # links.bash keeps it
             if wait "${started[program]}"; then false; fi
             unharmed
         done

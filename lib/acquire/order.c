@@ -35,7 +35,9 @@ static void add_member(Family *family, const char *path) {
         if (as_text != 0 || a_size != b_size) {
             family->deliberate |= as_text > 0;
             const bool fraction = b - path > 1 && b[-1] == '.' && isdigit((unsigned char)b[-2]);
-            if (family->pair[0] == NULL && !fraction &&
+            /* sub-10 is a subject in BIDS, and subjects have no order. */
+            const bool subject = b - path >= 4 && strncmp(b - 4, "sub-", 4) == 0;
+            if (family->pair[0] == NULL && !fraction && !subject &&
                 strtoull(a, NULL, 10) > strtoull(b, NULL, 10)) {
                 family->pair[0] = family->latest;
                 family->pair[1] = path;
