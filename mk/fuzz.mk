@@ -14,7 +14,8 @@ sanitize:
 	rm -rf "$(FINDINGS)" && mkdir -p "$(FINDINGS)"
 	PECK_SANITIZED=1 ASAN_OPTIONS='log_path="$(FINDINGS)/log"' UBSAN_OPTIONS=print_stacktrace=1 \
 		$(MAKE) BUILD=$(BUILD)/sanitize CC=clang CFLAGS='$(SANITIZED)' test; \
-		passed=$$?; ! grep -rh '' "$(FINDINGS)" && exit $$passed
+		status=$$?; \
+		grep -rhE -A 40 'ERROR|runtime error' "$(FINDINGS)" || exit $$status; exit 1
 
 fuzz: $(PROGRAMS)
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang $(BUILD)/fuzz/fuzz-targets \

@@ -9,7 +9,8 @@ here() {
     make -s -C "$PECK_ROOT" BUILD="$PECK_BUILD" "$@"
 }
 
-need_git() {
+can_rebuild() {
+    [ -z "${PECK_SANITIZED:-}" ] || skip "it builds a copy of its own, without the sanitizers"
     git -C "$PECK_ROOT" rev-parse HEAD >/dev/null 2>&1 || skip "this tree is not a git checkout"
 }
 
@@ -79,7 +80,7 @@ install_from() {
 }
 
 @test "the study runs when installed from the tarball" {
-    need_git
+    can_rebuild
     here dist
     tar -xf "$PECK_BUILD"/peck-*.tar.gz
     install_from peck-*
@@ -87,7 +88,7 @@ install_from() {
 }
 
 @test "the study runs when installed from a clone" {
-    need_git
+    can_rebuild
     git clone -q "file://$PECK_ROOT" 'a clone'
     install_from 'a clone'
     study_with "$PWD/usr"

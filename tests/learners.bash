@@ -20,6 +20,7 @@ mean_error() {
 # stays_flat LEARNER...: ten million trials all get an estimate, in no more memory than a million.
 stays_flat() {
     local trials
+    local -x ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=0
     for trials in 1000000 10000000; do
         simulate drift --trials "$trials" |
             /usr/bin/time -f %M -o "peak$trials" "$@" --keep estimate |

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# The limits that peck(7) states. Input at a limit is taken, and input past it is refused in one
-# line, both under a cap on memory and processor time.
+# The limits that peck(7) and peck-frames(5) state. Input at a limit is taken, and input past it is
+# refused in one line, both under a cap on memory and processor time.
 
 load common
 

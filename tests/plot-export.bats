@@ -143,7 +143,7 @@ check() {
 }
 
 @test "memory does not grow with a signal's length" {
-    export ASAN_OPTIONS=quarantine_size_mb=0
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=0
     for format in csv npy edf nwb gp; do
         for trials in 4 40; do
             simulate bandit --lfp --trials $trials --channels 4 |

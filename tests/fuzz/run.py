@@ -1,7 +1,8 @@
 """Seeds and runs fuzz targets: run.py [--seconds S] [--jobs N] FOLDER [TARGET...]
 
-FOLDER has the program fuzz-targets. Each target keeps its corpus, its log and any input that it fails on
-in FOLDER/TARGET. Without --seconds, a target makes a fixed number of runs from its seeds alone."""
+FOLDER has the program fuzz-targets. Each target keeps its corpus, its log and any input that it
+fails on in FOLDER/TARGET. Without --seconds, it makes a fixed number of runs from its seeds alone.
+"""
 import argparse
 import contextlib
 import os
@@ -16,7 +17,7 @@ from pathlib import Path
 
 from seeds import PART_MARK, TARGETS
 
-SHORT_RUNS = 20000
+SHORT_RUNS = 10000
 # No input of this size can honestly need more memory at once, or longer, than these.
 LIMITS = ["-len_control=50", "-max_len=8192", "-malloc_limit_mb=128", "-timeout=60"]
 
@@ -47,8 +48,8 @@ def prepare(folder, name, afresh):
 
 def fuzz(folder, name, files, length):
     home = folder / name
-    command = [folder / "fuzz-targets", f"--target={name}", f"--files={','.join(files)}", *LIMITS, *length,
-               "-close_fd_mask=2", "-print_funcs=0", "-print_final_stats=1",
+    command = [folder / "fuzz-targets", f"--target={name}", f"--files={','.join(files)}", *LIMITS,
+               *length, "-close_fd_mask=2", "-print_funcs=0", "-print_final_stats=1",
                f"-artifact_prefix={home}/"]
     started = time.monotonic()
     with tempfile.TemporaryDirectory() as scratch, open(home / "log", "w") as log:

@@ -107,7 +107,8 @@ def csv():
             (b"\xef\xbb\xbfsep=;\nA title;;\nrt (ms);side;\n1.234,5;Zo\xc3\xa9;\n0,5;-;\n", 0),
             (b"# note\nx\ty\n1\tTRUE\n2\t\n", 0), (b"a  b\n1   2\n3 4\n", 0),
             (b"rat|n\nZo\xe9|1\n", LATIN), ("a,b\n1,2\n".encode("utf-16"), 0),
-            (b"time,C3 (mV),C4\n0,1,2\n0.01,,4\n0.02,5,6\n", AS_SIGNAL), (b"1,2\n3,4\n", AS_SIGNAL)]:
+            (b"time,C3 (mV),C4\n0,1,2\n0.01,,4\n0.02,5,6\n", AS_SIGNAL),
+            (b"1,2\n3,4\n", AS_SIGNAL)]:
         Path("sub-1_a.csv").write_bytes(text)
         yield choices
 

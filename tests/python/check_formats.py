@@ -351,7 +351,8 @@ def exports():
 def promises():
     """Each header promises terabytes, and acquire may have 500 MB."""
     def small(source):
-        return f"ulimit -v 500000; acquire {source}"
+        # A sanitizer reserves terabytes of addresses for itself.
+        return f'[ "$PECK_SANITIZED" ] || ulimit -v 500000; acquire {source}'
 
     with open("a.npy", "wb") as file:
         np.lib.format.write_array_header_1_0(

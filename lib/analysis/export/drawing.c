@@ -12,7 +12,8 @@ enum { MAX_PAGE_CELLS = 1000000 };
 
 void drawing_start(Drawing *drawing, const FigureSettings *settings, const Table *columns,
                    const Signal *signal) {
-    *drawing = (Drawing){.settings = *settings, .envelope = {signal, settings->last}};
+    *drawing =
+        (Drawing){.settings = *settings, .envelope = {.signal = signal, .span = settings->last}};
     table_add_columns_of(&drawing->rows, columns);
     for (size_t c = 0; signal && c < signal->channel_count; c++) {
         names_add(&drawing->channels, signal->channels[c].name);
