@@ -58,6 +58,10 @@ check() {
     check xdf_damage
 }
 
+@test "a rate, gain or time that overflows is refused" {
+    check overflows
+}
+
 @test "NWB series are scaled and timed, however they are stored" {
     check nwb_series
 }

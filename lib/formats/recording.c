@@ -256,6 +256,23 @@ static void declare_tracks(Recording *recording) {
     }
 }
 
+/* A header's numbers can each be finite, and still overflow when they are divided or scaled. */
+static bool check_scales(const Reader *reader, Error *err) {
+    const Interval rates = {1e-6, 1e9}; /* Hz; within these, every sample's time is finite */
+    for (size_t i = 0; i < reader->catalogue.count; i++) {
+        const Signal *signal = &reader->catalogue.streams[i]->signal;
+        for (size_t c = 0; c < signal->channel_count; c++) {
+            const Channel *channel = &signal->channels[c];
+            if (!(signal->rate >= rates.from && signal->rate <= rates.to) ||
+                !isfinite(channel->gain + channel->offset)) {
+                return FAIL(err, "%s: channel %s has an impossible rate (%g Hz) or gain (%g)",
+                            reader->name, channel->name, signal->rate, channel->gain);
+            }
+        }
+    }
+    return true;
+}
+
 bool recording_start(Recording *recording, Error *err) {
     Reader *reader = &recording->reader;
     if (recording->main == NULL && !recording_choose(recording, err)) {
@@ -280,5 +297,5 @@ bool recording_start(Recording *recording, Error *err) {
     }
     reader->opening.main = reader->catalogue.streams[0]->name;
     recording->ended = recording->advance == NULL;
-    return true;
+    return check_scales(reader, err);
 }

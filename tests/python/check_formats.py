@@ -293,6 +293,19 @@ def xdf_damage():
     assert stretches(warned("acquire a.xdf", "damaged")["signal"]) == [(1, 5, 10), (1, 7, 10)]
     Path("a.xdf").write_bytes(start.replace(b"</name>", b"</nome>") + a)
     assert "XML" in refusal("acquire a.xdf", b"")
+    Path("a.xdf").write_bytes(XDF_START)
+    assert "no channels" in refusal("acquire a.xdf", b"")
+
+
+def overflows():
+    samples = noise(5, 1).astype("<i2")
+    make.brainvision("a", samples, channels=["C3,,1e308,mV"])
+    assert "gain (inf)" in refusal("acquire a.vhdr", b"")
+    make.brainvision("a", samples)
+    Path("a.vhdr").write_bytes(Path("a.vhdr").read_bytes().replace(b"=2000", b"=1e-320"))
+    assert "rate (inf Hz)" in refusal("acquire a.vhdr", b"")
+    make.probe("b.imec0.ap", noise(5, 2), rate=1e-300, firstSample=1e18)
+    assert "rate (1e-300 Hz)" in refusal("acquire b.imec0.ap.bin", b"")
 
 
 def nwb_series():

@@ -112,8 +112,8 @@ void feed_close(Feed *feed) {
 }
 
 bool feed_next_break(Feed *feed, const char *reason, bool ends, Frame *frame) {
-    for (FeedStream *stream = feed->streams; stream < feed->streams + feed->stream_count;
-         stream++) {
+    for (size_t i = 0; i < feed->stream_count; i++) {
+        FeedStream *stream = &feed->streams[i];
         const bool broken = stream->is_signal ? stream->in_stretch : ends && !stream->broken;
         if (!stream->ended && ((reason != NULL && broken) || ends)) {
             const bool gap = reason != NULL && broken;
