@@ -10,7 +10,7 @@ size_t table_add_column(Table *table, const char *name, const char *unit) {
     Cell *cells = NULL;
     RESIZE(cells, table->capacity);
     cells_fill(cells, table->row_count, CELL_MISSING);
-    RESIZE(table->columns, table->column_count + 1);
+    RESERVE(table->columns, table->column_capacity, table->column_count + 1);
     table->columns[table->column_count] = (Column){intern(name), intern(unit ? unit : ""), cells};
     return table->column_count++;
 }

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     size_t column_count;
     Column *columns; /* moves when columns are added */
+    size_t column_capacity;
     size_t row_count;
     size_t capacity;
     size_t rows_before; /* in earlier batches of the same stream */
