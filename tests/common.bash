@@ -11,6 +11,7 @@ export PATH=$PECK_BUILD/bin:$PATH
 export PYTHONPATH=$PECK_ROOT/tests/python
 export PYTHONDONTWRITEBYTECODE=1
 export BATS_TEST_TIMEOUT=300
+[ -z "${PECK_SANITIZED:-}" ] || BATS_TEST_TIMEOUT=1500
 # The makefiles under test must not take the options of the make that runs the tests.
 unset MAKEFLAGS MFLAGS MAKELEVEL
 
