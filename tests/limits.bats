@@ -55,6 +55,9 @@ limit() {
 @test "a signal has at most 16384 channels" {
     limit channels 16384 50 'channels.*limit of 16384'
     refuses 2 16384 "$(capped 50 'acquire --raw int16 --rate 1 --channel-count 16385 at.peck')"
+    head -c 32768 /dev/zero >wide.raw
+    bash -c "$(capped 100 'acquire --raw int16 --rate 1 --channel-count 16384 wide.raw | frames')" |
+        grep ' 16384 channels'
 }
 
 @test "a table has at most 16384 columns" {

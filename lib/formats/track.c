@@ -43,7 +43,7 @@ void track_add_channel(Track *track, Channel channel) {
     if (channel.name[0] == '\0') {
         channel.name = intern_format("ch%zu", stored->channel_count + 1);
     }
-    RESIZE(stored->channels, stored->channel_count + 1);
+    RESERVE(stored->channels, track->channel_capacity, stored->channel_count + 1);
     stored->channels[stored->channel_count++] = channel;
 }
 

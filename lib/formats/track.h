@@ -8,12 +8,13 @@ enum { BLOCK_BYTES = 256 << 10 };
 typedef struct Store Store;
 
 typedef struct {
-    const char *name; /* the source's own for this signal; NULL when it has none */
-    Store *store;     /* owned; NULL when the format offers the rows itself */
-    bool left_out;    /* by --stream */
-    Signal stored;    /* every channel, as the source has them */
-    Stream *stream;   /* the chosen channels; NULL when none is chosen */
-    size_t *picks;    /* for each chosen channel, its place among the stored */
+    const char *name;        /* the source's own for this signal; NULL when it has none */
+    Store *store;            /* owned; NULL when the format offers the rows itself */
+    bool left_out;           /* by --stream */
+    Signal stored;           /* every channel, as the source has them */
+    Stream *stream;          /* the chosen channels; NULL when none is chosen */
+    size_t *picks;           /* for each chosen channel, its place among the stored */
+    size_t channel_capacity; /* of `stored` */
     size_t block_rows;
     Interval time; /* that is wanted */
 

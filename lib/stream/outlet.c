@@ -89,6 +89,9 @@ static bool add_extent(Outlet *outlet, Extent extent, size_t size, size_t frame_
 }
 
 static bool put_samples(Outlet *outlet, Stream *stream, const Frame *frame, Error *err) {
+    if (!isfinite(frame->block.origin)) {
+        return FAIL(err, "the time of '%s' overflows; its time stamps are damaged", frame->stream);
+    }
     size_t row_size = signal_row_size(frame->signal);
     Frame part = *frame;
     for (size_t done = 0; done < frame->block.count; done += part.block.count) {

@@ -306,6 +306,9 @@ def overflows():
     assert "rate (inf Hz)" in refusal("acquire a.vhdr", b"")
     make.probe("b.imec0.ap", noise(5, 2), rate=1e-300, firstSample=1e18)
     assert "rate (1e-300 Hz)" in refusal("acquire b.imec0.ap.bin", b"")
+    make.OpenEphys("c").stream("rig", noise(8, 1), 10, np.arange(8))
+    np.save("c/continuous/rig/sample_numbers.npy", [-1, -1, -1, -1, -np.inf] + [np.nan] * 3)
+    assert "time stamps are damaged" in refusal("acquire c", b"")
 
 
 def nwb_series():
