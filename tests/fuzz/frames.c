@@ -1,8 +1,9 @@
-/* The frame decoder, and the mender that stands before it on a tap. */
+/* The frame decoder, and what stands before it on a tap: the messages and the mender. */
 #include "base/memory.h"
 #include "fuzz.h"
 #include "stream/inlet.h"
 #include "stream/socket/mender.h"
+#include "stream/socket/message.h"
 
 typedef struct {
     Receiver receiver;
@@ -62,7 +63,8 @@ void fuzz_mender(Bytes input) {
     OWNED_BY(mender_free) Mender mender = {0};
     Error err;
     for (bool ok = true; ok && input.size > 0;) {
-        const Bytes frame = take_part(&input);
-        ok = mender_take(&mender, frame.bytes, frame.size, &err);
+        const Bytes part = take_part(&input);
+        const Message message = message_decode(part.bytes, part.size);
+        ok = message.kind != MESSAGE_DATA || mender_take(&mender, message.body, message.size, &err);
     }
 }

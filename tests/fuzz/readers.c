@@ -1,10 +1,12 @@
 /* The readers of acquire. Whatever one accepts must make a stream that the next stage accepts. */
 #include "acquire/merge.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "formats/live/plugin_message.h"
 #include "fuzz.h"
 
 #include <dlfcn.h>
+#include <signal.h>
 #include <stdio.h>
 
 typedef struct {
@@ -58,7 +60,7 @@ static void check_reader(Reader *reader) {
 }
 
 /* seeds.py names these bits too. */
-enum { AS_SIGNAL = 1, TIMED = 2, WORDS = 4, SHORT_BLOCKS = 8, TWICE = 16, LATIN = 32 };
+enum { AS_SIGNAL = 1, TIMED = 2, WORDS = 4, SHORT_BLOCKS = 8, TWICE = 16, LATIN = 32, FOLLOW = 64 };
 
 static ReadOptions options_of(unsigned choices) {
     return (ReadOptions){
@@ -66,7 +68,8 @@ static ReadOptions options_of(unsigned choices) {
         .gain = NAN,
         .block_ms = choices & SHORT_BLOCKS ? 3 : NAN,
         .encoding = choices & LATIN ? "WINDOWS-1252" : NULL,
-        .concat = choices & TWICE,
+        .concat = (choices & (TWICE | FOLLOW)) == TWICE,
+        .follow = choices & FOLLOW,
         .selection = {.timed = choices & TIMED, .time = {0.01, 1.5}, .words = choices & WORDS},
     };
 }
@@ -74,7 +77,14 @@ static ReadOptions options_of(unsigned choices) {
 void fuzz_reader(const char *format_name, const Names *files, Bytes input) {
     const Format *format = dlsym(RTLD_DEFAULT, intern_format("%s_format", format_name));
     assert(format != NULL && files->count > 0);
-    const ReadOptions options = options_of(take_choices(&input));
+    const bool follows = strstr(format_name, "growing") != NULL;
+    const ReadOptions options =
+        options_of(take_choices(&input) & (follows ? ~0U : ~(unsigned)FOLLOW));
+    /* After Ctrl-C a follower reads what is there, and waits for no more. */
+    if (follows && !interrupt_requested()) {
+        interrupt_watch();
+        raise(SIGINT);
+    }
     /* Otherwise every target would drift into the reader of text tables. */
     if (input.size == 0 ||
         !format->recognise((const unsigned char *)input.bytes, input.size, &options)) {

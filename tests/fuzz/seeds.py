@@ -14,7 +14,7 @@ import rig_files
 from recordings import noise
 
 PART_MARK = b"\n--part--\n"
-AS_SIGNAL, TIMED, WORDS, SHORT_BLOCKS, TWICE, LATIN = (1 << bit for bit in range(6))
+AS_SIGNAL, TIMED, WORDS, SHORT_BLOCKS, TWICE, LATIN, FOLLOW = (1 << bit for bit in range(7))
 TARGETS = {}
 
 
@@ -44,7 +44,7 @@ def frames():
 @target()
 def mender():
     for stream in streams():
-        packed = [msgpack.packb(frame) for frame in peck_stream.frames(stream)]
+        packed = [b"\1D" + bytes(16) + msgpack.packb(frame) for frame in peck_stream.frames(stream)]
         yield PART_MARK.join(packed[:2] + packed[3:])
 
 
@@ -77,7 +77,8 @@ def protocol():
 @target()
 def option():
     yield from (b"12", b"-0.5,1e3", b"1.7976931348623157e308", b"a, b", b"two", b"#N/A",
-                b"0.30000000000000004", b"tcp://localhost:5555", b"tcp://[::1]:1", b"ipc://rig")
+                b"0.30000000000000004", b"tcp://localhost:5555", b"tcp://[::1]:1", b"ipc://rig",
+                b"alpha=8,13", b"beta=gamma:1.2,5", b"decay=0.5", b"a-1_b-10.csv,a-1_b-2.csv")
 
 
 @target()
@@ -139,6 +140,17 @@ def nsx():
     recordings.nsx_21("a.ns2", noise(5, 2), [1, 129])
     recordings.nev("a.nev", EVENTS, nanovolts={1: 250})
     yield 0
+
+
+@target("a.ns2")
+def growing_nsx():
+    for major in 2, 3:
+        recordings.nsx("a.ns2", [(0, noise(5, 2)), (900, noise(4, 2))], major=major)
+        yield FOLLOW
+        recordings.nev("a.nev", EVENTS[:3], major)
+        yield FOLLOW | TIMED
+    recordings.nsx_21("a.ns2", noise(5, 2), [1, 129])
+    yield FOLLOW
 
 
 @target("a.nev")

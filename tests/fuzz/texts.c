@@ -1,4 +1,8 @@
 /* The parsers of what users type, and of the small files that they name. */
+#include "acquire/file_name.h"
+#include "acquire/order.h"
+#include "analysis/choice/settings.h"
+#include "analysis/power/settings.h"
 #include "base/memory.h"
 #include "cli/value.h"
 #include "fuzz.h"
@@ -52,6 +56,47 @@ void fuzz_protocol(Bytes input) {
     }
 }
 
+static void read_as_bands(const char *text) {
+    const Interval none = {NAN, NAN};
+    PowerSettings settings = {
+        .spectrum = none, .resolution = 1, .window = none, .baseline_window = none, .every = 1};
+    names_add(&settings.band_texts, text);
+    Error err;
+    const bool read = power_settings_complete(&settings, &err);
+    assert(read ? settings.bands[0].from > 0 : err.kind == ERROR_USAGE);
+    names_free(&settings.band_texts);
+    names_free(&settings.band_names);
+    free(settings.bands);
+}
+
+static void read_as_model(const char *text) {
+    const Names items = {.count = 1, .items = (const char *[]){text}};
+    const ChoiceSettings plain = {.rule = RULE_TWO_RATE,
+                                  .rates = {1, (double[]){0.5}},
+                                  .q0 = "0",
+                                  .beta_max = NAN,
+                                  .reward_scale = NAN};
+    ChoiceSettings settings[] = {plain, plain};
+    settings[0].fix = settings[1].priors = items;
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        Specification specification;
+        Error err;
+        const bool read = specify(&settings[i], 2, &(Interval){0, 1}, &specification, &err);
+        assert(read || err.kind == ERROR_USAGE);
+    }
+}
+
+static void read_as_paths(const char *text) {
+    OWNED_BY(names_free) Names paths = {0};
+    OWNED_BY(names_free) Names keys = {0};
+    OWNED_BY(names_free) Names values = {0};
+    names_split(&paths, text, ',');
+    file_name_parts(paths.items[0], &keys, &values);
+    Error err;
+    const bool ordered = order_check(&paths, &err);
+    assert(keys.count == values.count && (ordered || paths.count > 1));
+}
+
 /* The text as each kind of value, as a cell, and as the place of a socket, which is not opened. */
 void fuzz_option(Bytes input) {
     OWNED char *text = text_of(input);
@@ -71,6 +116,9 @@ void fuzz_option(Bytes input) {
         assert(stored || err.kind == ERROR_USAGE);
     }
     free(numbers.items);
+    read_as_bands(text);
+    read_as_model(text);
+    read_as_paths(text);
 
     const bool placed = endpoint_parse_place(&(Endpoint){.name = text}, &err);
     assert(placed || err.kind == ERROR_USAGE);
