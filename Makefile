@@ -14,7 +14,7 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPECK_VERSION='"$(V
 INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I hdf5))
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) -fno-math-errno -pthread $(CPPFLAGS) $(CFLAGS)
 # With --as-needed, a program loads only those of these that it calls.
-LIBRARIES := -lmsgpackc -lfftw3 -lgsl -lgslcblas -lcsv -ljansson -lm -ldl
+LIBRARIES := -lmsgpackc -lfftw3 -lgsl -lgslcblas -lcsv -lm -ldl
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

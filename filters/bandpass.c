@@ -1,6 +1,7 @@
 /* bandpass: a Butterworth high-pass, low-pass or band-pass filter. */
 #include "analysis/signal/channels.h"
 #include "analysis/signal/transform_steps.h"
+#include "base/memory.h"
 #include "stream/filter.h"
 
 static double low;
@@ -32,10 +33,10 @@ static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
                                 err)) {
         return false;
     }
-    Sections sections = {0};
+    OWNED_BY(sections_free) Sections sections = {0};
     Interval band = {isnan(low) ? 0 : low / in->rate, isnan(high) ? 0.5 : high / in->rate};
     butterworth_add_pass(&sections, (int)order, band);
-    return transform_use_sections(sections, zero_phase, in, out, err);
+    return transform_use_sections(&sections, zero_phase, in, out, err);
 }
 
 static const Filter filter = {

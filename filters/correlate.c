@@ -47,11 +47,7 @@ static bool report_is_due(size_t rows) {
 static bool report(Stage *stage, Error *err) {
     Table *result = &correlations.result;
     inference_finish(&settings.inference, result);
-    if (!stage_put_rows(stage, stage_prefixed(stage, "correlations"), result, err)) {
-        return false;
-    }
-    table_drop_rows(result, result->row_count);
-    return true;
+    return stage_move_rows(stage, stage_prefixed(stage, "correlations"), result, err);
 }
 
 static bool flow(Stage *stage, Table *table, Error *err) {

@@ -34,7 +34,7 @@ static bool setup(Stage *stage, Error *err) {
 static bool place_formula(const Stage *stage, Table *table, Formula *formula, Error *err) {
     const char *name = stage_prefixed(stage, formula->name);
     const char *unit = intern(expression_unit(formula->expression, table));
-    if (!table_has(table, name, &formula->column) || table->columns[formula->column].name != name) {
+    if (!table_has_exactly(table, name, &formula->column)) {
         formula->column = table_add_column(table, name, unit);
         return true;
     }

@@ -1,6 +1,7 @@
 /* notch: removes mains hum with narrow Butterworth band-stop filters. */
 #include "analysis/signal/channels.h"
 #include "analysis/signal/transform_steps.h"
+#include "base/memory.h"
 #include "stream/filter.h"
 
 /* Of the low-pass prototype, so that each band-stop has four poles. */
@@ -40,12 +41,12 @@ static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
     if (!signal_check_frequency(in, "the notch", mains + width / 2, false, err)) {
         return false;
     }
-    Sections sections = {0};
+    OWNED_BY(sections_free) Sections sections = {0};
     for (int k = 1; k * mains <= ceiling && k * mains + width / 2 < in->rate / 2; k++) {
         Interval band = {(k * mains - width / 2) / in->rate, (k * mains + width / 2) / in->rate};
         butterworth_add_stop(&sections, ORDER, band);
     }
-    return transform_use_sections(sections, zero_phase, in, out, err);
+    return transform_use_sections(&sections, zero_phase, in, out, err);
 }
 
 static const Filter filter = {

@@ -23,10 +23,6 @@ static const Option options[] = {
     {0},
 };
 
-static const char *const columns[] = {"channel", "role", "unit",          "rate", "seconds",
-                                      "mean",    "sd",   "min",           "max",  "flat",
-                                      "clipped", "bad",  "quality_status"};
-
 static bool setup(Stage *stage, Error *err) {
     (void)err;
     stage->pass_signal = keep_signal;
@@ -69,7 +65,7 @@ static const char *verdict(Findings found) {
 static void add_channel(Table *table, const Channel *channel, Findings found) {
     double ends[] = {found.min * channel->gain + channel->offset,
                      found.max * channel->gain + channel->offset};
-    const Cell cells[COUNT_OF(columns)] = {
+    const Cell cells[] = {
         cell_label(channel->name),
         cell_label(channel->auxiliary ? "auxiliary" : "neural"),
         *channel->unit ? cell_label(channel->unit) : CELL_MISSING,
@@ -90,9 +86,9 @@ static void add_channel(Table *table, const Channel *channel, Findings found) {
 static bool drain(Stage *stage, Table *unused, Error *err) {
     (void)unused;
     OWNED_BY(table_free) Table table = {0};
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        table_add_column(&table, columns[i], "");
-    }
+    table_add_columns(
+        &table, "channel,role,unit,rate,seconds,mean,sd,min,max,flat,clipped,bad,quality_status",
+        NULL);
     for (size_t c = 0; c < surveyed->channel_count; c++) {
         add_channel(&table, &surveyed->channels[c], survey_findings(survey, c));
     }

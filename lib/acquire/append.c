@@ -180,9 +180,7 @@ void appender_complete(Appender *appender, bool names_files) {
 static void fill_constants(const Appender *appender, const char *path, Route *route) {
     const size_t count = route->to->table.column_count;
     RESIZE(route->constants, count);
-    for (size_t i = 0; i < count; i++) {
-        route->constants[i] = CELL_MISSING;
-    }
+    cells_fill(route->constants, count, CELL_MISSING);
     if (appender->numbers_sessions) {
         route->constants[SESSION_COLUMN] = (Cell)appender->setting.session;
     }
@@ -191,8 +189,7 @@ static void fill_constants(const Appender *appender, const char *path, Route *ro
     file_name_parts(path, &keys, &values);
     for (size_t i = 0, k; i < keys.count; i++) {
         if (names_find(&appender->file_keys, keys.items[i], &k)) {
-            route->constants[route->file_columns[k]] =
-                cell_parse(values.items[i], strlen(values.items[i]));
+            route->constants[route->file_columns[k]] = cell_of_text(values.items[i]);
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "acquire/file_name.h"
 
 #include "base/memory.h"
+#include "base/path.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -8,8 +9,7 @@
 void file_name_parts(const char *path, Names *keys, Names *values) {
     names_add(keys, intern("file"));
     names_add(values, intern(path));
-    const char *slash = strrchr(path, '/');
-    const char *name = slash != NULL ? slash + 1 : path;
+    const char *name = path_last(path);
     const char *dot = strrchr(name, '.');
     OWNED_BY(names_free) Names parts = {0};
     names_split(&parts, dot != NULL ? intern_bytes(name, (size_t)(dot - name)) : name, '_');

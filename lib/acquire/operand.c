@@ -2,6 +2,7 @@
 
 #include "base/dictionary.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "formats/members.h"
 
 #include <ctype.h>

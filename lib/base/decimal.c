@@ -3,7 +3,7 @@
 #include <float.h>
 #include <stdint.h>
 
-enum { EXACT_DIGITS = 15, MOST_DIGITS = 19 };
+enum { MOST_DIGITS = 19 };
 
 static const double powers_of_ten[MOST_DIGITS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
                                                       1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
@@ -36,7 +36,7 @@ bool decimal_read(const char *text, size_t size, char mark, double *value) {
         places = (size_t)(end - stop) - 1;
         stop = read_digits(stop + 1, end, &digits);
     }
-    if (stop != end || whole == 0 || whole + places > (places > 0 ? MOST_DIGITS : EXACT_DIGITS)) {
+    if (stop != end || whole == 0 || whole + places > (places > 0 ? MOST_DIGITS : DBL_DIG)) {
         return false;
     }
     if (digits < UINT64_C(1) << DBL_MANT_DIG) {

@@ -1,7 +1,8 @@
 /* Heavy libraries are loaded when first needed, so that other runs do not pay for them.
  *
- *     static struct { DYNAMIC_FIELD(zmq_bind); } zmq;
- *     const DynamicSymbol symbols[] = {DYNAMIC_SYMBOL(zmq, zmq_bind)};
+ *     #define ZEROMQ_SYMBOLS(X) X(zmq_bind) X(zmq_close)
+ *     static struct { ZEROMQ_SYMBOLS(DYNAMIC_FIELD) } zmq;
+ *     ... DYNAMIC_LOAD(zmq, ZEROMQ_SYMBOLS, "libzmq.so.5", err) ... zmq.zmq_close(socket);
  */
 #pragma once
 
@@ -9,14 +10,11 @@
 
 #include <stddef.h>
 
-typedef struct {
-    const char *name;
-    void *slot; /* the address of the pointer to fill in */
-} DynamicSymbol;
+#define DYNAMIC_FIELD(symbol) __typeof__(&(symbol)) symbol;
+#define DYNAMIC_NAME(symbol) #symbol,
 
-#define DYNAMIC_FIELD(symbol) __typeof__(&(symbol)) symbol
-#define DYNAMIC_SYMBOL(table, symbol)                                                              \
-    { #symbol, &(table).symbol }
+/* Fills in a structure that has a DYNAMIC_FIELD for each symbol, unless it is already filled. */
+#define DYNAMIC_LOAD(table, SYMBOLS, library, err)                                                 \
+    dynamic_load(&(table), (const char *const[]){SYMBOLS(DYNAMIC_NAME) NULL}, library, err)
 
-CHECKED bool dynamic_load(const char *library, const DynamicSymbol *symbols, size_t count,
-                          Error *err);
+CHECKED bool dynamic_load(void *table, const char *const *symbols, const char *library, Error *err);

@@ -2,11 +2,8 @@
 
 Hdf5 hdf5;
 
-#define HDF5_SYMBOL(symbol) DYNAMIC_SYMBOL(hdf5, symbol),
-
 bool hdf5_load(Error *err) {
-    const DynamicSymbol symbols[] = {EACH_HDF5_SYMBOL(HDF5_SYMBOL)};
-    if (!dynamic_load(HDF5_LIBRARY, symbols, COUNT_OF(symbols), err)) {
+    if (!DYNAMIC_LOAD(hdf5, HDF5_SYMBOLS, HDF5_LIBRARY, err)) {
         return false;
     }
     /* Its clean-up at exit crashes on a file that a full disk kept from closing. */

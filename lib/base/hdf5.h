@@ -13,60 +13,59 @@
 #define H5CHECK
 #define H5OPEN
 
-#define EACH_HDF5_SYMBOL(SYMBOL)                                                                   \
-    SYMBOL(H5dont_atexit)                                                                          \
-    SYMBOL(H5free_memory)                                                                          \
-    SYMBOL(H5open)                                                                                 \
-    SYMBOL(H5Acreate_by_name)                                                                      \
-    SYMBOL(H5Aget_space)                                                                           \
-    SYMBOL(H5Aget_type)                                                                            \
-    SYMBOL(H5Aopen_by_name)                                                                        \
-    SYMBOL(H5Aread)                                                                                \
-    SYMBOL(H5Awrite)                                                                               \
-    SYMBOL(H5Dcreate2)                                                                             \
-    SYMBOL(H5Dget_create_plist)                                                                    \
-    SYMBOL(H5Dget_num_chunks)                                                                      \
-    SYMBOL(H5Dget_offset)                                                                          \
-    SYMBOL(H5Dget_space)                                                                           \
-    SYMBOL(H5Dget_storage_size)                                                                    \
-    SYMBOL(H5Dget_type)                                                                            \
-    SYMBOL(H5Dopen2)                                                                               \
-    SYMBOL(H5Dread)                                                                                \
-    SYMBOL(H5Dwrite)                                                                               \
-    SYMBOL(H5Eset_auto2)                                                                           \
-    SYMBOL(H5Fcreate)                                                                              \
-    SYMBOL(H5Fget_name)                                                                            \
-    SYMBOL(H5Fopen)                                                                                \
-    SYMBOL(H5Gcreate2)                                                                             \
-    SYMBOL(H5Idec_ref)                                                                             \
-    SYMBOL(H5Lcreate_soft)                                                                         \
-    SYMBOL(H5Lexists)                                                                              \
-    SYMBOL(H5Lvisit)                                                                               \
-    SYMBOL(H5Pget_chunk)                                                                           \
-    SYMBOL(H5Pget_layout)                                                                          \
-    SYMBOL(H5Rcreate)                                                                              \
-    SYMBOL(H5Screate_simple)                                                                       \
-    SYMBOL(H5Sget_simple_extent_dims)                                                              \
-    SYMBOL(H5Sget_simple_extent_npoints)                                                           \
-    SYMBOL(H5Sselect_hyperslab)                                                                    \
-    SYMBOL(H5Tcopy)                                                                                \
-    SYMBOL(H5Tget_class)                                                                           \
-    SYMBOL(H5Tget_order)                                                                           \
-    SYMBOL(H5Tget_sign)                                                                            \
-    SYMBOL(H5Tget_size)                                                                            \
-    SYMBOL(H5Tis_variable_str)                                                                     \
-    SYMBOL(H5Tset_cset)                                                                            \
-    SYMBOL(H5Tset_size)                                                                            \
-    SYMBOL(H5T_C_S1_g)                                                                             \
-    SYMBOL(H5T_NATIVE_DOUBLE_g)                                                                    \
-    SYMBOL(H5T_NATIVE_FLOAT_g)                                                                     \
-    SYMBOL(H5T_NATIVE_INT16_g)                                                                     \
-    SYMBOL(H5T_NATIVE_INT32_g)                                                                     \
-    SYMBOL(H5T_STD_REF_OBJ_g)
+#define HDF5_SYMBOLS(X)                                                                            \
+    X(H5dont_atexit)                                                                               \
+    X(H5free_memory)                                                                               \
+    X(H5open)                                                                                      \
+    X(H5Acreate_by_name)                                                                           \
+    X(H5Aget_space)                                                                                \
+    X(H5Aget_type)                                                                                 \
+    X(H5Aopen_by_name)                                                                             \
+    X(H5Aread)                                                                                     \
+    X(H5Awrite)                                                                                    \
+    X(H5Dcreate2)                                                                                  \
+    X(H5Dget_create_plist)                                                                         \
+    X(H5Dget_num_chunks)                                                                           \
+    X(H5Dget_offset)                                                                               \
+    X(H5Dget_space)                                                                                \
+    X(H5Dget_storage_size)                                                                         \
+    X(H5Dget_type)                                                                                 \
+    X(H5Dopen2)                                                                                    \
+    X(H5Dread)                                                                                     \
+    X(H5Dwrite)                                                                                    \
+    X(H5Eset_auto2)                                                                                \
+    X(H5Fcreate)                                                                                   \
+    X(H5Fget_name)                                                                                 \
+    X(H5Fopen)                                                                                     \
+    X(H5Gcreate2)                                                                                  \
+    X(H5Idec_ref)                                                                                  \
+    X(H5Lcreate_soft)                                                                              \
+    X(H5Lexists)                                                                                   \
+    X(H5Lvisit)                                                                                    \
+    X(H5Pget_chunk)                                                                                \
+    X(H5Pget_layout)                                                                               \
+    X(H5Rcreate)                                                                                   \
+    X(H5Screate_simple)                                                                            \
+    X(H5Sget_simple_extent_dims)                                                                   \
+    X(H5Sget_simple_extent_npoints)                                                                \
+    X(H5Sselect_hyperslab)                                                                         \
+    X(H5Tcopy)                                                                                     \
+    X(H5Tget_class)                                                                                \
+    X(H5Tget_order)                                                                                \
+    X(H5Tget_sign)                                                                                 \
+    X(H5Tget_size)                                                                                 \
+    X(H5Tis_variable_str)                                                                          \
+    X(H5Tset_cset)                                                                                 \
+    X(H5Tset_size)                                                                                 \
+    X(H5T_C_S1_g)                                                                                  \
+    X(H5T_NATIVE_DOUBLE_g)                                                                         \
+    X(H5T_NATIVE_FLOAT_g)                                                                          \
+    X(H5T_NATIVE_INT16_g)                                                                          \
+    X(H5T_NATIVE_INT32_g)                                                                          \
+    X(H5T_STD_REF_OBJ_g)
 
-#define HDF5_FIELD(symbol) DYNAMIC_FIELD(symbol);
 typedef struct {
-    EACH_HDF5_SYMBOL(HDF5_FIELD)
+    HDF5_SYMBOLS(DYNAMIC_FIELD)
 } Hdf5;
 
 extern Hdf5 hdf5;

@@ -6,36 +6,20 @@
 
 #include <math.h>
 
-static struct {
-    DYNAMIC_FIELD(json_loadb);
-    DYNAMIC_FIELD(json_delete);
-    DYNAMIC_FIELD(json_object_get);
-    DYNAMIC_FIELD(json_array_size);
-    DYNAMIC_FIELD(json_array_get);
-    DYNAMIC_FIELD(json_string_value);
-    DYNAMIC_FIELD(json_number_value);
-    DYNAMIC_FIELD(json_object_iter);
-    DYNAMIC_FIELD(json_object_iter_next);
-    DYNAMIC_FIELD(json_object_iter_key);
-    DYNAMIC_FIELD(json_object_iter_value);
-    DYNAMIC_FIELD(json_dumps);
-} jansson;
+#define JANSSON_SYMBOLS(X)                                                                         \
+    X(json_loadb)                                                                                  \
+    X(json_delete) X(json_object_get) X(json_array_size) X(json_array_get) X(json_string_value)    \
+        X(json_number_value) X(json_object_iter) X(json_object_iter_next) X(json_object_iter_key)  \
+            X(json_object_iter_value) X(json_dumps) X(json_string)
+
+static struct { JANSSON_SYMBOLS(DYNAMIC_FIELD) } jansson;
+
+bool json_load(Error *err) {
+    return DYNAMIC_LOAD(jansson, JANSSON_SYMBOLS, JANSSON_LIBRARY, err);
+}
 
 json_t *json_parse(const void *text, size_t size, Error *err) {
-    const DynamicSymbol symbols[] = {DYNAMIC_SYMBOL(jansson, json_loadb),
-                                     DYNAMIC_SYMBOL(jansson, json_delete),
-                                     DYNAMIC_SYMBOL(jansson, json_object_get),
-                                     DYNAMIC_SYMBOL(jansson, json_array_size),
-                                     DYNAMIC_SYMBOL(jansson, json_array_get),
-                                     DYNAMIC_SYMBOL(jansson, json_string_value),
-                                     DYNAMIC_SYMBOL(jansson, json_number_value),
-                                     DYNAMIC_SYMBOL(jansson, json_object_iter),
-                                     DYNAMIC_SYMBOL(jansson, json_object_iter_next),
-                                     DYNAMIC_SYMBOL(jansson, json_object_iter_key),
-                                     DYNAMIC_SYMBOL(jansson, json_object_iter_value),
-                                     DYNAMIC_SYMBOL(jansson, json_dumps)};
-    if (jansson.json_loadb == NULL &&
-        !dynamic_load(JANSSON_LIBRARY, symbols, COUNT_OF(symbols), err)) {
+    if (!json_load(err)) {
         return NULL;
     }
     json_error_t error;
@@ -64,15 +48,21 @@ double json_as_number(const json_t *value) {
     return json_is_number(value) ? jansson.json_number_value(value) : NAN;
 }
 
-const char *json_as_text(const json_t *value) {
-    if (json_is_string(value)) {
-        return intern(jansson.json_string_value(value));
-    }
+static const char *dump(const json_t *value) {
     OWNED char *text = jansson.json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
     if (text == NULL) {
         memory_exhausted();
     }
     return intern(text);
+}
+
+const char *json_quote(const char *text) {
+    OWNED_BY(json_release) json_t *string = jansson.json_string(text);
+    return string != NULL ? dump(string) : NULL;
+}
+
+const char *json_as_text(const json_t *value) {
+    return json_is_string(value) ? intern(jansson.json_string_value(value)) : dump(value);
 }
 
 const json_t *json_member(const json_t *object, const char *key) {

@@ -5,6 +5,10 @@
 
 #include <jansson.h>
 
+CHECKED bool json_load(Error *err);
+/* After json_load. An interned JSON string, or NULL for a text that is not UTF-8. */
+const char *json_quote(const char *text);
+
 /* One document, for json_release to free. An error names the line. */
 CHECKED json_t *json_parse(const void *text, size_t size, Error *err);
 void json_release(json_t *const *document);

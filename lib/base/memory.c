@@ -28,6 +28,20 @@ void *memory_new(size_t count, size_t size) {
     return checked(calloc(size_max(count, 1), size));
 }
 
+void *memory_aligned(size_t count, size_t size) {
+    void *memory;
+    size_t total;
+    if (__builtin_mul_overflow(size_max(count, 1), size, &total) ||
+        posix_memalign(&memory, CACHE_LINE, total) != 0) {
+        memory_exhausted();
+    }
+    return memory;
+}
+
+void *memory_new_aligned(size_t count, size_t size) {
+    return memset(memory_aligned(count, size), 0, count * size);
+}
+
 void *memory_resize(void *array, size_t count, size_t size) {
     return checked(reallocarray(array, size_max(count, 1), size));
 }

@@ -1,5 +1,7 @@
 #include "base/number.h"
 
+#include "base/decimal.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +9,9 @@
 enum { LONGEST_NUMBER = 400 };
 
 bool number_parse(const char *text, size_t size, double *value) {
+    if (decimal_read(text, size, '.', value)) {
+        return true;
+    }
     char copy[LONGEST_NUMBER + 1];
     if (size == 0 || size > LONGEST_NUMBER) {
         return false;

@@ -3,7 +3,9 @@
 #include "base/buffer.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/scalar.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,10 +20,6 @@ static struct {
     size_t count;
     size_t capacity;
 } inputs;
-
-static bool same_file(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
 
 void output_protect(int input_fd) {
     struct stat file;
@@ -98,6 +96,21 @@ bool output_open(Output *output, const char *path, Error *err) {
 
 bool output_open_in_place(Output *output, const char *path, Error *err) {
     return open_output(output, path, true, err);
+}
+
+bool output_open_scratch(Output *output, const Output *beside, Error *err) {
+    const char *chosen = getenv("TMPDIR");
+    const char *folder = chosen && *chosen ? chosen : "/var/tmp";
+    const bool near = beside && beside->temporary;
+    OWNED_BY(buffer_free) Buffer path = {0};
+    buffer_printf(&path, "%s%s.XXXXXX%c", near ? beside->temporary : folder, near ? "" : "/peck",
+                  '\0');
+    *output = (Output){
+        .name = near ? beside->name
+                     : intern_format("a temporary file in %s (set TMPDIR to use another folder)",
+                                     folder),
+        .fd = mkostemp(path.bytes, O_CLOEXEC)};
+    return (output->fd >= 0 && unlink(path.bytes) == 0) || FAIL_SYSTEM(err, "%s", output->name);
 }
 
 bool output_failed(const Output *output, Error *err) {

@@ -22,6 +22,11 @@ CHECKED bool output_open(Output *output, const char *path, Error *err);
 /* For live captures, which must survive a crash. Refuses a regular file that holds anything. */
 CHECKED bool output_open_in_place(Output *output, const char *path, Error *err);
 
+/* A file without a name, which can be read back and goes with the process. It lies beside another
+ * output's file, or else in TMPDIR or /var/tmp, since /tmp is often memory. `beside` may be NULL.
+ */
+CHECKED bool output_open_scratch(Output *output, const Output *beside, Error *err);
+
 /* An iovec has no const form, although writing leaves the bytes alone. */
 static inline struct iovec output_part(const void *bytes, size_t size) {
     union {

@@ -23,6 +23,42 @@ const char *sample_type_name(SampleType type) {
     return types[type].name;
 }
 
+/* Inlined for each size of a lone sample, so that the copy is then one move. */
+static inline void copy_strided(char *to, size_t to_stride, const char *from, size_t from_stride,
+                                size_t count, size_t size) {
+    for (size_t i = 0; i < count; i++) {
+        memcpy(to + i * to_stride, from + i * from_stride, size);
+    }
+}
+
+void samples_gather(const void *rows, size_t row_count, size_t channel_count, size_t size,
+                    const size_t *chosen, size_t chosen_count, void *to) {
+    const size_t from_stride = channel_count * size;
+    const size_t to_stride = chosen_count * size;
+    for (size_t first = 0, count; first < chosen_count; first += count) {
+        /* Neighbours are copied together. */
+        for (count = 1;
+             first + count < chosen_count && chosen[first + count] == chosen[first] + count;) {
+            count++;
+        }
+        char *target = (char *)to + first * size;
+        const char *source = (const char *)rows + chosen[first] * size;
+        switch (count * size) {
+        case 2:
+            copy_strided(target, to_stride, source, from_stride, row_count, 2);
+            break;
+        case 4:
+            copy_strided(target, to_stride, source, from_stride, row_count, 4);
+            break;
+        case 8:
+            copy_strided(target, to_stride, source, from_stride, row_count, 8);
+            break;
+        default:
+            copy_strided(target, to_stride, source, from_stride, row_count, count * size);
+        }
+    }
+}
+
 #define CONVERT(stored_type)                                                                       \
     for (size_t i = 0; i < count; i++) {                                                           \
         stored_type stored;                                                                        \

@@ -1,6 +1,7 @@
 /* Arithmetic on vectors that C's operators lack. None of it treats NaN or infinity. */
 #pragma once
 
+#include "base/scalar.h"
 #include "base/simd.h"
 
 #include <math.h>
@@ -10,7 +11,7 @@ typedef uint64_t Words VECTOR_OF(32);
 
 /* How many vectors hold this many doubles. */
 VECTOR_INLINE size_t vectors_for(size_t count) {
-    return (count + DOUBLE_LANES - 1) / DOUBLE_LANES;
+    return divide_up(count, DOUBLE_LANES);
 }
 
 VECTOR_INLINE Doubles doubles_of(double value) {
@@ -38,8 +39,13 @@ VECTOR_INLINE void doubles_store(double *to, Doubles values, size_t count) {
     }
 }
 
+/* Each lane from `yes` where the mask is set, and from `no` elsewhere. */
 VECTOR_INLINE Doubles doubles_select(Longs mask, Doubles yes, Doubles no) {
     return (Doubles)((mask & (Longs)yes) | (~mask & (Longs)no));
+}
+
+VECTOR_INLINE Doubles doubles_magnitude(Doubles x) {
+    return (Doubles)((Longs)x & INT64_MAX);
 }
 
 VECTOR_INLINE Doubles doubles_max(Doubles a, Doubles b) {

@@ -1,11 +1,12 @@
 #include "base/text.h"
 
 #include "base/buffer.h"
-#include "base/dictionary.h"
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
+#include <strings.h>
 
 enum { JOINED_LENGTH = 400 };
 
@@ -39,6 +40,12 @@ const char *intern_format(const char *format, ...) {
 void names_add(Names *names, const char *name) {
     RESERVE(names->items, names->capacity, names->count + 1);
     names->items[names->count++] = intern(name);
+}
+
+void names_add_all(Names *names, const Names *more) {
+    for (size_t i = 0; i < more->count; i++) {
+        names_add(names, more->items[i]);
+    }
 }
 
 bool names_find(const Names *names, const char *name, size_t *index) {
@@ -83,4 +90,42 @@ const char *names_join(const Names *names) {
 void names_free(Names *names) {
     free(names->items);
     *names = (Names){0};
+}
+
+static const char *numbered(const char *name, size_t copy) {
+    return copy > 1 ? intern_format("%s_%zu", name, copy) : intern(name);
+}
+
+static bool is_taken(const Dictionary *taken, const char *name) {
+    return dictionary_find(taken, name, strlen(name), &(size_t){0});
+}
+
+/* The step doubles, so that thousands of columns with one name do not take quadratic time. */
+const char *name_unique(Dictionary *taken, const char *name) {
+    size_t last_taken = 0;
+    while (is_taken(taken, numbered(name, last_taken + 1))) {
+        size_t step = 1;
+        while (is_taken(taken, numbered(name, last_taken + 2 * step))) {
+            step *= 2;
+        }
+        last_taken += step;
+    }
+    const char *unique = numbered(name, last_taken + 1);
+    dictionary_add(taken, unique, strlen(unique));
+    return unique;
+}
+
+bool name_among(const char *name, const char *const *words) {
+    for (; *words != NULL; words++) {
+        if (strcasecmp(name, *words) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void text_disarm(char *text) {
+    for (; *text; text++) {
+        *text = iscntrl((unsigned char)*text) ? '?' : *text;
+    }
 }

@@ -2,6 +2,7 @@
  * and equal names are equal pointers. Main thread only. */
 #pragma once
 
+#include "base/dictionary.h"
 #include "base/error.h"
 
 #include <stddef.h>
@@ -22,6 +23,7 @@ typedef struct {
 } Names;
 
 void names_add(Names *names, const char *name);
+void names_add_all(Names *names, const Names *more);
 /* `index` may be NULL. */
 bool names_find(const Names *names, const char *name, size_t *index);
 /* Adds the parts of `text` between separators, without the spaces around them. */
@@ -29,3 +31,12 @@ void names_split(Names *names, const char *text, char separator);
 /* "a, b, c" for a message, ending in "..." when long; "none" when empty. */
 const char *names_join(const Names *names);
 void names_free(Names *names);
+
+/* `name`, or name_2, name_3... when that is taken. The result is interned, and now taken. */
+const char *name_unique(Dictionary *taken, const char *name);
+/* Whether `name` is one of the lower-case `words`, in any case. The list ends with NULL. */
+bool name_among(const char *name, const char *const *words);
+
+/* Puts ? for each control character, so that users' text cannot break a line or steer a terminal.
+ */
+void text_disarm(char *text);

@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
-#include <ctype.h>
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -24,12 +25,7 @@ void report_line(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    /* Quoted labels and file names must not break the line or steer the terminal. */
-    for (char *at = text; *at; at++) {
-        if (iscntrl((unsigned char)*at)) {
-            *at = '?';
-        }
-    }
+    text_disarm(text);
     report_progress_end();
     fprintf(stderr, "%s: %s\n", name, text);
 }

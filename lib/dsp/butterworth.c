@@ -10,6 +10,10 @@ typedef struct {
     double unity;
 } Shape;
 
+void sections_free(Sections *sections) {
+    free(sections->items);
+}
+
 static double complex section_response(Section section, double frequency) {
     double complex delay = cexp(-2 * M_PI * I * frequency);
     return (section.b0 + delay * (section.b1 + delay * section.b2)) /

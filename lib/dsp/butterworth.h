@@ -11,11 +11,13 @@ typedef struct {
     double a1, a2;
 } Section;
 
-/* Filters in series. Starts as {0}; the owner frees `items`. */
+/* Filters in series. Starts as {0}. */
 typedef struct {
     size_t count;
     Section *items;
 } Sections;
+
+void sections_free(Sections *sections);
 
 /* Frequencies are in cycles a sample. `order` is that of the low-pass prototype, so a filter with
  * two edges has twice as many poles. A passband from 0 is a low-pass, and one to 0.5 a high-pass.

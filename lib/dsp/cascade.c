@@ -1,6 +1,6 @@
 #include "dsp/cascade.h"
 
-#include "dsp/aligned.h"
+#include "base/memory.h"
 #include "dsp/grid.h"
 
 #include <float.h>
@@ -76,7 +76,7 @@ void cascade_restart(Cascade *cascade) {
 }
 
 void cascade_free(Cascade *cascade) {
-    free(cascade->sections.items);
+    sections_free(&cascade->sections);
     free(cascade->lanes);
     free(cascade->delays);
     free(cascade);

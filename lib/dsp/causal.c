@@ -2,7 +2,7 @@
  * noise that it passes. The tape holds that power, a track for each output and band. */
 #include "dsp/methods.h"
 
-#include "dsp/aligned.h"
+#include "base/memory.h"
 #include "dsp/cascade.h"
 #include "dsp/grid.h"
 
@@ -38,10 +38,8 @@ static Sections design(const MeterPlan *plan, size_t band) {
 }
 
 Reach causal_reach(const MeterPlan *plan, size_t band) {
-    Sections sections = design(plan, band);
-    Reach reach = {ceil(sections_settling(&sections, SETTLED)), 0};
-    free(sections.items);
-    return reach;
+    OWNED_BY(sections_free) Sections sections = design(plan, band);
+    return (Reach){ceil(sections_settling(&sections, SETTLED)), 0};
 }
 
 /* The integral of the squared gain, by the midpoint rule over the log of frequency, from far below
@@ -108,7 +106,7 @@ static void measure(Meter *meter, Windows windows, double *power) {
         Span window = {windows.starts[w], windows.starts[w] + windows.length};
         for (size_t track = 0; track < meter->tape.track_count; track++) {
             tape_read(&meter->tape, track, window, 0, self->window);
-            *power++ += doubles_sum(self->window, length) / (double)length;
+            *power++ += grid_sum(self->window, length) / (double)length;
         }
     }
 }
@@ -140,13 +138,12 @@ Meter *causal_new(const MeterPlan *plan) {
     self->filtered = NEW_ALIGNED(double, chunk *grid_width(channel_count));
     self->power = NEW(float, chunk);
     for (size_t band = 0; band < plan->band_count; band++) {
-        Sections sections = design(plan, band);
+        OWNED_BY(sections_free) Sections sections = design(plan, band);
         self->filters[band] = (BandFilter){
             .cascade = cascade_new(&sections, channel_count, NULL),
             .width = noise_width(&sections, meter_band_edges(plan, band), plan->rate),
             .settling = (size_t)causal_reach(plan, band).before,
         };
-        free(sections.items);
     }
     return &self->meter;
 }

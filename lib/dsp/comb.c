@@ -1,7 +1,7 @@
 #include "dsp/comb.h"
 
+#include "base/memory.h"
 #include "base/scalar.h"
-#include "dsp/aligned.h"
 
 #include <string.h>
 

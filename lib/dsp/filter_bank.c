@@ -143,7 +143,7 @@ static double share_of(const Range *range, const Term *term, Span part, int64_t 
         range->bad_before[part.first - term->reach] != range->bad_before[part.end + term->reach]) {
         return NAN;
     }
-    double sum = doubles_sum(range->fourier.signal + part.first, (size_t)span_length(part));
+    double sum = grid_sum(range->fourier.signal + part.first, (size_t)span_length(part));
     return fmax(sum, 0) * term->weight / (double)length;
 }
 

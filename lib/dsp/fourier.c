@@ -1,6 +1,6 @@
 #include "dsp/fourier.h"
 
-#include "dsp/aligned.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <string.h>

@@ -79,13 +79,13 @@ void grid_store(const double *grid, size_t count, Layout layout, void *samples) 
     }
 }
 
-VECTORISED double doubles_sum(const double *values, size_t count) {
+VECTORISED double grid_sum(const double *values, size_t count) {
     Doubles lanes = {0};
     size_t i = 0;
     for (; i + DOUBLE_LANES <= count; i += DOUBLE_LANES) {
         lanes += *(const Doubles *)(values + i);
     }
-    double sum = doubles_total(lanes);
+    double sum = doubles_sum(lanes);
     for (; i < count; i++) {
         sum += values[i];
     }

@@ -1,6 +1,6 @@
 #include "dsp/iir.h"
 
-#include "dsp/aligned.h"
+#include "base/memory.h"
 #include "dsp/cascade.h"
 #include "dsp/grid.h"
 

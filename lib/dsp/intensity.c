@@ -1,6 +1,6 @@
 #include "dsp/intensity.h"
 
-#include "dsp/aligned.h"
+#include "base/memory.h"
 #include "dsp/grid.h"
 
 #include <string.h>
@@ -176,7 +176,7 @@ VECTORISED static void add_pairs(Intensity *self, const double complex *spectrum
             real += product * (later_a * a + later_b * b);
             imaginary += product * (later_b * a - later_a * b);
         }
-        self->coefficients[d] += doubles_total(real) + I * doubles_total(imaginary);
+        self->coefficients[d] += doubles_sum(real) + I * doubles_sum(imaginary);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "dsp/reference.h"
 
+#include "base/memory.h"
 #include "base/scalar.h"
-#include "dsp/aligned.h"
 #include "dsp/grid.h"
 
 /* The roles of four channels. */
@@ -64,7 +64,7 @@ VECTORISED static void scale_and_average(const Reference *reference, size_t coun
             row[v] = value;
             sum += (Doubles)((Longs)value & self.lanes[v].gives);
         }
-        self.references[i] = doubles_total(sum) / (double)self.giver_count;
+        self.references[i] = doubles_sum(sum) / (double)self.giver_count;
     }
 }
 
@@ -81,7 +81,7 @@ VECTORISED static void find_medians(const Reference *reference, size_t count) {
             Exchange exchange = self.network[e];
             Doubles a = self.sorted[exchange.low];
             Doubles b = self.sorted[exchange.high];
-            self.sorted[exchange.low] = doubles_select(a < b, a, b);
+            self.sorted[exchange.low] = doubles_min(a, b);
             self.sorted[exchange.high] = doubles_select(a < b, b, a);
         }
         Doubles median =

@@ -1,6 +1,6 @@
 #include "dsp/survey.h"
 
-#include "dsp/aligned.h"
+#include "base/memory.h"
 #include "dsp/grid.h"
 
 #include <float.h>

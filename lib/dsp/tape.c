@@ -33,7 +33,7 @@ float tape_at(const Tape *tape, size_t track, int64_t row) {
 VECTORISED static void widen(const float *in, size_t count, double level, double *out) {
     size_t i = 0;
     for (; i + DOUBLE_LANES <= count; i += DOUBLE_LANES) {
-        *(Doubles *)(out + i) = doubles_of_floats(in + i) - level;
+        *(Doubles *)(out + i) = (Doubles){in[i], in[i + 1], in[i + 2], in[i + 3]} - level;
     }
     for (; i < count; i++) {
         out[i] = in[i] - level;

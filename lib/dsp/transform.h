@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/samples.h"
+#include "base/scalar.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -39,10 +40,6 @@ typedef struct {
 void *batch_extend(Batch *batch, size_t count);
 /* Returns the rows, and starts another batch in the same place. */
 Rows batch_take(Batch *batch);
-
-static inline size_t divide_up(size_t count, size_t divisor) {
-    return (count + divisor - 1) / divisor;
-}
 
 /* The floating type that holds every value of `type` exactly. */
 static inline SampleType layout_output_type(Layout layout) {

@@ -2,7 +2,7 @@
  * own mean. */
 #include "dsp/methods.h"
 
-#include "dsp/aligned.h"
+#include "base/memory.h"
 #include "dsp/grid.h"
 
 #include <complex.h>
@@ -23,7 +23,7 @@ typedef struct {
 } Welch;
 
 VECTORISED static void centre_and_taper(double *values, const double *taper, size_t count) {
-    double mean = doubles_sum(values, count) / (double)count;
+    double mean = grid_sum(values, count) / (double)count;
     size_t i = 0;
     for (; i + DOUBLE_LANES <= count; i += DOUBLE_LANES) {
         Doubles *lanes = (Doubles *)(values + i);
@@ -66,7 +66,7 @@ static void measure_window(Welch *self, Span window, size_t output, double *powe
     for (size_t band = 0; band < plan->band_count; band++) {
         size_t bins = (size_t)span_length(self->bins[band]);
         power[band] +=
-            doubles_sum(self->density + self->bins[band].first, bins) / (double)(bins * count);
+            grid_sum(self->density + self->bins[band].first, bins) / (double)(bins * count);
     }
 }
 

@@ -12,16 +12,6 @@
 
 enum { REPLAY_VALUES = 64 << 10 };
 
-bool capture_open(Capture *capture, const Output *beside, Error *err) {
-    const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/var/tmp";
-    const char *stem = beside->temporary ? beside->temporary : intern_format("%s/peck", folder);
-    OWNED_BY(buffer_free) Buffer path = {0};
-    buffer_printf(&path, "%s.XXXXXX%c", stem, '\0');
-    int fd = mkostemp(path.bytes, O_CLOEXEC);
-    capture->file = (Output){.name = beside->temporary ? beside->name : folder, .fd = fd};
-    return (fd >= 0 && unlink(path.bytes) == 0) || FAIL_SYSTEM(err, "%s", capture->file.name);
-}
-
 bool capture_add(Capture *capture, const Block *block, Error *err) {
     Block *last =
         capture->stretch_count > 0 ? &capture->stretches[capture->stretch_count - 1] : NULL;
@@ -74,21 +64,6 @@ bool capture_replay(const Capture *capture, size_t multiple,
         }
     }
     return true;
-}
-
-void channels_gather(const void *rows, size_t row_count, size_t channels, size_t size,
-                     const size_t *chosen, size_t chosen_count, char *to) {
-    for (size_t first = 0, count; first < chosen_count; first += count) {
-        /* Neighbours are copied together. */
-        for (count = 1;
-             first + count < chosen_count && chosen[first + count] == chosen[first] + count;) {
-            count++;
-        }
-        for (size_t row = 0; row < row_count; row++) {
-            memcpy(to + (row * chosen_count + first) * size,
-                   (const char *)rows + (row * channels + chosen[first]) * size, count * size);
-        }
-    }
 }
 
 bool capture_check_one_clock(const Capture *capture, const char *format, Error *err) {

@@ -57,21 +57,16 @@ static double stretch_end(const Capture *capture, size_t stretch) {
     return block_time(block, capture->signal, block->count);
 }
 
-static Cell cell_or(const Table *table, const char *name, size_t row, Cell otherwise) {
-    size_t column;
-    return table_has(table, name, &column) ? table->columns[column].cells[row] : otherwise;
-}
-
 static void annotate_events(Edf *edf, const Table *events) {
     const Capture *capture = edf->capture;
     double start = block_time(capture->stretches, capture->signal, 0);
     double end = stretch_end(capture, capture->stretch_count - 1);
     for (size_t row = 0; row < events->row_count; row++) {
-        double time = cell_or(events, "time", row, NAN);
+        double time = table_cell_or(events, "time", row, NAN);
         if (time >= start && time <= end &&
-            cell_or(events, CLOCK_COLUMN, row, 1) == (Cell)capture->stretches[0].clock) {
-            add_annotation(edf, time, cell_or(events, "duration", row, NAN),
-                           cell_name(cell_or(events, "label", row, CELL_MISSING)));
+            table_cell_or(events, CLOCK_COLUMN, row, 1) == (Cell)capture->stretches[0].clock) {
+            add_annotation(edf, time, table_cell_or(events, "duration", row, NAN),
+                           cell_name(table_cell_or(events, "label", row, CELL_MISSING)));
         }
     }
 }

@@ -15,13 +15,10 @@
 enum { LONGEST_NAME = 56 }; /* MATLAB allows 63 letters, and a number may have to follow */
 #define MOST_VALUES ((size_t)(INT32_MAX - 1024) / sizeof(double))
 
-static struct {
-    DYNAMIC_FIELD(Mat_CreateVer);
-    DYNAMIC_FIELD(Mat_VarCreate);
-    DYNAMIC_FIELD(Mat_VarWrite);
-    DYNAMIC_FIELD(Mat_VarFree);
-    DYNAMIC_FIELD(Mat_Close);
-} matio;
+#define MATIO_SYMBOLS(X)                                                                           \
+    X(Mat_CreateVer) X(Mat_VarCreate) X(Mat_VarWrite) X(Mat_VarFree) X(Mat_Close)
+
+static struct { MATIO_SYMBOLS(DYNAMIC_FIELD) } matio;
 
 typedef struct {
     mat_t *file;
@@ -29,8 +26,8 @@ typedef struct {
 } Workspace;
 
 typedef struct {
-    Capture times;
-    Capture values;
+    Output times;
+    Output values;
 } Matrices;
 
 static const char *variable_name(const char *column) {
@@ -98,7 +95,7 @@ static bool put_table(const Workspace *workspace, const Table *table, Error *err
     OWNED_BY(dictionary_free) Dictionary taken = {0};
     bool ok = true;
     for (size_t c = 0; ok && c < table->column_count; c++) {
-        const char *name = unique_name(&taken, variable_name(table->columns[c].name));
+        const char *name = name_unique(&taken, variable_name(table->columns[c].name));
         const Cell *cells = table->columns[c].cells;
         ok = cells_have_label(cells, table->row_count)
                  ? put_texts(workspace, name, cells, table->row_count, err)
@@ -110,9 +107,8 @@ static bool put_table(const Workspace *workspace, const Table *table, Error *err
 static bool convert(void *context, const Replay *part, Error *err) {
     Matrices *matrices = context;
     size_t size = part->block.count * sizeof(double);
-    return output_write(&matrices->times.file, part->times, size, err) &&
-           output_write(&matrices->values.file, part->values, size * part->signal->channel_count,
-                        err);
+    return output_write(&matrices->times, part->times, size, err) &&
+           output_write(&matrices->values, part->values, size * part->signal->channel_count, err);
 }
 
 /* matio wants a whole array at once. A mapped file gives it that, and can be paged out. */
@@ -142,27 +138,21 @@ static bool put_signal(const Workspace *workspace, const Capture *capture, Error
         units[c] = cell_label(signal->channels[c].unit);
     }
     Matrices matrices = {0};
-    bool ok =
-        capture_open(&matrices.times, workspace->output, err) &&
-        capture_open(&matrices.values, workspace->output, err) &&
-        capture_replay(capture, 1, convert, &matrices, err) &&
-        put_mapped(workspace, "data", channels, capture->row_count, &matrices.values.file, err) &&
-        put_mapped(workspace, "time", 1, capture->row_count, &matrices.times.file, err) &&
-        put_numbers(workspace, "rate", 1, 1, &signal->rate, err) &&
-        put_texts(workspace, "channels", names, channels, err) &&
-        put_texts(workspace, "units", units, channels, err);
-    capture_free(&matrices.times);
-    capture_free(&matrices.values);
+    bool ok = output_open_scratch(&matrices.times, workspace->output, err) &&
+              output_open_scratch(&matrices.values, workspace->output, err) &&
+              capture_replay(capture, 1, convert, &matrices, err) &&
+              put_mapped(workspace, "data", channels, capture->row_count, &matrices.values, err) &&
+              put_mapped(workspace, "time", 1, capture->row_count, &matrices.times, err) &&
+              put_numbers(workspace, "rate", 1, 1, &signal->rate, err) &&
+              put_texts(workspace, "channels", names, channels, err) &&
+              put_texts(workspace, "units", units, channels, err);
+    output_discard(&matrices.times);
+    output_discard(&matrices.values);
     return ok;
 }
 
 bool matlab_write(const Dataset *dataset, Output *output, Error *err) {
-    const DynamicSymbol symbols[] = {
-        DYNAMIC_SYMBOL(matio, Mat_CreateVer), DYNAMIC_SYMBOL(matio, Mat_VarCreate),
-        DYNAMIC_SYMBOL(matio, Mat_VarWrite),  DYNAMIC_SYMBOL(matio, Mat_VarFree),
-        DYNAMIC_SYMBOL(matio, Mat_Close),
-    };
-    if (!dynamic_load(MATIO_LIBRARY, symbols, COUNT_OF(symbols), err)) {
+    if (!DYNAMIC_LOAD(matio, MATIO_SYMBOLS, MATIO_LIBRARY, err)) {
         return false;
     }
     Workspace workspace = {

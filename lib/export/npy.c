@@ -91,7 +91,7 @@ static bool write_table(const Table *table, Output *output, Error *err) {
     for (size_t c = 0; c < table->column_count; c++) {
         widths[c] = text_width(table, c);
         buffer_add_text(&type, "(");
-        add_python_string(&type, unique_name(&taken, table->columns[c].name));
+        add_python_string(&type, name_unique(&taken, table->columns[c].name));
         buffer_printf(&type, ", '<%s'), ", widths[c] > 0 ? intern_format("U%zu", widths[c]) : "f8");
     }
     buffer_add_text(&type, "]");

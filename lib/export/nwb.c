@@ -64,7 +64,7 @@ static void add_column(Hierarchy *file, const char *path, const char *name, cons
 
 static bool has_times(const Table *table, const char *name) {
     size_t c;
-    return table_has(table, name, &c) && strcmp(table->columns[c].name, name) == 0 &&
+    return table_has_exactly(table, name, &c) &&
            !cells_have_label(table->columns[c].cells, table->row_count);
 }
 
@@ -84,10 +84,10 @@ static void add_table(Hierarchy *file, const char *name, const Table *table) {
     OWNED_BY(dictionary_free) Dictionary taken = {0};
     OWNED_BY(names_free) Names columns = {0};
     for (size_t i = 0; i < COUNT_OF(reserved); i++) {
-        unique_name(&taken, reserved[i]);
+        name_unique(&taken, reserved[i]);
     }
     for (size_t c = 0; c < table->column_count; c++) {
-        names_add(&columns, unique_name(&taken, nwb_name(table->columns[c].name)));
+        names_add(&columns, name_unique(&taken, nwb_name(table->columns[c].name)));
         add_column(file, path, columns.items[c], &table->columns[c], table->row_count);
     }
     if (is_trials && !table_has(table, "stop_time", NULL)) {

@@ -1,14 +1,11 @@
 #include "export/nwb_objects.h"
 
 #include "base/buffer.h"
-
-#include <sys/random.h>
+#include "base/entropy.h"
 
 const char *nwb_identifier(void) {
     uint16_t part[8] = {0};
-    if (getrandom(part, sizeof part, 0) != sizeof part) {
-        abort(); /* getrandom(2) promises that a request this small succeeds */
-    }
+    entropy_fill(part, sizeof part);
     return intern_format("%04x%04x-%04x-4%03x-%04x-%04x%04x%04x", part[0], part[1], part[2],
                          part[3] & 0xfff, (part[4] & 0x3fff) | 0x8000, part[5], part[6], part[7]);
 }

@@ -142,10 +142,10 @@ static bool write_part(void *context, const Replay *part, Error *err) {
     OWNED char *gathered = NEW(char, (rows * signal->channel_count * sizeof(double)));
     for (size_t s = 0; s < acquisition->count && !acquisition->file->failed; s++) {
         const NwbSeries *series = &acquisition->series[s];
-        channels_gather(series->scaled ? part->values : part->block.samples, rows,
-                        signal->channel_count,
-                        series->scaled ? sizeof(double) : sample_size(signal->type),
-                        series->channels, series->count, gathered);
+        samples_gather(series->scaled ? part->values : part->block.samples, rows,
+                       signal->channel_count,
+                       series->scaled ? sizeof(double) : sample_size(signal->type),
+                       series->channels, series->count, gathered);
         hierarchy_put_rows(acquisition->file, child(series, "data"), part->rows_before,
                            data_of(series, signal->type, rows, gathered));
     }
@@ -166,7 +166,7 @@ bool nwb_signal(Hierarchy *file, const char *name, const Capture *capture, Error
     OWNED NwbSeries *series = NEW(NwbSeries, signal->channel_count + 1);
     OWNED_BY(dictionary_free) Dictionary taken = {0};
     Acquisition acquisition = {file, capture, 0, series, NULL};
-    NwbSeries neural = {intern_format("/acquisition/%s", unique_name(&taken, nwb_name(name))), 0,
+    NwbSeries neural = {intern_format("/acquisition/%s", name_unique(&taken, nwb_name(name))), 0,
                         order, true, false};
     for (size_t c = 0; c < signal->channel_count; c++) {
         if (is_electrode(&signal->channels[c])) {
@@ -179,7 +179,7 @@ bool nwb_signal(Hierarchy *file, const char *name, const Capture *capture, Error
     }
     for (size_t c = 0, next = neural.count; c < signal->channel_count; c++) {
         if (!is_electrode(&signal->channels[c])) {
-            const char *own = unique_name(&taken, nwb_name(signal->channels[c].name));
+            const char *own = name_unique(&taken, nwb_name(signal->channels[c].name));
             order[next] = c;
             series[acquisition.count++] =
                 (NwbSeries){intern_format("/acquisition/%s", own), 1, &order[next++], false, false};

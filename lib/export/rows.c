@@ -1,9 +1,9 @@
 #include "export/rows.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 
 #include <csv.h>
-#include <jansson.h>
 
 enum { FLUSH_SIZE = 64 << 10 };
 
@@ -26,13 +26,6 @@ static const char *spell_delimited(const char *text) {
     return intern_bytes(quoted, csv_write(quoted, size, text, strlen(text)));
 }
 
-static const char *spell_json(const char *text) {
-    json_t *string = json_string(text);
-    OWNED char *quoted = json_dumps(string, JSON_ENCODE_ANY);
-    json_decref(string);
-    return quoted ? intern(quoted) : NULL;
-}
-
 static const struct {
     const char *(*spell)(const char *text); /* NULL for a text that the format cannot hold */
     const char *separator;
@@ -41,7 +34,7 @@ static const struct {
 } dialects[] = {
     [ROWS_CSV] = {spell_delimited, ",", "", "\n"},
     [ROWS_TSV] = {spell_delimited, "\t", "", "\n"},
-    [ROWS_JSON] = {spell_json, ",", "null", "}\n"},
+    [ROWS_JSON] = {json_quote, ",", "null", "}\n"},
     [ROWS_NUL] = {intern, "", "", ""},
 };
 
@@ -68,6 +61,9 @@ static const char *spell_label(RowWriter *writer, Cell label, Error *err) {
 }
 
 bool rows_start(RowWriter *writer, const Table *table, Error *err) {
+    if (writer->format == ROWS_JSON && !json_load(err)) {
+        return false;
+    }
     bool has_header = writer->format == ROWS_CSV || writer->format == ROWS_TSV;
     writer->keys = NEW(const char *, table->column_count);
     for (size_t c = 0; c < table->column_count; c++) {

@@ -2,15 +2,6 @@
 
 #include "base/memory.h"
 
-const char *unique_name(Dictionary *taken, const char *name) {
-    const char *candidate = intern(name);
-    size_t count = taken->count;
-    for (int copy = 2; dictionary_add(taken, candidate, strlen(candidate)) < count; copy++) {
-        candidate = intern_format("%s_%d", name, copy);
-    }
-    return candidate;
-}
-
 const char *companion_name(const char *stream, const char *name) {
     const char *dot = strrchr(stream, '.');
     return intern_format("%.*s%s", dot ? (int)(dot + 1 - stream) : 0, stream, name);

@@ -62,7 +62,7 @@ static Extent rows_at(const ArrayStore *self, const Handle *handle, size_t first
 static bool offer_planes(ArrayStore *self, Track *track, const Part *part, size_t first,
                          size_t count, Error *err) {
     /* Each channel costs a call, so a step takes enough of it to be worth one. */
-    enum { BYTES_PER_CALL = 8 << 10, MOST_BYTES = 8 << 20, CACHE_LINE = 64 };
+    enum { BYTES_PER_CALL = 8 << 10, MOST_BYTES = 8 << 20 };
     const Element element = self->layout.element;
     const size_t width = track->stream->signal.channel_count;
     const size_t step = size_min(MOST_BYTES, BYTES_PER_CALL * self->layout.channel_count);

@@ -1,6 +1,7 @@
 /* BrainVision: a text header, a file of markers, and bare samples. */
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "formats/array_store.h"
 #include "formats/fields.h"
 #include "formats/members.h"
@@ -153,7 +154,7 @@ static void add_marker(Recording *recording, const char *entry, size_t row_count
     const char *label = description[0] != '\0' ? description : type;
     events_add(&recording->events, (Event){.clock = 1,
                                            .time = row / rate,
-                                           .label = cell_parse(label, strlen(label)),
+                                           .label = cell_of_text(label),
                                            .duration = size > 1 ? size / rate : 0,
                                            .source = type});
 }

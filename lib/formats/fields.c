@@ -3,10 +3,8 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "base/text.h"
 
 #include <iconv.h>
-#include <strings.h>
 
 static const char *intern_trimmed(const char *text, size_t size) {
     while (size > 0 && text[size - 1] == ' ') {
@@ -70,24 +68,5 @@ const char *field_line(const unsigned char *bytes, size_t width) {
 
 Cell field_label(const unsigned char *bytes, size_t width) {
     const char *text = field_line(bytes, width);
-    return cell_parse(text, strlen(text));
-}
-
-const char *name_unique(Dictionary *taken, const char *name) {
-    const char *unique = intern(name);
-    size_t number;
-    for (size_t copy = 2; dictionary_find(taken, unique, strlen(unique), &number); copy++) {
-        unique = intern_format("%s_%zu", name, copy);
-    }
-    dictionary_add(taken, unique, strlen(unique));
-    return unique;
-}
-
-bool name_among(const char *name, const char *const *words) {
-    for (; *words != NULL; words++) {
-        if (strcasecmp(name, *words) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return cell_of_text(text);
 }

@@ -1,7 +1,7 @@
 /* The fields of file headers: little-endian integers at any address, and names of fixed width. */
 #pragma once
 
-#include "base/dictionary.h"
+#include "base/text.h"
 #include "table/cell.h"
 
 #include <stdint.h>
@@ -41,8 +41,3 @@ const char *field_text_utf16(const unsigned char *bytes, size_t width);
 const char *field_line(const unsigned char *bytes, size_t width);
 /* What that line means as a cell. */
 Cell field_label(const unsigned char *bytes, size_t width);
-
-/* `name`, or name_2, name_3... when that is taken. The result is interned, and now taken. */
-const char *name_unique(Dictionary *taken, const char *name);
-/* Whether `name` is one of the lower-case `words`, in any case. The list ends with NULL. */
-bool name_among(const char *name, const char *const *words);

@@ -225,17 +225,10 @@ bool input_make_regular(Input *input, Error *err) {
     if (input->regular) {
         return true;
     }
-    const char *folder = getenv("TMPDIR");
-    OWNED char *path = NULL;
-    if (asprintf(&path, "%s/peck-XXXXXX", folder != NULL ? folder : P_tmpdir) < 0) {
-        memory_exhausted();
+    Output copy;
+    if (!output_open_scratch(&copy, NULL, err)) {
+        return false;
     }
-    Output copy = {.name = intern_format("a temporary copy of %s", input->name),
-                   .fd = mkostemp(path, O_CLOEXEC)};
-    if (copy.fd < 0) {
-        return FAIL_SYSTEM(err, "cannot make %s in TMPDIR", copy.name);
-    }
-    unlink(path);
     const bool whole = copy_rest(input, &copy, err);
     close(input->fd);
     input->fd = copy.fd;

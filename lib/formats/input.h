@@ -1,6 +1,7 @@
 /* The bytes of a source: a file, a pipe or standard input, read in order through a buffer. */
 #pragma once
 
+#include "base/memory.h"
 #include "stream/outlet.h"
 
 typedef struct Growth Growth;
@@ -38,6 +39,11 @@ CHECKED Input *input_open(const char *path, Outlet *const *outlet, Error *err);
 CHECKED Input *input_follow(const char *path, Outlet *const *outlet, Error *err);
 /* Accepts NULL. */
 void input_close(Input *input);
+
+static inline void input_release(Input *const *input) {
+    input_close(*input);
+}
+#define OWNED_INPUT OWNED_BY(input_release)
 
 /* Reads until `count` bytes are in hand or the input ends. It may read more. */
 CHECKED bool input_fill(Input *input, size_t count, Error *err);

@@ -7,17 +7,12 @@
 #include <ctype.h>
 #include <matio.h>
 
-static struct {
-    DYNAMIC_FIELD(Mat_LogInitFunc);
-    DYNAMIC_FIELD(Mat_Open);
-    DYNAMIC_FIELD(Mat_Close);
-    DYNAMIC_FIELD(Mat_VarReadNextInfo);
-    DYNAMIC_FIELD(Mat_VarReadDataAll);
-    DYNAMIC_FIELD(Mat_VarFree);
-    DYNAMIC_FIELD(Mat_VarGetNumberOfFields);
-    DYNAMIC_FIELD(Mat_VarGetStructFieldnames);
-    DYNAMIC_FIELD(Mat_VarGetStructFieldByIndex);
-} matio;
+#define MATIO_SYMBOLS(X)                                                                           \
+    X(Mat_LogInitFunc)                                                                             \
+    X(Mat_Open) X(Mat_Close) X(Mat_VarReadNextInfo) X(Mat_VarReadDataAll) X(Mat_VarFree)           \
+        X(Mat_VarGetNumberOfFields) X(Mat_VarGetStructFieldnames) X(Mat_VarGetStructFieldByIndex)
+
+static struct { MATIO_SYMBOLS(DYNAMIC_FIELD) } matio;
 
 /* matio reports damage only to its log, whose function takes no context. */
 static const char *complaint;
@@ -37,16 +32,7 @@ static void note_complaint(int level, char *message) {
 }
 
 static bool load_matio(Error *err) {
-    const DynamicSymbol symbols[] = {DYNAMIC_SYMBOL(matio, Mat_LogInitFunc),
-                                     DYNAMIC_SYMBOL(matio, Mat_Open),
-                                     DYNAMIC_SYMBOL(matio, Mat_Close),
-                                     DYNAMIC_SYMBOL(matio, Mat_VarReadNextInfo),
-                                     DYNAMIC_SYMBOL(matio, Mat_VarReadDataAll),
-                                     DYNAMIC_SYMBOL(matio, Mat_VarFree),
-                                     DYNAMIC_SYMBOL(matio, Mat_VarGetNumberOfFields),
-                                     DYNAMIC_SYMBOL(matio, Mat_VarGetStructFieldnames),
-                                     DYNAMIC_SYMBOL(matio, Mat_VarGetStructFieldByIndex)};
-    if (!dynamic_load(MATIO_LIBRARY, symbols, COUNT_OF(symbols), err)) {
+    if (!DYNAMIC_LOAD(matio, MATIO_SYMBOLS, MATIO_LIBRARY, err)) {
         return false;
     }
     complaint = NULL;
@@ -98,7 +84,7 @@ static bool read_number(const matvar_t *variable, size_t index, Cell *cell) {
     default:
         return false;
     }
-    *cell = isnan(*cell) ? CELL_MISSING : *cell; /* no stored NaN may pass for a label */
+    *cell = cell_of_number(*cell);
     return true;
 }
 
@@ -119,7 +105,7 @@ static bool read_text(const matvar_t *variable, size_t row, Cell *cell) {
         }
     }
     const char *text = (unit == 1 ? field_text : field_text_utf16)(bytes, length * unit);
-    *cell = cell_parse(text, strlen(text));
+    *cell = cell_of_text(text);
     return true;
 }
 

@@ -1,45 +1,13 @@
 #include "formats/members.h"
 
 #include "base/memory.h"
+#include "base/path.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <fnmatch.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Open Ephys has session/Record Node/experiment/recording/continuous/stream/continuous.dat. */
 enum { MOST_FOLDERS_DOWN = 4, MOST_FOLDERS_UP = 3, MAX_HEADER_BYTES = 64 << 20 };
-
-bool path_exists(const char *path) {
-    return access(path, F_OK) == 0;
-}
-
-bool path_is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-const char *path_last(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash != NULL ? slash + 1 : path;
-}
-
-const char *path_beside(const char *path, const char *relative) {
-    return intern_format("%.*s%s", (int)(path_last(path) - path), path, relative);
-}
-
-const char *path_with_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path_last(path), '.');
-    const int stem = (int)(dot != NULL ? (size_t)(dot - path) : strlen(path));
-    OWNED char *capitals = NEW(char, strlen(extension) + 1);
-    for (size_t i = 0; extension[i] != '\0'; i++) {
-        capitals[i] = (char)toupper((unsigned char)extension[i]);
-    }
-    const char *usual = intern_format("%.*s.%s", stem, path, extension);
-    const char *other = intern_format("%.*s.%s", stem, path, capitals);
-    return !path_exists(usual) && path_exists(other) ? other : usual;
-}
 
 static bool is_named(const char *path, const char *pattern) {
     return fnmatch(pattern, path_last(path), FNM_CASEFOLD | FNM_EXTMATCH) == 0;

@@ -16,17 +16,3 @@ CHECKED bool members_list(const char *folder, const char *pattern, Names *paths,
 CHECKED bool header_check_named(const Input *input, Error *err);
 /* Brings the whole of a text header into hand. */
 CHECKED bool header_fill(Input *input, Error *err);
-
-static inline void member_close(Input *const *input) {
-    input_close(*input);
-}
-#define OWNED_INPUT OWNED_BY(member_close)
-
-bool path_exists(const char *path);
-bool path_is_folder(const char *path);
-/* Where the last name in the path starts. */
-const char *path_last(const char *path);
-/* `relative`, taken from the folder that holds `path`. */
-const char *path_beside(const char *path, const char *relative);
-/* The file of the same name with this extension, in capitals if only that exists. */
-const char *path_with_extension(const char *path, const char *extension);

@@ -2,9 +2,8 @@
 #include "formats/nev.h"
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "formats/fields.h"
-
-#include <unistd.h>
 
 enum {
     HEADER_BYTES = 336,
@@ -78,16 +77,8 @@ bool nev_read_headers(Nev *nev, Error *err) {
 }
 
 const char *nev_path_beside(const Input *nsx) {
-    static const char *const extensions[] = {"nev", "NEV"};
-    const char *dot = strrchr(nsx->name, '.');
-    for (size_t i = 0; dot != NULL && i < COUNT_OF(extensions); i++) {
-        const char *path =
-            intern_format("%.*s.%s", (int)(dot - nsx->name), nsx->name, extensions[i]);
-        if (path != nsx->name && access(path, F_OK) == 0) {
-            return path;
-        }
-    }
-    return NULL;
+    const char *path = path_with_extension(nsx->name, "nev");
+    return path != nsx->name && path_exists(path) ? path : NULL;
 }
 
 bool nev_open_beside(Nev *nev, const Input *nsx, Error *err) {
@@ -132,7 +123,7 @@ static bool read_event(const unsigned char *body, size_t size, Event *event) {
     }
     const char *text = (body[AT_KIND] == CHARSET_UTF16 ? field_text_utf16 : field_text)(
         body + AT_TEXT, size - AT_TEXT);
-    event->label = cell_parse(text, strlen(text));
+    event->label = cell_of_text(text);
     event->source = "comment";
     return true;
 }

@@ -2,8 +2,8 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "formats/fields.h"
-#include "formats/members.h"
 
 #include <ctype.h>
 

@@ -37,7 +37,7 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
     table_drop_rows(table, table->row_count);
     table_add_rows(table, count);
     for (size_t i = 0; i < count * width; i++) {
-        table->columns[i % width].cells[i / width] = isnan(values[i]) ? CELL_MISSING : values[i];
+        table->columns[i % width].cells[i / width] = cell_of_number(values[i]);
     }
     self->next_row += count;
     reader->progress = (double)self->next_row / (double)rows;

@@ -1,8 +1,8 @@
 /* NWB 2: every ElectricalSeries, and the tables of trials and events. Nothing is read of the
  * subject. */
 #include "base/limits.h"
+#include "base/path.h"
 #include "formats/fields.h"
-#include "formats/members.h"
 #include "formats/nwb_series.h"
 
 typedef struct {
@@ -84,11 +84,6 @@ static bool read_table(Table *table, hid_t file, const char *path, const Input *
     return true;
 }
 
-static Cell cell_or(const Table *table, const char *name, size_t row, Cell otherwise) {
-    size_t column;
-    return table_has(table, name, &column) ? table->columns[column].cells[row] : otherwise;
-}
-
 /* Tables that NWB has no place for are under /analysis in the files of plot-export. */
 static bool add_tables(Recording *recording, hid_t file, Error *err) {
     const Input *input = recording->reader.input;
@@ -101,12 +96,12 @@ static bool add_tables(Recording *recording, hid_t file, Error *err) {
     }
     recording->has_events = table_has(&events, "time", NULL);
     for (size_t row = 0; row < events.row_count; row++) {
-        const Cell source = cell_or(&events, "source", row, cell_label("events"));
+        const Cell source = table_cell_or(&events, "source", row, cell_label("events"));
         events_add(&recording->events,
                    (Event){.clock = 1,
-                           .time = cell_or(&events, "time", row, CELL_MISSING),
-                           .label = cell_or(&events, "label", row, CELL_MISSING),
-                           .duration = cell_or(&events, "duration", row, 0),
+                           .time = table_cell_or(&events, "time", row, CELL_MISSING),
+                           .label = table_cell_or(&events, "label", row, CELL_MISSING),
+                           .duration = table_cell_or(&events, "duration", row, 0),
                            .source = cell_name(source)});
     }
     return true;

@@ -116,7 +116,7 @@ bool dataset_read_cells(const Dataset *dataset, Cell *cells, Error *err) {
         const bool read =
             dataset_read(dataset, SAMPLE_FLOAT64, (Slab){0, dataset->rows, 0, 1}, cells, err);
         for (size_t i = 0; read && i < dataset->rows; i++) {
-            cells[i] = isnan(cells[i]) ? CELL_MISSING : cells[i];
+            cells[i] = cell_of_number(cells[i]);
         }
         return read;
     }
@@ -129,7 +129,7 @@ bool dataset_read_cells(const Dataset *dataset, Cell *cells, Error *err) {
         }
         for (size_t i = 0; i < count; i++) {
             const char *text = take_text(dataset->type, items, i);
-            cells[first + i] = cell_parse(text, strlen(text));
+            cells[first + i] = cell_of_text(text);
         }
     }
     return true;

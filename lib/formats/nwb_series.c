@@ -63,10 +63,6 @@ static bool add_channels(Track *track, hid_t file, const Dataset *data, Error *e
     return true;
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The rate of the median step, to six figures. Stamps jitter when many steps are far from it. */
 static Timeline start_timeline(const double *times, size_t count) {
     enum { ONE_IN = 20 };
@@ -75,7 +71,7 @@ static Timeline start_timeline(const double *times, size_t count) {
         steps[i - 1] = times[i] - times[i - 1];
     }
     const size_t step_count = count - 1;
-    qsort(steps, step_count, sizeof *steps, compare_numbers);
+    qsort(steps, step_count, sizeof *steps, compare_doubles);
     const double median = steps[step_count / 2];
     const bool jittery = steps[step_count / ONE_IN] < median / 2;
     const double period = jittery ? (times[step_count] - times[0]) / (double)step_count : median;

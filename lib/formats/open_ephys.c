@@ -1,5 +1,6 @@
 /* The binary format of Open Ephys, from version 0.4: structure.oebin and the folders beside it. */
 #include "base/limits.h"
+#include "base/path.h"
 #include "formats/array_store.h"
 #include "formats/fields.h"
 #include "formats/members.h"
@@ -141,11 +142,10 @@ static bool add_stream(Recording *recording, const json_t *entry, Origin *origin
            find_shared_clock(&stamps, track->stored.rate, &origin->to_shared, err);
 }
 
-static bool same_file(const char *a, const char *b) {
+static bool name_one_file(const char *a, const char *b) {
     struct stat first;
     struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && same_file(&first, &second);
 }
 
 /* To name one stream's samples is to choose that stream. */
@@ -154,7 +154,7 @@ static bool choose(Recording *recording, const char *address, const Origin *orig
     const Names given = *wanted;
     const char *name = NULL;
     for (size_t i = 0; given.count == 0 && i < recording->track_count; i++) {
-        if (same_file(address, origins[i].samples)) {
+        if (name_one_file(address, origins[i].samples)) {
             name = recording->tracks[i].name;
             *wanted = (Names){.count = 1, .items = &name};
         }

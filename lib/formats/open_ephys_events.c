@@ -1,7 +1,7 @@
 #include "formats/open_ephys_events.h"
 
+#include "base/path.h"
 #include "formats/fields.h"
-#include "formats/members.h"
 
 static bool open_member(Npy *npy, const Stamps *stamps, const char *name, Error *err) {
     return npy_open(npy, path_beside(stamps->folder, name), err);

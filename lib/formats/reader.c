@@ -1,6 +1,7 @@
 #include "formats/reader.h"
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "formats/members.h"
 
 /* The first that knows a source reads it, so those without a signature come last. */

@@ -228,18 +228,6 @@ double track_block_end(const Track *track) {
     return block_time(&track->run, &track->stored, next_block_rows(track));
 }
 
-/* Inlined for each sample size, so that the copy is one move. */
-static inline void gather(const Track *track, const Block *block, size_t size) {
-    const size_t chosen = track->stream->signal.channel_count;
-    const unsigned char *row = block->samples;
-    unsigned char *to = track->picked;
-    for (size_t r = 0; r < block->count; r++, row += track->stored.channel_count * size) {
-        for (size_t i = 0; i < chosen; i++, to += size) {
-            memcpy(to, row + track->picks[i] * size, size);
-        }
-    }
-}
-
 static bool keep_chosen(Track *track, Frame *frame, Error *err) {
     Block *block = &frame->block;
     if (block->samples == NULL) {
@@ -250,13 +238,9 @@ static bool keep_chosen(Track *track, Frame *frame, Error *err) {
         }
     }
     RESIZE(track->picked, block->count * signal_row_size(frame->signal));
-    if (track->stored.type == SAMPLE_INT16) {
-        gather(track, block, sizeof(int16_t));
-    } else if (track->stored.type == SAMPLE_FLOAT64) {
-        gather(track, block, sizeof(double));
-    } else {
-        gather(track, block, sizeof(float));
-    }
+    samples_gather(block->samples, block->count, track->stored.channel_count,
+                   sample_size(track->stored.type), track->picks, frame->signal->channel_count,
+                   track->picked);
     block->samples = track->picked;
     return true;
 }

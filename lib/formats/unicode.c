@@ -7,7 +7,9 @@
 #include <string.h>
 #include <utf8proc.h>
 
-static struct { DYNAMIC_FIELD(utf8proc_NFC); } utf8proc;
+#define UTF8PROC_SYMBOLS(X) X(utf8proc_NFC)
+
+static struct { UTF8PROC_SYMBOLS(DYNAMIC_FIELD) } utf8proc;
 
 /* Nothing below U+0300, whose first byte this is, changes under NFC. */
 static bool may_compose(const char *text) {
@@ -23,8 +25,7 @@ bool unicode_tidy(const char *text, const char **tidy, Error *err) {
     const size_t width = strlen(space);
     OWNED char *composed = NULL;
     if (may_compose(text)) {
-        const DynamicSymbol symbol = DYNAMIC_SYMBOL(utf8proc, utf8proc_NFC);
-        if (utf8proc.utf8proc_NFC == NULL && !dynamic_load(UTF8PROC_LIBRARY, &symbol, 1, err)) {
+        if (!DYNAMIC_LOAD(utf8proc, UTF8PROC_SYMBOLS, UTF8PROC_LIBRARY, err)) {
             return false;
         }
         composed = (char *)utf8proc.utf8proc_NFC((const utf8proc_uint8_t *)text);

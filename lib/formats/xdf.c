@@ -148,7 +148,7 @@ static bool take_label(const XdfHeader *header, Chunks *chunks, Cell *label) {
         *label = field_label(bytes, size);
     } else if (bytes != NULL) {
         elements_to_doubles(header->element, memcpy(label, bytes, size), 1);
-        *label = isnan(*label) ? CELL_MISSING : *label;
+        *label = cell_of_number(*label);
     }
     return bytes != NULL;
 }

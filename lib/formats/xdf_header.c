@@ -8,14 +8,12 @@
 
 #include <expat.h>
 
-static struct {
-    DYNAMIC_FIELD(XML_ParserCreate);
-    DYNAMIC_FIELD(XML_ParserFree);
-    DYNAMIC_FIELD(XML_SetUserData);
-    DYNAMIC_FIELD(XML_SetElementHandler);
-    DYNAMIC_FIELD(XML_SetCharacterDataHandler);
-    DYNAMIC_FIELD(XML_Parse);
-} expat;
+#define EXPAT_SYMBOLS(X)                                                                           \
+    X(XML_ParserCreate)                                                                            \
+    X(XML_ParserFree) X(XML_SetUserData) X(XML_SetElementHandler) X(XML_SetCharacterDataHandler)   \
+        X(XML_Parse)
+
+static struct { EXPAT_SYMBOLS(DYNAMIC_FIELD) } expat;
 
 typedef struct {
     XdfHeader *header;
@@ -108,13 +106,7 @@ static bool take_format(XdfHeader *header, const char *format) {
 }
 
 bool xdf_header_parse(XdfHeader *header, const unsigned char *xml, size_t size, Error *err) {
-    const DynamicSymbol symbols[] = {DYNAMIC_SYMBOL(expat, XML_ParserCreate),
-                                     DYNAMIC_SYMBOL(expat, XML_ParserFree),
-                                     DYNAMIC_SYMBOL(expat, XML_SetUserData),
-                                     DYNAMIC_SYMBOL(expat, XML_SetElementHandler),
-                                     DYNAMIC_SYMBOL(expat, XML_SetCharacterDataHandler),
-                                     DYNAMIC_SYMBOL(expat, XML_Parse)};
-    if (!dynamic_load(EXPAT_LIBRARY, symbols, COUNT_OF(symbols), err)) {
+    if (!DYNAMIC_LOAD(expat, EXPAT_SYMBOLS, EXPAT_LIBRARY, err)) {
         return false;
     }
     XML_Parser parser = expat.XML_ParserCreate(NULL);

@@ -81,7 +81,7 @@ static void start_axis(const Builder *builder, Axis *axis, const char *name, con
     axis->categorical = categories != NULL;
     axis->log = !categories && settings_log(settings, name);
     for (size_t i = 0; categories && i < settings->order.count; i++) {
-        Cell value = cell_parse(settings->order.items[i], strlen(settings->order.items[i]));
+        Cell value = cell_of_text(settings->order.items[i]);
         for (size_t row = 0; row < builder->table->row_count; row++) {
             if (cell_equal(categories->cells[row], value)) {
                 axis_place(axis, value);
@@ -133,7 +133,7 @@ static size_t default_across(const Builder *builder) {
 
 static void meet_groups(Groups *groups, const Table *table, const Names *order) {
     for (size_t i = 0; i < order->count; i++) {
-        Cell value = cell_parse(order->items[i], strlen(order->items[i]));
+        Cell value = cell_of_text(order->items[i]);
         for (size_t c = 0; c < groups->column_count; c++) {
             for (size_t row = 0; row < table->row_count; row++) {
                 if (cell_equal(table->columns[groups->columns[c]].cells[row], value)) {

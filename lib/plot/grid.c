@@ -2,12 +2,6 @@
 
 #include "base/memory.h"
 
-static int compare_doubles(const void *first, const void *second) {
-    double a = *(const double *)first;
-    double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 /* The place that lies `share` of the way from a to b, as the axis shows them. */
 static double between(const Axis *axis, double a, double b, double share) {
     return axis->log ? a * pow(b / a, share) : a + (b - a) * share;

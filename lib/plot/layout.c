@@ -139,7 +139,7 @@ static Margins measure_margins(const Layout *layout, const Figure *figure) {
 }
 
 static size_t row_count(const Figure *figure) {
-    return (figure->panel_count + figure->across - 1) / figure->across;
+    return divide_up(figure->panel_count, figure->across);
 }
 
 static double width_around(const Figure *figure, Margins margins) {

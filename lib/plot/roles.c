@@ -48,11 +48,8 @@ static bool assign_x(Roles *roles, const Table *table, const FigureSettings *set
 
 static bool assign_y(Roles *roles, const Table *table, const FigureSettings *settings, Error *err) {
     if (settings->y.count == 0) {
-        OWNED_BY(names_free) Names known = {0};
-        for (size_t c = 0; c < table->column_count; c++) {
-            names_add(&known, table->columns[c].name);
-        }
-        return FAIL_USAGE(err, "a figure needs --y, from the columns %s", names_join(&known));
+        return FAIL_USAGE(err, "a figure needs --y, from the columns %s",
+                          table_column_names(table));
     }
     roles->y_count = settings->y.count;
     roles->y = NEW(Measure, roles->y_count);

@@ -1,5 +1,7 @@
 #include "plot/settings.h"
 
+#include "base/memory.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -34,7 +36,7 @@ static bool check_counts(const FigureSettings *settings, Error *err) {
                  {"low", &settings->low},
                  {"high", &settings->high},
                  {"labels", &settings->labels}};
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
         size_t count = lists[i].names->count;
         if (count > 0 && count != settings->y.count) {
             return FAIL_USAGE(err, "--%s has %zu names and --y has %zu; give one for each",

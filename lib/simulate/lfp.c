@@ -1,6 +1,7 @@
 #include "simulate/lfp.h"
 
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "base/simd.h"
 
 #include <complex.h>
@@ -85,7 +86,7 @@ static void design_filters(Lfp *lfp, double rate) {
 }
 
 Lfp *lfp_new(double rate, size_t channel_count, double mains_hz, gsl_rng *rng) {
-    size_t lane_groups = (channel_count + FLOAT_LANES - 1) / FLOAT_LANES;
+    size_t lane_groups = divide_up(channel_count, FLOAT_LANES);
     Lfp *lfp = NEW(Lfp, 1);
     *lfp = (Lfp){
         .channel_count = channel_count,

@@ -80,12 +80,6 @@ bool protocol_parse(Protocol *protocol, const char *text, Error *err) {
     return true;
 }
 
-static bool put_trials(Stage *stage, Table *table, Error *err) {
-    bool ok = stage_put_rows(stage, "trials", table, err);
-    table_drop_rows(table, table->row_count);
-    return ok;
-}
-
 static bool put_run(const Protocol *protocol, int64_t run, Stage *stage, Table *table, Error *err) {
     const int64_t phase_count = (int64_t)protocol->phase_count;
     double trial = 0;
@@ -97,7 +91,7 @@ static bool put_run(const Protocol *protocol, int64_t run, Stage *stage, Table *
                 table_add_row(table, (Cell[]){(double)run, ++trial, (double)number, (double)round,
                                               cell_label(phase->trials.items[i]), smp108});
             }
-            if (table->row_count >= BATCH_TRIALS && !put_trials(stage, table, err)) {
+            if (table->row_count >= BATCH_TRIALS && !stage_move_rows(stage, "trials", table, err)) {
                 return false;
             }
         }
@@ -106,17 +100,14 @@ static bool put_run(const Protocol *protocol, int64_t run, Stage *stage, Table *
 }
 
 bool protocol_run(const Protocol *protocol, Stage *stage, Error *err) {
-    static const char *const columns[] = {"run", "trial", "phase", "round", "events", "smp108"};
     OWNED_BY(table_free) Table table = {0};
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        table_add_column(&table, columns[i], "");
-    }
+    table_add_columns(&table, "run,trial,phase,round,events,smp108", NULL);
     for (int64_t run = 1; run <= protocol->runs; run++) {
         if (!put_run(protocol, run, stage, &table, err)) {
             return false;
         }
     }
-    return put_trials(stage, &table, err);
+    return stage_move_rows(stage, "trials", &table, err);
 }
 
 void protocol_free(Protocol *protocol) {

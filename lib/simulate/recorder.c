@@ -23,23 +23,23 @@ static bool start_streams(Recorder *recorder, const Table *trials, Error *err) {
 
 static bool put_events(Recorder *recorder, const Cue *cues, size_t count, Error *err) {
     Table *events = &recorder->events;
-    table_drop_rows(events, events->row_count);
+
     for (size_t i = 0; i < count; i++) {
         if (cues[i].code != CODE_NONE) {
             table_add_row(events, (Cell[]){cues[i].time, cues[i].code, (double)recorder->clock});
         }
     }
-    return stage_put_rows(recorder->stage, "events", events, err);
+    return stage_move_rows(recorder->stage, "events", events, err);
 }
 
 /* Puts the rows from `*sent` up to `count`. */
 static bool put_trials(Recorder *recorder, const Table *trials, size_t *sent, size_t count,
                        Error *err) {
     Table *decided = &recorder->decided;
-    table_drop_rows(decided, decided->row_count);
+
     table_append(decided, trials, *sent, count - *sent);
     *sent = count;
-    return stage_put_rows(recorder->stage, "trials", decided, err);
+    return stage_move_rows(recorder->stage, "trials", decided, err);
 }
 
 bool recorder_stream(Recorder *recorder, Session *session, Table *trials, Error *err) {

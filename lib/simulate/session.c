@@ -55,7 +55,7 @@ static void add_trial(Session *session, const RecordingPlan *plan, const BanditT
     }
     EventCode peck = trial->choice == ARM_PLUS ? CODE_PLUS : CODE_MINUS;
     add_cue(session, trial->outcome_time, peck, index + 1);
-    add_cue(session, trial->outcome_time, trial->reward ? CODE_REWARD : CODE_NONE, index + 1);
+    add_cue(session, trial->outcome_time, trial->reward > 0 ? CODE_REWARD : CODE_NONE, index + 1);
     double level = fmax(0, resting_burst + plan->coupling * trial->q[ARM_PLUS]);
     LfpBurst *burst = &session->bursts[session->cue_count];
     burst->gamma = level * gsl_ran_lognormal(rng, 0, burst_scatter);

@@ -43,25 +43,17 @@ bool study_prepare(Study *study, Stage *stage, Error *err) {
     return learner_plan_prepare(&study->learner, err);
 }
 
-static void add_columns(Table *table, const char *names, const char *unit) {
-    OWNED_BY(names_free) Names list = {0};
-    names_split(&list, names, ' ');
-    for (size_t i = 0; i < list.count; i++) {
-        table_add_column(table, list.items[i], unit);
-    }
-}
-
 static void start_tables(Simulation *simulation) {
-    const char *parameters = "true_alpha_pos true_alpha_neg true_bias true_beta";
-    add_columns(&simulation->truth, "run", NULL);
-    add_columns(&simulation->truth, parameters, NULL);
+    const char *parameters = "true_alpha_pos,true_alpha_neg,true_bias,true_beta";
+    table_add_columns(&simulation->truth, "run", NULL);
+    table_add_columns(&simulation->truth, parameters, NULL);
     Table *trials = &simulation->trials;
-    add_columns(trials, "run session trial plus_side choice correct reward", NULL);
-    add_columns(trials, "iti_time stimulus_time outcome_time", "s");
-    add_columns(trials, "true_q_S+ true_q_S- true_rpe", NULL);
-    add_columns(trials, parameters, NULL);
+    table_add_columns(trials, "run,session,trial,plus_side,choice,correct,reward", NULL);
+    table_add_columns(trials, "iti_time,stimulus_time,outcome_time", "s");
+    table_add_columns(trials, "true_q_S+,true_q_S-,true_rpe", NULL);
+    table_add_columns(trials, parameters, NULL);
     if (simulation->recorder.several_clocks) {
-        add_columns(trials, CLOCK_COLUMN, NULL);
+        table_add_columns(trials, CLOCK_COLUMN, NULL);
     }
 }
 

@@ -205,10 +205,10 @@ static bool decode_numbers(msgpack_object_bin data, Cell *cells, size_t count) {
         return false;
     }
     memcpy(cells, data.ptr, data.size);
-    /* A NaN from elsewhere is missing, whatever its bits happen to be. */
+
     bool tagged = cells_have_label(cells, count);
     for (size_t row = 0; tagged && row < count; row++) {
-        cells[row] = cell_is_number(cells[row]) ? cells[row] : CELL_MISSING;
+        cells[row] = cell_of_number(cells[row]);
     }
     return true;
 }

@@ -10,8 +10,7 @@ const char *stage_prefixed(const Stage *stage, const char *name) {
 bool stage_add_column(const Stage *stage, Table *table, const char *name, const char *unit,
                       size_t *column, Error *err) {
     const char *full_name = stage_prefixed(stage, name);
-    size_t existing;
-    if (table_has(table, full_name, &existing) && table->columns[existing].name == full_name) {
+    if (table_has_exactly(table, full_name, NULL)) {
         return FAIL(err, "the table already has a column '%s'; give --prefix to keep both",
                     full_name);
     }
@@ -30,6 +29,12 @@ bool stage_put(Stage *stage, const Frame *frame, Error *err) {
 
 bool stage_put_rows(Stage *stage, const char *stream, Table *rows, Error *err) {
     return stage_put(stage, &(Frame){.kind = FRAME_ROWS, .stream = stream, .table = rows}, err);
+}
+
+bool stage_move_rows(Stage *stage, const char *stream, Table *rows, Error *err) {
+    const bool put = stage_put_rows(stage, stream, rows, err);
+    table_drop_rows(rows, rows->row_count);
+    return put;
 }
 
 bool stage_put_block(Stage *stage, const char *stream, const Signal *signal, const Block *block,

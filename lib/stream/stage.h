@@ -44,6 +44,9 @@ CHECKED bool stage_put_rows(Stage *stage, const char *stream, Table *rows, Error
 CHECKED bool stage_put_block(Stage *stage, const char *stream, const Signal *signal,
                              const Block *block, Error *err);
 
+/* Writes the rows, and drops them from the table. */
+CHECKED bool stage_move_rows(Stage *stage, const char *stream, Table *rows, Error *err);
+
 /* Called now and then in long work. Shows progress, and fails after Ctrl-C unless the stream is
  * live, when the results are finished. */
 CHECKED bool stage_progress(const Stage *stage, size_t done, size_t total, Error *err);

@@ -3,9 +3,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <float.h>
 #include <strings.h>
-
-enum { EXACT_DIGITS = 15 };
 
 Cell cell_label_bytes(const char *text, size_t size) {
     uint64_t bits = CELL_LABEL_TAG << 32 | intern_number(text, size);
@@ -30,7 +29,7 @@ static bool spells_missing(const char *text, size_t size) {
 
 static bool is_long_integer(const char *text, size_t size) {
     size_t digits = 0;
-    while (size > EXACT_DIGITS && digits < size && text[digits] >= '0' && text[digits] <= '9') {
+    while (size > DBL_DIG && digits < size && text[digits] >= '0' && text[digits] <= '9') {
         digits++;
     }
     return digits == size;
@@ -42,6 +41,10 @@ Cell cell_parse(const char *text, size_t size) {
         return number;
     }
     return spells_missing(text, size) ? CELL_MISSING : cell_label_bytes(text, size);
+}
+
+Cell cell_of_text(const char *text) {
+    return cell_parse(text, strlen(text));
 }
 
 const char *cell_text(Cell cell, char buffer[NUMBER_TEXT_SIZE]) {

@@ -46,6 +46,11 @@ static inline bool cell_equal(Cell a, Cell b) {
     return cell_key(a) == cell_key(b);
 }
 
+/* For a number from a file, whose NaN could have the bits of a label. */
+static inline Cell cell_of_number(double number) {
+    return isnan(number) ? CELL_MISSING : number;
+}
+
 /* A label with this UTF-8 text. */
 Cell cell_label(const char *text);
 Cell cell_label_bytes(const char *text, size_t size);
@@ -54,6 +59,7 @@ Cell cell_label_bytes(const char *text, size_t size);
  * equals 1); missing for "", NA, n/a, #N/A and NaN in any case; otherwise a label. Whole numbers of
  * over 15 digits are identifiers that a double would corrupt, and stay labels. */
 Cell cell_parse(const char *text, size_t size);
+Cell cell_of_text(const char *text);
 
 /* A label's text, a number's digits (written to `buffer`), or "" when missing. */
 const char *cell_text(Cell cell, char buffer[NUMBER_TEXT_SIZE]);

@@ -78,7 +78,7 @@ static Cell pasted(Cell a, Cell b) {
     char a_buffer[NUMBER_TEXT_SIZE];
     char b_buffer[NUMBER_TEXT_SIZE];
     const char *text = intern_format("%s%s", cell_text(a, a_buffer), cell_text(b, b_buffer));
-    return cell_parse(text, strlen(text));
+    return cell_of_text(text);
 }
 
 /* Defines an operation by its formula in `a`. */

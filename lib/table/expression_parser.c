@@ -279,7 +279,7 @@ static bool parse_operand(Parser *parser) {
     case TOKEN_NUMBER:
         return emit_number(parser, text) && advance(parser);
     case TOKEN_LABEL:
-        return emit_constant(parser, cell_parse(text, strlen(text))) && advance(parser);
+        return emit_constant(parser, cell_of_text(text)) && advance(parser);
     case TOKEN_QUOTED_NAME:
         return emit_column(parser, text) && advance(parser);
     default:

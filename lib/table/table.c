@@ -15,6 +15,14 @@ size_t table_add_column(Table *table, const char *name, const char *unit) {
     return table->column_count++;
 }
 
+void table_add_columns(Table *table, const char *names, const char *unit) {
+    OWNED_BY(names_free) Names list = {0};
+    names_split(&list, names, ',');
+    for (size_t i = 0; i < list.count; i++) {
+        table_add_column(table, list.items[i], unit);
+    }
+}
+
 void table_add_columns_of(Table *table, const Table *model) {
     for (size_t c = 0; c < model->column_count; c++) {
         table_add_column(table, model->columns[c].name, model->columns[c].unit);
@@ -110,15 +118,13 @@ void table_free(Table *table) {
 bool table_has(const Table *table, const char *name, size_t *column) {
     size_t matches = 0;
     size_t match = 0;
+    if (table_has_exactly(table, name, column)) {
+        return true;
+    }
     for (size_t c = 0; c < table->column_count; c++) {
-        if (strcasecmp(table->columns[c].name, name) != 0) {
-            continue;
-        }
-        match = c;
-        matches++;
-        if (strcmp(table->columns[c].name, name) == 0) {
-            matches = 1;
-            break;
+        if (strcasecmp(table->columns[c].name, name) == 0) {
+            match = c;
+            matches++;
         }
     }
     if (matches == 1 && column) {
@@ -127,15 +133,34 @@ bool table_has(const Table *table, const char *name, size_t *column) {
     return matches == 1;
 }
 
-bool table_find(const Table *table, const char *name, size_t *column, Error *err) {
-    if (table_has(table, name, column)) {
-        return true;
-    }
-    OWNED_BY(names_free) Names known = {0};
+bool table_has_exactly(const Table *table, const char *name, size_t *column) {
     for (size_t c = 0; c < table->column_count; c++) {
-        names_add(&known, table->columns[c].name);
+        if (strcmp(table->columns[c].name, name) == 0) {
+            if (column) {
+                *column = c;
+            }
+            return true;
+        }
     }
-    return FAIL(err, "no column '%s'; the columns are %s", name, names_join(&known));
+    return false;
+}
+
+const char *table_column_names(const Table *table) {
+    OWNED_BY(names_free) Names names = {0};
+    for (size_t c = 0; c < table->column_count; c++) {
+        names_add(&names, table->columns[c].name);
+    }
+    return names_join(&names);
+}
+
+bool table_find(const Table *table, const char *name, size_t *column, Error *err) {
+    return table_has(table, name, column) ||
+           FAIL(err, "no column '%s'; the columns are %s", name, table_column_names(table));
+}
+
+Cell table_cell_or(const Table *table, const char *name, size_t row, Cell otherwise) {
+    size_t column;
+    return table_has(table, name, &column) ? table->columns[column].cells[row] : otherwise;
 }
 
 const double *table_numbers(const Table *table, size_t column, Error *err) {

@@ -32,6 +32,8 @@ size_t table_add_rows(Table *table, size_t count);
 size_t table_extend(Table *table, size_t count, size_t unset_columns);
 /* Adds one row, given a cell for each column. */
 void table_add_row(Table *table, const Cell *cells);
+/* Adds columns with one unit, given their names as "a,b,c". */
+void table_add_columns(Table *table, const char *names, const char *unit);
 /* Gives `table` the columns of `model`, after its own. */
 void table_add_columns_of(Table *table, const Table *model);
 /* Adds rows of `source`, whose columns are the first columns of `table`. */
@@ -45,8 +47,13 @@ void table_free(Table *table);
 
 /* Finds a column by its exact name or, failing that, in any letter case. `column` may be NULL. */
 bool table_has(const Table *table, const char *name, size_t *column);
-/* The same, with an error that lists the known columns. */
+bool table_has_exactly(const Table *table, const char *name, size_t *column);
+/* As table_has, with an error that lists the known columns. */
 CHECKED bool table_find(const Table *table, const char *name, size_t *column, Error *err);
+/* "a, b, c", for a message. */
+const char *table_column_names(const Table *table);
+/* A row's cell in the named column, or `otherwise` when there is no such column. */
+Cell table_cell_or(const Table *table, const char *name, size_t row, Cell otherwise);
 /* A column's cells as numbers, NAN where missing. NULL, naming the row, if it holds a label. */
 CHECKED const double *table_numbers(const Table *table, size_t column, Error *err);
 

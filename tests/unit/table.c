@@ -7,7 +7,7 @@
 #include "table/episodes.h"
 
 static Cell parse(const char *text) {
-    return cell_parse(text, strlen(text));
+    return cell_of_text(text);
 }
 
 static Table table_of(const char *name, const Cell *cells, size_t count) {

@@ -99,7 +99,7 @@ static void add_row(Table *table, const ClockArrivals *clock, const ClockArrival
                         isnan(drift) ? CELL_MISSING : drift * 1e6,
                         first,
                         clock->hull[clock->count - 1].time,
-                        cell_parse(reference_name, strlen(reference_name)),
+                        cell_of_text(reference_name),
                         (Cell)reference->clock,
                         (Cell)clock->seen,
                         cell_label(isnan(offset) ? "not_real_time" : "ok")};

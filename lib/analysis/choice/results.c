@@ -178,11 +178,8 @@ void drift_add_row(Table *drift, const Subjects *subjects, size_t subject,
 }
 
 Table priors_table(const ChoiceModel *model) {
-    static const char *const names[] = {"parameter", "family", "a", "b"};
     Table table = {0};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        table_add_column(&table, names[i], "");
-    }
+    table_add_columns(&table, "parameter,family,a,b", NULL);
     for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
         Prior prior = model->priors[p];
         if (model->fitted[p] && prior.family != PRIOR_FLAT) {

@@ -20,9 +20,7 @@ static bool respecify(RunningFit *running, Error *err) {
 }
 
 static bool put_fits(RunningFit *running, Stage *stage, Error *err) {
-    bool ok = stage_put_rows(stage, stage_prefixed(stage, "fits"), &running->fits, err);
-    table_drop_rows(&running->fits, running->fits.row_count);
-    return ok;
+    return stage_move_rows(stage, stage_prefixed(stage, "fits"), &running->fits, err);
 }
 
 bool running_start(RunningFit *running, Stage *stage, Subjects *subjects, Table *trials,
@@ -37,8 +35,7 @@ bool running_start(RunningFit *running, Stage *stage, Subjects *subjects, Table 
 static Follower *follower_of(RunningFit *running, size_t index) {
     const ChoiceModel *model = &running->specification.model;
     if (index == running->follower_count) {
-        Follower *follower = lanes_new(sizeof(Follower) / sizeof(Doubles));
-        *follower = (Follower){0};
+        Follower *follower = NEW_ALIGNED(Follower, 1);
         cutter_init(&follower->cutter, model, running->subjects->settings->start);
         learner_init(&follower->learner, model, 0);
         RESERVE(running->followers, running->capacity, index + 1);

@@ -5,16 +5,10 @@
 
 #include <strings.h>
 
-static Cell cell_of(const char *text) {
-    return cell_parse(text, strlen(text));
-}
-
 static bool find_contexts(Subjects *subjects, const Names *by, const Table *table, Error *err) {
     OWNED_BY(names_free) Names columns = {0};
-    const Names *context = &subjects->settings->context;
-    for (size_t i = 0; i < by->count + context->count; i++) {
-        names_add(&columns, i < by->count ? by->items[i] : context->items[i - by->count]);
-    }
+    names_add_all(&columns, by);
+    names_add_all(&columns, &subjects->settings->context);
     return groups_init(&subjects->contexts, table, &columns, err);
 }
 
@@ -23,7 +17,7 @@ bool subjects_init(Subjects *subjects, const ChoiceSettings *settings, const Nam
     *subjects = (Subjects){
         .settings = settings, .correct_arm = NO_ARM, .missed = NEW(Cell, settings->missed.count)};
     for (size_t i = 0; i < settings->missed.count; i++) {
-        subjects->missed[i] = cell_of(settings->missed.items[i]);
+        subjects->missed[i] = cell_of_text(settings->missed.items[i]);
     }
     for (size_t i = 0; i < size_min(settings->unchosen.count, MAX_ARMS); i++) {
         if (!table_find(table, settings->unchosen.items[i], &subjects->unchosen_columns[i], err)) {
@@ -90,7 +84,7 @@ static bool take_declared_arms(Subjects *subjects, Error *err) {
         return FAIL_USAGE(err, "--arms: give from 2 to %d", MAX_ARMS);
     }
     for (size_t i = 0; i < names->count; i++) {
-        Cell arm = cell_of(names->items[i]);
+        Cell arm = cell_of_text(names->items[i]);
         if (is_missed(subjects, arm)) {
             return FAIL_USAGE(err, "--arms: '%s' marks a missed trial", names->items[i]);
         }
@@ -147,7 +141,7 @@ bool subjects_name_arms(Subjects *subjects, const Table *table, Error *err) {
     if (!settings->correct) {
         return true;
     }
-    subjects->correct_arm = find_arm(subjects, cell_of(settings->correct));
+    subjects->correct_arm = find_arm(subjects, cell_of_text(settings->correct));
     return subjects->correct_arm != NO_ARM ||
            table_has(table, settings->correct, &subjects->correct_column) ||
            FAIL(err, "--correct: '%s' is neither a column nor one of the arms, %s",

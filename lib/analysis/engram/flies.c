@@ -65,9 +65,7 @@ static Fields fields_of(const Engram *engram, size_t trial) {
 }
 
 static bool put_engrams(Flies *flies, Stage *stage, Error *err) {
-    bool ok = stage_put_rows(stage, stage_prefixed(stage, "engrams"), &flies->engrams, err);
-    table_drop_rows(&flies->engrams, flies->engrams.row_count);
-    return ok;
+    return stage_move_rows(stage, stage_prefixed(stage, "engrams"), &flies->engrams, err);
 }
 
 bool flies_start(Flies *flies, Stage *stage, Table *table, Error *err) {

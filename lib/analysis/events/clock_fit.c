@@ -68,9 +68,7 @@ static bool fit_parts(Fit *fit, Groups *parts, size_t pulse_column, Error *err) 
 bool clock_fit(const Table *table, size_t pulse_column, const Names *by, const SyncEvents *sync,
                double tolerance, Table *offsets, Error *err) {
     OWNED_BY(names_free) Names keys = {0};
-    for (size_t i = 0; i < by->count; i++) {
-        names_add(&keys, by->items[i]);
-    }
+    names_add_all(&keys, by);
     if (table_has(table, CLOCK_COLUMN, NULL)) {
         names_add(&keys, CLOCK_COLUMN);
     }

@@ -3,8 +3,6 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 
-#include <unistd.h>
-
 /* Goes before a frame's bytes. The name is interned, so its address stays good. */
 typedef struct {
     const char *stream;
@@ -12,63 +10,37 @@ typedef struct {
     size_t kind;
 } Heading;
 
-/* By default /tmp is often held in memory, which a long recording would exhaust. */
-static const char *folder(void) {
-    const char *chosen = getenv("TMPDIR");
-    return chosen && *chosen ? chosen : "/var/tmp";
-}
-
-static bool fail_holding(Error *err) {
-    return FAIL_SYSTEM(err, "cannot hold the signal in %s (set TMPDIR to use another folder)",
-                       folder());
-}
-
-static FILE *open_nameless(void) {
-    OWNED char *path = NULL;
-    if (asprintf(&path, "%s/peck-XXXXXX", folder()) < 0) {
-        memory_exhausted();
-    }
-    int fd = mkstemp(path);
-    return fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w+") : NULL;
-}
-
 bool frame_hold_add(FrameHold *hold, const Frame *frame, Error *err) {
-    if (!hold->file) {
-        hold->file = open_nameless();
-    }
     Heading heading = {frame->stream, frame->size, frame->kind};
-    return (hold->file && fwrite(&heading, sizeof heading, 1, hold->file) == 1 &&
-            fwrite(frame->bytes, frame->size, 1, hold->file) == 1) ||
-           fail_holding(err);
+    struct iovec parts[] = {{&heading, sizeof heading}, output_part(frame->bytes, frame->size)};
+    return (hold->count++ > 0 || output_open_scratch(&hold->file, NULL, err)) &&
+           output_write_parts(&hold->file, parts, COUNT_OF(parts), err);
+}
+
+static bool take(Extent *next, void *bytes, size_t size, Error *err) {
+    const bool read = extent_read(*next, bytes, size, err);
+    next->offset += (off_t)size;
+    return read;
 }
 
 bool frame_hold_release(FrameHold *hold, Stage *stage, Error *err) {
-    if (!hold->file) {
-        return true;
-    }
-    if (fseek(hold->file, 0, SEEK_SET) != 0) {
-        return fail_holding(err);
-    }
     OWNED_BY(buffer_free) Buffer buffer = {0};
-    for (Heading heading; fread(&heading, sizeof heading, 1, hold->file) == 1;) {
-        char *bytes = buffer_room(&buffer, heading.size);
-        if (fread(bytes, heading.size, 1, hold->file) != 1) {
-            return fail_holding(err);
+    Extent next = {hold->file.name, hold->file.fd, 0};
+    for (Heading heading; hold->count > 0; hold->count--) {
+        if (!take(&next, &heading, sizeof heading, err) ||
+            !take(&next, buffer_room(&buffer, heading.size), heading.size, err)) {
+            return false;
         }
-        Frame frame = {(FrameKind)heading.kind, heading.stream, .bytes = bytes,
+        Frame frame = {(FrameKind)heading.kind, heading.stream, .bytes = buffer.bytes,
                        .size = heading.size};
         if (!stage_put(stage, &frame, err)) {
             return false;
         }
     }
-    bool ok = !ferror(hold->file) || fail_holding(err);
     frame_hold_free(hold);
-    return ok;
+    return true;
 }
 
 void frame_hold_free(FrameHold *hold) {
-    if (hold->file) {
-        fclose(hold->file);
-    }
-    hold->file = NULL;
+    output_discard(&hold->file);
 }

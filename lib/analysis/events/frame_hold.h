@@ -1,13 +1,13 @@
 /* Keeps frames back in a temporary file, to be passed on later as they came. */
 #pragma once
 
+#include "base/output.h"
 #include "stream/stage.h"
 
-#include <stdio.h>
-
-/* Starts as {0}. The file has no name, so nothing is left behind however the program ends. */
+/* Starts as {0}. */
 typedef struct {
-    FILE *file;
+    Output file;
+    size_t count;
 } FrameHold;
 
 /* `frame` was read from the stage's input. */

@@ -13,12 +13,6 @@ void pulses_add(Pulses *pulses, double time) {
     pulses->times[pulses->count++] = time;
 }
 
-static int compare_times(const void *first, const void *second) {
-    double a = *(const double *)first;
-    double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 void pulses_sort(Pulses *pulses) {
     size_t count = pulses->count;
     size_t ordered = 1;
@@ -28,7 +22,7 @@ void pulses_sort(Pulses *pulses) {
     if (ordered >= count) {
         return;
     }
-    qsort(pulses->times, count, sizeof *pulses->times, compare_times);
+    qsort(pulses->times, count, sizeof *pulses->times, compare_doubles);
     pulses->count = 0;
     for (size_t i = 0; i < count; i++) {
         pulses_add(pulses, pulses->times[i]);

@@ -90,7 +90,7 @@ static bool declare(Exporter *exporter, const Frame *frame, Error *err) {
             ok = drawing_check(&exporter->drawing, target, err);
         } else if (signal && !exporter->capture.signal) {
             exporter->capture.signal = signal;
-            ok = capture_open(&exporter->capture, &target->output, err);
+            ok = output_open_scratch(&exporter->capture.file, &target->output, err);
         }
     }
     return ok;

@@ -115,8 +115,8 @@ static void tabulate(Selection *selection, const Block *block) {
         all->columns[CLOCK].cells[row] = (Cell)block->clock;
         for (size_t c = 0; c < source->channel_count; c++) {
             double value = selection->values[row * source->channel_count + c];
-            /* A sample's NaN could have the bits of a label. */
-            all->columns[FIRST_CHANNEL + c].cells[row] = isnan(value) ? CELL_MISSING : value;
+
+            all->columns[FIRST_CHANNEL + c].cells[row] = cell_of_number(value);
         }
     }
 }
@@ -139,8 +139,8 @@ bool selection_take_block(Selection *selection, const Block *block, bool as_rows
 static const void *gather_channels(Selection *selection, const char *rows, size_t count) {
     const Signal *signal = &selection->signal;
     RESERVE(selection->samples, selection->sample_capacity, count * signal_row_size(signal));
-    channels_gather(rows, count, selection->source->channel_count, sample_size(signal->type),
-                    selection->channels, signal->channel_count, selection->samples);
+    samples_gather(rows, count, selection->source->channel_count, sample_size(signal->type),
+                   selection->channels, signal->channel_count, selection->samples);
     return selection->samples;
 }
 

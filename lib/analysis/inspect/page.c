@@ -1,10 +1,8 @@
 #include "analysis/inspect/page.h"
 
-#include "base/memory.h"
+#include "base/text.h"
 
-#include <ctype.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 Page page_new(bool aside) {
@@ -13,19 +11,14 @@ Page page_new(bool aside) {
 }
 
 void page_line(Page *page, const char *format, ...) {
-    char *line;
+    const size_t start = page->lines.size;
     va_list arguments;
     va_start(arguments, format);
-    int size = vasprintf(&line, format, arguments);
+    buffer_vprintf(&page->lines, format, arguments);
     va_end(arguments);
-    if (size < 0) {
-        memory_exhausted();
-    }
-    for (int i = 0; i < size; i++) {
-        line[i] = iscntrl((unsigned char)line[i]) ? '?' : line[i];
-    }
-    buffer_printf(&page->lines, "%s\n", line);
-    free(line);
+    *buffer_room(&page->lines, 1) = '\0';
+    text_disarm(page->lines.bytes + start);
+    buffer_add_text(&page->lines, "\n");
 }
 
 bool page_flush(Page *page, Error *err) {

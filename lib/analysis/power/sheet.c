@@ -146,10 +146,7 @@ bool sheet_add(Sheet *sheet, Stage *stage, double lag, const Reading *readings,
 }
 
 bool sheet_flush(Sheet *sheet, Stage *stage, Error *err) {
-    Table *table = &sheet->table;
-    bool ok = table->row_count == 0 || stage_put_rows(stage, sheet->stream, table, err);
-    table_drop_rows(table, table->row_count);
-    return ok;
+    return sheet->table.row_count == 0 || stage_move_rows(stage, sheet->stream, &sheet->table, err);
 }
 
 void sheet_warn_if_blank(const Sheet *sheet) {

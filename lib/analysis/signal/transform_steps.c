@@ -24,10 +24,10 @@ void transform_use(Transform *transform, const Signal *in, Signal *out) {
     out->type = transform ? transform->type : out->type;
 }
 
-bool transform_use_sections(Sections sections, bool zero_phase, const Signal *in, Signal *out,
-                            Error *err) {
-    OWNED Section *items = sections.items;
-    double lookahead = ceil(sections_settling(&sections, SETTLED));
+bool transform_use_sections(const Sections *sections, bool zero_phase, const Signal *in,
+                            Signal *out, Error *err) {
+
+    double lookahead = ceil(sections_settling(sections, SETTLED));
     size_t row_size = grid_width(out->channel_count) * sizeof(double);
     if (!signal_require_neural(out, err)) {
         return false;
@@ -42,13 +42,13 @@ bool transform_use_sections(Sections sections, bool zero_phase, const Signal *in
     OWNED bool *bypass = NEW(bool, out->channel_count);
     for (size_t c = 0; c < out->channel_count; c++) {
         bypass[c] = out->channels[c].auxiliary;
-        if (!bypass[c] && !sections_pass_offset(&sections)) {
+        if (!bypass[c] && !sections_pass_offset(sections)) {
             out->channels[c].offset = 0;
         }
     }
     Layout layout = signal_layout(out);
-    transform_use(zero_phase ? iir_new_zero_phase(layout, &sections, bypass, (size_t)lookahead)
-                             : iir_new(layout, &sections, bypass),
+    transform_use(zero_phase ? iir_new_zero_phase(layout, sections, bypass, (size_t)lookahead)
+                             : iir_new(layout, sections, bypass),
                   in, out);
     return true;
 }

@@ -9,8 +9,8 @@
  * the process. With NULL, the samples go on as they are. */
 void transform_use(Transform *transform, const Signal *in, Signal *out);
 
-/* The same for recursive filters, which leave auxiliary channels alone. Takes over `sections`. */
-CHECKED bool transform_use_sections(Sections sections, bool zero_phase, const Signal *in,
+/* The same for recursive filters, which leave auxiliary channels alone. */
+CHECKED bool transform_use_sections(const Sections *sections, bool zero_phase, const Signal *in,
                                     Signal *out, Error *err);
 
 bool transform_flow(Stage *stage, const Block *block, Error *err);

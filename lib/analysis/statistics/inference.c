@@ -1,5 +1,6 @@
 #include "analysis/statistics/inference.h"
 
+#include "base/memory.h"
 #include "stats/shift.h"
 #include "stats/significance.h"
 
@@ -17,7 +18,7 @@ const Option *inference_options(Inference *inference) {
          .choice = &inference->stars},
         {0},
     };
-    static Option kept[sizeof options / sizeof *options];
+    static Option kept[COUNT_OF(options)];
     return memcpy(kept, options, sizeof options);
 }
 

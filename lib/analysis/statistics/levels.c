@@ -11,7 +11,7 @@ bool levels_init(Levels *levels, const Table *table, const char *column, const N
     *levels =
         (Levels){.name = column, .named = named->count > 0, .cells = {CELL_MISSING, CELL_MISSING}};
     for (size_t i = 0; i < named->count; i++) {
-        levels->cells[i] = cell_parse(named->items[i], strlen(named->items[i]));
+        levels->cells[i] = cell_of_text(named->items[i]);
     }
     if (levels->named && cell_equal(levels->cells[LEVEL_A], levels->cells[LEVEL_B])) {
         return FAIL_USAGE(err, "--levels names one value twice; give two that differ");

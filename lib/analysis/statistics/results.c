@@ -6,13 +6,11 @@ bool results_add_column(Table *result, const char *name, const char *unit, Error
     if (result->column_count == MAX_COLUMNS) {
         return FAIL(err, "the result would have over %d columns; name fewer", MAX_COLUMNS);
     }
-    for (size_t column = 0; column < result->column_count; column++) {
-        if (strcmp(result->columns[column].name, name) == 0) {
-            return FAIL(err,
-                        "the result would have two columns named %s; name each column once, or "
-                        "copy it to another name with derive",
-                        name);
-        }
+    if (table_has_exactly(result, name, NULL)) {
+        return FAIL(err,
+                    "the result would have two columns named %s; name each column once, or "
+                    "copy it to another name with derive",
+                    name);
     }
     table_add_column(result, name, unit);
     return true;

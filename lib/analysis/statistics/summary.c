@@ -61,12 +61,6 @@ static bool start_result(Summary *summary, const Table *table, Error *err) {
     return true;
 }
 
-static void add_names(Names *names, const Names *more) {
-    for (size_t i = 0; i < more->count; i++) {
-        names_add(names, more->items[i]);
-    }
-}
-
 bool summary_start(Summary *summary, const Table *table, const Names *by, Error *err) {
     const SummarySettings *settings = summary->settings;
     for (size_t i = 0; i < settings->y.count; i++) {
@@ -74,7 +68,7 @@ bool summary_start(Summary *summary, const Table *table, const Names *by, Error 
             return false;
         }
     }
-    add_names(&summary->keys, by);
+    names_add_all(&summary->keys, by);
     if (settings->bin) {
         if (!table_find(table, settings->bin, &summary->bin_column, err)) {
             return false;
@@ -82,8 +76,8 @@ bool summary_start(Summary *summary, const Table *table, const Names *by, Error 
         names_add(&summary->keys, settings->bin);
     }
     OWNED_BY(names_free) Names keys_and_unit = {0};
-    add_names(&keys_and_unit, &summary->keys);
-    add_names(&keys_and_unit, &settings->unit);
+    names_add_all(&keys_and_unit, &summary->keys);
+    names_add_all(&keys_and_unit, &settings->unit);
     return tally_init(&summary->tally, table, &keys_and_unit, settings->y.count,
                       summary->keeps_values && settings->unit.count == 0, err) &&
            groups_init(&summary->runs, table, &settings->accumulate, err) &&

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/scalar.h"
 #include "formats/live/wait.h"
 
@@ -75,7 +76,7 @@ static void follow_name(Input *input) {
     struct stat held;
     struct stat named;
     if (!input->reopens || fstat(input->fd, &held) != 0 || stat(input->name, &named) != 0 ||
-        (named.st_ino == held.st_ino && named.st_dev == held.st_dev)) {
+        same_file(&named, &held)) {
         return;
     }
     const int fd = open(input->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -189,7 +189,7 @@ void lsl_stream_add_channels(const LslStream *stream, Track *track) {
     }
 }
 
-static double pull(LslStream *stream, LslPull function, void *values) {
+static double pull(LslStream *stream, LslPull *function, void *values) {
     int32_t failure = 0;
     const int32_t count = lsl.lsl_get_channel_count(stream->info);
     const double stamp =
@@ -199,10 +199,10 @@ static double pull(LslStream *stream, LslPull function, void *values) {
 }
 
 double lsl_stream_pull_row(LslStream *stream, void *row) {
-    const LslPull functions[] = {[SAMPLE_INT16] = lsl.lsl_pull_sample_s,
-                                 [SAMPLE_INT32] = lsl.lsl_pull_sample_i,
-                                 [SAMPLE_FLOAT32] = lsl.lsl_pull_sample_f,
-                                 [SAMPLE_FLOAT64] = lsl.lsl_pull_sample_d};
+    LslPull *const functions[] = {[SAMPLE_INT16] = lsl.lsl_pull_sample_s,
+                                  [SAMPLE_INT32] = lsl.lsl_pull_sample_i,
+                                  [SAMPLE_FLOAT32] = lsl.lsl_pull_sample_f,
+                                  [SAMPLE_FLOAT64] = lsl.lsl_pull_sample_d};
     return pull(stream, functions[lsl_stream_sample_type(stream)], row);
 }
 

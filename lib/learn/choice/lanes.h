@@ -22,12 +22,3 @@ VECTOR_INLINE Floats floats_exp2(Floats x) {
         (1 + 0.6931242F * r) + square * ((0.240241F + 0.05590644F * r) + 0.009582856F * square);
     return (Floats)((Bits)power + ((Bits)shifted << 23));
 }
-
-/* Room for `count` vectors, unset, none of which straddles two cache lines. Released with free. */
-static inline void *lanes_new(size_t count) {
-    void *vectors = aligned_alloc(sizeof(Doubles), (count + 1) * sizeof(Doubles));
-    if (!vectors) {
-        memory_exhausted();
-    }
-    return vectors;
-}

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "learn/choice/lanes.h"
+#include "learn/sublearner.h"
 
 #include <math.h>
 
@@ -37,7 +38,7 @@ void learner_reserve(ChoiceLearner *learner, size_t context_count) {
     if (size <= learner->state_size) {
         return;
     }
-    Lanes *state = lanes_new(size * MAX_WIDTH);
+    Lanes *state = memory_aligned(size, sizeof(Lanes));
     for (size_t i = 0; i < size; i++) {
         state[i] = i < learner->state_size ? learner->state[i] : (Lanes){0};
     }
@@ -141,12 +142,11 @@ VECTOR_INLINE void learn_by_vote(const ChoiceLearner *learner, Variant variant, 
         Doubles votes = {0};
         Doubles weights = {0};
         for (size_t i = 0; i < variant.sublearner_count; i++) {
-            Doubles rpe = reward - values[i].vectors[v];
-            Doubles error = errors[i].vectors[v];
-            error = doubles_select(error < 0, rpe * rpe, (1 - tau) * error + tau * rpe * rpe);
-            errors[i].vectors[v] = error;
-            values[i].vectors[v] += learner->model->sublearner_rates[i] * rpe;
-            Doubles weight = 1 / (error + least_error);
+            Doubles *error = &errors[i].vectors[v];
+            sublearner_learn(&values[i].vectors[v], error,
+                             doubles_of(learner->model->sublearner_rates[i]),
+                             doubles_select(*error < 0, doubles_of(1), tau), reward);
+            Doubles weight = 1 / (*error + least_error);
             votes += weight * values[i].vectors[v];
             weights += weight;
         }

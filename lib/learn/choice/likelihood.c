@@ -18,7 +18,7 @@ void likelihood_init(Likelihood *likelihood, const ChoiceModel *model, ChoiceDat
 
     size_t margin_count = likelihood->scored_count * likelihood->rival_count;
     likelihood->point_limit = affordable_points(margin_count);
-    likelihood->margins = lanes_new(margin_count * likelihood->point_limit / DOUBLE_LANES);
+    likelihood->margins = memory_aligned(margin_count * likelihood->point_limit, sizeof(double));
     likelihood->stay_margins = NEW(float, margin_count);
     float *stay = likelihood->stay_margins;
     for (size_t t = 0; t < data.sequence.count; t++) {
@@ -38,7 +38,7 @@ void likelihood_free(Likelihood *likelihood) {
 
 void likelihood_learn(Likelihood *likelihood, size_t count) {
     ChoiceLearner *learner = &likelihood->learner;
-    learner->width = (count + DOUBLE_LANES - 1) / DOUBLE_LANES;
+    learner->width = vectors_for(count);
     for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
         for (size_t spare = count; spare < learner->width * DOUBLE_LANES; spare++) {
             learner->parameters[p].at[spare] = learner->parameters[p].at[0];

@@ -6,7 +6,8 @@ PolicyFitter policy_fitter(const Likelihood *likelihood) {
     const ChoiceModel *model = likelihood->learner.model;
     PolicyFitter fitter = {
         .likelihood = likelihood,
-        .margins = lanes_new(likelihood->scored_count * likelihood->rival_count),
+        .margins =
+            memory_aligned(likelihood->scored_count * likelihood->rival_count, sizeof(Floats)),
         .usual_stickiness = model->fixed.of[STICKINESS],
     };
     if (model->fitted[BETA]) {

@@ -26,13 +26,6 @@ typedef struct {
     double centre;
 } Penalty;
 
-static inline double clamp(double x, Interval limits) {
-    if (x < limits.from) {
-        return limits.from;
-    }
-    return x > limits.to ? limits.to : x;
-}
-
 const char *prior_family_name(PriorFamily family);
 /* The member of the family with these moments, or the nearest one that has a mode. */
 Prior prior_with_moments(PriorFamily family, Interval range, double mean, double variance);

@@ -59,7 +59,7 @@ static size_t level_of(const Dimension *dimension, size_t point) {
 
 /* Points past the end of the grid wrap round, and fill the last vector. */
 static void evaluate_batch(Scan *scan, Likelihood *likelihood, PolicyFitter *fitter, size_t first) {
-    size_t left = (scan->point_count - first + FLOAT_LANES - 1) / FLOAT_LANES * FLOAT_LANES;
+    size_t left = divide_up(scan->point_count - first, FLOAT_LANES) * FLOAT_LANES;
     size_t count = size_min(left, likelihood->point_limit);
     double penalties[MAX_POINTS] = {0};
     for (size_t d = 0; d < scan->dimension_count; d++) {

@@ -3,7 +3,7 @@
 #include "learn/tracking/imitation.h"
 
 #include "base/memory.h"
-#include "learn/tracking/saturate.h"
+#include "learn/saturate.h"
 
 #include <gsl/gsl_multimin.h>
 #include <gsl/gsl_qrng.h>

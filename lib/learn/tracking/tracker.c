@@ -6,12 +6,7 @@
 #include <string.h>
 
 Learner *learner_new(const Tracker *tracker) {
-    void *learner;
-    const size_t size = sizeof(Learner) + tracker->state_size;
-    if (posix_memalign(&learner, _Alignof(Learner), size) != 0) {
-        memory_exhausted();
-    }
-    return memset(learner, 0, size);
+    return memory_new_aligned(1, sizeof(Learner) + tracker->state_size);
 }
 
 static void start(Learner *learner, const Tracker *tracker, const Track *track, size_t trial) {

@@ -3,7 +3,7 @@
 #include "learn/tracking/voters.h"
 
 #include "base/scalar.h"
-#include "learn/tracking/saturate.h"
+#include "learn/sublearner.h"
 
 /* Four sublearners. Those past the last rate are padding, and never vote. */
 typedef struct {
@@ -46,10 +46,8 @@ VECTOR_INLINE void learn_quartet(Quartet *quartet, const double *rewards, size_t
 #pragma GCC unroll DOUBLE_LANES
     for (size_t i = 0; i < DOUBLE_LANES; i++) {
         if (i < count) {
-            const double recency = i == 0 ? first_tau : tau;
-            const Doubles error = rewards[i] / 2 - now.values;
-            now.errors = (1 - recency) * now.errors + recency * bounded_variances(error * error);
-            now.values += now.rates * error;
+            sublearner_learn(&now.values, &now.errors, now.rates,
+                             doubles_of(i == 0 ? first_tau : tau), rewards[i] / 2);
         }
         values[i] = now.values;
         errors[i] = now.errors;

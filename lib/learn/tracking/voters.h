@@ -1,6 +1,5 @@
-/* Hetlearn: sublearners with fixed rates a_i, which vote by their recent accuracy.
+/* Hetlearn: sublearners with fixed rates a_i, which vote by their recent squared errors e_i.
  *
- *     d_i = r - v_i      e_i = (1 - tau) e_i + tau d_i^2      v_i += a_i d_i
  *     w_i proportional to 1 / e_i      estimate = sum w_i v_i      learning rate = sum w_i a_i
  *
  * Its parameters are the rates and then tau, and its details are the weights. */

@@ -1,10 +1,10 @@
 #include "stream/socket/message.h"
 
+#include "base/entropy.h"
 #include "base/memory.h"
 
 #include <endian.h>
 #include <string.h>
-#include <sys/random.h>
 
 typedef struct __attribute__((packed)) {
     uint8_t version;
@@ -29,9 +29,7 @@ Message message_decode(const void *bytes, size_t size) {
 
 uint64_t identity_new(void) {
     uint64_t identity;
-    if (getrandom(&identity, sizeof identity, 0) != sizeof identity) {
-        abort(); /* Linux always gives this few bytes */
-    }
+    entropy_fill(&identity, sizeof identity);
     return identity | 1;
 }
 

@@ -1,16 +1,9 @@
 #include "stream/socket/zeromq.h"
 
-#include "base/memory.h"
-
 ZeroMQ zmq;
 
-#define ZEROMQ_SYMBOL(function) DYNAMIC_SYMBOL(zmq, function),
-
 bool zeromq_load(Error *err) {
-    static const DynamicSymbol symbols[] = {ZEROMQ_FUNCTIONS(ZEROMQ_SYMBOL)};
-    static bool loaded;
-    loaded = loaded || dynamic_load("libzmq.so.5", symbols, COUNT_OF(symbols), err);
-    return loaded;
+    return DYNAMIC_LOAD(zmq, ZEROMQ_SYMBOLS, "libzmq.so.5", err);
 }
 
 bool zeromq_set(void *socket, int option, int value) {

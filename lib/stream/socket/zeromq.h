@@ -5,7 +5,7 @@
 
 #include <zmq.h>
 
-#define ZEROMQ_FUNCTIONS(X)                                                                        \
+#define ZEROMQ_SYMBOLS(X)                                                                          \
     X(zmq_bind)                                                                                    \
     X(zmq_close)                                                                                   \
     X(zmq_connect)                                                                                 \
@@ -32,9 +32,8 @@
     X(zmq_strerror)                                                                                \
     X(zmq_z85_encode)
 
-#define ZEROMQ_FIELD(function) DYNAMIC_FIELD(function);
 typedef struct {
-    ZEROMQ_FUNCTIONS(ZEROMQ_FIELD)
+    ZEROMQ_SYMBOLS(DYNAMIC_FIELD)
 } ZeroMQ;
 
 extern ZeroMQ zmq;
