@@ -1,7 +1,7 @@
 /* Recordings, tables and saved streams to frames. */
 #include "acquire/live/live.h"
+#include "acquire/outline.h"
 #include "base/limits.h"
-#include "formats/outline.h"
 #include "stream/source.h"
 
 static ReadOptions how;

@@ -2,8 +2,8 @@
 #include "analysis/events/formulas.h"
 #include "analysis/events/join.h"
 #include "analysis/events/side_table.h"
-#include "analysis/events/view.h"
 #include "stream/filter.h"
+#include "table/view.h"
 
 static Names operands;
 static bool replace;

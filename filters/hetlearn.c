@@ -21,25 +21,25 @@ static const Option options[] = {
 };
 
 static bool setup(Stage *stage, Error *err) {
-    static double values[MAX_SUBLEARNERS + 1];
-    static Parameter parameters[MAX_SUBLEARNERS + 1];
+    static double values[MAX_VOTERS + 1];
+    static TrackerParameter parameters[MAX_VOTERS + 1];
     const bool fitting = tracking.feeds[INPUT_REPORT].text != NULL;
-    const size_t most = fitting ? MAX_FITTED_PARAMETERS - 1 : MAX_SUBLEARNERS;
+    const size_t most = fitting ? MAX_FITTED_PARAMETERS - 1 : MAX_VOTERS;
     if (rates.count > most) {
         return FAIL_USAGE(err, "--rates has %zu rates; give at most %zu%s", rates.count, most,
                           fitting ? " with --fit" : "");
     }
     for (size_t i = 0; i < rates.count; i++) {
         values[i] = rates.items[i];
-        parameters[i] = (Parameter){intern_format("rate_%zu", i + 1), PARAMETER_RATE,
-                                    .held = hold == HOLD_RATES || hold == HOLD_ALL};
+        parameters[i] = (TrackerParameter){intern_format("rate_%zu", i + 1), PARAMETER_RATE,
+                                           .held = hold == HOLD_RATES || hold == HOLD_ALL};
         names_add(&tracking.outcomes.details, intern_format("weight_%zu", i + 1));
     }
     /* A lone sublearner has all the weight, whatever tau is. */
     values[rates.count] = tau;
     parameters[rates.count] =
-        (Parameter){"tau", PARAMETER_FRACTION,
-                    .held = hold == HOLD_TAU || hold == HOLD_ALL || rates.count == 1};
+        (TrackerParameter){"tau", PARAMETER_FRACTION,
+                           .held = hold == HOLD_TAU || hold == HOLD_ALL || rates.count == 1};
     tracking.tracker = voters_tracker(values, rates.count, readout);
     tracking.parameters = parameters;
     return tracking_setup(stage, err);

@@ -59,14 +59,14 @@ static Tracker chosen_tracker(void) {
 static bool setup(Stage *stage, Error *err) {
     static const char *const details[] = {"uncertainty", "volatility_estimate",
                                           "stochasticity_estimate"};
-    static Parameter parameters[KALMAN_PARAMETER_COUNT];
+    static TrackerParameter parameters[KALMAN_PARAMETER_COUNT];
     if (particles_given && estimate != ESTIMATE_PARTICLES) {
         return FAIL_USAGE(err, "--particles needs --estimate particles");
     }
-    parameters[KALMAN_FIRST_UNCERTAINTY] =
-        (Parameter){"c0", PARAMETER_SIZE,
-                    .held = hold == HOLD_C0 || hold == HOLD_ALL || estimate != ESTIMATE_NONE};
-    parameters[KALMAN_VOLATILITY_SCALE] = (Parameter){
+    parameters[KALMAN_FIRST_UNCERTAINTY] = (TrackerParameter){
+        "c0", PARAMETER_SIZE,
+        .held = hold == HOLD_C0 || hold == HOLD_ALL || estimate != ESTIMATE_NONE};
+    parameters[KALMAN_VOLATILITY_SCALE] = (TrackerParameter){
         "volatility_scale", PARAMETER_SIZE, .held = hold == HOLD_VOLATILITY || hold == HOLD_ALL};
     tracking.parameters = parameters;
     tracking.tracker = chosen_tracker();

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "cli/report.h"
 #include "formats/fields.h"
-#include "formats/live/moments.h"
+#include "formats/moments.h"
 #include "table/cells.h"
 
 #include <strings.h>

@@ -6,8 +6,8 @@
 #include "base/output.h"
 #include "base/scalar.h"
 #include "cli/report.h"
-#include "formats/live/growth.h"
-#include "formats/live/wait.h"
+#include "formats/growth.h"
+#include "formats/wait.h"
 
 #include <errno.h>
 #include <fcntl.h>

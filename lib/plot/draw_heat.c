@@ -116,7 +116,7 @@ static void draw_shades(Pen *pen, const Panel *panel, const Grid *columns, const
 
 void draw_heat(Pen *pen, const Panel *panel, Box box) {
     const Series *series = &panel->series[0];
-    const Layout *layout = pen->layout;
+    const PageLayout *layout = pen->layout;
     OWNED_BY(grid_free) Grid columns = grid_of(series, panel->x, false);
     OWNED_BY(grid_free) Grid rows = grid_of(series, panel->y, true);
     if (series->count == 0) {
@@ -137,7 +137,7 @@ void draw_heat(Pen *pen, const Panel *panel, Box box) {
 }
 
 void draw_colour_bar(Pen *pen) {
-    const Layout *layout = pen->layout;
+    const PageLayout *layout = pen->layout;
     const Axis *z = &pen->figure->z;
     Box side = layout->side;
     if (layout->is_text) {

@@ -220,7 +220,7 @@ void draw_series(Pen *pen, const Panel *panel, Box box) {
 
 void draw_legend(Pen *pen) {
     const Figure *figure = pen->figure;
-    const Layout *layout = pen->layout;
+    const PageLayout *layout = pen->layout;
     double top = layout->side.bottom + layout->side.height;
     if (figure->legend_title) {
         pen_text(pen, figure->legend_title, layout->side.left, top - layout->line / 2, "left");

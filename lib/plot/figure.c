@@ -49,7 +49,7 @@ static void name_series(Builder *builder) {
     for (size_t group = 0; group < size_max(groups_count(groups), 1); group++) {
         const char *name = group_name(groups, builder->table, group, titled);
         for (size_t i = 0; i < builder->shared; i++) {
-            const Measure *y = &builder->roles.y[i];
+            const Ordinate *y = &builder->roles.y[i];
             bool both = builder->shared > 1 || groups->column_count == 0;
             names_add(&figure->series_names, lettering_join(name, both ? y->name : ""));
             names_add(&figure->series_units, y->column->unit);
@@ -58,7 +58,7 @@ static void name_series(Builder *builder) {
 }
 
 /* Several columns on one axis are named in the legend, which leaves the unit to the axis. */
-static const char *measures_label(const Measure *measures, size_t count) {
+static const char *measures_label(const Ordinate *measures, size_t count) {
     const char *unit = measures[0].column->unit;
     for (size_t i = 1; i < count; i++) {
         unit = measures[i].column->unit == unit ? unit : "";
@@ -107,7 +107,7 @@ static void start_panel(Builder *builder, size_t index) {
     panel->y = &figure->axes[figure->panel_count + (own_axes ? index : tier)];
 
     const Column *x = roles->x[which_x];
-    const Measure *y = &roles->y[tier];
+    const Ordinate *y = &roles->y[tier];
     const char *x_label = lettering_with_unit(x->name, x->unit);
     const char *y_label = figure->kind == PLOT_TRACE ? "" : measures_label(y, builder->shared);
     start_axis(builder, panel->x, "x", chosen_label(&settings->x_labels, which_x, x_label),
@@ -180,7 +180,7 @@ static bool start_panels(Builder *builder, Error *err) {
     return true;
 }
 
-static Point point_of(Builder *builder, Panel *panel, double x, const Measure *y, size_t row) {
+static Point point_of(Builder *builder, Panel *panel, double x, const Ordinate *y, size_t row) {
     Cell cell = y->column->cells[row];
     Point point = {x, axis_place(panel->y, cell), NAN, NAN, NAN};
     double low = y->error ? cell - y->error[row] : y->low ? y->low[row] : NAN;

@@ -30,11 +30,11 @@ bool layout_titles(const Figure *figure, size_t panel) {
            figure->panels[panel].title != figure->panels[panel - figure->across].title;
 }
 
-static double text_width(const Layout *layout, const char *text) {
+static double text_width(const PageLayout *layout, const char *text) {
     return text ? layout->letter * (double)letter_count(text) : 0;
 }
 
-double layout_tick_width(const Layout *layout, const Axis *axis) {
+double layout_tick_width(const PageLayout *layout, const Axis *axis) {
     double width = 0;
     for (size_t i = 0; i < axis->tick_count; i++) {
         width = fmax(width, text_width(layout, axis->ticks[i].label));
@@ -42,7 +42,7 @@ double layout_tick_width(const Layout *layout, const Axis *axis) {
     return width;
 }
 
-double layout_names_depth(const Layout *layout, const Axis *axis) {
+double layout_names_depth(const PageLayout *layout, const Axis *axis) {
     if (layout->is_text) {
         return 1;
     }
@@ -50,7 +50,7 @@ double layout_names_depth(const Layout *layout, const Axis *axis) {
                            : 1.7 * layout->line;
 }
 
-double layout_y_label_distance(const Layout *layout, const Figure *figure, size_t panel) {
+double layout_y_label_distance(const PageLayout *layout, const Figure *figure, size_t panel) {
     double width = 0;
     for (size_t p = panel % figure->across; p < figure->panel_count; p += figure->across) {
         width = fmax(width, layout_tick_width(layout, figure->panels[p].y));
@@ -58,7 +58,7 @@ double layout_y_label_distance(const Layout *layout, const Figure *figure, size_
     return width + 1.5 * layout->letter + 0.7 * layout->line;
 }
 
-static void choose_ticks(Layout *layout, Figure *figure, double width, double height) {
+static void choose_ticks(PageLayout *layout, Figure *figure, double width, double height) {
     layout->slanted = false;
     for (size_t p = 0; p < figure->panel_count; p++) {
         Axis *x = figure->panels[p].x;
@@ -77,7 +77,7 @@ static void choose_ticks(Layout *layout, Figure *figure, double width, double he
     axis_choose_ticks(&figure->z, fmin(height / layout->line / 1.7, 8));
 }
 
-static double side_width(const Layout *layout, const Figure *figure) {
+static double side_width(const PageLayout *layout, const Figure *figure) {
     double width = 0;
     if (figure->kind == PLOT_HEAT) {
         return layout_tick_width(layout, &figure->z) + 5 * layout->letter + 1.4 * layout->line;
@@ -96,7 +96,7 @@ static double side_width(const Layout *layout, const Figure *figure) {
     return width;
 }
 
-static double room_below(const Layout *layout, const Figure *figure, size_t panel) {
+static double room_below(const PageLayout *layout, const Figure *figure, size_t panel) {
     const Axis *x = figure->panels[panel].x;
     double label = layout->is_text ? 1 : 1.3 * layout->line;
     return layout_names_depth(layout, x) +
@@ -104,13 +104,13 @@ static double room_below(const Layout *layout, const Figure *figure, size_t pane
 }
 
 /* A legend takes the place of a panel that the last row lacks, if it fits there. */
-static bool fills_gap(const Layout *layout, const Figure *figure, Box panel) {
+static bool fills_gap(const PageLayout *layout, const Figure *figure, Box panel) {
     double height = 1.2 * layout->line * ((double)figure->series_names.count + 1);
     return layout->has_legend && figure->panel_count % figure->across > 0 &&
            side_width(layout, figure) <= panel.width && height <= panel.height;
 }
 
-static Margins measure_margins(const Layout *layout, const Figure *figure) {
+static Margins measure_margins(const PageLayout *layout, const Figure *figure) {
     double line = layout->line;
     Margins margins = {.side = (layout->side_in_gap ? 0 : side_width(layout, figure)) +
                                3 * layout->letter,
@@ -164,7 +164,7 @@ static Box usual_panel(const Figure *figure) {
     return (Box){.width = width, .height = square ? width : fmax(0.68 * width, 85)};
 }
 
-static void place_panels(Layout *layout, const Figure *figure, Box size, Margins margins) {
+static void place_panels(PageLayout *layout, const Figure *figure, Box size, Margins margins) {
     for (size_t p = 0; p < figure->panel_count; p++) {
         size_t rows_below = row_count(figure) - 1 - p / figure->across;
         double step = size.height + margins.top + margins.inner_bottom;
@@ -179,7 +179,7 @@ static void place_panels(Layout *layout, const Figure *figure, Box size, Margins
 }
 
 /* Margins depend on the ticks, and ticks on the room that margins leave, so it goes round twice. */
-static Layout lay_out(Layout layout, Figure *figure) {
+static PageLayout lay_out(PageLayout layout, Figure *figure) {
     size_t entries = figure->series_names.count;
     layout.has_legend = figure->kind != PLOT_TRACE && entries <= MAX_LEGEND_ENTRIES &&
                         (entries > 1 || figure->settings->by.count > 0);
@@ -208,17 +208,17 @@ static Layout lay_out(Layout layout, Figure *figure) {
     return layout;
 }
 
-Layout layout_page(Figure *figure) {
+PageLayout layout_page(Figure *figure) {
     const Numbers *size = &figure->settings->size;
-    return lay_out((Layout){.letter = 0.56 * FONT_POINTS,
-                            .line = 1.25 * FONT_POINTS,
-                            .width = size->count > 0 ? size->items[0] * POINTS_PER_MM : 0,
-                            .height = size->count > 0 ? size->items[1] * POINTS_PER_MM : 0},
+    return lay_out((PageLayout){.letter = 0.56 * FONT_POINTS,
+                                .line = 1.25 * FONT_POINTS,
+                                .width = size->count > 0 ? size->items[0] * POINTS_PER_MM : 0,
+                                .height = size->count > 0 ? size->items[1] * POINTS_PER_MM : 0},
                    figure);
 }
 
-Layout layout_terminal(Figure *figure, int columns, int rows) {
+PageLayout layout_terminal(Figure *figure, int columns, int rows) {
     return lay_out(
-        (Layout){.is_text = true, .letter = 1, .line = 1, .width = columns, .height = rows},
+        (PageLayout){.is_text = true, .letter = 1, .line = 1, .width = columns, .height = rows},
         figure);
 }

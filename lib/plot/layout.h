@@ -26,11 +26,11 @@ typedef struct {
     Box side; /* for the legend or the colour bar */
     bool side_in_gap;
     Box panels[MAX_PANELS];
-} Layout;
+} PageLayout;
 
 /* Both also choose the ticks of the figure's axes. */
-Layout layout_page(Figure *figure);
-Layout layout_terminal(Figure *figure, int columns, int rows);
+PageLayout layout_page(Figure *figure);
+PageLayout layout_terminal(Figure *figure, int columns, int rows);
 
 /* An axis is labelled where no neighbour to its left, or below it, says the same. */
 bool layout_labels_y(const Figure *figure, size_t panel);
@@ -38,8 +38,8 @@ bool layout_labels_x(const Figure *figure, size_t panel);
 /* A title that the panel above has too is left out. */
 bool layout_titles(const Figure *figure, size_t panel);
 /* The width of the axis' longest tick label. */
-double layout_tick_width(const Layout *layout, const Axis *axis);
+double layout_tick_width(const PageLayout *layout, const Axis *axis);
 /* How far the names of the ticks reach below an x axis. */
-double layout_names_depth(const Layout *layout, const Axis *axis);
+double layout_names_depth(const PageLayout *layout, const Axis *axis);
 /* From a panel's y axis to its label; the same down a column, so that the labels line up. */
-double layout_y_label_distance(const Layout *layout, const Figure *figure, size_t panel);
+double layout_y_label_distance(const PageLayout *layout, const Figure *figure, size_t panel);

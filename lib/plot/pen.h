@@ -6,7 +6,7 @@
 
 typedef struct {
     const Figure *figure;
-    const Layout *layout;
+    const PageLayout *layout;
     double dot;   /* gnuplot's point size for an ordinary marker, which differs with the medium */
     Buffer *data; /* the first part of the script */
     Buffer commands; /* the second */

@@ -52,9 +52,9 @@ static bool assign_y(Roles *roles, const Table *table, const FigureSettings *set
                           table_column_names(table));
     }
     roles->y_count = settings->y.count;
-    roles->y = NEW(Measure, roles->y_count);
+    roles->y = NEW(Ordinate, roles->y_count);
     for (size_t i = 0; i < roles->y_count; i++) {
-        Measure *y = &roles->y[i];
+        Ordinate *y = &roles->y[i];
         y->column = find(table, settings->y.items[i], settings->kind != PLOT_HEAT, err);
         if (!y->column || !find_bound(table, &settings->error, i, &y->error, err) ||
             !find_bound(table, &settings->low, i, &y->low, err) ||

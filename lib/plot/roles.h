@@ -11,14 +11,14 @@ typedef struct {
     const double *error; /* each is NULL where not asked for */
     const double *low;
     const double *high;
-} Measure;
+} Ordinate;
 
 typedef struct {
     size_t x_count;
     const Column **x;
     Column row_numbers; /* stands for x where the table has no obvious one */
     size_t y_count;
-    Measure *y;
+    Ordinate *y;
     const Column *z;
     const Column *stars;
     Groups series;

@@ -78,7 +78,7 @@ static void label_text_panel(Pen *pen, size_t index) {
 }
 
 static void label_panel(Pen *pen, size_t index) {
-    const Layout *layout = pen->layout;
+    const PageLayout *layout = pen->layout;
     const Panel *panel = &pen->figure->panels[index];
     Box box = layout->panels[index];
     double middle = box.left + box.width / 2;
@@ -125,7 +125,7 @@ static void draw_references(Pen *pen, const Panel *panel) {
 
 static void write_panel(Pen *pen, size_t index) {
     const Figure *figure = pen->figure;
-    const Layout *layout = pen->layout;
+    const PageLayout *layout = pen->layout;
     const Panel *panel = &figure->panels[index];
     Box box = layout->panels[index];
     PEN_WRITE(pen, "set margins screen %.4f, screen %.4f, screen %.4f, screen %.4f\n",
@@ -157,7 +157,7 @@ static void write_panel(Pen *pen, size_t index) {
 }
 
 /* Nothing finer than a character, or a printer's dot, can be seen. */
-static void thin_lines(Figure *figure, const Layout *layout) {
+static void thin_lines(Figure *figure, const PageLayout *layout) {
     double slivers = layout->panels[0].width * (layout->is_text ? 2 : PNG_DOTS_PER_INCH / 72.0);
     for (size_t p = 0; figure_has_lines(figure) && p < figure->panel_count; p++) {
         for (size_t s = 0; s < figure->series_names.count; s++) {
@@ -167,9 +167,9 @@ static void thin_lines(Figure *figure, const Layout *layout) {
 }
 
 void script_write(Figure *figure, Medium medium, Buffer *script) {
-    Layout layout = medium.kind == MEDIUM_TEXT
-                        ? layout_terminal(figure, medium.columns, medium.rows)
-                        : layout_page(figure);
+    PageLayout layout = medium.kind == MEDIUM_TEXT
+                            ? layout_terminal(figure, medium.columns, medium.rows)
+                            : layout_page(figure);
     thin_lines(figure, &layout);
     Pen pen = {.figure = figure, .layout = &layout, .data = script};
     buffer_add_text(

@@ -1,7 +1,7 @@
 #include "simulate/protocol.h"
 
-#include "analysis/engram/pairing.h"
 #include "base/memory.h"
+#include "learn/engram/pairing.h"
 
 #include <ctype.h>
 

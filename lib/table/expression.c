@@ -16,7 +16,7 @@ typedef struct {
 
 struct Expression {
     const char *text;
-    Program program;
+    Script script;
     Run *stack;
     Recalls *recalls; /* for each step */
     bool grouped;
@@ -37,24 +37,24 @@ static bool fail_within(const char *text, Error *err) {
 }
 
 Expression *expression_compile(const char *text, const Table *table, Error *err) {
-    Program program = {0};
-    if (!expression_parse(text, table, &program, err)) {
-        free(program.steps);
+    Script script = {0};
+    if (!expression_parse(text, table, &script, err)) {
+        free(script.steps);
         fail_within(text, err);
         return NULL;
     }
     Expression *expression = NEW(Expression, 1);
     expression->text = intern(text);
-    expression->program = program;
-    expression->stack = NEW(Run, program.slot_count);
-    expression->recalls = NEW(Recalls, program.step_count);
+    expression->script = script;
+    expression->stack = NEW(Run, script.slot_count);
+    expression->recalls = NEW(Recalls, script.step_count);
     return expression;
 }
 
 bool expression_group(Expression *expression, const Table *table, const Names *by, Error *err) {
-    const Program *program = &expression->program;
-    for (size_t i = 0; i < program->step_count && by->count > 0; i++) {
-        if (program->steps[i].kind == STEP_OPERATION && program->steps[i].operation->recalls) {
+    const Script *script = &expression->script;
+    for (size_t i = 0; i < script->step_count && by->count > 0; i++) {
+        if (script->steps[i].kind == STEP_OPERATION && script->steps[i].operation->recalls) {
             expression->grouped = groups_init(&expression->groups, table, by, err);
             return expression->grouped;
         }
@@ -65,8 +65,8 @@ bool expression_group(Expression *expression, const Table *table, const Names *b
 /* The bottom of the stack always holds the first operand of what is still to come. */
 const char *expression_unit(const Expression *expression, const Table *table) {
     const char *unit = "";
-    for (size_t i = 0; i < expression->program.step_count; i++) {
-        const Step *step = &expression->program.steps[i];
+    for (size_t i = 0; i < expression->script.step_count; i++) {
+        const Step *step = &expression->script.steps[i];
         if (step->slot == 0 && step->kind == STEP_COLUMN) {
             unit = table->columns[step->column].unit;
         } else if (step->slot == 0 && step->kind == STEP_OPERATION &&
@@ -124,7 +124,7 @@ static Recall *recalls_for(Recalls *recalls, size_t group_count) {
 }
 
 static bool run_operation(Expression *expression, size_t index, Rows rows, Error *err) {
-    const Step *step = &expression->program.steps[index];
+    const Step *step = &expression->script.steps[index];
     Call call = {&expression->stack[step->slot], step->operand_count, rows.count,
                  expression->run_groups, NULL};
     if (!check_operands(step->operation, &call, rows, err)) {
@@ -139,7 +139,7 @@ static bool run_operation(Expression *expression, size_t index, Rows rows, Error
 }
 
 /* Leaves the results at the bottom of the stack. */
-static bool run_program(Expression *expression, Rows rows, Error *err) {
+static bool run_script(Expression *expression, Rows rows, Error *err) {
     for (size_t row = 0; expression->grouped && row < rows.count; row++) {
         expression->run_groups[row] =
             groups_of_row(&expression->groups, rows.table, rows.first + row);
@@ -147,8 +147,8 @@ static bool run_program(Expression *expression, Rows rows, Error *err) {
     if (!groups_check_count(&expression->groups, err)) {
         return false;
     }
-    for (size_t i = 0; i < expression->program.step_count; i++) {
-        const Step *step = &expression->program.steps[i];
+    for (size_t i = 0; i < expression->script.step_count; i++) {
+        const Step *step = &expression->script.steps[i];
         Cell *slot = expression->stack[step->slot];
         if (step->kind == STEP_COLUMN) {
             memcpy(slot, rows.table->columns[step->column].cells + rows.first,
@@ -165,7 +165,7 @@ static bool run_program(Expression *expression, Rows rows, Error *err) {
 bool expression_evaluate(Expression *expression, const Table *table, Cell *results, Error *err) {
     for (size_t first = 0; first < table->row_count; first += RUN_ROWS) {
         Rows rows = {table, first, size_min(RUN_ROWS, table->row_count - first)};
-        if (!run_program(expression, rows, err)) {
+        if (!run_script(expression, rows, err)) {
             return fail_within(expression->text, err);
         }
         memcpy(results + first, expression->stack[0], rows.count * sizeof *results);
@@ -177,7 +177,7 @@ bool expression_test(Expression *expression, const Table *table, bool *flags, Er
     for (size_t first = 0; first < table->row_count; first += RUN_ROWS) {
         Rows rows = {table, first, size_min(RUN_ROWS, table->row_count - first)};
         const Cell *results = expression->stack[0];
-        if (!run_program(expression, rows, err) ||
+        if (!run_script(expression, rows, err) ||
             !check_numbers(results, rows, "a condition", err)) {
             return fail_within(expression->text, err);
         }
@@ -201,7 +201,7 @@ void expression_free(Expression *expression) {
     if (!expression) {
         return;
     }
-    for (size_t i = 0; i < expression->program.step_count; i++) {
+    for (size_t i = 0; i < expression->script.step_count; i++) {
         free(expression->recalls[i].groups);
     }
     if (expression->grouped) {
@@ -209,6 +209,6 @@ void expression_free(Expression *expression) {
     }
     free(expression->recalls);
     free(expression->stack);
-    free(expression->program.steps);
+    free(expression->script.steps);
     free(expression);
 }

@@ -28,7 +28,7 @@ typedef struct {
     const char *rest; /* what follows the token */
     Token token;
     const Table *table;
-    Program *program;
+    Script *script;
     size_t height; /* of the stack, after the steps so far */
     size_t nesting;
     Error *err;
@@ -165,15 +165,15 @@ static bool expect(Parser *parser, const char *symbol) {
 }
 
 static bool emit(Parser *parser, Step step) {
-    Program *program = parser->program;
-    if (program->step_count == MAX_STEPS) {
+    Script *script = parser->script;
+    if (script->step_count == MAX_STEPS) {
         return FAIL_USAGE(parser->err, "more than %d values and operators", MAX_STEPS);
     }
     step.slot = parser->height - step.operand_count;
     parser->height = step.slot + 1;
-    program->slot_count = size_max(program->slot_count, parser->height);
-    RESERVE(program->steps, program->capacity, program->step_count + 1);
-    program->steps[program->step_count++] = step;
+    script->slot_count = size_max(script->slot_count, parser->height);
+    RESERVE(script->steps, script->capacity, script->step_count + 1);
+    script->steps[script->step_count++] = step;
     return true;
 }
 
@@ -298,7 +298,7 @@ static const Infix *next_infix(const Parser *parser) {
 
 /* After either side of a comparison. */
 static bool check_comparable(const Parser *parser) {
-    const Step *side = &parser->program->steps[parser->program->step_count - 1];
+    const Step *side = &parser->script->steps[parser->script->step_count - 1];
     return side->kind != STEP_CONSTANT || !cell_is_missing(side->constant) ||
            FAIL_USAGE(parser->err, "nothing compares with a missing value; use missing(X)");
 }
@@ -344,8 +344,8 @@ static bool parse_binding(Parser *parser, Binding loosest) {
     return true;
 }
 
-bool expression_parse(const char *text, const Table *table, Program *program, Error *err) {
-    Parser parser = {.rest = text, .table = table, .program = program, .err = err};
+bool expression_parse(const char *text, const Table *table, Script *script, Error *err) {
+    Parser parser = {.rest = text, .table = table, .script = script, .err = err};
     return advance(&parser) && parse_binding(&parser, BINDS_WHEN) &&
            (parser.token.kind == TOKEN_END || unexpected(&parser, "an operator"));
 }

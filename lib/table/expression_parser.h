@@ -21,6 +21,6 @@ typedef struct {
     size_t step_count;
     size_t capacity;
     size_t slot_count;
-} Program;
+} Script;
 
-CHECKED bool expression_parse(const char *text, const Table *table, Program *program, Error *err);
+CHECKED bool expression_parse(const char *text, const Table *table, Script *script, Error *err);

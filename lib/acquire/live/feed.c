@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "formats/live/moments.h"
+#include "formats/moments.h"
 #include "formats/table_signal.h"
 
 #include <sys/stat.h>

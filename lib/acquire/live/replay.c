@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "formats/live/moments.h"
+#include "formats/moments.h"
 #include "stream/pace.h"
 
 typedef struct {

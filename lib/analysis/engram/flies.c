@@ -1,9 +1,9 @@
 #include "analysis/engram/flies.h"
 
-#include "analysis/engram/pairing.h"
-#include "analysis/statistics/results.h"
 #include "base/memory.h"
+#include "learn/engram/pairing.h"
 #include "stats/random.h"
+#include "table/results.h"
 
 #include <strings.h>
 

@@ -70,22 +70,22 @@ static bool open_targets(Exporter *exporter, Stage *stage, const char *main, Err
 
 static bool declare(Exporter *exporter, const Frame *frame, Error *err) {
     const ExportSettings *settings = exporter->settings;
-    Selection *selection = &exporter->selection;
+    Excerpt *excerpt = &exporter->excerpt;
     if (settings->signal && !frame->signal) {
         return FAIL_USAGE(err, "'%s' is a table; choose it with -t", frame->stream);
     }
     exporter->declared = true;
-    if (!selection_start(selection, frame, &settings->columns, settings->where, err)) {
+    if (!excerpt_start(excerpt, frame, &settings->columns, settings->where, err)) {
         return false;
     }
-    const Signal *signal = frame->signal ? &selection->signal : NULL;
-    table_add_columns_of(&exporter->rows, &selection->chosen);
-    drawing_start(&exporter->drawing, &settings->figure, &selection->chosen, signal);
+    const Signal *signal = frame->signal ? &excerpt->signal : NULL;
+    table_add_columns_of(&exporter->rows, &excerpt->chosen);
+    drawing_start(&exporter->drawing, &settings->figure, &excerpt->chosen, signal);
     bool ok = true;
     for (size_t i = 0; ok && i < exporter->target_count; i++) {
         Target *target = &exporter->targets[i];
         if (target->format->kind == TARGET_ROWS) {
-            ok = rows_start(&target->writer, &selection->chosen, err);
+            ok = rows_start(&target->writer, &excerpt->chosen, err);
         } else if (target->format->kind == TARGET_PICTURE) {
             ok = drawing_check(&exporter->drawing, target, err);
         } else if (signal && !exporter->capture.signal) {
@@ -100,7 +100,7 @@ static bool write_rows(Exporter *exporter, Error *err) {
     for (size_t i = 0; i < exporter->target_count; i++) {
         Target *target = &exporter->targets[i];
         if (target->format->kind == TARGET_ROWS &&
-            !rows_write(&target->writer, &exporter->selection.chosen, err)) {
+            !rows_write(&target->writer, &exporter->excerpt.chosen, err)) {
             return false;
         }
     }
@@ -108,8 +108,8 @@ static bool write_rows(Exporter *exporter, Error *err) {
 }
 
 static bool take_rows(Exporter *exporter, Inlet *inlet, Error *err) {
-    const Table *chosen = &exporter->selection.chosen;
-    if (!selection_take_rows(&exporter->selection, inlet, err)) {
+    const Table *chosen = &exporter->excerpt.chosen;
+    if (!excerpt_take_rows(&exporter->excerpt, inlet, err)) {
         return false;
     }
     if (exporter->wants[TARGET_WHOLE]) {
@@ -123,11 +123,11 @@ static bool take_rows(Exporter *exporter, Inlet *inlet, Error *err) {
 
 static bool take_block(Exporter *exporter, const Block *block, Error *err) {
     const bool *wants = exporter->wants;
-    bool ok = selection_take_block(&exporter->selection, block, wants[TARGET_ROWS], err) &&
+    bool ok = excerpt_take_block(&exporter->excerpt, block, wants[TARGET_ROWS], err) &&
               write_rows(exporter, err);
     Block run;
     while (ok && (wants[TARGET_WHOLE] || wants[TARGET_PICTURE]) &&
-           selection_next_run(&exporter->selection, &run)) {
+           excerpt_next_run(&exporter->excerpt, &run)) {
         ok = (!wants[TARGET_WHOLE] || capture_add(&exporter->capture, &run, err)) &&
              (!wants[TARGET_PICTURE] || drawing_add_block(&exporter->drawing, &run, err));
     }
@@ -237,7 +237,7 @@ void exporter_free(Exporter *exporter) {
     }
     free(exporter->targets);
     free(exporter->others);
-    selection_free(&exporter->selection);
+    excerpt_free(&exporter->excerpt);
     table_free(&exporter->rows);
     capture_free(&exporter->capture);
     drawing_free(&exporter->drawing);

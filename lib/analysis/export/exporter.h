@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/export/drawing.h"
-#include "analysis/export/selection.h"
+#include "analysis/export/excerpt.h"
 #include "stream/stage.h"
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     struct tm start;
     const char *stream;
     bool declared;
-    Selection selection;
+    Excerpt excerpt;
 
     bool wants[TARGET_KINDS];
     bool wants_others;

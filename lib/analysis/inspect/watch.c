@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "stream/socket/thread.h"
+#include "base/thread.h"
 
 #include <inttypes.h>
 #include <poll.h>

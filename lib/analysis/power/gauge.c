@@ -49,11 +49,11 @@ static bool check_held(const Gauge *gauge, double rows, const char *remedy, Erro
     return signal_check_held(gauge->signal, rows, row_size, remedy, err);
 }
 
-static bool fit_series(Gauge *gauge, const Series *models, size_t count, Error *err) {
+static bool fit_series(Gauge *gauge, const WindowSeries *models, size_t count, Error *err) {
     double rate = gauge->signal->rate;
     double shortest = INFINITY;
     double extent = 0;
-    for (const Series *model = models; model < models + count; model++) {
+    for (const WindowSeries *model = models; model < models + count; model++) {
         double rows = window_rows(gauge, model->window);
         if (model->step > 0 && model->step * rate < 1 - 1e-3) {
             return FAIL(err, "--every %g is less than a sample at %g Hz; raise it", model->step,
@@ -94,7 +94,7 @@ static bool check_resolution(const MeterPlan *plan, Error *err) {
 }
 
 bool gauge_init(Gauge *gauge, const PowerSettings *settings, const Signal *signal,
-                const Series *models, size_t model_count, Error *err) {
+                const WindowSeries *models, size_t model_count, Error *err) {
     const char *unit = signal_neural_unit(signal, err);
     if (!unit && settings->per_channel && signal_require_neural(signal, err)) {
         unit = "unit"; /* channels that are not averaged may each keep their own */
@@ -152,7 +152,7 @@ bool gauge_record(Gauge *gauge, Block *block, double history, Error *err) {
     gauge->in_stretch = true;
     if (fresh) {
         RESERVE(gauge->stretches, gauge->stretch_capacity, gauge->stretch_count + 1);
-        gauge->stretches[gauge->stretch_count++] = (Stretch){
+        gauge->stretches[gauge->stretch_count++] = (TapeStretch){
             block->clock, block_time(block, gauge->signal, 0), {meter->tape.end, meter->tape.end}};
     }
     size_t count = size_min(block->count, strips_chunk(gauge->signal->channel_count));
@@ -173,15 +173,15 @@ void gauge_skip(Gauge *gauge, Block *block, int64_t clock, double time) {
     }
 }
 
-double series_time(const Series *series, size_t i) {
+double series_time(const WindowSeries *series, size_t i) {
     return series->anchor + power_multiple(series->first + (double)i, series->step);
 }
 
-const Stretch *gauge_stretch(const Gauge *gauge) {
+const TapeStretch *gauge_stretch(const Gauge *gauge) {
     return &gauge->stretches[gauge->stretch_count - 1];
 }
 
-double gauge_due(const Gauge *gauge, const Series *series) {
+double gauge_due(const Gauge *gauge, const WindowSeries *series) {
     double rows = window_rows(gauge, series->window) + gauge->reach.after + 0.75;
     return series_time(series, series->count - 1) + series->window.from +
            rows / gauge->signal->rate;
@@ -191,12 +191,13 @@ bool gauge_has_reached(const Gauge *gauge, int64_t clock, double time) {
     if (gauge->stretch_count == 0) {
         return false;
     }
-    const Stretch *latest = gauge_stretch(gauge);
+    const TapeStretch *latest = gauge_stretch(gauge);
     double end = latest->origin + (double)span_length(latest->rows) / gauge->signal->rate;
     return clock < latest->clock || (clock == latest->clock && time <= end);
 }
 
-Interval gauge_locate(const Gauge *gauge, const Stretch *stretch, const Series *series, size_t i) {
+Interval gauge_locate(const Gauge *gauge, const TapeStretch *stretch, const WindowSeries *series,
+                      size_t i) {
     double delay = series_time(series, i) - stretch->origin + series->window.from;
     double first = floor(delay * gauge->signal->rate + 0.5);
     return (Interval){first, first + window_rows(gauge, series->window)};
@@ -204,11 +205,11 @@ Interval gauge_locate(const Gauge *gauge, const Stretch *stretch, const Series *
 
 /* The last stretch of the series' clock that begins by the start of window i, or failing that its
  * first. NULL if the clock has none. */
-static const Stretch *find_stretch(const Gauge *gauge, const Series *series, size_t i) {
+static const TapeStretch *find_stretch(const Gauge *gauge, const WindowSeries *series, size_t i) {
     size_t low = 0;
     for (size_t high = gauge->stretch_count; low < high;) {
         size_t middle = (low + high) / 2;
-        const Stretch *stretch = &gauge->stretches[middle];
+        const TapeStretch *stretch = &gauge->stretches[middle];
         if (stretch->clock < series->clock || (stretch->clock == series->clock &&
                                                gauge_locate(gauge, stretch, series, i).from >= 0)) {
             low = middle + 1;
@@ -224,7 +225,7 @@ static const Stretch *find_stretch(const Gauge *gauge, const Series *series, siz
 }
 
 /* Whether a stretch has the rows of a window, and `reach` more around them. */
-static PowerStatus coverage(const Gauge *gauge, const Stretch *stretch, Interval rows,
+static PowerStatus coverage(const Gauge *gauge, const TapeStretch *stretch, Interval rows,
                             Reach reach) {
     double length = (double)span_length(stretch->rows);
     bool early = rows.from < reach.before;
@@ -241,7 +242,7 @@ static PowerStatus coverage(const Gauge *gauge, const Stretch *stretch, Interval
 }
 
 /* POWER_OK when the window lies in the stretch, and the tape still has what it needs. */
-static PowerStatus window_status(const Gauge *gauge, const Stretch *stretch, Interval rows) {
+static PowerStatus window_status(const Gauge *gauge, const TapeStretch *stretch, Interval rows) {
     const Tape *tape = &gauge->meter->tape;
     PowerStatus status = coverage(gauge, stretch, rows, (Reach){0, 0});
     double oldest = (double)stretch->rows.first + fmax(rows.from - gauge->reach.before, 0);
@@ -262,7 +263,7 @@ static Reading judge(double power, PowerStatus covered) {
     return (Reading){power, power > 0 ? POWER_OK : POWER_FLAT};
 }
 
-static void measure_windows(Gauge *gauge, const Stretch *stretch, Windows windows,
+static void measure_windows(Gauge *gauge, const TapeStretch *stretch, Windows windows,
                             Reading *readings) {
     size_t count = gauge_reading_count(gauge);
     size_t band_count = gauge->plan.band_count;
@@ -282,8 +283,9 @@ static void measure_windows(Gauge *gauge, const Stretch *stretch, Windows window
 }
 
 /* Settles window `first`, with those after it that share its stretch, and says how many. */
-static size_t measure_from(Gauge *gauge, const Series *series, size_t first, Reading *readings) {
-    const Stretch *stretch = find_stretch(gauge, series, first);
+static size_t measure_from(Gauge *gauge, const WindowSeries *series, size_t first,
+                           Reading *readings) {
+    const TapeStretch *stretch = find_stretch(gauge, series, first);
     PowerStatus status = POWER_OUTSIDE;
     size_t count = 0;
     for (; stretch && first + count < series->count; count++) {
@@ -304,7 +306,7 @@ static size_t measure_from(Gauge *gauge, const Series *series, size_t first, Rea
     return count;
 }
 
-void gauge_measure(Gauge *gauge, const Series *series, Reading *readings) {
+void gauge_measure(Gauge *gauge, const WindowSeries *series, Reading *readings) {
     RESERVE(gauge->starts, gauge->start_capacity, series->count);
     for (size_t i = 0; i < series->count;) {
         i += measure_from(gauge, series, i, readings + i * gauge_reading_count(gauge));

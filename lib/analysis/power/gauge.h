@@ -31,13 +31,13 @@ typedef struct {
     double step;
     double first;
     size_t count;
-} Series;
+} WindowSeries;
 
 typedef struct {
     int64_t clock;
     double origin;
     Span rows; /* on the meter's tape */
-} Stretch;
+} TapeStretch;
 
 /* Starts as {0}. */
 typedef struct {
@@ -53,7 +53,7 @@ typedef struct {
     bool in_stretch; /* whoever sees a stretch end clears this */
     size_t stretch_count;
     size_t stretch_capacity;
-    Stretch *stretches;
+    TapeStretch *stretches;
     size_t start_capacity;
     int64_t *starts;
     size_t power_capacity;
@@ -62,7 +62,7 @@ typedef struct {
 
 /* `models` has each shape of series that will be measured. */
 CHECKED bool gauge_init(Gauge *gauge, const PowerSettings *settings, const Signal *signal,
-                        const Series *models, size_t model_count, Error *err);
+                        const WindowSeries *models, size_t model_count, Error *err);
 void gauge_free(Gauge *gauge);
 
 /* Records as much of the block as can be taken before measuring again, and leaves the rest in it.
@@ -74,17 +74,18 @@ CHECKED bool gauge_record(Gauge *gauge, Block *block, double history, Error *err
 void gauge_skip(Gauge *gauge, Block *block, int64_t clock, double time);
 
 /* The time of window i of a series, before the window's own offset. */
-double series_time(const Series *series, size_t i);
+double series_time(const WindowSeries *series, size_t i);
 /* The time on the series' clock that the recording must reach before it is measured. */
-double gauge_due(const Gauge *gauge, const Series *series);
+double gauge_due(const Gauge *gauge, const WindowSeries *series);
 bool gauge_has_reached(const Gauge *gauge, int64_t clock, double time);
 /* The stretch being recorded. There must be one. */
-const Stretch *gauge_stretch(const Gauge *gauge);
+const TapeStretch *gauge_stretch(const Gauge *gauge);
 /* The rows of window i, counted from the start of a stretch. */
-Interval gauge_locate(const Gauge *gauge, const Stretch *stretch, const Series *series, size_t i);
+Interval gauge_locate(const Gauge *gauge, const TapeStretch *stretch, const WindowSeries *series,
+                      size_t i);
 
 /* The readings of one window: outputs x bands. */
 size_t gauge_reading_count(const Gauge *gauge);
 /* Writes the readings of each window in turn. */
-void gauge_measure(Gauge *gauge, const Series *series, Reading *readings);
+void gauge_measure(Gauge *gauge, const WindowSeries *series, Reading *readings);
 void readings_fail(Reading *readings, size_t count, PowerStatus status);

@@ -16,7 +16,7 @@ static const struct {
 };
 
 void locked_init(Locked *locked, const PowerSettings *settings) {
-    Series main = {.window = settings->window, .count = power_lag_count(settings)};
+    WindowSeries main = {.window = settings->window, .count = power_lag_count(settings)};
     if (power_has_lags(settings)) {
         main.step = settings->every;
         main.window.to = main.window.from + main.step;
@@ -24,7 +24,8 @@ void locked_init(Locked *locked, const PowerSettings *settings) {
     locked->settings = settings;
     locked->kind_count = settings->baseline ? WINDOW_KINDS : 1;
     locked->models[WINDOW_MAIN] = main;
-    locked->models[WINDOW_BASELINE] = (Series){.window = settings->baseline_window, .count = 1};
+    locked->models[WINDOW_BASELINE] =
+        (WindowSeries){.window = settings->baseline_window, .count = 1};
 }
 
 static void pending_free(Pending *pending) {
@@ -43,8 +44,8 @@ void locked_free(Locked *locked) {
     free(locked->requests);
 }
 
-static Series series_of(const Locked *locked, const Request *request) {
-    Series series = locked->models[request->kind];
+static WindowSeries series_of(const Locked *locked, const Request *request) {
+    WindowSeries series = locked->models[request->kind];
     series.clock = request->clock;
     series.anchor = request->time;
     return series;
@@ -63,7 +64,7 @@ static Request make_request(const Locked *locked, size_t row, WindowKind kind) {
         request.failure = POWER_NO_CLOCK;
     } else {
         request.clock = (int64_t)clock;
-        Series series = series_of(locked, &request);
+        WindowSeries series = series_of(locked, &request);
         request.due = gauge_due(&locked->gauge, &series);
     }
     return request;
@@ -104,7 +105,7 @@ static void meet_request(Locked *locked, const Request *request) {
     if (request->failure != POWER_OK) {
         readings_fail(readings, count, request->failure);
     } else {
-        Series series = series_of(locked, request);
+        WindowSeries series = series_of(locked, request);
         gauge_measure(&locked->gauge, &series, readings);
     }
 }
@@ -127,7 +128,7 @@ static bool count_failures(Locked *locked, const Stage *stage, const Pending *pe
 
 static bool write_row(Locked *locked, Stage *stage, size_t row, Error *err) {
     const Pending *pending = &locked->pending[row];
-    const Series *main = &locked->models[WINDOW_MAIN];
+    const WindowSeries *main = &locked->models[WINDOW_MAIN];
     Sheet *sheet = &locked->sheet;
     for (size_t column = 0; column < sheet->lead_count; column++) {
         sheet->row[column] = locked->rows.columns[column].cells[row];

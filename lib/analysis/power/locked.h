@@ -28,7 +28,7 @@ typedef struct {
     Gauge gauge;
     Sheet sheet;
     size_t kind_count;
-    Series models[WINDOW_KINDS];
+    WindowSeries models[WINDOW_KINDS];
     size_t time_columns[WINDOW_KINDS];
     bool has_clocks;
     size_t clock_column;

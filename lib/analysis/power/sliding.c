@@ -13,7 +13,7 @@ bool sliding_start(Sliding *sliding, Stage *stage, const PowerSettings *settings
                    const Signal *signal, Error *err) {
     bool shares = settings->method == METER_MORLET || settings->method == METER_HILBERT;
     double together = floor(SHARED_SECONDS / fmax(settings->every, 1 / signal->rate) + 1e-9);
-    sliding->next = (Series){
+    sliding->next = (WindowSeries){
         .window = settings->window,
         .step = settings->every,
         .count = shares && together > 1 ? (size_t)fmin(together, INT32_MAX) : 1,
@@ -36,8 +36,8 @@ void sliding_free(Sliding *sliding) {
 }
 
 static bool begin_stretch(Sliding *sliding, Error *err) {
-    const Stretch *stretch = gauge_stretch(&sliding->gauge);
-    Series *next = &sliding->next;
+    const TapeStretch *stretch = gauge_stretch(&sliding->gauge);
+    WindowSeries *next = &sliding->next;
     next->clock = stretch->clock;
     next->first = floor((stretch->origin - next->window.from) / next->step) - 1;
     if (!(fabs(next->first) < MAX_STEPS)) {
@@ -52,13 +52,13 @@ static bool begin_stretch(Sliding *sliding, Error *err) {
 
 /* Whether the stretch so far has window i of the next series, and `after` rows more. */
 static bool has_window(const Sliding *sliding, size_t i, double after) {
-    const Stretch *stretch = gauge_stretch(&sliding->gauge);
+    const TapeStretch *stretch = gauge_stretch(&sliding->gauge);
     Interval rows = gauge_locate(&sliding->gauge, stretch, &sliding->next, i);
     return rows.to + after <= (double)span_length(stretch->rows);
 }
 
 static bool measure(Sliding *sliding, Stage *stage, size_t count, Error *err) {
-    Series series = sliding->next;
+    WindowSeries series = sliding->next;
     series.count = count;
     sliding->next.first += (double)count;
     gauge_measure(&sliding->gauge, &series, sliding->readings);

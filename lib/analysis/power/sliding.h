@@ -7,7 +7,7 @@
 typedef struct {
     Gauge gauge;
     Sheet sheet;
-    Series next; /* the windows to be measured together next */
+    WindowSeries next; /* the windows to be measured together next */
     Reading *readings;
 } Sliding;
 

@@ -1,10 +1,10 @@
 #include "analysis/statistics/contrasts.h"
 
-#include "analysis/statistics/results.h"
 #include "base/memory.h"
 #include "stats/correlation.h"
 #include "stats/shift.h"
 #include "stats/significance.h"
+#include "table/results.h"
 
 typedef struct {
     Cell variable;

@@ -1,8 +1,8 @@
 #include "analysis/statistics/correlations.h"
 
-#include "analysis/statistics/results.h"
 #include "base/memory.h"
 #include "stats/shift.h"
+#include "table/results.h"
 
 /* Fisher's z is infinite at a perfect correlation, and could not be averaged. */
 static const double GREATEST_UNIT_RHO = 0.9999;

@@ -1,8 +1,8 @@
 #include "analysis/statistics/summary.h"
 
-#include "analysis/statistics/results.h"
 #include "base/memory.h"
 #include "stats/ranks.h"
+#include "table/results.h"
 
 bool summary_init(Summary *summary, const SummarySettings *settings, Error *err) {
     *summary = (Summary){.settings = settings,

@@ -6,13 +6,13 @@
 
 #include <float.h>
 
-static bool is_variance(TrackInput input) {
+static bool is_variance(CourseInput input) {
     return input == INPUT_VOLATILITY || input == INPUT_STOCHASTICITY;
 }
 
-bool feeds_parse(Feed *feeds, Error *err) {
-    for (TrackInput input = 0; input < INPUT_COUNT; input++) {
-        Feed *feed = &feeds[input];
+bool feeds_parse(InputFeed *feeds, Error *err) {
+    for (CourseInput input = 0; input < INPUT_COUNT; input++) {
+        InputFeed *feed = &feeds[input];
         feed->constant = feed->text && (input == INPUT_START || is_variance(input)) &&
                          number_parse(feed->text, strlen(feed->text), &feed->value);
         if (feed->constant && is_variance(input) && feed->value < 0) {
@@ -25,8 +25,8 @@ bool feeds_parse(Feed *feeds, Error *err) {
     return true;
 }
 
-bool feeds_bind(Feed *feeds, const Table *table, Error *err) {
-    for (Feed *feed = feeds; feed < feeds + INPUT_COUNT; feed++) {
+bool feeds_bind(InputFeed *feeds, const Table *table, Error *err) {
+    for (InputFeed *feed = feeds; feed < feeds + INPUT_COUNT; feed++) {
         if (feed->text && !feed->constant && !table_find(table, feed->text, &feed->column, err)) {
             return false;
         }
@@ -34,7 +34,7 @@ bool feeds_bind(Feed *feeds, const Table *table, Error *err) {
     return true;
 }
 
-static const double *repeat(Feed *feed, size_t count) {
+static const double *repeat(InputFeed *feed, size_t count) {
     if (count >= feed->capacity) {
         RESERVE(feed->repeated, feed->capacity, count + 1);
         cells_fill(feed->repeated, feed->capacity, feed->value);
@@ -78,9 +78,9 @@ static bool check(const Table *table, size_t column, bool variance, const double
     return true;
 }
 
-bool feeds_read(Feed *feeds, const Table *table, const double **inputs, Error *err) {
-    for (TrackInput input = 0; input < INPUT_COUNT; input++) {
-        Feed *feed = &feeds[input];
+bool feeds_read(InputFeed *feeds, const Table *table, const double **inputs, Error *err) {
+    for (CourseInput input = 0; input < INPUT_COUNT; input++) {
+        InputFeed *feed = &feeds[input];
         if (!feed->text) {
             inputs[input] = NULL;
         } else if (feed->constant) {

@@ -12,11 +12,11 @@ typedef struct {
     size_t column;
     double *repeated; /* the constant, for each row of a batch */
     size_t capacity;
-} Feed;
+} InputFeed;
 
 /* Tells the numbers from the names of columns. */
-CHECKED bool feeds_parse(Feed *feeds, Error *err);
-CHECKED bool feeds_bind(Feed *feeds, const Table *table, Error *err);
+CHECKED bool feeds_parse(InputFeed *feeds, Error *err);
+CHECKED bool feeds_bind(InputFeed *feeds, const Table *table, Error *err);
 /* Points `inputs` at the values for this batch. Refuses infinity, and a variance that is negative
  * or is missing beside a reward. */
-CHECKED bool feeds_read(Feed *feeds, const Table *table, const double **inputs, Error *err);
+CHECKED bool feeds_read(InputFeed *feeds, const Table *table, const double **inputs, Error *err);

@@ -1,9 +1,9 @@
 #include "analysis/tracking/fitting.h"
 
-#include "analysis/statistics/results.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "learn/tracking/imitation.h"
+#include "table/results.h"
 
 enum { GROUPS_BETWEEN_CHECKS = 32 };
 
@@ -49,9 +49,9 @@ static void fit_group(void *context, size_t index) {
 
     OWNED bool *fresh = NEW(bool, count);
     OWNED double *gathered = NEW(double, INPUT_COUNT *count);
-    Subject subject = {count, .fresh = fresh,
-                       .starts_from_report =
-                           fitting->inputs[INPUT_START] == fitting->inputs[INPUT_REPORT]};
+    Reporter subject = {count, .fresh = fresh,
+                        .starts_from_report =
+                            fitting->inputs[INPUT_START] == fitting->inputs[INPUT_REPORT]};
     for (size_t trial = 0; trial < count; trial++) {
         fresh[trial] = fitting->fresh[rows[trial]];
     }

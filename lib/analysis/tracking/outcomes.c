@@ -31,12 +31,12 @@ bool outcomes_add(Outcomes *outcomes, const Stage *stage, Table *table, const ch
     return true;
 }
 
-void outcomes_aim(Outcomes *outcomes, Table *table, Track *track) {
+void outcomes_aim(Outcomes *outcomes, Table *table, Course *course) {
     const Column *added = &table->columns[outcomes->first_column];
-    track->prediction = added[PREDICTION].cells;
-    track->estimate = added[ESTIMATE].cells;
-    track->learning_rate = added[LEARNING_RATE].cells;
-    track->details = outcomes->detail_cells;
+    course->prediction = added[PREDICTION].cells;
+    course->estimate = added[ESTIMATE].cells;
+    course->learning_rate = added[LEARNING_RATE].cells;
+    course->details = outcomes->detail_cells;
     for (size_t i = 0; i < outcomes->details.count; i++) {
         outcomes->detail_cells[i] = added[FIRST_DETAIL + i].cells;
     }
@@ -57,16 +57,16 @@ VECTORISED static void subtract(const double *a, const double *b, bool squared, 
     }
 }
 
-bool outcomes_finish(const Outcomes *outcomes, Table *table, const Track *track, Error *err) {
+bool outcomes_finish(const Outcomes *outcomes, Table *table, const Course *course, Error *err) {
     const Column *added = &table->columns[outcomes->first_column];
-    subtract(track->inputs[INPUT_REWARD], track->prediction, false, added[RPE].cells,
+    subtract(course->inputs[INPUT_REWARD], course->prediction, false, added[RPE].cells,
              table->row_count);
     if (!outcomes->truth || table->row_count == 0) {
         return true;
     }
     const double *truth = table_numbers(table, outcomes->truth_column, err);
     if (truth) {
-        subtract(track->estimate, truth, true, added[FIRST_DETAIL + outcomes->details.count].cells,
+        subtract(course->estimate, truth, true, added[FIRST_DETAIL + outcomes->details.count].cells,
                  table->row_count);
     }
     return truth != NULL;

@@ -16,8 +16,8 @@ typedef struct {
 /* `unit` is the reward's. */
 CHECKED bool outcomes_add(Outcomes *outcomes, const Stage *stage, Table *table, const char *unit,
                           Error *err);
-/* Points the outputs of `track` at this batch. */
-void outcomes_aim(Outcomes *outcomes, Table *table, Track *track);
+/* Points the outputs of `course` at this batch. */
+void outcomes_aim(Outcomes *outcomes, Table *table, Course *course);
 /* Works out the errors, once the tracker has been through the batch. */
-CHECKED bool outcomes_finish(const Outcomes *outcomes, Table *table, const Track *track,
+CHECKED bool outcomes_finish(const Outcomes *outcomes, Table *table, const Course *course,
                              Error *err);

@@ -22,7 +22,7 @@ static const Option options[] = {
 
 bool tracking_setup(Stage *stage, Error *err) {
     const char *report = tracking.feeds[INPUT_REPORT].text;
-    Feed *first = &tracking.feeds[INPUT_START];
+    InputFeed *first = &tracking.feeds[INPUT_START];
     if (!first->text) {
         first->text = report ? report : "0";
     }
@@ -54,7 +54,7 @@ static Learner *learner_of(size_t group) {
     return tracking.learners[group];
 }
 
-static void follow(EpisodeStep step, const Track *track, size_t from, size_t to) {
+static void follow(EpisodeStep step, const Course *course, size_t from, size_t to) {
     Learner *learner = learner_of(step.group);
     Tracker tracker = tracking.tracker;
     tracker.branch = step.group;
@@ -63,25 +63,25 @@ static void follow(EpisodeStep step, const Track *track, size_t from, size_t to)
     }
     learner->started = learner->started && !step.fresh;
     if (!isnan(tracker.values[0])) {
-        learner_follow(learner, &tracker, track, from, to);
+        learner_follow(learner, &tracker, course, from, to);
     }
 }
 
 static bool flow(Stage *stage, Table *table, Error *err) {
-    Track track;
-    if (!feeds_read(tracking.feeds, table, track.inputs, err)) {
+    Course course;
+    if (!feeds_read(tracking.feeds, table, course.inputs, err)) {
         return false;
     }
-    outcomes_aim(&tracking.outcomes, table, &track);
+    outcomes_aim(&tracking.outcomes, table, &course);
     for (size_t row = 0, end; row < table->row_count; row = end) {
         EpisodeStep step;
         if (!episodes_step(&tracking.episodes, table, row, &step, err)) {
             return false;
         }
         end = row + episodes_extent(&tracking.episodes, table, row);
-        follow(step, &track, row, end);
+        follow(step, &course, row, end);
     }
-    return outcomes_finish(&tracking.outcomes, table, &track, err) && put_rows(stage, table, err);
+    return outcomes_finish(&tracking.outcomes, table, &course, err) && put_rows(stage, table, err);
 }
 
 static bool mark(Stage *stage, Mark progress, Error *err) {

@@ -2,21 +2,21 @@
  */
 #pragma once
 
-#include "analysis/events/view.h"
 #include "analysis/tracking/feeds.h"
 #include "analysis/tracking/outcomes.h"
 #include "table/episodes.h"
+#include "table/view.h"
 
 typedef struct {
     /* From the options. */
-    Feed feeds[INPUT_COUNT];
+    InputFeed feeds[INPUT_COUNT];
     Outcomes outcomes;
     Names reset;
     ViewRules shape;
 
     /* What a program sets before tracking_setup, with the names of the details. */
     Tracker tracker;
-    const Parameter *parameters;
+    const TrackerParameter *parameters;
 
     Episodes episodes;
     View view;

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "formats/live/growth.h"
+#include "formats/growth.h"
 
 static const double APPEARANCE_SECONDS = 1;
 

@@ -1,7 +1,7 @@
 /* The events of a NEV file that is still being written. */
 #pragma once
 
-#include "formats/nev.h"
+#include "formats/blackrock/nev.h"
 
 /* Starts as {0}. */
 typedef struct {

@@ -1,11 +1,11 @@
 /* An NSx file and its NEV, while they are written. A packet's count is zero until it is finished.
  */
+#include "formats/blackrock/nsx_header.h"
+#include "formats/blackrock/nsx_ptp.h"
+#include "formats/growth.h"
 #include "formats/interleaved.h"
 #include "formats/live/growing_nev.h"
-#include "formats/live/growth.h"
 #include "formats/live/live_recording.h"
-#include "formats/nsx_header.h"
-#include "formats/nsx_ptp.h"
 
 typedef struct {
     LiveRecording live;

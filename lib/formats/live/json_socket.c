@@ -4,10 +4,10 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "cli/report.h"
+#include "formats/json/rows.h"
 #include "formats/live/address.h"
-#include "formats/live/json_rows.h"
 #include "formats/live/listener.h"
-#include "formats/live/wait.h"
+#include "formats/wait.h"
 
 #include <errno.h>
 #include <sys/epoll.h>

@@ -1,7 +1,7 @@
 #include "formats/live/live_recording.h"
 
 #include "cli/report.h"
-#include "formats/live/moments.h"
+#include "formats/moments.h"
 
 static const double LAG_SECONDS = 2;
 

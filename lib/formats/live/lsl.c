@@ -7,7 +7,7 @@
 #include "formats/live/live_recording.h"
 #include "formats/live/lsl_stream.h"
 #include "formats/live/stamps.h"
-#include "formats/live/wait.h"
+#include "formats/wait.h"
 
 /* liblsl receives on threads of its own, and has no descriptor to wait on. */
 enum { POLL_MS = 1 };

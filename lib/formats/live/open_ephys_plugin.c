@@ -7,7 +7,7 @@
 #include "formats/live/address.h"
 #include "formats/live/live_recording.h"
 #include "formats/live/plugin_message.h"
-#include "formats/live/wait.h"
+#include "formats/wait.h"
 
 #include <strings.h>
 

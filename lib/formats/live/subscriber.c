@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "stream/socket/thread.h"
+#include "base/thread.h"
 #include "stream/socket/zeromq.h"
 
 #include <errno.h>

@@ -2,16 +2,16 @@
 
 #include <math.h>
 
-Axis axis_with_margins(Interval range, double below, double above) {
+SearchAxis axis_with_margins(Interval range, double below, double above) {
     double width = range.to - range.from;
     /* With no margin the end is at infinity, and the box stops a hair short of it. */
     double lowest = range.from == 0 ? -50 : -30;
     Interval box = {below > 0 ? log(below / (width + above)) : lowest,
                     above > 0 ? log((width + below) / above) : 16};
-    return (Axis){range, box, range.from - below, below + width + above};
+    return (SearchAxis){range, box, range.from - below, below + width + above};
 }
 
-static Axis axis_of(const ChoiceModel *model, Parameter parameter, bool bottom, bool top) {
+static SearchAxis axis_of(const ChoiceModel *model, Parameter parameter, bool bottom, bool top) {
     Interval range = model->ranges[parameter];
     double width = range.to - range.from;
     switch (parameter_kind(parameter)) {
@@ -20,20 +20,20 @@ static Axis axis_of(const ChoiceModel *model, Parameter parameter, bool bottom, 
     case KIND_GAIN:
         return axis_with_margins(range, bottom ? 0.1 / model->reward_scale : 0, 10 * width);
     default:
-        return (Axis){.range = range, .box = range};
+        return (SearchAxis){.range = range, .box = range};
     }
 }
 
-Axis axis_for_search(const ChoiceModel *model, Parameter parameter) {
+SearchAxis axis_for_search(const ChoiceModel *model, Parameter parameter) {
     Penalty penalty = penalty_of(model->priors[parameter], model->ranges[parameter]);
     return axis_of(model, parameter, penalty.low == 0, penalty.high == 0);
 }
 
-Axis axis_for_posterior(const ChoiceModel *model, Parameter parameter) {
+SearchAxis axis_for_posterior(const ChoiceModel *model, Parameter parameter) {
     return axis_of(model, parameter, false, false);
 }
 
-double axis_value(const Axis *axis, double position) {
+double axis_value(const SearchAxis *axis, double position) {
     position = clamp(position, axis->box);
     if (axis->span == 0) {
         return position;
@@ -47,7 +47,7 @@ double axis_value(const Axis *axis, double position) {
     return reaches_top ? axis->range.to : clamp(value, axis->range);
 }
 
-double axis_position(const Axis *axis, double value) {
+double axis_position(const SearchAxis *axis, double value) {
     if (axis->span == 0) {
         return clamp(value, axis->box);
     }
@@ -58,6 +58,6 @@ double axis_position(const Axis *axis, double value) {
     return clamp(log(above_origin / (axis->span - above_origin)), axis->box);
 }
 
-double axis_log_stretch(const Axis *axis, double position) {
+double axis_log_stretch(const SearchAxis *axis, double position) {
     return axis->span == 0 ? 0 : log(axis->span / (2 + 2 * cosh(position)));
 }

@@ -10,17 +10,17 @@ typedef struct {
     Interval box;   /* of positions */
     double origin;
     double span;
-} Axis;
+} SearchAxis;
 
 /* Reaches each end of the range at which the prior allows an optimum. */
-Axis axis_for_search(const ChoiceModel *model, Parameter parameter);
+SearchAxis axis_for_search(const ChoiceModel *model, Parameter parameter);
 /* Puts the ends of the range out of reach, which makes a posterior nearly normal. */
-Axis axis_for_posterior(const ChoiceModel *model, Parameter parameter);
+SearchAxis axis_for_posterior(const ChoiceModel *model, Parameter parameter);
 /* A logistic axis that would end this far below and above the range. */
-Axis axis_with_margins(Interval range, double below, double above);
+SearchAxis axis_with_margins(Interval range, double below, double above);
 
 /* Both keep within the range and the box. */
-double axis_value(const Axis *axis, double position);
-double axis_position(const Axis *axis, double value);
+double axis_value(const SearchAxis *axis, double position);
+double axis_position(const SearchAxis *axis, double value);
 /* log(d value / d position). */
-double axis_log_stretch(const Axis *axis, double position);
+double axis_log_stretch(const SearchAxis *axis, double position);

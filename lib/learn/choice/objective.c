@@ -63,7 +63,7 @@ static size_t stencil_point(size_t i, size_t j) {
 static void stencil_place(Stencil *stencil, const Objective *objective, const Position *centre) {
     const double step = 1e-4; /* balances rounding against truncation in second differences */
     for (size_t i = 0; i < objective->count; i++) {
-        const Axis *axis = &objective->axes[i];
+        const SearchAxis *axis = &objective->axes[i];
         stencil->step[i] = centre->at[i] + 2 * step < axis->box.to ? step : -step;
         for (int steps = 0; steps < 3; steps++) {
             double position = centre->at[i] + steps * stencil->step[i];

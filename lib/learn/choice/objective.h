@@ -16,7 +16,7 @@ typedef struct {
     double tolerance; /* of a descent */
     size_t count;
     Parameter parameters[MAX_VARIABLES];
-    Axis axes[MAX_VARIABLES];
+    SearchAxis axes[MAX_VARIABLES];
     Penalty penalties[MAX_VARIABLES];
 } Objective;
 

@@ -52,7 +52,7 @@ static double quantile(const Posterior *posterior, const ChoiceModel *model, Par
     if (posterior->spread.of[parameter] == 0) {
         return centre;
     }
-    Axis axis = axis_for_posterior(model, parameter);
+    SearchAxis axis = axis_for_posterior(model, parameter);
     return axis_value(&axis, axis_position(&axis, centre) + z * posterior->spread.of[parameter]);
 }
 

@@ -11,7 +11,7 @@ static void place_levels(Dimension *dimension, const ChoiceModel *model) {
     double width = range.to - range.from;
     Penalty penalty = penalty_of(model->priors[p], range);
     /* Rates matter by their logarithm down to about a thousandth; a first value does not. */
-    Axis axis = axis_with_margins(range, (p == Q0 ? 0.1 : 0.003) * width, 0.05 * width);
+    SearchAxis axis = axis_with_margins(range, (p == Q0 ? 0.1 : 0.003) * width, 0.05 * width);
     double first = axis_position(&axis, range.from + (penalty.low > 0 ? 0.0005 * width : 0));
     double last = axis_position(&axis, range.to - (penalty.high > 0 ? 0.005 * width : 0));
     for (size_t level = 0; level < dimension->level_count; level++) {

@@ -59,8 +59,8 @@ static Regression least_squares_weights(void) {
     return weights;
 }
 
-static void start(const Tracker *tracker, void *state, const Track *track, size_t trial) {
-    double value = track->inputs[INPUT_START][trial];
+static void start(const Tracker *tracker, void *state, const Course *course, size_t trial) {
+    double value = course->inputs[INPUT_START][trial];
     *(Als *)state = (Als){
         .kalman = {.value = value, .uncertainty = tracker->values[KALMAN_FIRST_UNCERTAINTY]},
         .helper = value,
@@ -103,12 +103,12 @@ VECTOR_INLINE void estimate_variances(Als *als) {
     als->stochasticity = sum - als->volatility;
 }
 
-VECTORISED static void learn(const Tracker *tracker, void *state, const Track *track, size_t from,
+VECTORISED static void learn(const Tracker *tracker, void *state, const Course *course, size_t from,
                              size_t to) {
     (void)tracker;
     Als als = *(Als *)state;
     for (size_t trial = from; trial < to; trial++) {
-        double reward = track->inputs[INPUT_REWARD][trial];
+        double reward = course->inputs[INPUT_REWARD][trial];
         double gain = HELPER_RATE;
         observe(&als, reward);
         if (als.count > LAGS) {
@@ -119,11 +119,11 @@ VECTORISED static void learn(const Tracker *tracker, void *state, const Track *t
         if (als.count >= LAGS) {
             estimate_variances(&als);
         }
-        track->estimate[trial] = als.kalman.value;
-        track->learning_rate[trial] = gain;
-        track->details[KALMAN_UNCERTAINTY][trial] = als.kalman.uncertainty;
-        track->details[KALMAN_VOLATILITY][trial] = als.volatility;
-        track->details[KALMAN_STOCHASTICITY][trial] = als.stochasticity;
+        course->estimate[trial] = als.kalman.value;
+        course->learning_rate[trial] = gain;
+        course->details[KALMAN_UNCERTAINTY][trial] = als.kalman.uncertainty;
+        course->details[KALMAN_VOLATILITY][trial] = als.volatility;
+        course->details[KALMAN_STOCHASTICITY][trial] = als.stochasticity;
     }
     *(Als *)state = als;
 }

@@ -17,11 +17,11 @@ enum { SCAN_POINTS_EACH = 32, POLISHED_EACH = 8, STEPS_EACH = 150, FINAL_POLISHE
 
 typedef struct {
     Tracker tracker;
-    const Parameter *parameters;
-    const Subject *subject;
+    const TrackerParameter *parameters;
+    const Reporter *subject;
     double *values;
     size_t dimensions;
-    Track track;
+    Course course;
     Learner *learner;
     size_t scored;
 } Problem;
@@ -33,14 +33,14 @@ typedef struct {
     double cost;
 } Point;
 
-static double value_at(ParameterKind kind, double angle) {
+static double value_at(TrackerParameterKind kind, double angle) {
     return kind == PARAMETER_SIZE ? fmin(pow(tan(angle), 4), 1e12) : pow(sin(angle), 2);
 }
 
 static void set_values(Problem *problem, const double *angles) {
     size_t rates = 0;
     for (size_t i = 0; i < problem->tracker.parameter_count; i++) {
-        const Parameter *parameter = &problem->parameters[i];
+        const TrackerParameter *parameter = &problem->parameters[i];
         if (parameter->held) {
             continue;
         }
@@ -51,9 +51,9 @@ static void set_values(Problem *problem, const double *angles) {
 }
 
 static double mean_squared_residual(Problem *problem) {
-    const Subject *subject = problem->subject;
+    const Reporter *subject = problem->subject;
     const double *reports = subject->inputs[INPUT_REPORT];
-    const double *predictions = problem->track.prediction;
+    const double *predictions = problem->course.prediction;
     memset(problem->learner->state, 0, problem->tracker.state_size);
     double sum = 0;
     problem->scored = 0;
@@ -62,7 +62,7 @@ static double mean_squared_residual(Problem *problem) {
             to++;
         }
         problem->learner->started = false;
-        learner_follow(problem->learner, &problem->tracker, &problem->track, from, to);
+        learner_follow(problem->learner, &problem->tracker, &problem->course, from, to);
         bool scoring = !subject->starts_from_report;
         for (size_t trial = from; trial < to; trial++) {
             double residual = reports[trial] - predictions[trial];
@@ -144,8 +144,8 @@ static void search(Problem *problem) {
     set_values(problem, points[0].angles);
 }
 
-Imitation imitation_fit(const Tracker *tracker, const Parameter *parameters, const Subject *subject,
-                        double *values) {
+Imitation imitation_fit(const Tracker *tracker, const TrackerParameter *parameters,
+                        const Reporter *subject, double *values) {
     OWNED double *predictions = NEW(double, subject->count);
     OWNED double *estimates = NEW(double, subject->count);
     OWNED double *unread = NEW(double, subject->count);
@@ -156,11 +156,11 @@ Imitation imitation_fit(const Tracker *tracker, const Parameter *parameters, con
                        subject,
                        values,
                        .learner = learner,
-                       .track = {.prediction = predictions,
-                                 .estimate = estimates,
-                                 .learning_rate = unread,
-                                 .details = details}};
-    memcpy(problem.track.inputs, subject->inputs, sizeof subject->inputs);
+                       .course = {.prediction = predictions,
+                                  .estimate = estimates,
+                                  .learning_rate = unread,
+                                  .details = details}};
+    memcpy(problem.course.inputs, subject->inputs, sizeof subject->inputs);
     for (size_t i = 0; i < tracker->detail_count; i++) {
         details[i] = unread;
     }

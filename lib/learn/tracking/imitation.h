@@ -11,7 +11,7 @@ typedef struct {
     const double *inputs[INPUT_COUNT];
     const bool *fresh;       /* the trial begins an episode, as the first does */
     bool starts_from_report; /* so the report that an episode starts from is not scored */
-} Subject;
+} Reporter;
 
 typedef struct {
     size_t scored;     /* trials */
@@ -21,5 +21,5 @@ typedef struct {
 } Imitation;
 
 /* `values` gets every parameter, whether fitted or held. */
-Imitation imitation_fit(const Tracker *tracker, const Parameter *parameters, const Subject *subject,
-                        double *values);
+Imitation imitation_fit(const Tracker *tracker, const TrackerParameter *parameters,
+                        const Reporter *subject, double *values);

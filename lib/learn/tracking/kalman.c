@@ -1,20 +1,20 @@
 #include "learn/tracking/kalman.h"
 
-static void start(const Tracker *tracker, void *state, const Track *track, size_t trial) {
-    *(Kalman *)state = (Kalman){.value = track->inputs[INPUT_START][trial],
+static void start(const Tracker *tracker, void *state, const Course *course, size_t trial) {
+    *(Kalman *)state = (Kalman){.value = course->inputs[INPUT_START][trial],
                                 .uncertainty = tracker->values[KALMAN_FIRST_UNCERTAINTY]};
 }
 
-VECTORISED static void learn(const Tracker *tracker, void *state, const Track *track, size_t from,
+VECTORISED static void learn(const Tracker *tracker, void *state, const Course *course, size_t from,
                              size_t to) {
     const double scale = tracker->values[KALMAN_VOLATILITY_SCALE];
     Kalman kalman = *(Kalman *)state;
     for (size_t trial = from; trial < to; trial++) {
-        track->learning_rate[trial] = kalman_learn(&kalman, track->inputs[INPUT_REWARD][trial],
-                                                   scale * track->inputs[INPUT_VOLATILITY][trial],
-                                                   track->inputs[INPUT_STOCHASTICITY][trial]);
-        track->estimate[trial] = kalman.value;
-        track->details[KALMAN_UNCERTAINTY][trial] = kalman.uncertainty;
+        course->learning_rate[trial] = kalman_learn(&kalman, course->inputs[INPUT_REWARD][trial],
+                                                    scale * course->inputs[INPUT_VOLATILITY][trial],
+                                                    course->inputs[INPUT_STOCHASTICITY][trial]);
+        course->estimate[trial] = kalman.value;
+        course->details[KALMAN_UNCERTAINTY][trial] = kalman.uncertainty;
     }
     *(Kalman *)state = kalman;
 }

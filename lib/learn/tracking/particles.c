@@ -34,7 +34,7 @@ VECTOR_INLINE Doubles unless_padding(const Bundle *bundle, Doubles values) {
     return doubles_select(bundle->real, values, doubles_of(0));
 }
 
-static void start(const Tracker *tracker, void *state, const Track *track, size_t trial) {
+static void start(const Tracker *tracker, void *state, const Course *course, size_t trial) {
     Swarm *swarm = state;
     if (!swarm->seeded) {
         /* Branches from the far end, since a simulation with the same seed has the near ones. */
@@ -46,7 +46,7 @@ static void start(const Tracker *tracker, void *state, const Track *track, size_
     for (size_t i = 0; i < vectors_for(count); i++) {
         Bundle *bundle = &swarm->bundles[i];
         bundle->beliefs = (Beliefs){
-            .value = doubles_of(track->inputs[INPUT_START][trial]),
+            .value = doubles_of(course->inputs[INPUT_START][trial]),
             .uncertainty = doubles_of(tracker->values[KALMAN_FIRST_UNCERTAINTY]),
 
         };
@@ -121,8 +121,8 @@ static void resample(Bundle *bundles, size_t count, double phase) {
 }
 
 /* Takes each filter's Kalman step, and writes the weighted means. */
-VECTOR_INLINE void update(Bundle *bundles, size_t count, const Track *track, size_t trial) {
-    const double reward = track->inputs[INPUT_REWARD][trial];
+VECTOR_INLINE void update(Bundle *bundles, size_t count, const Course *course, size_t trial) {
+    const double reward = course->inputs[INPUT_REWARD][trial];
     Beliefs mean = {0};
     Doubles mean_gain = {0};
     for (Bundle *bundle = bundles; bundle < bundles + count; bundle++) {
@@ -137,14 +137,14 @@ VECTOR_INLINE void update(Bundle *bundles, size_t count, const Track *track, siz
         mean.volatility += bundle->weight * beliefs->volatility;
         mean.stochasticity += bundle->weight * beliefs->stochasticity;
     }
-    track->estimate[trial] = saturate(doubles_sum(mean.value), -DBL_MAX, DBL_MAX);
-    track->learning_rate[trial] = doubles_sum(mean_gain);
-    track->details[KALMAN_UNCERTAINTY][trial] = doubles_sum(mean.uncertainty);
-    track->details[KALMAN_VOLATILITY][trial] = doubles_sum(mean.volatility);
-    track->details[KALMAN_STOCHASTICITY][trial] = doubles_sum(mean.stochasticity);
+    course->estimate[trial] = saturate(doubles_sum(mean.value), -DBL_MAX, DBL_MAX);
+    course->learning_rate[trial] = doubles_sum(mean_gain);
+    course->details[KALMAN_UNCERTAINTY][trial] = doubles_sum(mean.uncertainty);
+    course->details[KALMAN_VOLATILITY][trial] = doubles_sum(mean.volatility);
+    course->details[KALMAN_STOCHASTICITY][trial] = doubles_sum(mean.stochasticity);
 }
 
-VECTORISED static void learn(const Tracker *tracker, void *state, const Track *track, size_t from,
+VECTORISED static void learn(const Tracker *tracker, void *state, const Course *course, size_t from,
                              size_t to) {
     Swarm *swarm = state;
     Deviates deviates = swarm->deviates;
@@ -152,8 +152,8 @@ VECTORISED static void learn(const Tracker *tracker, void *state, const Track *t
     const size_t count = vectors_for(particles);
     for (size_t i = 0; !swarm->told && i < count; i++) {
         Beliefs *beliefs = &swarm->bundles[i].beliefs;
-        beliefs->volatility = doubles_of(track->inputs[INPUT_VOLATILITY][from]);
-        beliefs->stochasticity = doubles_of(track->inputs[INPUT_STOCHASTICITY][from]);
+        beliefs->volatility = doubles_of(course->inputs[INPUT_VOLATILITY][from]);
+        beliefs->stochasticity = doubles_of(course->inputs[INPUT_STOCHASTICITY][from]);
     }
     swarm->told = true;
     for (size_t trial = from; trial < to; trial++) {
@@ -162,11 +162,11 @@ VECTORISED static void learn(const Tracker *tracker, void *state, const Track *t
             beliefs->volatility = diffused(beliefs->volatility, &deviates);
             beliefs->stochasticity = diffused(beliefs->stochasticity, &deviates);
         }
-        double effective = weigh(swarm->bundles, count, track->inputs[INPUT_REWARD][trial]);
+        double effective = weigh(swarm->bundles, count, course->inputs[INPUT_REWARD][trial]);
         if (effective < 0.5 * (double)particles) {
             resample(swarm->bundles, particles, deviates_uniform(&deviates)[0]);
         }
-        update(swarm->bundles, count, track, trial);
+        update(swarm->bundles, count, course, trial);
     }
     swarm->deviates = deviates;
 }

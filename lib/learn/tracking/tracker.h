@@ -15,7 +15,7 @@ typedef enum {
     INPUT_STOCHASTICITY, /* the variance of the reward around the world's state */
     INPUT_REPORT,        /* the subject's own prediction, made before the reward */
     INPUT_COUNT,
-} TrackInput;
+} CourseInput;
 
 /* Arrays with an element for each trial. An input is finite or NAN, and is NULL when not used. */
 typedef struct {
@@ -24,27 +24,28 @@ typedef struct {
     double *estimate;   /* after it */
     double *learning_rate;
     double *const *details; /* the tracker's own outputs */
-} Track;
+} Course;
 
 typedef enum {
     PARAMETER_FRACTION, /* from 0 to 1 */
     PARAMETER_RATE,     /* the same, in rising order with the rates next to it */
     PARAMETER_SIZE,     /* from 0 upward */
-} ParameterKind;
+} TrackerParameterKind;
 
 typedef struct {
     const char *name;
-    ParameterKind kind;
+    TrackerParameterKind kind;
     bool held; /* a fit leaves it alone */
-} Parameter;
+} TrackerParameter;
 
 typedef struct Tracker Tracker;
 struct Tracker {
     size_t state_size;
     /* The state is zeroed before the first start, and is left as it was before later ones. */
-    void (*start)(const Tracker *tracker, void *state, const Track *track, size_t trial);
+    void (*start)(const Tracker *tracker, void *state, const Course *course, size_t trial);
     /* Learns from trials that all have a reward, and writes all outputs but the prediction. */
-    void (*learn)(const Tracker *tracker, void *state, const Track *track, size_t from, size_t to);
+    void (*learn)(const Tracker *tracker, void *state, const Course *course, size_t from,
+                  size_t to);
 
     size_t detail_count;
     size_t parameter_count;
@@ -66,5 +67,5 @@ Learner *learner_new(const Tracker *tracker);
 
 /* Takes the trials from `from` up to `to`. One without a reward leaves the state alone, and gets
  * only a prediction and an estimate; those are NAN until a trial has given the first prediction. */
-void learner_follow(Learner *learner, const Tracker *tracker, const Track *track, size_t from,
+void learner_follow(Learner *learner, const Tracker *tracker, const Course *course, size_t from,
                     size_t to);

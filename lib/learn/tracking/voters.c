@@ -23,13 +23,13 @@ typedef struct {
     Doubles errors;
 } History;
 
-static void start(const Tracker *tracker, void *state, const Track *track, size_t trial) {
+static void start(const Tracker *tracker, void *state, const Course *course, size_t trial) {
     Voters *voters = state;
     voters->rewarded = false;
     for (size_t i = 0; i < tracker->detail_count; i++) {
         Quartet *quartet = &voters->quartets[i / DOUBLE_LANES];
         quartet->rates[i % DOUBLE_LANES] = tracker->values[i];
-        quartet->values = doubles_of(track->inputs[INPUT_START][trial] / 2);
+        quartet->values = doubles_of(course->inputs[INPUT_START][trial] / 2);
     }
 }
 
@@ -84,16 +84,16 @@ VECTOR_INLINE void weigh_best_alone(const History *histories, size_t count, Doub
 }
 
 VECTOR_INLINE void learn(const Tracker *tracker, Readout readout, Voters *voters,
-                         const Track *track, size_t from, size_t to) {
+                         const Course *course, size_t from, size_t to) {
     const size_t count = tracker->detail_count;
     const double tau = tracker->values[count];
-    History histories[MAX_SUBLEARNERS];
-    Doubles weights[MAX_SUBLEARNERS];
+    History histories[MAX_VOTERS];
+    Doubles weights[MAX_VOTERS];
     for (size_t trial = from; trial < to; trial += DOUBLE_LANES) {
         const size_t trials = size_min(to - trial, DOUBLE_LANES);
         /* The first error is taken whole. All start at one value, so it is also their mean. */
         for (size_t i = 0; i < count; i += DOUBLE_LANES) {
-            learn_quartet(&voters->quartets[i / DOUBLE_LANES], &track->inputs[INPUT_REWARD][trial],
+            learn_quartet(&voters->quartets[i / DOUBLE_LANES], &course->inputs[INPUT_REWARD][trial],
                           trials, voters->rewarded ? tau : 1, tau, &histories[i]);
         }
         voters->rewarded = true;
@@ -107,25 +107,25 @@ VECTOR_INLINE void learn(const Tracker *tracker, Readout readout, Voters *voters
         for (size_t i = 0; i < count; i++) {
             estimates += weights[i] * histories[i].values;
             rates += weights[i] * tracker->values[i];
-            doubles_store(&track->details[i][trial], weights[i], trials);
+            doubles_store(&course->details[i][trial], weights[i], trials);
         }
-        doubles_store(&track->estimate[trial], bounded(2 * estimates, -DBL_MAX, DBL_MAX), trials);
-        doubles_store(&track->learning_rate[trial], rates, trials);
+        doubles_store(&course->estimate[trial], bounded(2 * estimates, -DBL_MAX, DBL_MAX), trials);
+        doubles_store(&course->learning_rate[trial], rates, trials);
     }
 }
 
-VECTORISED static void learn_by_vote(const Tracker *tracker, void *state, const Track *track,
+VECTORISED static void learn_by_vote(const Tracker *tracker, void *state, const Course *course,
                                      size_t from, size_t to) {
-    learn(tracker, READOUT_VOTE, state, track, from, to);
+    learn(tracker, READOUT_VOTE, state, course, from, to);
 }
 
-VECTORISED static void learn_by_best(const Tracker *tracker, void *state, const Track *track,
+VECTORISED static void learn_by_best(const Tracker *tracker, void *state, const Course *course,
                                      size_t from, size_t to) {
-    learn(tracker, READOUT_BEST, state, track, from, to);
+    learn(tracker, READOUT_BEST, state, course, from, to);
 }
 
 Tracker voters_tracker(const double *rates_and_tau, size_t rate_count, Readout readout) {
-    _Static_assert(MAX_SUBLEARNERS % DOUBLE_LANES == 0, "the padding needs room too");
+    _Static_assert(MAX_VOTERS % DOUBLE_LANES == 0, "the padding needs room too");
     return (Tracker){
         .state_size = sizeof(Voters) + vectors_for(rate_count) * sizeof(Quartet),
         .start = start,

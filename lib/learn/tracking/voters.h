@@ -7,7 +7,7 @@
 
 #include "learn/tracking/tracker.h"
 
-enum { MAX_SUBLEARNERS = 1000 };
+enum { MAX_VOTERS = 1000 };
 
 /* The best is the sublearner with the least error alone, or the first of equals. */
 typedef enum { READOUT_VOTE, READOUT_BEST } Readout;

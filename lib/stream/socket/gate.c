@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "stream/socket/thread.h"
+#include "base/thread.h"
 #include "stream/socket/zeromq.h"
 
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "base/thread.h"
 #include "cli/report.h"
-#include "stream/socket/thread.h"
 
 #include <poll.h>
 #include <string.h>

@@ -4,9 +4,9 @@
 #include "base/output.h"
 #include "base/scalar.h"
 #include "base/text.h"
+#include "base/thread.h"
 #include "cli/report.h"
 #include "stream/link.h"
-#include "stream/socket/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,0 +1,198 @@
+#include "formats/json/rows.h"
+
+#include "base/json.h"
+#include "base/limits.h"
+#include "base/memory.h"
+#include "cli/report.h"
+#include "formats/decoder.h"
+#include "formats/unicode.h"
+
+#include <ctype.h>
+
+void json_rows_start(JsonRows *rows) {
+    const ReadOptions *options = &rows->reader->options;
+    if (options->columns.count > 0 && isnan(options->rate)) {
+        Table *table = &catalogue_add_table(&rows->reader->catalogue, "trials")->table;
+        for (size_t i = 0; i < options->columns.count; i++) {
+            table_add_column(table, options->columns.items[i], "");
+        }
+    }
+}
+
+/* Python writes NaN and Infinity bare, which JSON does not allow. In quotes they are read as in
+ * CSV.
+ */
+static void quote_bare_words(Buffer *text, const char *line, size_t size) {
+    static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
+    size_t copied = 0;
+    bool in_string = false;
+    text->size = 0;
+    for (size_t at = 0; at < size; at += in_string && line[at] == '\\' ? 2 : 1) {
+        in_string ^= line[at] == '"';
+        for (size_t w = 0; !in_string && at >= copied && w < COUNT_OF(words); w++) {
+            const size_t length = strlen(words[w]);
+            if (line[at] == words[w][0] && length <= size - at &&
+                memcmp(line + at, words[w], length) == 0) {
+                buffer_add(text, line + copied, at - copied);
+                buffer_printf(text, "\"%s\"", words[w]);
+                copied = at + length;
+            }
+        }
+    }
+    buffer_add(text, line + copied, size - copied);
+}
+
+/* A list or an object stays as its JSON text. */
+static bool cell_of(const json_t *value, Cell *cell, Error *err) {
+    static const double longest_exact = 1e15;
+    if (json_is_null(value) || json_is_boolean(value)) {
+        *cell = json_is_null(value) ? CELL_MISSING : json_is_true(value);
+        return true;
+    }
+    *cell = json_as_number(value);
+    if (json_is_real(value) || fabs(*cell) < longest_exact) {
+        return true;
+    }
+    const char *text = json_as_text(value);
+    if (!is_ascii(text, strlen(text)) && !unicode_tidy(text, &text, err)) {
+        return false;
+    }
+    *cell = cell_of_text(text);
+    return true;
+}
+
+static bool find_table(JsonRows *rows, const char *name, Stream **stream, Error *err) {
+    Catalogue *catalogue = &rows->reader->catalogue;
+    if (rows->one_table && strcmp(name, "trials") != 0) {
+        return FAIL(err, "with --rate, every line must have the keys of the first, and no table");
+    }
+    *stream = catalogue_find(catalogue, name);
+    if (*stream == NULL && catalogue->count == MAX_STREAMS) {
+        return FAIL(err, "it has more than the limit of %d tables", MAX_STREAMS);
+    }
+    *stream = *stream != NULL ? *stream : catalogue_add_table(catalogue, name);
+    return true;
+}
+
+static bool add_extra(JsonRows *rows, const Stream *stream, const char *key, Cell value,
+                      Error *err) {
+    static const char *const columns[] = {"table", "row", "key", "value"};
+    Stream *extras;
+    if (!find_table(rows, "extras", &extras, err)) {
+        return false;
+    }
+    for (size_t i = extras->table.column_count; i < COUNT_OF(columns); i++) {
+        table_add_column(&extras->table, columns[i], "");
+    }
+    const Table *table = &stream->table;
+    const Cell row[] = {cell_label(stream->name),
+                        (Cell)table_row_number(table, table->row_count - 1), cell_label(key),
+                        value};
+    table_add_row(&extras->table, row);
+    if (rows->late_keys.count < MAX_COLUMNS && !names_find(&rows->late_keys, intern(key), NULL)) {
+        names_add(&rows->late_keys, intern(key));
+        WARN("%s: '%s' was not in the first row of %s, so it goes to the table extras; to make it "
+             "a column, put it there as null",
+             rows->reader->name, key, stream->name);
+    }
+    return true;
+}
+
+/* Keys mostly come in the order of the columns, so the search starts at `*column`. */
+static bool find_column(const Table *table, const char *key, size_t *column) {
+    for (size_t tried = 0; tried < table->column_count; tried++) {
+        const size_t place = (*column + tried) % table->column_count;
+        if (strcmp(table->columns[place].name, key) == 0) {
+            *column = place;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* What is wrong with a row is found before any of it is added. */
+static bool check_object(json_t *object, const char *name, Error *err) {
+    size_t count = 0;
+    for (JsonMember member = {0}; json_next_member(object, &member);) {
+        count += name[0] == '\0' || strcmp(member.key, "table") != 0;
+    }
+    if (count == 0 || count > MAX_COLUMNS) {
+        return FAIL(err, "it has %zu keys, and a row has from 1 to %d", count, MAX_COLUMNS);
+    }
+    return strcmp(name, "extras") != 0 ||
+           FAIL(err, "the name extras is kept for keys that come late; choose another");
+}
+
+static bool add_object(JsonRows *rows, json_t *object, Error *err) {
+    const char *name = json_text(object, "table");
+    Stream *stream;
+    if (!check_object(object, name, err) ||
+        !find_table(rows, name[0] != '\0' ? name : "trials", &stream, err)) {
+        return false;
+    }
+    Table *table = &stream->table;
+    const bool widens = rows->widens || table->column_count == 0;
+    const size_t row = table_add_rows(table, 1);
+    size_t column = 0;
+    for (JsonMember member = {0}; json_next_member(object, &member);) {
+        Cell cell;
+        if (name[0] != '\0' && strcmp(member.key, "table") == 0) {
+            continue;
+        }
+        if (!cell_of(member.value, &cell, err)) {
+            return false;
+        }
+        if (find_column(table, member.key, &column)) {
+            table->columns[column++].cells[row] = cell;
+        } else if (widens && table->column_count < MAX_COLUMNS) {
+            column = table_add_column(table, member.key, "");
+            table->columns[column].cells[row] = cell;
+        } else if (widens) {
+            return FAIL(err, "it has more than the limit of %d keys", MAX_COLUMNS);
+        } else if (!cell_is_missing(cell) && !add_extra(rows, stream, member.key, cell, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void forget_given(JsonRows *rows) {
+    if (rows->given != NULL) {
+        table_drop_rows(&rows->given->table, rows->given->table.row_count);
+        rows->given = NULL;
+    }
+}
+
+bool json_rows_add(JsonRows *rows, const char *line, size_t size, Error *err) {
+    forget_given(rows);
+    while (size > 0 && isspace((unsigned char)line[size - 1])) {
+        size--;
+    }
+    if (size == 0) {
+        return true;
+    }
+    quote_bare_words(&rows->text, line, size);
+    OWNED_BY(json_release) json_t *object = json_parse(rows->text.bytes, rows->text.size, err);
+    if (!json_is_object(object)) {
+        return FAIL(err, "it is not one whole JSON object in UTF-8: %.*s", (int)size_min(size, 60),
+                    line);
+    }
+    return add_object(rows, object, err);
+}
+
+bool json_rows_next(JsonRows *rows, Frame *frame) {
+    const Catalogue *catalogue = &rows->reader->catalogue;
+    forget_given(rows);
+    for (size_t i = 0; i < catalogue->count && rows->given == NULL; i++) {
+        if (catalogue->streams[i]->table.row_count > 0) {
+            rows->given = catalogue->streams[i];
+            *frame = stream_frame(rows->given, FRAME_ROWS);
+        }
+    }
+    return rows->given != NULL;
+}
+
+void json_rows_free(JsonRows *rows) {
+    names_free(&rows->late_keys);
+    buffer_free(&rows->text);
+}

@@ -1,0 +1,92 @@
+#include "formats/nwb/store.h"
+
+#include "formats/array_store.h"
+#include "formats/planar.h"
+
+/* For samples that only HDF5 can find: those in chunks, which may be compressed. It is many times
+ * faster at reading a chunk's columns into a strip of their own than into wider rows. */
+typedef struct {
+    Store store;
+    const char *file_name;
+    NwbDataset data;
+    size_t first; /* of the rows in hand */
+    size_t count;
+    size_t capacity;
+    unsigned char *strips; /* of those rows, one after another */
+    unsigned char *rows;
+} ChunkStore;
+
+/* Reads to where chunks end, so that each is unpacked once, and only those with chosen channels. */
+static bool read_strips(ChunkStore *self, const Track *track, size_t first, size_t count,
+                        Error *err) {
+    enum { MOST_BYTES = 128 << 20 };
+    const NwbDataset *data = &self->data;
+    const size_t least = first + track_rows_in_step(track, BLOCK_BYTES);
+    const size_t end = least + (data->chunk_rows - least % data->chunk_rows) % data->chunk_rows;
+    self->first = first;
+    self->count = size_min(size_min(count, end - first), track_rows_in_step(track, MOST_BYTES));
+    RESERVE(self->strips, self->capacity, self->count * signal_row_size(&track->stored));
+    OWNED bool *wanted = NEW(bool, data->columns);
+    for (size_t i = 0; i < track->stream->signal.channel_count; i++) {
+        wanted[track->picks[i] - track->picks[i] % data->chunk_columns] = true;
+    }
+    const SampleType type = track->stored.type;
+    for (size_t c = 0; c < data->columns; c++) {
+        const Slab slab = {first, self->count, c, size_min(data->chunk_columns, data->columns - c)};
+        unsigned char *strip = self->strips + c * self->count * sample_size(type);
+        if (wanted[c] && !dataset_read(data, type, slab, strip, err)) {
+            return FAIL_WITHIN(err, "%s", self->file_name);
+        }
+    }
+    return true;
+}
+
+/* `row` counts from the first in hand. */
+static void join_strips(ChunkStore *self, size_t size, size_t row, size_t count) {
+    const NwbDataset *data = &self->data;
+    OWNED const unsigned char **planes = NEW(const unsigned char *, data->columns);
+    for (size_t c = 0; c < data->columns; c += data->chunk_columns) {
+        const size_t width = size * size_min(data->chunk_columns, data->columns - c);
+        planes[c] = self->strips + c * self->count * size + row * width;
+        for (size_t i = 0; data->chunk_columns > 1 && i < count; i++) {
+            memcpy(self->rows + (i * data->columns + c) * size, planes[c] + i * width, width);
+        }
+    }
+    if (data->chunk_columns == 1) {
+        planar_to_rows(planes, data->columns, count, size, self->rows);
+    }
+}
+
+static bool offer(Store *store, Track *track, size_t first, size_t count, Error *err) {
+    ChunkStore *self = (ChunkStore *)store;
+    if (first >= self->first + self->count && !read_strips(self, track, first, count, err)) {
+        return false;
+    }
+    const size_t step = track_rows_in_step(track, BLOCK_BYTES);
+    count = size_min(size_min(count, step), self->first + self->count - first);
+    RESIZE(self->rows, step * signal_row_size(&track->stored));
+    join_strips(self, sample_size(track->stored.type), first - self->first, count);
+    track_offer_stored(track, self->rows, count);
+    return true;
+}
+
+static void release(Store *store) {
+    ChunkStore *self = (ChunkStore *)store;
+    dataset_close(&self->data);
+    free(self->strips);
+    free(self->rows);
+}
+
+Store *nwb_store_new(NwbDataset *data, Element element, const Input *input, size_t *rows) {
+    const off_t offset = dataset_offset(data, input->name);
+    if (offset >= 0) {
+        Store *store = array_store_new((ArrayLayout){element, data->columns, false});
+        *rows = array_store_add(store, input, offset, *rows);
+        return store;
+    }
+    ChunkStore *self = NEW(ChunkStore, 1);
+    *self = (ChunkStore){
+        .store = {.offer = offer, .release = release}, .file_name = input->name, .data = *data};
+    *data = (NwbDataset){0};
+    return &self->store;
+}

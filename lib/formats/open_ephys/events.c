@@ -1,0 +1,112 @@
+#include "formats/open_ephys/events.h"
+
+#include "base/path.h"
+#include "formats/fields.h"
+
+static bool open_member(Npy *npy, const StampFiles *stamps, const char *name, Error *err) {
+    return npy_open(npy, path_beside(stamps->folder, name), err);
+}
+
+/* Up to version 0.5, timestamps.npy has the sample numbers. */
+bool stamps_open(StampFiles *stamps, const Input *header, const char *kind, const json_t *entry,
+                 Error *err) {
+    const char *folder = json_text(entry, "folder_name");
+    const char *slash = *path_last(folder) != '\0' ? "/" : "";
+    stamps->folder = path_beside(header->name, intern_format("%s/%s%s", kind, folder, slash));
+    if (!open_member(&stamps->seconds, stamps, "timestamps.npy", err)) {
+        return false;
+    }
+    if (stamps->seconds.count == 0 || stamps->seconds.element.kind == ELEMENT_FLOAT) {
+        return open_member(&stamps->numbers, stamps, "sample_numbers.npy", err);
+    }
+    stamps->numbers = stamps->seconds;
+    return open_member(&stamps->seconds, stamps, "synchronized_timestamps.npy", err);
+}
+
+void stamps_close(StampFiles *stamps) {
+    npy_close(&stamps->numbers);
+    npy_close(&stamps->seconds);
+}
+
+static bool add_messages(Recording *recording, const Npy *texts, const double *times, size_t count,
+                         Error *err) {
+    const size_t size = texts->element.size;
+    OWNED unsigned char *text = NEW(unsigned char, size);
+    for (size_t i = 0; i < count; i++) {
+        if (!input_read_at(texts->input, texts->offset + (off_t)(i * size), text, size, err)) {
+            return false;
+        }
+        events_add(&recording->events, (Event){.clock = 1,
+                                               .time = times[i],
+                                               .label = field_label(text, size),
+                                               .source = "message"});
+    }
+    return true;
+}
+
+/* A state is the line's number, from 1, and is negative when it falls. */
+static uint32_t word_after(uint32_t word, double state) {
+    const uint32_t bit = fabs(state) >= 1 && fabs(state) <= 32 ? 1U << ((int)fabs(state) - 1) : 0;
+    return state > 0 ? word | bit : word & ~bit;
+}
+
+static bool add_edges(Recording *recording, const json_t *entry, const Npy *file,
+                      const double *times, size_t count, Error *err) {
+    OWNED double *states = NEW(double, count);
+    if (!npy_read_numbers(file, 0, count, states, err)) {
+        return false;
+    }
+    /* A line that first falls was high from the start. */
+    uint32_t word = (uint32_t)rows_from_number(json_number(entry, "initial_state"));
+    for (size_t i = count; i > 0; i--) {
+        word = word_after(word, -states[i - 1]);
+    }
+    const bool words = recording->reader.options.selection.words;
+    const char *source = open_ephys_stream_name(entry);
+    for (size_t i = 0; i < count; i++) {
+        word = word_after(word, states[i]);
+        if (!words || i + 1 == count || times[i + 1] != times[i]) {
+            events_add(&recording->events, (Event){.clock = 1,
+                                                   .time = times[i],
+                                                   .label = words ? word : states[i],
+                                                   .source = source});
+        }
+    }
+    return true;
+}
+
+const char *open_ephys_stream_name(const json_t *entry) {
+    const char *name = json_text(entry, "stream_name");
+    const char *folder = json_text(entry, "folder_name");
+    return name[0] != '\0' ? name : intern_bytes(folder, strcspn(folder, "/"));
+}
+
+bool open_ephys_add_events(Recording *recording, const json_t *entry, const StampFiles *stamps,
+                           bool shared, TimeMap map, Error *err) {
+    static const char *const names[] = {"states.npy", "channel_states.npy", "text.npy"};
+    OWNED_BY(npy_close) Npy values = {0};
+    for (size_t i = 0; values.input == NULL && i < COUNT_OF(names); i++) {
+        if (!open_member(&values, stamps, names[i], err)) {
+            return false;
+        }
+    }
+    const Npy *times = shared ? &stamps->seconds : &stamps->numbers;
+    const double rate = shared ? 1 : json_number(entry, "sample_rate");
+    if (values.count > 0 && !(rate > 0)) {
+        return FAIL_IN(recording->reader.input, err, "%s has no sample_rate", stamps->folder);
+    }
+    if (values.input != NULL && values.count != times->count) {
+        input_warn(values.input, "it has %zu events and %zu times; the rest are left out",
+                   values.count, times->count);
+    }
+    const size_t count = size_min(values.count, times->count);
+    OWNED double *seconds = NEW(double, count);
+    if (!npy_read_numbers(times, 0, count, seconds, err)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        seconds[i] = time_map(map, seconds[i] / rate);
+    }
+    return values.is_text ? add_messages(recording, &values, seconds, count, err)
+                          : add_edges(recording, entry, &values, seconds, count, err);
+}

@@ -1,0 +1,139 @@
+#include "formats/xdf/header.h"
+
+#include "base/buffer.h"
+#include "base/dynamic.h"
+#include "base/limits.h"
+#include "base/memory.h"
+#include "formats/fields.h"
+
+#include <expat.h>
+
+#define EXPAT_SYMBOLS(X)                                                                           \
+    X(XML_ParserCreate)                                                                            \
+    X(XML_ParserFree)                                                                              \
+    X(XML_SetUserData) X(XML_SetElementHandler) X(XML_SetCharacterDataHandler) X(XML_Parse)
+
+static struct { EXPAT_SYMBOLS(DYNAMIC_FIELD) } expat;
+
+typedef struct {
+    XdfHeader *header;
+    Buffer path; /* of the open elements, as /info/name */
+    Buffer text; /* since the latest tag */
+    const char *format;
+    double channel_count;
+    Channel channel; /* the one being described */
+    size_t described;
+    size_t capacity;
+} Walk;
+
+static const Channel undescribed = {.name = "", .unit = "", .gain = 1};
+
+static void add_channel(Walk *walk) {
+    RESERVE(walk->header->channels, walk->capacity, walk->described + 1);
+    walk->header->channels[walk->described++] = walk->channel;
+    walk->channel = undescribed;
+}
+
+static void start_element(void *context, const char *name, const char **attributes) {
+    Walk *walk = context;
+    (void)attributes;
+    buffer_printf(&walk->path, "/%s", name);
+    walk->text.size = 0;
+}
+
+static void add_text(void *context, const char *text, int size) {
+    buffer_add(&((Walk *)context)->text, text, (size_t)size);
+}
+
+static const char *text_of(Walk *walk) {
+    const char *text = buffer_text(&walk->text);
+    return field_line((const unsigned char *)text, walk->text.size);
+}
+
+static double number_of(Walk *walk) {
+    const char *text = text_of(walk);
+    double value;
+    return number_parse(text, strlen(text), &value) ? value : NAN;
+}
+
+static void end_channel_element(Walk *walk, const char *path) {
+    static const char *const auxiliary[] = {"aux",  "marker", "misc",    "status",
+                                            "stim", "trg",    "trigger", NULL};
+    if (path[0] == '\0') {
+        add_channel(walk);
+    } else if (strcmp(path, "/label") == 0) {
+        walk->channel.name = text_of(walk);
+        walk->channel.auxiliary |= name_among(walk->channel.name, auxiliary);
+    } else if (strcmp(path, "/unit") == 0) {
+        walk->channel.unit = text_of(walk);
+    } else if (strcmp(path, "/type") == 0) {
+        walk->channel.auxiliary |= name_among(text_of(walk), auxiliary);
+    }
+}
+
+static void end_element(void *context, const char *name) {
+    static const char channel[] = "/info/desc/channels/channel";
+    Walk *walk = context;
+    const char *path = buffer_text(&walk->path);
+    if (strcmp(path, "/info/name") == 0) {
+        walk->header->name = text_of(walk);
+    } else if (strcmp(path, "/info/channel_format") == 0) {
+        walk->format = text_of(walk);
+    } else if (strcmp(path, "/info/channel_count") == 0) {
+        walk->channel_count = number_of(walk);
+    } else if (strcmp(path, "/info/nominal_srate") == 0) {
+        walk->header->rate = number_of(walk);
+    } else if (strncmp(path, channel, strlen(channel)) == 0) {
+        end_channel_element(walk, path + strlen(channel));
+    }
+    walk->path.size -= 1 + strlen(name);
+}
+
+static bool take_format(XdfHeader *header, const char *format) {
+    static const struct {
+        const char *name;
+        Element element;
+    } known[] = {{"int8", {ELEMENT_SIGNED, 1, false}},   {"int16", {ELEMENT_SIGNED, 2, false}},
+                 {"int32", {ELEMENT_SIGNED, 4, false}},  {"int64", {ELEMENT_SIGNED, 8, false}},
+                 {"float32", {ELEMENT_FLOAT, 4, false}}, {"double64", {ELEMENT_FLOAT, 8, false}}};
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (strcmp(format, known[i].name) == 0) {
+            header->element = known[i].element;
+        }
+    }
+    header->is_text = strcmp(format, "string") == 0;
+    return header->is_text || header->element.size > 0;
+}
+
+bool xdf_header_parse(XdfHeader *header, const unsigned char *xml, size_t size, Error *err) {
+    if (!DYNAMIC_LOAD(expat, EXPAT_SYMBOLS, EXPAT_LIBRARY, err)) {
+        return false;
+    }
+    XML_Parser parser = expat.XML_ParserCreate(NULL);
+    if (parser == NULL) {
+        memory_exhausted();
+    }
+    *header = (XdfHeader){.name = ""};
+    Walk walk = {.header = header, .format = "", .channel = undescribed};
+    expat.XML_SetUserData(parser, &walk);
+    expat.XML_SetElementHandler(parser, start_element, end_element);
+    expat.XML_SetCharacterDataHandler(parser, add_text);
+    const bool parsed =
+        expat.XML_Parse(parser, (const char *)xml, (int)size, true) == XML_STATUS_OK;
+    expat.XML_ParserFree(parser);
+    buffer_free(&walk.path);
+    buffer_free(&walk.text);
+    if (!parsed) {
+        return FAIL(err, "the header of a stream is not well-formed XML");
+    }
+    if (!take_format(header, walk.format) || !(header->rate >= 0) ||
+        !(walk.channel_count >= 1 && walk.channel_count <= MAX_CHANNELS)) {
+        return FAIL(err, "stream '%s' lacks a sound channel_format, channel_count or nominal_srate",
+                    header->name);
+    }
+    header->channel_count = (size_t)walk.channel_count;
+    while (walk.described < header->channel_count) {
+        add_channel(&walk);
+    }
+    return true;
+}
