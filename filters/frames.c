@@ -5,6 +5,7 @@
 #include "stream/program.h"
 #include "stream/socket/keys.h"
 #include "stream/socket/settings.h"
+#include "stream/transport.h"
 
 static struct {
     const char *from;

@@ -5,10 +5,17 @@ C_HEADERS := $(shell find lib filters tests -name '*.h' 2>/dev/null)
 SCRIPTS := $(shell grep -rlE '^#!.*(sh|bats)$$|^# shellcheck shell' .ci tools tests examples \
 	pipelines 2>/dev/null)
 
+# "A B" for each module of lib/ that includes another. tsort fails on a cycle among them.
+INCLUSIONS = grep -r '^\#include "' lib | sed -E 's,^lib/(.*)\.[ch]:.*"(.*)\.h",\1 \2,'
+
 .PHONY: lint format
 
 lint: $(C_SOURCES:%.c=$(BUILD)/lint/%.ok) $(PAGES)
 	clang-format --dry-run --Werror $(C_HEADERS)
+	$(INCLUSIONS) | tsort >/dev/null
+	$(INCLUSIONS) | sed -E 's,/[^ ]*,,g' | tsort >/dev/null
+	@echo "LINT every header in one file"
+	@$(COMPILE) -Werror -fsyntax-only $(patsubst %,-include %,$(filter lib/%,$(C_HEADERS))) -x c /dev/null
 	shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)
 	mandoc -Tlint -Wwarning $(PAGES)
 	$(PYTHON) -m flake8 $(wildcard tests examples)

@@ -10,32 +10,35 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <search.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct {
-    struct stat *files;
-    size_t count;
-    size_t capacity;
-} inputs;
+/* A search tree of the files that have been opened for reading, each once. */
+static void *inputs;
+
+static int compare_files(const void *left, const void *right) {
+    const struct stat *a = left;
+    const struct stat *b = right;
+    if (a->st_dev != b->st_dev) {
+        return a->st_dev < b->st_dev ? -1 : 1;
+    }
+    return (a->st_ino > b->st_ino) - (a->st_ino < b->st_ino);
+}
+
+static bool is_input(const struct stat *file) {
+    return tfind(file, &inputs, compare_files) != NULL;
+}
 
 void output_protect(int input_fd) {
     struct stat file;
-    if (fstat(input_fd, &file) == 0 && S_ISREG(file.st_mode)) {
-        RESERVE(inputs.files, inputs.capacity, inputs.count + 1);
-        inputs.files[inputs.count++] = file;
+    if (fstat(input_fd, &file) == 0 && S_ISREG(file.st_mode) && !is_input(&file)) {
+        struct stat *kept = NEW(struct stat, 1);
+        *kept = file;
+        tsearch(kept, &inputs, compare_files);
     }
-}
-
-static bool check_not_input(const Output *output, const struct stat *file, Error *err) {
-    for (size_t i = 0; i < inputs.count; i++) {
-        if (same_file(file, &inputs.files[i])) {
-            return FAIL_USAGE(err, "%s is also an input; write to another file", output->name);
-        }
-    }
-    return true;
 }
 
 /* The temporary file lies beside its target, since a rename cannot cross file systems. */
@@ -75,8 +78,8 @@ static bool open_output(Output *output, const char *path, bool in_place, Error *
     fstat(STDOUT_FILENO, &standard);
     struct stat file = standard;
     bool exists = !named || stat(path, &file) == 0;
-    if (exists && !check_not_input(output, &file, err)) {
-        return false;
+    if (exists && is_input(&file)) {
+        return FAIL_USAGE(err, "%s is also an input; write to another file", output->name);
     }
     if (exists && same_file(&file, &standard)) {
         output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);

@@ -1,7 +1,7 @@
 /* An option table as text for people, for the manual and for the shell. */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/option.h"
 
 /* Prints to stdout. `style` is NULL for --help itself, "mdoc" for the manual's list, or "words"
  * for completion: a line for each option ("-" for an operand), with the words that its value may

@@ -1,7 +1,6 @@
 #include "cli/options.h"
 
 #include "cli/help.h"
-#include "cli/value.h"
 
 #include <assert.h>
 #include <getopt.h>

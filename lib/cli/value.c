@@ -95,10 +95,6 @@ bool option_store(const Option *option, const char *text, Error *err) {
     return ok || FAIL_WITHIN(err, "%s", help_option_name(option));
 }
 
-bool option_interval(const char *text, Interval *interval, Error *err) {
-    return read_interval(&(Option){0}, text, interval, err);
-}
-
 bool option_split(const char *text, const char *form, const char **name, const char **value,
                   Error *err) {
     const char *equals = strchr(text, '=');

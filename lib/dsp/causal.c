@@ -1,10 +1,12 @@
 /* Power with no look-ahead: the square of a causal Butterworth band-pass, over the width of white
  * noise that it passes. The tape holds that power, a track for each output and band. */
-#include "dsp/methods.h"
+
+#include "dsp/causal.h"
 
 #include "base/memory.h"
 #include "dsp/cascade.h"
 #include "dsp/grid.h"
+#include "dsp/strips.h"
 
 #include <string.h>
 

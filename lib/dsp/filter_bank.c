@@ -1,11 +1,13 @@
 /* Power from analytic filters, by overlap-save: the rows to measure are cut into tiles, and each is
  * transformed with a margin as long as the filters reach. Slow filters need long margins and fast
  * ones many bins, so filters are sorted into ranges of frequency, each with tiles of its own. */
-#include "dsp/methods.h"
+
+#include "dsp/filter_bank.h"
 
 #include "base/memory.h"
 #include "dsp/grid.h"
 #include "dsp/intensity.h"
+#include "dsp/sample_meter.h"
 
 #include <string.h>
 

@@ -53,14 +53,6 @@ struct Meter {
     void (*free)(Meter *meter);
 };
 
-/* These need only the plan's method, rate, channels, bands and resolution. */
-Reach meter_reach(const MeterPlan *plan, size_t band);
-size_t meter_track_count(const MeterPlan *plan);
-
-/* Whether the windows are long enough to tell a band apart. Every band must pass. */
-bool meter_resolves(const MeterPlan *plan, size_t band);
-Meter *meter_new(const MeterPlan *plan);
-
 static inline size_t meter_output_count(const MeterPlan *plan) {
     return plan->per_channel ? plan->channel_count : 1;
 }
@@ -68,4 +60,14 @@ static inline size_t meter_output_count(const MeterPlan *plan) {
 /* Output o is the mean of this many channels, from channel o on. */
 static inline size_t meter_pool_size(const MeterPlan *plan) {
     return plan->per_channel ? 1 : plan->channel_count;
+}
+
+size_t meter_track_count(const MeterPlan *plan);
+
+/* In Hz. A band of no width is widened to the plan's resolution. */
+Interval meter_band_edges(const MeterPlan *plan, size_t band);
+
+static inline double *meter_result(const MeterPlan *plan, double *power, size_t window,
+                                   size_t output) {
+    return power + (window * meter_output_count(plan) + output) * plan->band_count;
 }

@@ -1,9 +1,11 @@
 /* Welch's method: the mean periodogram of Hann-tapered segments that overlap by half, each less its
  * own mean. */
-#include "dsp/methods.h"
+
+#include "dsp/welch.h"
 
 #include "base/memory.h"
 #include "dsp/grid.h"
+#include "dsp/sample_meter.h"
 
 #include <complex.h>
 #include <string.h>

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,38 +20,29 @@ enum {
     TAIL_BYTES = 256,
 };
 
-struct Growth {
+typedef struct {
+    Growth steps;
     int changes;  /* from inotify; -1 where that is refused */
     off_t offset; /* of the next byte to read */
     size_t tail_size;
     unsigned char tail[TAIL_BYTES]; /* the last bytes read, which must still be there */
-};
+} Follower;
 
-static void watch(const Growth *growth, const Input *input) {
-    inotify_add_watch(growth->changes, input_path(input), IN_MODIFY | IN_ATTRIB);
+static Follower *follower_of(const Input *input) {
+    return (Follower *)input->growth;
 }
 
-Growth *growth_new(const Input *input) {
-    Growth *growth = NEW(Growth, 1);
-    growth->changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    watch(growth, input);
-    return growth;
-}
-
-void growth_free(Growth *growth) {
-    if (growth != NULL && growth->changes >= 0) {
-        close(growth->changes);
-    }
-    free(growth);
+static void watch(const Input *input) {
+    inotify_add_watch(follower_of(input)->changes, input_path(input), IN_MODIFY | IN_ATTRIB);
 }
 
 bool growth_wait(const Input *input, Error *err) {
     char notices[4096];
     bool ready;
-    if (!live_wait(input->outlet, input->growth->changes, LOOK_MS, &ready, err)) {
+    if (!live_wait(input->outlet, follower_of(input)->changes, LOOK_MS, &ready, err)) {
         return false;
     }
-    return !ready || read(input->growth->changes, notices, sizeof notices) > 0 ||
+    return !ready || read(follower_of(input)->changes, notices, sizeof notices) > 0 ||
            FAIL_SYSTEM(err, "cannot watch %s", input->name);
 }
 
@@ -83,7 +75,7 @@ static void follow_name(Input *input) {
     if (fd >= 0) {
         close(input->fd);
         input->fd = fd;
-        watch(input->growth, input);
+        watch(input);
     }
 }
 
@@ -91,33 +83,36 @@ static void follow_name(Input *input) {
  * false if the tail is not there. */
 static bool read_after_tail(const Input *input, void *bytes, size_t capacity, size_t *size,
                             bool *intact, Error *err) {
-    const Growth *growth = input->growth;
+    const Follower *follower = follower_of(input);
     unsigned char tail[TAIL_BYTES];
-    const size_t known = input->size > growth->offset ? (size_t)(input->size - growth->offset) : 0;
-    const struct iovec parts[] = {{tail, growth->tail_size}, {bytes, size_min(capacity, known)}};
+    const size_t known =
+        input->size > follower->offset ? (size_t)(input->size - follower->offset) : 0;
+    const struct iovec parts[] = {{tail, follower->tail_size}, {bytes, size_min(capacity, known)}};
     const ssize_t got = TEMP_FAILURE_RETRY(
-        preadv(input->fd, parts, COUNT_OF(parts), growth->offset - (off_t)growth->tail_size));
+        preadv(input->fd, parts, COUNT_OF(parts), follower->offset - (off_t)follower->tail_size));
     if (got < 0) {
         return FAIL_SYSTEM(err, "cannot read %s", input->name);
     }
-    *intact = (size_t)got >= growth->tail_size && memcmp(tail, growth->tail, parts[0].iov_len) == 0;
-    *size = *intact ? (size_t)got - growth->tail_size : 0;
+    *intact =
+        (size_t)got >= follower->tail_size && memcmp(tail, follower->tail, parts[0].iov_len) == 0;
+    *size = *intact ? (size_t)got - follower->tail_size : 0;
     return true;
 }
 
-static void note_read(Growth *growth, const unsigned char *bytes, size_t size) {
+static void note_read(Follower *follower, const unsigned char *bytes, size_t size) {
     const size_t added = size_min(size, TAIL_BYTES);
-    const size_t kept = size_min(growth->tail_size, TAIL_BYTES - added);
-    memmove(growth->tail, growth->tail + growth->tail_size - kept, kept);
-    memcpy(growth->tail + kept, bytes + size - added, added);
-    growth->tail_size = kept + added;
-    growth->offset += (off_t)size;
+    const size_t kept = size_min(follower->tail_size, TAIL_BYTES - added);
+    memmove(follower->tail, follower->tail + follower->tail_size - kept, kept);
+    memcpy(follower->tail + kept, bytes + size - added, added);
+    follower->tail_size = kept + added;
+    follower->offset += (off_t)size;
 }
 
-bool growth_read(Input *input, void *bytes, size_t capacity, size_t *size, Error *err) {
+/* There are no more bytes only once the input has stopped. */
+static bool read_growing(Input *input, void *bytes, size_t capacity, size_t *size, Error *err) {
     for (double last_intact = clock_seconds();;) {
         bool intact;
-        if (!input->stopped && input->size <= input->growth->offset) {
+        if (!input->stopped && input->size <= follower_of(input)->offset) {
             follow_name(input);
         }
         if ((!input->stopped && !measure(input, err)) ||
@@ -125,7 +120,7 @@ bool growth_read(Input *input, void *bytes, size_t capacity, size_t *size, Error
             return false;
         }
         if (*size > 0 || (intact && (input->stopped || input->patient))) {
-            note_read(input->growth, bytes, *size);
+            note_read(follower_of(input), bytes, *size);
             return true;
         }
         last_intact = intact ? clock_seconds() : last_intact;
@@ -137,4 +132,53 @@ bool growth_read(Input *input, void *bytes, size_t capacity, size_t *size, Error
             return false;
         }
     }
+}
+
+static bool await_growth(const Input *input, bool *ready, Error *err) {
+    struct stat status;
+    *ready =
+        fstat(input->fd, &status) == 0 && status.st_size > input->position + (off_t)input->count;
+    return *ready || growth_wait(input, err);
+}
+
+static void release(Input *input) {
+    if (follower_of(input)->changes >= 0) {
+        close(follower_of(input)->changes);
+    }
+    free(input->growth);
+}
+
+static bool await_file(const char *path, Outlet *const *outlet, Error *err) {
+    const double since = clock_seconds();
+    bool hinted = false;
+    for (bool ready; access(path, F_OK) != 0 && errno == ENOENT && !interrupt_requested();) {
+        live_hint(path, since, &hinted);
+        if (!live_wait(outlet, -1, LOOK_MS, &ready, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Input *input_follow(const char *path, Outlet *const *outlet, Error *err) {
+    const bool standard = strcmp(path, "-") == 0;
+    /* Without O_NONBLOCK, opening a FIFO would hold up every source until it had a writer. */
+    Input *input = standard || await_file(path, outlet, err)
+                       ? input_open_with(path, O_NONBLOCK, outlet, err)
+                       : NULL;
+    if (input == NULL) {
+        return NULL;
+    }
+    struct stat status;
+    input->live = true;
+    input->regular = false;
+    if (fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode)) {
+        input->reopens = !standard;
+        Follower *follower = NEW(Follower, 1);
+        follower->steps = (Growth){read_growing, await_growth, release};
+        follower->changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+        input->growth = &follower->steps;
+        watch(input);
+    }
+    return input;
 }

@@ -3,14 +3,9 @@
 
 #include "formats/input.h"
 
-/* Starts to watch the file that `input` has open. */
-Growth *growth_new(const Input *input);
-/* Accepts NULL. */
-void growth_free(Growth *growth);
-
-/* Waits for the bytes after those read so far. There are none only once the input has stopped.
+/* As input_open, for a live input. It waits for a file to appear, and at the file's end, for more.
  * The writer may also save the whole file anew, as long as it only adds to it. */
-CHECKED bool growth_read(Input *input, void *bytes, size_t capacity, size_t *size, Error *err);
+CHECKED Input *input_follow(const char *path, Outlet *const *outlet, Error *err);
 
 /* For a format that reads at offsets of its own. The first brings input->size up to date, until
  * Ctrl-C sets input->stopped. The second waits until the file may have changed. */

@@ -6,7 +6,6 @@
 #include "base/output.h"
 #include "base/scalar.h"
 #include "cli/report.h"
-#include "formats/growth.h"
 #include "formats/wait.h"
 
 #include <errno.h>
@@ -36,7 +35,7 @@ static bool examine(Input *input, Error *err) {
     return true;
 }
 
-static Input *open_with(const char *path, int flags, Outlet *const *outlet, Error *err) {
+Input *input_open_with(const char *path, int flags, Outlet *const *outlet, Error *err) {
     const bool standard = strcmp(path, "-") == 0;
     Input *input = NEW(Input, 1);
     input->name = intern(standard ? "standard input" : path);
@@ -52,38 +51,7 @@ static Input *open_with(const char *path, int flags, Outlet *const *outlet, Erro
 }
 
 Input *input_open(const char *path, Outlet *const *outlet, Error *err) {
-    return open_with(path, 0, outlet, err);
-}
-
-static bool await_file(const char *path, Outlet *const *outlet, Error *err) {
-    enum { LOOK_MS = 20 };
-    const double since = clock_seconds();
-    bool hinted = false;
-    for (bool ready; access(path, F_OK) != 0 && errno == ENOENT && !interrupt_requested();) {
-        live_hint(path, since, &hinted);
-        if (!live_wait(outlet, -1, LOOK_MS, &ready, err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-Input *input_follow(const char *path, Outlet *const *outlet, Error *err) {
-    const bool standard = strcmp(path, "-") == 0;
-    /* Without O_NONBLOCK, opening a FIFO would hold up every source until it had a writer. */
-    Input *input =
-        standard || await_file(path, outlet, err) ? open_with(path, O_NONBLOCK, outlet, err) : NULL;
-    if (input == NULL) {
-        return NULL;
-    }
-    struct stat status;
-    input->live = true;
-    input->regular = false;
-    if (fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode)) {
-        input->reopens = !standard;
-        input->growth = growth_new(input);
-    }
-    return input;
+    return input_open_with(path, 0, outlet, err);
 }
 
 void input_close(Input *input) {
@@ -93,7 +61,9 @@ void input_close(Input *input) {
     if (input->fd >= 0) {
         close(input->fd);
     }
-    growth_free(input->growth);
+    if (input->growth != NULL) {
+        input->growth->release(input);
+    }
     free(input->buffer);
     free(input);
 }
@@ -142,7 +112,8 @@ static bool read_next(Input *input, void *bytes, size_t capacity, size_t *size, 
 
 /* Reads what follows the bytes in hand. */
 static bool read_more(Input *input, void *bytes, size_t capacity, size_t *size, Error *err) {
-    if (!(input->growth != NULL ? growth_read : read_next)(input, bytes, capacity, size, err)) {
+    if (!(input->growth != NULL ? input->growth->read : read_next)(input, bytes, capacity, size,
+                                                                   err)) {
         return false;
     }
     input->ended = *size == 0;
@@ -192,21 +163,14 @@ double input_progress(const Input *input) {
     return input->regular ? (double)input->position / (double)input->size : 0;
 }
 
-static bool has_grown(const Input *input) {
-    struct stat status;
-    return fstat(input->fd, &status) == 0 && status.st_size > input->position + (off_t)input->count;
-}
-
 bool input_pauses(const Input *input, int milliseconds) {
     const double deadline = clock_seconds() + milliseconds / 1e3;
     bool ready = input->regular;
     bool waited = true;
     for (Error ignored; !ready && waited && clock_seconds() < deadline;) {
-        if (input->growth != NULL) {
-            waited = (ready = has_grown(input)) || growth_wait(input, &ignored);
-        } else {
-            waited = live_wait(input->outlet, input->fd, milliseconds, &ready, &ignored);
-        }
+        waited = input->growth != NULL
+                     ? input->growth->wait(input, &ready, &ignored)
+                     : live_wait(input->outlet, input->fd, milliseconds, &ready, &ignored);
     }
     return !ready;
 }

@@ -4,9 +4,17 @@
 #include "base/memory.h"
 #include "stream/outlet.h"
 
-typedef struct Growth Growth;
+typedef struct Input Input;
 
+/* How a file that is still being written is read (formats/growth.h). */
 typedef struct {
+    bool (*read)(Input *input, void *bytes, size_t capacity, size_t *size, Error *err);
+    /* Waits a moment for more than is in hand. */
+    bool (*wait)(const Input *input, bool *ready, Error *err);
+    void (*release)(Input *input);
+} Growth;
+
+struct Input {
     const char *name; /* the path, or "standard input" */
     int fd;
     bool regular;   /* a file: it has a size, and can be read at any offset */
@@ -27,7 +35,7 @@ typedef struct {
     size_t capacity;
     double stops_at; /* by clock_seconds; 0 until Ctrl-C */
     Outlet *const *outlet;
-} Input;
+};
 
 /* FAIL, with the input's name in front. */
 #define FAIL_IN(input, err, ...)                                                                   \
@@ -35,8 +43,9 @@ typedef struct {
 
 /* "-" is standard input. Once `*outlet` is set, it is flushed before each wait, and watched. */
 CHECKED Input *input_open(const char *path, Outlet *const *outlet, Error *err);
-/* The same for a live input. It waits for a file to appear, and at the file's end, for more. */
-CHECKED Input *input_follow(const char *path, Outlet *const *outlet, Error *err);
+
+/* The same, with further flags for open(2). */
+CHECKED Input *input_open_with(const char *path, int flags, Outlet *const *outlet, Error *err);
 /* Accepts NULL. */
 void input_close(Input *input);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/scalar.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

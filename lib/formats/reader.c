@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "formats/growth.h"
 #include "formats/members.h"
 
 /* The first that knows a source reads it, so those without a signature come last. */

@@ -116,6 +116,7 @@ static void release(Reader *reader) {
         recording->release(recording);
     }
     for (size_t i = 0; i < recording->track_count; i++) {
+        store_free(recording->tracks[i].store);
         track_free(&recording->tracks[i]);
     }
     free(recording->tracks);

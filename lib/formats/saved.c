@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "formats/track.h"
 #include "stream/inlet.h"
+#include "stream/transport.h"
 
 typedef struct {
     Reader reader;

@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
-#include "formats/store.h"
 
 #include <strings.h>
 
@@ -116,7 +115,7 @@ void track_declare_channels(Track *track, Reader *reader, const char *name, cons
 }
 
 void track_free(Track *track) {
-    store_free(track->store);
+
     signal_free(&track->stored);
     free(track->picks);
     free(track->read);

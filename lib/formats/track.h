@@ -9,7 +9,7 @@ typedef struct Store Store;
 
 typedef struct {
     const char *name;        /* the source's own for this signal; NULL when it has none */
-    Store *store;            /* owned; NULL when the format offers the rows itself */
+    Store *store;            /* the recording's; NULL when the format offers the rows itself */
     bool left_out;           /* by --stream */
     Signal stored;           /* every channel, as the source has them */
     Stream *stream;          /* the chosen channels; NULL when none is chosen */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/report.h"
+#include "stream/wait.h"
 
 static const double HINT_SECONDS = 5;
 

@@ -2,7 +2,6 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
-#include "plot/arrange.h"
 #include "plot/lettering.h"
 #include "plot/roles.h"
 #include "stats/significance.h"
@@ -242,7 +241,7 @@ bool figure_build(Figure *figure, const Table *table, const FigureSettings *sett
         }
     }
     roles_free(roles);
-    return ok && figure_arrange(figure, err);
+    return ok;
 }
 
 void figure_free(Figure *figure) {

@@ -1,4 +1,4 @@
-/* A table sorted into panels and series, with its axes settled: all that is to be drawn. */
+/* A table sorted into panels and series: all that is to be drawn. */
 #pragma once
 
 #include "plot/axis.h"

@@ -1,6 +1,7 @@
 #include "plot/picture.h"
 
 #include "base/memory.h"
+#include "plot/arrange.h"
 #include "plot/gnuplot.h"
 #include "plot/html.h"
 #include "plot/script.h"
@@ -37,7 +38,7 @@ bool picture_draw(const Table *table, const FigureSettings *settings, const Open
                   PictureFormat format, int fd, Buffer *picture, Error *err) {
     OWNED_BY(figure_free) Figure figure = {0};
     OWNED_BY(buffer_free) Buffer script = {0};
-    if (!figure_build(&figure, table, settings, err)) {
+    if (!figure_build(&figure, table, settings, err) || !figure_arrange(&figure, err)) {
         return false;
     }
     script_write(&figure, medium_for(format, fd), format == PICTURE_SCRIPT ? picture : &script);

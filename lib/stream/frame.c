@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 const char *frame_kind_name(FrameKind kind) {
@@ -13,6 +14,13 @@ const char *frame_kind_name(FrameKind kind) {
         [FRAME_CLOSE] = "close",
     };
     return names[kind];
+}
+
+/* A stream starts with a small map whose first key is "peck". */
+bool stream_recognise(const void *head, size_t size) {
+    const unsigned char *bytes = head;
+    return size >= STREAM_MAGIC_BYTES && bytes[0] >> 4 == 0x8 &&
+           memcmp(bytes + 1, "\xa4peck", STREAM_MAGIC_BYTES - 1) == 0;
 }
 
 void opening_add_stage(Opening *opening, Provenance stage) {

@@ -65,6 +65,10 @@ typedef struct {
 
 const char *frame_kind_name(FrameKind kind);
 
+enum { STREAM_MAGIC_BYTES = 6 };
+/* Whether the first bytes of a file are those of a stream. */
+bool stream_recognise(const void *head, size_t size);
+
 void opening_add_stage(Opening *opening, Provenance stage);
 /* Adds the stages of `earlier`, and is live if that is. */
 void opening_inherit(Opening *opening, const Opening *earlier);

@@ -10,7 +10,7 @@
 #include "stream/measure.h"
 
 enum {
-    MAGIC_SIZE = 6,
+
     READ_SIZE = 256 << 10, /* small enough to be still in the cache when it is used */
     BUFFER_SIZE = 2 << 20, /* large enough that a part frame is seldom moved to the front */
 };
@@ -45,13 +45,6 @@ struct Inlet {
     Names names;
     Stream *streams[MAX_STREAMS];
 };
-
-/* A stream starts with a small map whose first key is "peck". */
-bool stream_recognise(const void *head, size_t size) {
-    const unsigned char *bytes = head;
-    return size >= MAGIC_SIZE && bytes[0] >> 4 == 0x8 &&
-           memcmp(bytes + 1, "\xa4peck", MAGIC_SIZE - 1) == 0;
-}
 
 Inlet *inlet_new(Receiver *receiver) {
     Inlet *inlet = NEW(Inlet, 1);
@@ -188,10 +181,11 @@ static bool read_object(Inlet *inlet, Frame *frame, Error *err) {
     for (Measure measure = {0};;) {
         const char *bytes = inlet->unparsed;
         size_t held = inlet->held;
-        if (!inlet->opened && held >= MAGIC_SIZE && !stream_recognise(bytes, held)) {
+        if (!inlet->opened && held >= STREAM_MAGIC_BYTES && !stream_recognise(bytes, held)) {
             return FAIL(err, "%s is not a peck stream; read it with acquire", name);
         }
-        if ((inlet->opened || held >= MAGIC_SIZE) && !measure_frame(&measure, bytes, held, err)) {
+        if ((inlet->opened || held >= STREAM_MAGIC_BYTES) &&
+            !measure_frame(&measure, bytes, held, err)) {
             return failed_here(inlet, err);
         }
         size_t size = 0;

@@ -6,9 +6,6 @@
 
 typedef struct Inlet Inlet;
 
-/* Whether the first bytes of a file are those of a stream. */
-bool stream_recognise(const void *head, size_t size);
-
 /* Takes over the receiver. */
 Inlet *inlet_new(Receiver *receiver);
 /* Accepts NULL. */

@@ -1,7 +1,6 @@
-/* Transports: reliable byte streams over a pipe, a file or a socket. */
+/* What every transport offers: a reliable stream of bytes over a pipe, a file or a socket. */
 #pragma once
 
-#include "cli/options.h"
 #include "stream/frame.h"
 
 #include <poll.h>
@@ -36,22 +35,10 @@ struct Receiver {
     void (*close)(Receiver *receiver, const Error *failure);
 };
 
-/* What every program offers, and what one that writes a stream offers besides -o. */
-extern const Option link_options[];
-extern const Option sender_options[];
-
-/* Whether `address`, which may be NULL, names a socket. */
-bool link_is_endpoint(const char *address);
-size_t link_parts_size(const struct iovec *parts, size_t count);
-
-/* `address` is a path, a ZeroMQ endpoint, or NULL or "-" for the standard stream. A live stream
- * goes to a file in place, so that it survives a crash, and to a socket through a spool. */
-CHECKED Sender *sender_open(const char *address, bool live, Error *err);
-/* For a stream that will hold only an error: with no spool or tap, it leaves no file behind. */
-CHECKED Sender *sender_open_for_error(const char *address, Error *err);
-CHECKED Receiver *receiver_open(const char *address, Error *err);
-
-/* Waits until `fd` can be read, tending `output` (which may be NULL). `ready` is false after a
- * signal, after tending, or when `timeout_ms` has passed; a negative timeout never does. A
- * receiver waits nowhere else, so that on a strand it can give way to others. */
-CHECKED bool link_wait(int fd, int timeout_ms, Sender *output, bool *ready, Error *err);
+static inline size_t link_parts_size(const struct iovec *parts, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        size += parts[i].iov_len;
+    }
+    return size;
+}

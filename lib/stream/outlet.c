@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "base/output.h"
+#include "base/scalar.h"
 #include "stream/encode.h"
 
 #include <assert.h>

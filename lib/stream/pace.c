@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "stream/wait.h"
 
 #include <time.h>
 

@@ -3,7 +3,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output.h"
-#include "stream/inlet.h"
+#include "stream/wait.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,6 +4,8 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "cli/report.h"
+#include "stream/socket/settings.h"
+#include "stream/transport.h"
 
 #include <unistd.h>
 

@@ -38,9 +38,10 @@ char *text_of(Bytes input) {
 }
 
 void put_file(const char *path, Bytes contents) {
-    unlink(path);
-    if (contents.size > 0) {
-        const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (contents.size == 0) {
+        unlink(path);
+    } else {
+        const int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
         const ssize_t written = write(fd, contents.bytes, contents.size);
         assert(written == (ssize_t)contents.size);
         close(fd);

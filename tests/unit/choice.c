@@ -45,13 +45,13 @@ static void axes_reach_only_the_bounds_that_priors_allow(void **state) {
     (void)state;
     ChoiceModel model = choice_model(RULE_TWO_RATE, 2, (Interval){-2, 8});
     for (Parameter p = 0; p < RATE_TREND; p++) {
-        Axis guarded = axis_for_search(&model, p);
+        SearchAxis guarded = axis_for_search(&model, p);
         Penalty penalty = penalty_of(model.priors[p], model.ranges[p]);
         assert_true(isfinite(penalty_at(&penalty, axis_value(&guarded, -INFINITY))));
         assert_true(isfinite(penalty_at(&penalty, axis_value(&guarded, INFINITY))));
 
         model.priors[p].family = PRIOR_FLAT;
-        Axis open = axis_for_search(&model, p);
+        SearchAxis open = axis_for_search(&model, p);
         assert_true(axis_value(&open, open.box.from) == model.ranges[p].from);
         assert_true(axis_value(&open, open.box.to) == model.ranges[p].to);
         assert_near(axis_value(&open, axis_position(&open, 0.3)), 0.3, 1e-12);

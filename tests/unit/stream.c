@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "stats/random.h"
 #include "stream/inlet.h"
 

@@ -2,6 +2,7 @@
 
 #include "analysis/signal/channels.h"
 #include "base/memory.h"
+#include "dsp/methods.h"
 
 #include <string.h>
 

@@ -8,6 +8,7 @@
 #include "formats/live/address.h"
 #include "formats/live/listener.h"
 #include "formats/wait.h"
+#include "stream/transport.h"
 
 #include <errno.h>
 #include <sys/epoll.h>

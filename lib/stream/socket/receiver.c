@@ -4,9 +4,11 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "cli/report.h"
 #include "stream/socket/mender.h"
 #include "stream/socket/port.h"
+#include "stream/wait.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -8,6 +8,7 @@
 #include "stream/socket/server.h"
 #include "stream/socket/settings.h"
 #include "stream/socket/spool.h"
+#include "stream/wait.h"
 
 #include <unistd.h>
 

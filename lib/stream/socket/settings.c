@@ -1,6 +1,6 @@
 #include "stream/socket/settings.h"
 
-#include "stream/link.h"
+#include <math.h>
 
 SocketSettings socket_settings = {.timeout = NAN};
 

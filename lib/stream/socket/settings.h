@@ -14,3 +14,7 @@ typedef struct {
 } SocketSettings;
 
 extern SocketSettings socket_settings;
+
+/* What every program offers, and what one that writes a stream offers besides -o. */
+extern const Option link_options[];
+extern const Option sender_options[];

@@ -1,26 +1,14 @@
-#include "stream/link.h"
+#include "stream/transport.h"
 
-#include "base/memory.h"
 #include "stream/pipe.h"
 #include "stream/socket/receiver.h"
 #include "stream/socket/sender.h"
 #include "stream/socket/settings.h"
 #include "stream/socket/tap.h"
-#include "stream/strand.h"
-
-#include <errno.h>
 
 bool link_is_endpoint(const char *address) {
     return address && (strncmp(address, "tcp://", strlen("tcp://")) == 0 ||
                        strncmp(address, "ipc://", strlen("ipc://")) == 0);
-}
-
-size_t link_parts_size(const struct iovec *parts, size_t count) {
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++) {
-        size += parts[i].iov_len;
-    }
-    return size;
 }
 
 static Sender *open_main(const char *address, bool live, Error *err) {
@@ -58,19 +46,4 @@ Sender *sender_open_for_error(const char *address, Error *err) {
 
 Receiver *receiver_open(const char *address, Error *err) {
     return (link_is_endpoint(address) ? socket_receiver_open : pipe_receiver_open)(address, err);
-}
-
-bool link_wait(int fd, int timeout_ms, Sender *output, bool *ready, Error *err) {
-    if (strand_is_current()) {
-        return strand_wait(fd, timeout_ms, ready, err);
-    }
-    struct pollfd watched[] = {{.fd = fd, .events = POLLIN}, {.fd = -1}};
-    if (output) {
-        watched[1] = (struct pollfd){.fd = output->watch.fd, .events = output->watch.events};
-    }
-    if (poll(watched, COUNT_OF(watched), timeout_ms) < 0 && errno != EINTR) {
-        return FAIL_SYSTEM(err, "waiting for input");
-    }
-    *ready = watched[0].revents != 0;
-    return !output || watched[1].revents == 0 || output->tend(output, err);
 }
