@@ -1,5 +1,6 @@
 /* The frame decoder, and what stands before it on a tap: the messages and the mender. */
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "fuzz.h"
 #include "stream/inlet.h"
 #include "stream/socket/mender.h"
