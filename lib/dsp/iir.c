@@ -20,6 +20,7 @@ typedef struct {
     size_t lookahead;
     Tile older; /* these two await the backward pass; a causal filter has only the newer */
     Tile newer;
+    size_t finished; /* rows that are ready to leave, and lie where the newer tile will grow */
     Batch batch;
 } Iir;
 
@@ -30,9 +31,18 @@ static void filter_forward(Iir *self, Rows rows) {
     cascade_run(self->forward, grid, grid, rows.count, (ptrdiff_t)self->width);
 }
 
-static void emit(Iir *self, Tile *tile) {
-    grid_store(tile->grid, tile->count, self->batch.layout,
-               batch_extend(&self->batch, tile->count));
+static void emit(Iir *self, const double *grid, size_t count) {
+    grid_store(grid, count, self->batch.layout, batch_extend(&self->batch, count));
+}
+
+static void emit_finished(Iir *self, size_t most) {
+    size_t count = size_min(most, self->finished);
+    emit(self, self->newer.grid + self->newer.count * self->width, count);
+    self->finished -= count;
+}
+
+static void emit_tile(Iir *self, Tile *tile) {
+    emit(self, tile->grid, tile->count);
     tile->count = 0;
 }
 
@@ -49,12 +59,12 @@ static void turn_back(Iir *self, bool at_end) {
         cascade_restart(self->backward);
         filter_backward(self, self->newer, at_end);
         filter_backward(self, self->older, true);
-        emit(self, &self->older);
     }
-    if (at_end) {
-        emit(self, &self->newer);
-    }
-    Tile emptied = self->older;
+}
+
+static void swap_tiles(Iir *self) {
+    Tile emptied = {self->older.grid, 0};
+    self->finished = self->older.count;
     self->older = self->newer;
     self->newer = emptied;
 }
@@ -64,20 +74,24 @@ static Rows run_causal(Transform *transform, Rows rows) {
     for (size_t first = 0; first < rows.count; first += self->chunk) {
         Rows part = rows_part(rows, self->in, first, self->chunk);
         filter_forward(self, part);
-        emit(self, &self->newer);
+        emit_tile(self, &self->newer);
     }
     return batch_take(&self->batch);
 }
 
+/* A row leaves for each that arrives. Whole tiles at once would overfill a pipe, and the next stage
+ * would work in turn with this one instead of beside it. */
 static Rows run_zero_phase(Transform *transform, Rows rows) {
     Iir *self = (Iir *)transform;
     for (size_t first = 0; first < rows.count;) {
         size_t room = self->lookahead - self->newer.count;
         Rows part = rows_part(rows, self->in, first, size_min(self->chunk, room));
+        emit_finished(self, part.count);
         filter_forward(self, part);
         first += part.count;
         if (part.count == room) {
             turn_back(self, false);
+            swap_tiles(self);
         }
     }
     return batch_take(&self->batch);
@@ -86,7 +100,10 @@ static Rows run_zero_phase(Transform *transform, Rows rows) {
 static Rows finish(Transform *transform) {
     Iir *self = (Iir *)transform;
     if (self->backward) {
+        emit_finished(self, self->finished);
         turn_back(self, true);
+        emit_tile(self, &self->older);
+        emit_tile(self, &self->newer);
     }
     cascade_restart(self->forward);
     return batch_take(&self->batch);
