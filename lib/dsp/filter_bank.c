@@ -5,6 +5,7 @@
 #include "dsp/filter_bank.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "dsp/grid.h"
 #include "dsp/intensity.h"
 #include "dsp/sample_meter.h"
@@ -14,6 +15,9 @@
 /* Together these bound the bins that dsp/intensity.h pairs up, whatever the bands. */
 static const double RANGE_RATIO = 5; /* of a range's fastest filter to its slowest */
 static const double TILE_MARGINS = 5;
+
+/* Fewer would not repay a thread's start, or its own copy of the filters. */
+enum { OUTPUTS_PER_THREAD = 16 };
 
 /* Those of a band's filters that fall in one range. */
 typedef struct {
@@ -34,11 +38,24 @@ typedef struct {
     uint32_t *bad_before; /* and then, how many rows before each have one */
 } Range;
 
+/* What one thread needs to measure its share of the outputs. */
 typedef struct {
-    SampleMeter base;
+    Span outputs;
     size_t range_count;
     Range *ranges;
+} Crew;
+
+typedef struct {
+    SampleMeter base;
+    size_t crew_count;
+    Crew *crews;
 } FilterBank;
+
+typedef struct {
+    const FilterBank *bank;
+    Windows windows;
+    double *power;
+} Request;
 
 /* A Morlet band has a wavelet at each step of the resolution, and a Hilbert band one filter. */
 static size_t filter_count(const MeterPlan *plan, size_t band) {
@@ -179,7 +196,8 @@ static void measure_tile(const Meter *meter, Range *range, Span tile, size_t out
     }
 }
 
-static void measure_range(const Meter *meter, Range *range, Windows windows, double *power) {
+static void measure_range(const Meter *meter, Range *range, Span outputs, Windows windows,
+                          double *power) {
     int64_t end = windows.starts[windows.count - 1] + windows.length;
     for (int64_t first = windows.starts[0]; first < end; first += range->tile_length) {
         while (windows.starts[0] + windows.length <= first) {
@@ -188,22 +206,38 @@ static void measure_range(const Meter *meter, Range *range, Windows windows, dou
             power = meter_result(&meter->plan, power, 1, 0);
         }
         Span tile = span_overlap((Span){first, first + range->tile_length}, (Span){first, end});
-        for (size_t output = 0; output < meter_output_count(&meter->plan); output++) {
-            measure_tile(meter, range, tile, output, windows, power);
+        for (int64_t output = outputs.first; output < outputs.end; output++) {
+            measure_tile(meter, range, tile, (size_t)output, windows, power);
         }
     }
 }
 
-static void measure(Meter *meter, Windows windows, double *power) {
-    FilterBank *self = (FilterBank *)meter;
-    for (size_t r = 0; r < self->range_count; r++) {
-        measure_range(meter, &self->ranges[r], windows, power);
+static void measure_share(void *context, size_t index) {
+    const Request *request = context;
+    const Crew *crew = &request->bank->crews[index];
+    for (size_t r = 0; r < crew->range_count; r++) {
+        measure_range(&request->bank->base.meter, &crew->ranges[r], crew->outputs, request->windows,
+                      request->power);
     }
 }
 
-static void release(Meter *meter) {
-    FilterBank *self = (FilterBank *)meter;
-    for (Range *range = self->ranges; range < self->ranges + self->range_count; range++) {
+static void measure(Meter *meter, Windows windows, double *power) {
+    const FilterBank *self = (FilterBank *)meter;
+    parallel_for(self->crew_count, measure_share, &(Request){self, windows, power});
+}
+
+static Crew crew_new(const MeterPlan *plan, Span outputs) {
+    Crew crew = {.outputs = outputs};
+    OWNED size_t *taken = NEW(size_t, plan->band_count);
+    while (isfinite(slowest_left(plan, taken))) {
+        RESIZE(crew.ranges, crew.range_count + 1);
+        crew.ranges[crew.range_count++] = range_new(plan, slowest_left(plan, taken), taken);
+    }
+    return crew;
+}
+
+static void crew_free(Crew *crew) {
+    for (Range *range = crew->ranges; range < crew->ranges + crew->range_count; range++) {
         for (size_t t = 0; t < range->term_count; t++) {
             intensity_free(range->terms[t].intensity);
         }
@@ -211,8 +245,16 @@ static void release(Meter *meter) {
         free(range->terms);
         free(range->bad_before);
     }
+    free(crew->ranges);
+}
+
+static void release(Meter *meter) {
+    FilterBank *self = (FilterBank *)meter;
+    for (size_t i = 0; i < self->crew_count; i++) {
+        crew_free(&self->crews[i]);
+    }
     sample_meter_release(&self->base);
-    free(self->ranges);
+    free(self->crews);
     free(self);
 }
 
@@ -221,10 +263,12 @@ Meter *filter_bank_new(const MeterPlan *plan) {
     sample_meter_init(&self->base, plan);
     self->base.meter.measure = measure;
     self->base.meter.free = release;
-    OWNED size_t *taken = NEW(size_t, plan->band_count);
-    while (isfinite(slowest_left(plan, taken))) {
-        RESIZE(self->ranges, self->range_count + 1);
-        self->ranges[self->range_count++] = range_new(plan, slowest_left(plan, taken), taken);
+    size_t outputs = meter_output_count(plan);
+    self->crew_count = size_min(parallel_threads(), divide_up(outputs, OUTPUTS_PER_THREAD));
+    self->crews = NEW(Crew, self->crew_count);
+    for (size_t i = 0; i < self->crew_count; i++) {
+        self->crews[i] = crew_new(plan, (Span){(int64_t)(outputs * i / self->crew_count),
+                                               (int64_t)(outputs * (i + 1) / self->crew_count)});
     }
     return &self->base.meter;
 }

@@ -45,6 +45,12 @@ void fourier_free(Fourier *fourier) {
     *fourier = (Fourier){0};
 }
 
+/* The operator also tests each product for NaN, in order to rescue infinities. */
+static double complex times(double complex a, double complex b) {
+    return __builtin_complex(creal(a) * creal(b) - cimag(a) * cimag(b),
+                             creal(a) * cimag(b) + cimag(a) * creal(b));
+}
+
 /* With Z the transform of the pairs, and M its length,
  * 2 X[k] = (Z[k] + conj Z[M - k]) - i e^(-i pi k / M) (Z[k] - conj Z[M - k]). */
 void fourier_forward(Fourier *fourier, size_t bin_count) {
@@ -53,7 +59,7 @@ void fourier_forward(Fourier *fourier, size_t bin_count) {
     for (size_t k = 0; k < bin_count; k++) {
         double complex own = fourier->tangled[k < half ? k : 0];
         double complex mirror = conj(fourier->tangled[k > 0 ? half - k : 0]);
-        fourier->spectrum[k] = (own + mirror + fourier->twiddles[k] * (own - mirror)) / 2;
+        fourier->spectrum[k] = (own + mirror + times(fourier->twiddles[k], own - mirror)) / 2;
     }
 }
 
@@ -62,7 +68,7 @@ void fourier_backward(Fourier *fourier, size_t bin_count) {
     memset(fourier->tangled, 0, half * sizeof(double complex));
     for (size_t k = 0; k < bin_count; k++) {
         double complex bin = fourier->spectrum[k];
-        double complex turned = bin * conj(fourier->twiddles[k]);
+        double complex turned = times(bin, conj(fourier->twiddles[k]));
         if (k < half) {
             fourier->tangled[k] += bin + turned;
         }

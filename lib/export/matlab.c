@@ -59,7 +59,9 @@ static bool check_written(const Workspace *workspace, int status, Error *err) {
 
 static bool put(const Workspace *workspace, matvar_t *variable, Error *err) {
     errno = 0;
-    int status = matio.Mat_VarWrite(workspace->file, variable, MAT_COMPRESSION_NONE);
+    int status = matio.Mat_VarWrite(workspace->file, variable,
+                                    variable->class_type == MAT_C_CELL ? MAT_COMPRESSION_ZLIB
+                                                                       : MAT_COMPRESSION_NONE);
     bool ok = check_written(workspace, status, err);
     matio.Mat_VarFree(variable);
     return ok;

@@ -3,6 +3,7 @@
 #include "plot/gnuplot.h"
 #include "plot/lettering.h"
 
+enum { PIECE_POINTS = 64 };
 enum { MOST_MARKED_POINTS = 24, MOST_WHOLE_CLOUD = 20000, FIT_SEGMENTS = 32, MOST_FIT_NOTES = 4 };
 
 /* Okabe and Ito's colours, which people with any common colour blindness can tell apart. */
@@ -67,10 +68,20 @@ static const char *style_of(const Pen *pen, size_t series, size_t count, bool ma
                          colour_of(pen, series, 1));
 }
 
+/* Cairo's time to paint a stroke grows with the square of its length, so a long line goes in
+ * pieces. They overlap by a segment, since gnuplot would join two that meet. */
+static void start_piece(Pen *pen, const Point overlap[2]) {
+    pen_data_row(pen, NULL, 0);
+    for (size_t i = 0; i < 2; i++) {
+        pen_data_row(pen, (double[]){overlap[i].x, overlap[i].y}, 2);
+    }
+}
+
 /* An empty row lifts the pen. A point alone between two is repeated, so that it shows as a dot. */
 static const char *write_points(Pen *pen, const Series *series, bool errors) {
     const char *name = pen_begin_data(pen, errors ? "x y low high" : "x y");
     bool is_line = figure_has_lines(pen->figure);
+    bool in_pieces = is_line && pen->is_raster && !errors && !pen->layout->has_legend;
     size_t run = 0;
     for (size_t i = 0; i < series->count; i++) {
         Point point = series->points[i];
@@ -82,6 +93,8 @@ static const char *write_points(Pen *pen, const Series *series, bool errors) {
         }
         if (is_line && run > 0 && ends_run) {
             pen_data_row(pen, NULL, 0);
+        } else if (in_pieces && run > 0 && run % PIECE_POINTS == 0) {
+            start_piece(pen, &series->points[i - 1]);
         }
     }
     pen_end_data(pen);

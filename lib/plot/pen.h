@@ -12,6 +12,7 @@ typedef struct {
     Buffer commands; /* the second */
     Buffer clauses;  /* of the panel's plot command */
     size_t block_count;
+    bool is_raster;
 } Pen;
 
 #define INK "'#1a1a1a'"

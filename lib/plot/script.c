@@ -24,6 +24,7 @@ static void set_terminal(Pen *pen, Medium medium) {
         PEN_WRITE(pen, "set terminal pngcairo size %.0f,%.0f %s fontscale %g linewidth %g\n",
                   width * scale, height * scale, common, 0.75 * scale, scale);
         pen->dot = 0.5 * scale;
+        pen->is_raster = true;
         break;
     case MEDIUM_PDF:
         PEN_WRITE(pen, "set terminal pdfcairo size %gin,%gin %s fontscale 0.75 linewidth 2\n",

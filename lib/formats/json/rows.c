@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "cli/report.h"
 #include "formats/decoder.h"
+#include "formats/json/plain.h"
 #include "formats/unicode.h"
 
 #include <ctype.h>
@@ -20,8 +21,7 @@ void json_rows_start(JsonRows *rows) {
 }
 
 /* Python writes NaN and Infinity bare, which JSON does not allow. In quotes they are read as in
- * CSV.
- */
+ * CSV. */
 static void quote_bare_words(Buffer *text, const char *line, size_t size) {
     static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
     size_t copied = 0;
@@ -156,6 +156,20 @@ static bool add_object(JsonRows *rows, json_t *object, Error *err) {
     return true;
 }
 
+/* The key "table" may name another table, so only Jansson reads a line that has it. */
+static bool add_plain_trial(JsonRows *rows, const char *line, size_t size) {
+    Stream *trials = catalogue_find(&rows->reader->catalogue, "trials");
+    if (trials == NULL || table_has_exactly(&trials->table, "table", &(size_t){0})) {
+        return false;
+    }
+    RESERVE(rows->cells, rows->cell_capacity, trials->table.column_count);
+    bool plain = json_plain_row(&trials->table, line, size, rows->cells);
+    if (plain) {
+        table_add_row(&trials->table, rows->cells);
+    }
+    return plain;
+}
+
 static void forget_given(JsonRows *rows) {
     if (rows->given != NULL) {
         table_drop_rows(&rows->given->table, rows->given->table.row_count);
@@ -168,7 +182,7 @@ bool json_rows_add(JsonRows *rows, const char *line, size_t size, Error *err) {
     while (size > 0 && isspace((unsigned char)line[size - 1])) {
         size--;
     }
-    if (size == 0) {
+    if (size == 0 || add_plain_trial(rows, line, size)) {
         return true;
     }
     quote_bare_words(&rows->text, line, size);
@@ -195,4 +209,5 @@ bool json_rows_next(JsonRows *rows, Frame *frame) {
 void json_rows_free(JsonRows *rows) {
     names_free(&rows->late_keys);
     buffer_free(&rows->text);
+    free(rows->cells);
 }

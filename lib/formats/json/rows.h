@@ -12,6 +12,8 @@ typedef struct {
     Stream *given;   /* the table whose rows went out last */
     Names late_keys; /* that have been warned of */
     Buffer text;
+    Cell *cells;
+    size_t cell_capacity;
 } JsonRows;
 
 /* Gives `trials` the columns that the options name, if they do. */

@@ -1,0 +1,9 @@
+/* The usual line of a long log, read without building a document, which takes ten times as long. */
+#pragma once
+
+#include "table/table.h"
+
+/* Fills in a cell for each column, if the line is an object with just those keys in their order,
+ * and its values are numbers, null, true, false, or ASCII strings without escapes. False for any
+ * other line, right or wrong. */
+bool json_plain_row(const Table *table, const char *line, size_t size, Cell *cells);
