@@ -8,6 +8,7 @@
 static ReferenceMethod method;
 static Names reference;
 static Names excluded;
+static Names bad;
 
 static const Option options[] = {
     {"method", "average|median", "how the channels of the reference are combined",
@@ -15,6 +16,7 @@ static const Option options[] = {
     {"reference", "CHANNELS", "the channels of the reference, if not all the neural ones",
      .list = &reference},
     {"exclude", "CHANNELS", "channels to leave out of the reference", .list = &excluded},
+    {"bad", "CHANNELS", "channels to leave out of the reference and of later means", .list = &bad},
     {0},
 };
 
@@ -53,20 +55,35 @@ static bool check_givers(Signal *out, const char *unit, const ReferenceRole *rol
                 last->name);
 }
 
+static bool set_aside_bad(Signal *out, Error *err) {
+    for (size_t i = 0; i < bad.count; i++) {
+        size_t channel;
+        if (!signal_find_channel(out, bad.items[i], &channel, err)) {
+            return false;
+        }
+        out->channels[channel].auxiliary = true;
+    }
+    return true;
+}
+
 static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
     (void)stage;
+    if (!set_aside_bad(out, err)) {
+        return false;
+    }
     OWNED ReferenceRole *roles = NEW(ReferenceRole, in->channel_count);
     for (size_t c = 0; c < in->channel_count; c++) {
         const Channel *channel = &in->channels[c];
-        bool neural = !channel->auxiliary;
+        bool neural = !out->channels[c].auxiliary;
         roles[c] =
             (ReferenceRole){channel->gain, channel->offset, neural && !reference.count, neural};
         out->channels[c].gain = 1;
         out->channels[c].offset = 0;
     }
-    const char *unit = signal_neural_unit(in, err);
+    const char *unit = signal_neural_unit(out, err);
     if (!unit || !set_givers(in, &reference, true, roles, err) ||
-        !set_givers(in, &excluded, false, roles, err) || !check_givers(out, unit, roles, err)) {
+        !set_givers(in, &excluded, false, roles, err) || !set_givers(in, &bad, false, roles, err) ||
+        !check_givers(out, unit, roles, err)) {
         return false;
     }
     transform_use(reference_new(signal_layout(in), roles, method), in, out);

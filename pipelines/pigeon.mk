@@ -63,6 +63,7 @@ $(work)/session_%.peck: $(work)/session_%.sh $(call remember,$(work)/session.set
 	. $<; printf 'reading %q\n' "$$trials"
 	$(SRUN) $(SHELL) $(.SHELLFLAGS) $(call quote,. $<; if [[ $$recording ]]; \
 		then $(measure) -o $@; else acquire $(ACQUIRE_FLAGS) "$$trials" -o $@; fi)
+	. $<; [[ -z $$recording ]] || $(call quote,$(PIPELINES)pigeon/check-power) $@ "$$trials"
 
 # Each subject: its sessions in order, and both models. Its .sh file sets $subject and $recorded.
 

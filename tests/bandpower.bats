@@ -158,3 +158,9 @@ check() {
     refuses 1 'less than a sample' 'bandpower --every 0.0001 -i day.peck'
     refuses 1 'more than fits' 'bandpower --every 1 --band x=1e-9,1 -i day.peck'
 }
+
+@test "results for each channel do not depend on the number of threads" {
+    simulate bandit --lfp --trials 1 --channels 50 --rate 500 -o day.peck
+    cmp <(PECK_THREADS=1 bandpower -i day.peck --every 0.5 --per-channel) \
+        <(PECK_THREADS=3 bandpower -i day.peck --every 0.5 --per-channel)
+}

@@ -85,3 +85,17 @@ check() {
     refuses 2 'give one' 'simulate bandit | correlate --y reward --x trial --unit run --independent'
     refuses 2 'add --running' 'simulate bandit | correlate --y reward --x trial --every 5'
 }
+
+@test "the shift test is withheld while a trial has a row for each channel" {
+    simulate bandit --lfp --trials 90 --session-trials 90 --channels 2 --rate 500 |
+        bandpower --at outcome_time --window 0,0.5 --per-channel -o power.peck
+    for test in 'correlate --x true_q_S+' 'contrast --between reward --interleaved'; do
+        $test -i power.peck -t power --y gamma_power | plot-export >pooled.csv
+        [ "$(column p <pooled.csv)" = '' ]
+        column status <pooled.csv | grep 'several rows'
+        $test -i power.peck -t power --y gamma_power --by channel | plot-export >apart.csv
+        [ "$(column p <apart.csv | grep -c '[0-9]')" -eq 2 ]
+    done
+    simulate bandit | derive 'frequency = 4000 * (1 + reward)' |
+        correlate --x true_q_S+ --y true_rpe | plot-export | column status | grep -x ok
+}

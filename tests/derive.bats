@@ -99,3 +99,20 @@ assert [column["unit"] for column in table["columns"]] == ["s", "", "ms"], table
     derive_refuses 2 'nested more than 100 deep' "x=$(printf -- '-%.0s' {1..20000})1"
     derive_refuses 2 'more than 4096 values' "x=$(printf '1+%.0s' {1..20000})1"
 }
+
+@test "labels that differ only in letter case are warned of, and lower() joins them" {
+    printf '%s\n' side Left right left Left >t.csv
+    acquire t.csv -o t.peck 2>said
+    [ "$(grep -c "warning: column 'side' has both 'Left' and 'left'" said)" -eq 1 ]
+    [ "$(plot-export -i t.peck --where "side == 'LEFT'" 2>said)" = side ]
+    [ "$(grep -c "warning: 'Left' does not equal 'LEFT'" said)" -eq 1 ]
+    [ "$(derive -i t.peck --replace 'side = lower(side)' | plot-export | xargs)" = \
+        'side left right left left' ]
+    refuses 1 "'left', which differs from an arm in letter case" \
+        "derive -i t.peck reward=1 | qlearn --choice side --arms Left,right"
+}
+
+@test "a column with an equals sign in its name can be renamed, to another such" {
+    printf '%s\n' a=b 1 >t.csv
+    [ "$(acquire t.csv | derive --rename c=d=a=b | plot-export | xargs)" = 'c=d 1' ]
+}

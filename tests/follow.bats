@@ -76,6 +76,10 @@ load live
     check check_follow json_file
 }
 
+@test "a JSON value reads the same however its line is laid out" {
+    check check_follow json_values
+}
+
 @test "JSON lines from a pipe go on one by one" {
     check check_follow json_pipe
 }

@@ -78,6 +78,19 @@ study() {
     [[ $output == *"row 3: there is no file"* ]]
 }
 
+@test "trials that miss their recording, or one subject in two cases, stop the study" {
+    small_study
+    acquire bird2-1.csv | derive --replace 'outcome_time = outcome_time + 5000' |
+        plot-export -o late.csv
+    sed -i s/bird2-1.csv/late.csv/ sessions.csv
+    run -2 study
+    [[ $output == *"late.csv' fall outside their recording"* ]]
+    run -2 study
+    sed -i s/^B,/a,/ sessions.csv
+    run -2 study
+    [[ $output == *"'a' and 'A' differ only in letter case"* ]]
+}
+
 @test "a subject without recordings is in the behavioural half alone" {
     small_study
     echo C,,bird1-1.csv >>sessions.csv

@@ -33,12 +33,12 @@ END
     for bird in 1 2; do
         simulate bandit --seed $bird --trials 90 --session-trials 90 --channels 1 --rate 1000 \
             --files "bird$bird-"
-        rewrite "bird$bird-1.csv" choice "c$odd" reward "r$odd" S+ "${odd#=}" outcome_time "t$odd"
+        rewrite "bird$bird-1.csv" choice "c$odd" reward "r$odd" S+ "s$odd" outcome_time "t$odd"
     done
     printf '%s\n' subject,recording,trials A,bird1-1.ns2,bird1-1.csv B,bird2-1.ns2,bird2-1.csv \
         >"$odd.csv"
     pipeline pigeon STAGES=3 STAGE_TRIALS=40 SESSIONS="$odd.csv" TITLE="$odd" ABOUT="$odd" \
-        CHOICE="c$odd" REWARD="r$odd" PLUS="${odd#=}" OUTCOME_TIME="t$odd"
+        CHOICE="c$odd" REWARD="r$odd" PLUS="s$odd" OUTCOME_TIME="t$odd"
     stayed_text results/report.html
 }
 

@@ -152,3 +152,16 @@ check() {
         near "$(cat peak40)" "$(cat peak4)" 6000
     done
 }
+
+@test "the codes of a Status channel come back from EDF once, and unchanged" {
+    "$PYTHON" -c 'import recordings
+codes = [0x110000 + code for code in (0, 7, 0, 254) for _ in range(50)]
+recordings.edf("day.bdf", [("Cz", range(200)), ("Status", codes)], 2, bdf=True)'
+    acquire day.bdf | plot-export -o copy.edf
+    for file in day.bdf copy.edf; do
+        acquire $file | plot-export -t events --columns time,label >"$file.events"
+    done
+    grep ',254$' day.bdf.events
+    cmp day.bdf.events copy.edf.events
+    acquire copy.edf | quality | plot-export | grep ^Status,auxiliary
+}

@@ -134,6 +134,7 @@ table() {
     qlearn -i t.peck --arms a,b --prior none --beta-max 3 | plot-export >fits.csv
     [ "$(column alpha_pos <fits.csv) $(column beta <fits.csv)" = "1 3" ]
     column flags <fits.csv | grep 'alpha_pos_at_bound.*alpha_neg_undetermined.*beta_at_bound'
+    column flags <fits.csv | grep 'bias_undetermined$'
     [ "$(simulate bandit --trials 5000 | qlearn | plot-export | column flags)" = '' ]
 }
 

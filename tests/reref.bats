@@ -32,3 +32,11 @@ check() {
     refuses 1 'no channel is left' 'reref --exclude ch1,ch2,ch3 -i day.peck'
     refuses 1 'only neural channel' 'acquire day.peck --channels ch1 | reref'
 }
+
+@test "a bad channel counts neither in the reference nor in mean power" {
+    simulate bandit --lfp --trials 2 --channels 4 --rate 1000 -o day.peck
+    power() { bandpower --every 2 | plot-export | column gamma_power | sed -n 3p; }
+    expected=$(acquire day.peck --channels ch1,ch2,ch4 | reref | power)
+    near "$(reref --bad CH3 -i day.peck | power)" "$expected" 1e-4
+    [ "$(reref --exclude ch3 -i day.peck | power)" != "$expected" ]
+}

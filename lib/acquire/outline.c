@@ -91,8 +91,16 @@ static void describe_signal(Buffer *text, const Stream *stream, const Totals *to
     describe_channels(text, signal);
 }
 
-static void describe_table(Buffer *text, const Table *table, const Totals *totals) {
-    add_count(text, ": ", totals->rows, "row");
+static void describe_table(Buffer *text, const Stream *stream, const Totals *totals) {
+    const Table *table = &stream->table;
+    if (stream->is_partial && totals->rows == 0) {
+        buffer_add_text(text, ": in the digital channels, and not counted");
+    } else {
+        add_count(text, ": ", totals->rows, "row");
+        buffer_add_text(text, stream->is_partial
+                                  ? ", and those in the digital channels, which are not counted"
+                                  : "");
+    }
     buffer_add_text(text, "\n    columns:");
     for (size_t i = 0; i < table->column_count; i++) {
         add_item(text, i > 0 ? "," : "", table->columns[i].name);
@@ -114,10 +122,7 @@ static bool describe(Buffer *text, Reader *reader, Error *err) {
         if (stream->is_signal) {
             describe_signal(text, stream, &totals[i]);
         } else {
-            describe_table(text, &stream->table, &totals[i]);
-        }
-        if (stream->is_partial) {
-            buffer_add_text(text, "\n    and those in the digital channels, which are not counted");
+            describe_table(text, stream, &totals[i]);
         }
     }
     buffer_add_text(text, "\n");

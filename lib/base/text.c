@@ -60,6 +60,17 @@ bool names_find(const Names *names, const char *name, size_t *index) {
     return false;
 }
 
+bool names_find_loosely(const Names *names, const char *name, size_t *index) {
+    size_t matches = 0;
+    for (size_t i = 0; i < names->count; i++) {
+        if (strcasecmp(names->items[i], name) == 0) {
+            *index = i;
+            matches++;
+        }
+    }
+    return matches == 1 || names_find(names, name, index);
+}
+
 void names_split(Names *names, const char *text, char separator) {
     const char *end;
     do {

@@ -26,6 +26,8 @@ void names_add(Names *names, const char *name);
 void names_add_all(Names *names, const Names *more);
 /* `index` may be NULL. */
 bool names_find(const Names *names, const char *name, size_t *index);
+/* The same, or failing that the one name that differs only in letter case. */
+bool names_find_loosely(const Names *names, const char *name, size_t *index);
 /* Adds the parts of `text` between separators, without the spaces around them. */
 void names_split(Names *names, const char *text, char separator);
 /* "a, b, c" for a message, ending in "..." when long; "none" when empty. */

@@ -77,8 +77,13 @@ static void print_plain(const OptionSet *set) {
 }
 
 static void print_mdoc(const OptionSet *set) {
+    OWNED_BY(buffer_free) Buffer shared = {0};
     puts(".Bl -tag -width Ds");
     for (const Option *option = set->items; option < set->items + set->count; option++) {
+        if (option->for_sockets) {
+            buffer_printf(&shared, "%s Fl -%s", shared.size > 0 ? " ," : "", option->name);
+            continue;
+        }
         printf(".It");
         if (option->letter) {
             printf(" Fl %c ,", option->letter);
@@ -94,6 +99,9 @@ static void print_mdoc(const OptionSet *set) {
             printf(*at == '\\' ? "%ce" : "%c", *at);
         }
         putchar('\n');
+    }
+    if (shared.size > 0) {
+        printf(".It%s\nsee\n.Xr peck-sockets 7\n", buffer_text(&shared));
     }
     puts(".El");
 }

@@ -39,6 +39,7 @@ typedef struct {
     double max;
     bool positive;
     bool required;
+    bool for_sockets; /* the manual explains it once, in peck-sockets(7) */
     char letter;
 } Option;
 

@@ -142,7 +142,10 @@ static void add_signal_fields(Buffer *header, const Edf *edf) {
     for (size_t c = 0; c <= channels; c++) {
         add_field(header, 16, c < channels ? signal->channels[c].name : "EDF Annotations");
     }
-    add_field(header, 80 * (channels + 1), "");
+    /* The type of transducer, by which acquire knows not to take events from a channel again. */
+    for (size_t c = 0; c <= channels; c++) {
+        add_field(header, 80, c < channels && signal->channels[c].auxiliary ? "auxiliary" : "");
+    }
     for (size_t c = 0; c <= channels; c++) {
         add_field(header, 8, c < channels ? signal->channels[c].unit : "");
     }

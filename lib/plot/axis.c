@@ -99,7 +99,7 @@ static void choose_linear(Axis *axis, double most) {
     double from = fmin(axis->range.from, axis->range.to);
     double width = fabs(axis->range.to - axis->range.from);
     double step = axis_round_up(width / most);
-    step = !axis->fractional && width > 2 ? fmax(step, 1) : step;
+    step = !axis->fractional && width > 1 && fabs(from) + width > 2 ? fmax(step, 1) : step;
     for (int i = 0; i <= (int)most + 1; i++) {
         double at = (floor(from / step) + i) * step;
         add_tick(axis, at, linear_label(at, step));

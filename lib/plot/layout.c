@@ -151,6 +151,11 @@ static double height_around(const Figure *figure, Margins margins) {
     return margins.title + rows * margins.top + (rows - 1) * margins.inner_bottom + margins.bottom;
 }
 
+/* Enough for a line to each category, up to the long side of a page. */
+static double room_for_names(const Axis *axis) {
+    return axis->categorical ? fmin(1.26 * FONT_POINTS * (double)axis->categories.count, 700) : 0;
+}
+
 static Box usual_panel(const Figure *figure) {
     if (figure->kind == PLOT_TRACE) {
         double height = 20 * (double)figure->series_names.count;
@@ -161,7 +166,10 @@ static Box usual_panel(const Figure *figure) {
     width = figure->across == 2 ? 175 : width;
     bool square = figure->settings->diagonal;
     width = square ? fmin(width, 170) : width;
-    return (Box){.width = width, .height = square ? width : fmax(0.68 * width, 85)};
+    double height = square ? width : fmax(0.68 * width, 85);
+    const Panel *first = &figure->panels[0];
+    return (Box){.width = fmax(width, room_for_names(first->x) / (double)figure->across),
+                 .height = fmax(height, room_for_names(first->y) / (double)row_count(figure))};
 }
 
 static void place_panels(PageLayout *layout, const Figure *figure, Box size, Margins margins) {

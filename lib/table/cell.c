@@ -1,8 +1,10 @@
 #include "table/cell.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <strings.h>
 
@@ -59,4 +61,22 @@ const char *cell_text(Cell cell, char buffer[NUMBER_TEXT_SIZE]) {
 const char *cell_name(Cell cell) {
     char buffer[NUMBER_TEXT_SIZE];
     return intern(cell_text(cell, buffer));
+}
+
+bool cell_differs_in_case(Cell a, Cell b) {
+    char unused[NUMBER_TEXT_SIZE];
+    return cell_is_label(a) && cell_is_label(b) && !cell_equal(a, b) &&
+           strcasecmp(cell_text(a, unused), cell_text(b, unused)) == 0;
+}
+
+Cell cell_lowered(Cell cell) {
+    if (!cell_is_label(cell)) {
+        return cell;
+    }
+    OWNED_BY(buffer_free) Buffer text = {0};
+    buffer_add_text(&text, cell_name(cell));
+    for (size_t i = 0; i < text.size; i++) {
+        text.bytes[i] = (char)tolower((unsigned char)text.bytes[i]);
+    }
+    return cell_label(buffer_text(&text));
 }

@@ -61,6 +61,11 @@ Cell cell_label_bytes(const char *text, size_t size);
 Cell cell_parse(const char *text, size_t size);
 Cell cell_of_text(const char *text);
 
+/* Whether both are labels, and differ in nothing but the case of ASCII letters. */
+bool cell_differs_in_case(Cell a, Cell b);
+/* A label with its ASCII letters in lower case, and any other cell as it is. */
+Cell cell_lowered(Cell cell);
+
 /* A label's text, a number's digits (written to `buffer`), or "" when missing. */
 const char *cell_text(Cell cell, char buffer[NUMBER_TEXT_SIZE]);
 /* The same, interned: for names and messages, not for every row. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/report.h"
 
 #include <fnmatch.h>
 #include <strings.h>
@@ -24,6 +25,17 @@ static inline Cell known(Cell a, Cell b, Cell result) {
 /* The same for operands that cannot be labels. */
 static inline Cell ordered(double a, double b, double result) {
     return isunordered(a, b) ? CELL_MISSING : result;
+}
+
+static bool matches(Cell a, Cell b) {
+    static bool warned;
+    if (!warned && cell_differs_in_case(a, b)) {
+        WARN("'%s' does not equal '%s', since letter case counts; to ignore it, compare with "
+             "lower()",
+             cell_name(a), cell_name(b));
+        warned = true;
+    }
+    return cell_equal(a, b);
 }
 
 static Cell number_within(Cell cell) {
@@ -114,8 +126,8 @@ OF_ONE(negate, 0 - a)
 OF_TWO(bit_and, isunordered(a, b) ? CELL_MISSING : (double)((int64_t)a &(int64_t)b))
 OF_TWO(bit_or, isunordered(a, b) ? CELL_MISSING : (double)((int64_t)a | (int64_t)b))
 
-OF_TWO(equal, known(a, b, cell_equal(a, b)))
-OF_TWO(unequal, known(a, b, !cell_equal(a, b)))
+OF_TWO(equal, known(a, b, matches(a, b)))
+OF_TWO(unequal, known(a, b, !matches(a, b)))
 OF_TWO(less, ordered(a, b, a < b))
 OF_TWO(at_most, ordered(a, b, a <= b))
 OF_TWO(greater, ordered(a, b, a > b))
@@ -151,6 +163,7 @@ OF_ONE(missing, cell_is_missing(a))
 OF_TWO(coalesce, cell_is_missing(a) ? b : a)
 OF_ONE(number, cell_is_number(a) ? a : CELL_MISSING)
 OF_ONE(number_in, number_within(a))
+OF_ONE(lower, cell_lowered(a))
 OF_TWO(word, word_within(a, b))
 OF_TWO(when, is_true(b) ? a : CELL_MISSING)
 OF_TWO(like, known(a, b, is_like(a, b)))
@@ -173,7 +186,7 @@ static void apply_in(const Call *call) {
         Cell sought = call->operands[0][row];
         bool found = false;
         for (size_t next = 1; next < call->operand_count && !found; next++) {
-            found = cell_equal(sought, call->operands[next][row]);
+            found = matches(sought, call->operands[next][row]);
         }
         call->operands[0][row] = known(sought, sought, found);
     }
@@ -278,6 +291,7 @@ static const Operation functions[] = {
     {"coalesce", 2, MANY, apply_coalesce, .takes = TAKES_CELLS, .keeps_unit = true},
     {"number", 1, 1, apply_number, .takes = TAKES_CELLS},
     {"number_in", 1, 1, apply_number_in, .takes = TAKES_CELLS},
+    {"lower", 1, 1, apply_lower, .takes = TAKES_CELLS},
     {"word", 2, 2, apply_word, .takes = TAKES_CELL_AND_NUMBER},
     {"paste", 2, MANY, apply_paste, .takes = TAKES_CELLS},
     {"row", 0, 0, apply_row, .recalls = true},

@@ -4,13 +4,26 @@
 #include "base/memory.h"
 #include "cli/options.h"
 
+/* Either name may hold an equals sign, so the cut is at the first that leaves a column's name. */
+static bool split_rename(const Table *source, const char *text, const char **new_name,
+                         const char **old_name, Error *err) {
+    for (const char *at = strchr(text, '='); at && at > text; at = strchr(at + 1, '=')) {
+        if (table_has(source, at + 1, NULL)) {
+            *new_name = intern_bytes(text, (size_t)(at - text));
+            *old_name = at + 1;
+            return true;
+        }
+    }
+    return option_split(text, "NEW=OLD", new_name, old_name, err);
+}
+
 /* Old names are looked up in the source, so that two columns can swap theirs. */
 static bool rename_columns(Table *named, const Table *source, const Names *renames, Error *err) {
     for (size_t i = 0; i < renames->count; i++) {
         const char *new_name = NULL;
         const char *old_name = NULL;
         size_t column = 0;
-        if (!option_split(renames->items[i], "NEW=OLD", &new_name, &old_name, err) ||
+        if (!split_rename(source, renames->items[i], &new_name, &old_name, err) ||
             !table_find(source, old_name, &column, err)) {
             return FAIL_WITHIN(err, "--rename NEW=OLD");
         }

@@ -4,7 +4,7 @@ power := $(addprefix $(OUT)/,gamma-follows.html spearman.svg spearman-across-sub
 	spearman.html early-late.svg early-late.html choices-late.svg choices-late.html \
 	gamma-by-session.svg gamma-by-choice.svg gamma-by-reward.svg gamma-by-reward-plus.svg \
 	gamma-by-choice.html gamma-by-reward.html gamma-on-value.svg gamma-on-value-sessions.svg \
-	gamma-regressions.html gamma-regressions-sessions.html rejected.html)
+	gamma-regressions.html gamma-regressions-sessions.html rejected.html unmeasured.html)
 sections += $(work)/power.html
 
 $(work)/power.html: $(power)
@@ -145,3 +145,9 @@ $(OUT)/rejected.html: $(cohort)
 	summarize -i $< --by subject --y trial,theta,alpha,beta,gamma --stats n | \
 	$(table) --title 'Trials with power' \
 		--caption 'All trials, and those left in each band after misses, edges and rejection.'
+
+$(OUT)/unmeasured.html: $(cohort)
+	summarize -i $< --where "bandpower_status != 'ok'" --by subject,bandpower_status \
+		--y trial --stats n | \
+	derive -t summary --rename reason=bandpower_status,trials=trial_n | \
+	$(table) --title 'Trials without power' --caption 'See bandpower(1). A miss has no time.'

@@ -1,6 +1,7 @@
 """plot-export beside pandas, and each kind of output at ten times the size."""
 
-TABLES = {"rows as CSV": "--format csv", "a line figure": "--y true_rpe --format png"}
+TABLES = {"rows as CSV": "--format csv", "a line figure": "--y true_rpe --format png",
+          "rows as MATLAB": "-o out.mat"}
 SIGNALS = ("npy", "mat", "edf", "nwb", "png")
 
 
@@ -15,6 +16,10 @@ def run(bench):
         bench.speedup(f"a million rows of 17 columns out as {form}, against pandas",
                       bench.seconds(f"plot-export -i rows-large.peck --format {form}"),
                       bench.seconds(f"{baseline} {form} table.pickle"), **target)
+
+    bench.shell("plot-export -i rows-large.peck -o rows.jsonl")
+    bench.speedup("the same in as jsonl, against pandas", bench.seconds("acquire rows.jsonl"),
+                  bench.seconds(f"{baseline} read rows.jsonl"))
 
     for work, options in TABLES.items():
         bench.growth(work, f"plot-export -i rows-small.peck {options}",

@@ -117,7 +117,8 @@ def csv():
 @target("a.jsonl")
 def json_lines():
     rows = [{"trial": 1, "choice": "é", "won": True}, {"trial": 2.5, "rt": None, "at": {"x": [1]}},
-            {"table": "licks", "time": 0.5}]
+            {"table": "licks", "time": 0.5},
+            {"trial": -1e-7, "choice": "a", "won": False, "rt": None, "at": 0}]
     Path("a.jsonl").write_text("\r\n".join(map(json.dumps, rows)) + "\n\n")
     yield from (0, TWICE)
 

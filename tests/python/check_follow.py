@@ -181,6 +181,26 @@ def json_file():
                                       "events": {"time": [0.5], "label": ["cue"]}}
 
 
+def json_values():
+    """Lines that repeat the first one's keys are read by a short cut, which a space defeats."""
+    rng = np.random.default_rng(0)
+    numbers = rng.normal(size=200) * 10.0 ** rng.integers(-30, 30, 200)
+    good = [*map(json.dumps, numbers.tolist()), "0", "-0", "-0.0", "1E+2", "999999999999999",
+            "12345678901234567", "null", "true", "false", "NaN", '""', '"1.0"', '" a, b}"', '"NA"',
+            r'"a\"b"', r'"\u00e9"', '"é"', "[1]"]
+    bad = ["01", "+1", ".5", "1.", "1e", "-", "1e999", "nul", "truee", '"a', '"\t"', "1,", "1} {"]
+
+    def read(values, space):
+        lines = (f'{{"a"{space}: 1, "b": {value}}}\n' for value in ["0", *values])
+        Path("log.jsonl").write_text("".join(lines))
+        return subprocess.run(["acquire", "log.jsonl"], capture_output=True)
+
+    quick, slow = (peck_stream.read(read(good, space).stdout)["trials"] for space in ("", " "))
+    assert repr(quick) == repr(slow) and quick["b"][1:201] == numbers.tolist()
+    for value in bad:
+        assert b"line 2: it is not one whole JSON object" in read([value], "").stderr, value
+
+
 def json_pipe():
     with acquire(stdin=subprocess.PIPE) as live:
         os.write(live.process.stdin.fileno(), LINES[0] + LINES[1][:9])

@@ -63,6 +63,7 @@ static Cell flags_of(const ChoiceModel *model, const FitEstimate *estimate) {
         return cell_label("too_few_trials");
     }
     OWNED_BY(buffer_free) Buffer flags = {0};
+    bool rate_in_doubt = false;
     for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
         const char *name =
             model->rule == RULE_ONE_RATE && p == ALPHA_POS ? "alpha" : parameter_name(p);
@@ -72,7 +73,11 @@ static Cell flags_of(const ChoiceModel *model, const FitEstimate *estimate) {
         }
         if (model->fitted[p] && !interval_determines(estimate->intervals.of[p], model, p)) {
             buffer_printf(&flags, " %s_undetermined", name);
+            rate_in_doubt |= p == ALPHA_POS || p == ALPHA_NEG;
         }
+    }
+    if (rate_in_doubt && model->rule == RULE_TWO_RATE) {
+        buffer_add_text(&flags, " bias_undetermined");
     }
     return flags.size > 0 ? cell_label(buffer_text(&flags) + 1) : CELL_MISSING;
 }

@@ -167,8 +167,16 @@ static bool refuse(Place place, const char *complaint, Error *err) {
 
 static bool read_arm(const Subjects *subjects, Place place, int16_t *arm, Error *err) {
     *arm = find_arm(subjects, cell_at(place));
-    return *arm != NO_ARM || is_missed(subjects, cell_at(place)) ||
-           refuse(place,
+    if (*arm != NO_ARM || is_missed(subjects, cell_at(place))) {
+        return true;
+    }
+    for (size_t i = 0; i < subjects->arm_count; i++) {
+        if (cell_differs_in_case(cell_at(place), subjects->arms[i])) {
+            return refuse(
+                place, "differs from an arm in letter case; use lower() in derive --replace", err);
+        }
+    }
+    return refuse(place,
                   intern_format("is not among the arms (%s); add it to --arms or to --missed",
                                 arm_names(subjects)),
                   err);

@@ -44,7 +44,7 @@ bool signal_find_channel(const Signal *signal, const char *name, size_t *channel
     for (size_t c = 0; c < signal->channel_count; c++) {
         names_add(&known, signal->channels[c].name);
     }
-    return names_find(&known, name, channel) ||
+    return names_find_loosely(&known, name, channel) ||
            FAIL(err, "no channel '%s'; the channels are %s", name, names_join(&known));
 }
 

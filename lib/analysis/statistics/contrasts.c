@@ -231,6 +231,8 @@ static Finding find(const Contrasts *contrasts, const Records *records, Records 
     }
     if (inference->unit.count || inference->independent) {
         accept_comparison(inference, left_out, &finding);
+    } else if (settings->interleaved && records_repeat_trials(records)) {
+        finding.status = REPEATED_TRIALS;
     } else if (settings->interleaved) {
         test_by_shifting(inference, sides, records->count, &finding);
     } else {

@@ -123,7 +123,9 @@ static Finding find_across_rows(const Correlations *correlations, const Records 
     const Inference *inference = &correlations->settings->inference;
     Observations observations = observe(correlations, records, places);
     bool shifted = !inference->independent && inference->unit.count == 0;
-    size_t reach = shifted ? shift_reach(observations.count, (size_t)inference->shifts) : 0;
+    bool repeated = shifted && records_repeat_trials(records);
+    size_t reach =
+        shifted && !repeated ? shift_reach(observations.count, (size_t)inference->shifts) : 0;
     CorrelationMethod method = correlations->settings->method;
     bool permuted = inference->independent && method == CORRELATION_SPEARMAN;
     double p_exact = permuted ? correlation_exact_p(observations) : NAN;
@@ -146,7 +148,7 @@ static Finding find_across_rows(const Correlations *correlations, const Records 
         .slope_interval = {NAN, NAN},
         .intercept_interval = {NAN, NAN},
         .naive_slope_interval = student_interval(correlation.slope, inference->confidence),
-        .status = status_of(&correlation, shifted, reach),
+        .status = repeated ? REPEATED_TRIALS : status_of(&correlation, shifted, reach),
     };
     if (inference->independent) {
         finding.p = isnan(p_exact) || isnan(finding.p_naive) ? finding.p_naive : p_exact;

@@ -5,8 +5,16 @@
 
 bool collection_init(Collection *collection, const Table *table, const Names *by, const Names *unit,
                      Error *err) {
+    static const char *const part_columns[] = {"lag", "channel", "frequency"};
+    OWNED_BY(names_free) Names parts = {0};
+    for (size_t i = 0; i < COUNT_OF(part_columns); i++) {
+        if (table_has(table, part_columns[i], NULL)) {
+            names_add(&parts, intern(part_columns[i]));
+        }
+    }
     *collection = (Collection){0};
-    return groups_init(&collection->groups, table, by, err) &&
+    return groups_init(&collection->parts, table, &parts, err) &&
+           groups_init(&collection->groups, table, by, err) &&
            groups_init(&collection->units, table, unit, err);
 }
 
@@ -19,6 +27,7 @@ void collection_free(Collection *collection) {
     names_free(&collection->names);
     groups_free(&collection->groups);
     groups_free(&collection->units);
+    groups_free(&collection->parts);
 }
 
 bool collection_keep(Collection *collection, const Table *table, const Names *names, size_t *place,
@@ -70,10 +79,27 @@ size_t collection_add(Collection *collection, const Table *table, size_t row, si
     Cell *record = records->cells + records->count++ * records->width;
     record[RECORD_UNIT] = unit_of_row(&collection->units, table, row);
     record[RECORD_LEVEL] = (double)level;
+    record[RECORD_PART] = (double)groups_of_row(&collection->parts, table, row);
     for (size_t i = 0; i < collection->names.count; i++) {
         record[RECORD_FIRST_CELL + i] = table->columns[collection->columns[i]].cells[row];
     }
     return group;
+}
+
+static double part_at(const Records *records, size_t index) {
+    return records_at(records, index)[RECORD_PART];
+}
+
+bool records_repeat_trials(const Records *records) {
+    size_t period = 1;
+    while (period < records->count && part_at(records, period) != part_at(records, 0)) {
+        period++;
+    }
+    size_t next = period;
+    while (next < records->count && part_at(records, next) == part_at(records, next - period)) {
+        next++;
+    }
+    return period > 1 && period < records->count && next == records->count;
 }
 
 Records records_by_unit(const Records *records) {

@@ -3,7 +3,8 @@
 
 #include "table/groups.h"
 
-/* A record is a row's kept cells, after the numbers of its unit and its level. */
+/* A record is a row's kept cells, after the numbers of its unit, its level and its part of a trial.
+ */
 typedef struct {
     size_t count;
     size_t width;
@@ -11,11 +12,12 @@ typedef struct {
     Cell *cells; /* one record after another */
 } Records;
 
-enum { RECORD_UNIT, RECORD_LEVEL, RECORD_FIRST_CELL };
+enum { RECORD_UNIT, RECORD_LEVEL, RECORD_PART, RECORD_FIRST_CELL };
 
 typedef struct {
     Groups groups;
     Groups units;
+    Groups parts;    /* by the columns with which bandpower tells a trial's rows apart */
     Names names;     /* of the kept columns, as the table spells them */
     size_t *columns; /* where each is in the table */
     Records *records;
@@ -41,6 +43,11 @@ size_t collection_add(Collection *collection, const Table *table, size_t row, si
 static inline const Cell *records_at(const Records *records, size_t index) {
     return records->cells + index * records->width;
 }
+
+/* Whether the records go through the same several parts again and again. Such rows come in blocks,
+ * a block to a trial, which the shift test would cut across and take for an effect. */
+bool records_repeat_trials(const Records *records);
+#define REPEATED_TRIALS "each trial has several rows: give channel and lag and frequency to --by"
 
 /* A copy with each unit's records together, in their order, and without those that lack a unit. */
 Records records_by_unit(const Records *records);

@@ -21,6 +21,7 @@ static const Field RECORD_SECONDS = {244, 8, "record duration"};
 static const Field SIGNAL_COUNT = {252, 4, "number of signals"};
 
 static const Field LABEL = {0, 16, "label"};
+static const Field TRANSDUCER = {16, 80, "transducer type"};
 static const Field UNIT = {96, 8, "unit"};
 static const Field PHYSICAL_MIN = {104, 8, "physical minimum"};
 static const Field PHYSICAL_MAX = {112, 8, "physical maximum"};
@@ -94,8 +95,10 @@ static bool read_signal(Entry entry, EdfSignal *signal, Error *err) {
     if (!read_scale(entry, channel, err)) {
         return false;
     }
-    signal->content = name_among(channel->name, statuses) ? EDF_STATUS : EDF_SAMPLES;
-    channel->auxiliary = signal->content == EDF_STATUS;
+    /* An export's events are all in its annotations, and its codes may have been scaled. */
+    const bool exported = strcmp(text_of(entry, TRANSDUCER), "auxiliary") == 0;
+    signal->content = !exported && name_among(channel->name, statuses) ? EDF_STATUS : EDF_SAMPLES;
+    channel->auxiliary = exported || signal->content == EDF_STATUS;
     return true;
 }
 

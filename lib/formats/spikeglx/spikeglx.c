@@ -199,7 +199,7 @@ static bool open_spikeglx(Reader *reader, const char *address, Error *err) {
         lines->word_count = is_searched(self, i) ? lines->word_count : 0;
         recording->has_events |= lines->word_count > 0;
     }
-    recording->events_in_samples = true;
+    recording->events_in_samples = recording->has_events;
     recording->find_events = reader->options.selection.outline ? NULL : find_events;
     return move_to_main_clock(self, err) && recording_start(recording, err);
 }

@@ -6,22 +6,23 @@ SocketSettings socket_settings = {.timeout = NAN};
 
 const Option link_options[] = {
     {"key", "FILE", "this end's secret key for tcp; see peck-sockets(7)",
-     .text = &socket_settings.key},
+     .text = &socket_settings.key, .for_sockets = true},
     {"allow", "FILES", "the public keys that the other end may have",
-     .list = &socket_settings.allow},
+     .list = &socket_settings.allow, .for_sockets = true},
     {"peer-timeout", "S", "how long to wait for a socket's other end",
-     .number = &socket_settings.timeout, .positive = true},
+     .number = &socket_settings.timeout, .for_sockets = true, .positive = true},
     {0},
 };
 
 const Option sender_options[] = {
     {"spool", "PATH", "a file or folder on disk to serve the output socket from",
-     .text = &socket_settings.spool},
+     .text = &socket_settings.spool, .for_sockets = true},
     {"no-spool", NULL, "send a live stream with no spool, waiting for its reader",
-     .flag = &socket_settings.no_spool},
+     .flag = &socket_settings.no_spool, .for_sockets = true},
     {"sync-interval", "S", "how often the spool is forced to disk",
-     .number = &socket_settings.sync_interval, .initial = "1", .min = 0.01, .max = 3600},
+     .number = &socket_settings.sync_interval, .for_sockets = true, .initial = "1", .min = 0.01,
+     .max = 3600},
     {"tap", "ENDPOINT", "offer a lossy copy of the output to monitors",
-     .text = &socket_settings.tap},
+     .text = &socket_settings.tap, .for_sockets = true},
     {0},
 };
