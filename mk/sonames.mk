@@ -12,3 +12,4 @@ $(call made_from,lib/base/json): LANGUAGE += -DJANSSON_LIBRARY='"$(call soname,j
 $(call made_from,lib/formats/xdf/header): LANGUAGE += -DEXPAT_LIBRARY='"$(call soname,expat)"'
 $(call made_from,lib/base/hdf5): LANGUAGE += \
 	-DHDF5_LIBRARY='"$(call soname_of,$(hdf5_folder)/libhdf5.so)"'
+$(call made_from,lib/formats/nwb/gzip): LANGUAGE += -DLIBDEFLATE_LIBRARY='"$(call soname,deflate)"'

@@ -66,6 +66,10 @@ check() {
     check nwb_series
 }
 
+@test "NWB chunks that gzip packed are read, or refused if damaged" {
+    check nwb_gzip
+}
+
 @test "NWB trials become a table" {
     check nwb_trials
 }

@@ -17,3 +17,11 @@ void hdf5_release(const hid_t *id) {
         hdf5.H5Idec_ref(*id);
     }
 }
+
+hid_t hdf5_sample_type(SampleType type) {
+    const hid_t *types[] = {[SAMPLE_INT16] = hdf5.H5T_NATIVE_INT16_g,
+                            [SAMPLE_INT32] = hdf5.H5T_NATIVE_INT32_g,
+                            [SAMPLE_FLOAT32] = hdf5.H5T_NATIVE_FLOAT_g,
+                            [SAMPLE_FLOAT64] = hdf5.H5T_NATIVE_DOUBLE_g};
+    return *types[type];
+}

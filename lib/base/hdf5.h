@@ -4,6 +4,7 @@
 
 #include "base/dynamic.h"
 #include "base/memory.h"
+#include "base/samples.h"
 
 #include <hdf5.h>
 
@@ -24,6 +25,7 @@
     X(H5Aread)                                                                                     \
     X(H5Awrite)                                                                                    \
     X(H5Dcreate2)                                                                                  \
+    X(H5Dget_chunk_storage_size)                                                                   \
     X(H5Dget_create_plist)                                                                         \
     X(H5Dget_num_chunks)                                                                           \
     X(H5Dget_offset)                                                                               \
@@ -32,6 +34,7 @@
     X(H5Dget_type)                                                                                 \
     X(H5Dopen2)                                                                                    \
     X(H5Dread)                                                                                     \
+    X(H5Dread_chunk)                                                                               \
     X(H5Dwrite)                                                                                    \
     X(H5Eset_auto2)                                                                                \
     X(H5Fcreate)                                                                                   \
@@ -43,13 +46,16 @@
     X(H5Lexists)                                                                                   \
     X(H5Lvisit)                                                                                    \
     X(H5Pget_chunk)                                                                                \
+    X(H5Pget_filter2)                                                                              \
     X(H5Pget_layout)                                                                               \
+    X(H5Pget_nfilters)                                                                             \
     X(H5Rcreate)                                                                                   \
     X(H5Screate_simple)                                                                            \
     X(H5Sget_simple_extent_dims)                                                                   \
     X(H5Sget_simple_extent_npoints)                                                                \
     X(H5Sselect_hyperslab)                                                                         \
     X(H5Tcopy)                                                                                     \
+    X(H5Tequal)                                                                                    \
     X(H5Tget_class)                                                                                \
     X(H5Tget_order)                                                                                \
     X(H5Tget_sign)                                                                                 \
@@ -72,6 +78,8 @@ extern Hdf5 hdf5;
 
 /* Also stops the library from printing its own errors. */
 CHECKED bool hdf5_load(Error *err);
+
+hid_t hdf5_sample_type(SampleType type);
 
 /* Closes an identifier of any kind, and accepts the negative one that a failed call gives. */
 void hdf5_release(const hid_t *id);

@@ -29,11 +29,7 @@ static const char *child(const NwbSeries *series, const char *name) {
 }
 
 static Array data_of(const NwbSeries *series, SampleType stored, size_t rows, const void *values) {
-    const hid_t *types[] = {[SAMPLE_INT16] = hdf5.H5T_NATIVE_INT16_g,
-                            [SAMPLE_INT32] = hdf5.H5T_NATIVE_INT32_g,
-                            [SAMPLE_FLOAT32] = hdf5.H5T_NATIVE_FLOAT_g,
-                            [SAMPLE_FLOAT64] = hdf5.H5T_NATIVE_DOUBLE_g};
-    return (Array){*types[series->scaled ? SAMPLE_FLOAT64 : stored],
+    return (Array){hdf5_sample_type(series->scaled ? SAMPLE_FLOAT64 : stored),
                    series->electrical ? 2 : 1,
                    {rows, series->count},
                    values};

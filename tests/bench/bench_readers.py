@@ -153,7 +153,7 @@ def time_other_formats(bench):
     time_format(bench, "NWB in chunks", partial(write_nwb, chunks=(30000, 32)))
     time_format(bench, "NWB with gzip",
                 partial(write_nwb, share=5, chunks=(30000, 32), compression="gzip"),
-                limit="decompression, which HDF5 does on one thread")
+                limit="decompression")
 
 
 def trials(count):

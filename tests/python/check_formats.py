@@ -311,6 +311,28 @@ def overflows():
     assert "time stamps are damaged" in refusal("acquire c", b"")
 
 
+def nwb_gzip():
+    samples = noise(300001, 5)
+    for dtype, storage in (("<i2", {"chunks": (70000, 2)}),
+                           ("<i4", {"chunks": (999, 1), "shuffle": True}),
+                           ("<f8", {"chunks": (50000, 8), "shuffle": True, "maxshape": (None, 8)})):
+        with make.nwb("a.nwb") as file:
+            make.nwb_series(file, "acquisition/raw", samples.astype(dtype), 1000, 0,
+                            compression="gzip", compression_opts=1, **storage)
+        assert_allclose(run("acquire a.nwb")["signal"].values, samples * 0.25)
+        part = run("acquire a.nwb --from 60 --to 211")["signal"]
+        assert_allclose(part.values, samples[60000:211000] * 0.25)
+    for skipped in 1, 0:
+        with make.nwb("b.nwb") as file:
+            series = make.nwb_series(file, "acquisition/raw", samples[:90], 1000, 0,
+                                     compression="gzip", chunks=(30, 5))
+            series["data"].id.write_direct_chunk((30, 0), samples[30:60].tobytes(), skipped)
+        if skipped:
+            assert_allclose(run("acquire b.nwb")["signal"].values, samples[:90] * 0.25)
+        else:
+            assert "is damaged" in refusal("acquire b.nwb", b"")
+
+
 def nwb_series():
     samples = noise(70001, 3)
     for dtype, storage in (("<i2", {}), (">u2", {}), ("<f4", {"chunks": (30000, 2)}),

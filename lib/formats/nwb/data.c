@@ -84,11 +84,7 @@ static bool read_as(const NwbDataset *dataset, hid_t type, Slab slab, void *rows
 }
 
 bool dataset_read(const NwbDataset *dataset, SampleType type, Slab slab, void *rows, Error *err) {
-    const hid_t types[] = {[SAMPLE_INT16] = *hdf5.H5T_NATIVE_INT16_g,
-                           [SAMPLE_INT32] = *hdf5.H5T_NATIVE_INT32_g,
-                           [SAMPLE_FLOAT32] = *hdf5.H5T_NATIVE_FLOAT_g,
-                           [SAMPLE_FLOAT64] = *hdf5.H5T_NATIVE_DOUBLE_g};
-    return read_as(dataset, types[type], slab, rows, err);
+    return read_as(dataset, hdf5_sample_type(type), slab, rows, err);
 }
 
 bool dataset_is_column(const NwbDataset *dataset) {

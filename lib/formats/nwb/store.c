@@ -1,7 +1,11 @@
 #include "formats/nwb/store.h"
 
+#include "base/parallel.h"
 #include "formats/array_store.h"
+#include "formats/nwb/gzip.h"
 #include "formats/planar.h"
+
+enum { MOST_BYTES = 128 << 20, BYTES_PER_THREAD = 4 << 20 };
 
 /* For samples that only HDF5 can find: those in chunks, which may be compressed. It is many times
  * faster at reading a chunk's columns into a strip of their own than into wider rows. */
@@ -9,6 +13,8 @@ typedef struct {
     Store store;
     const char *file_name;
     NwbDataset data;
+    bool is_gzip;
+    Gzip gzip;
     size_t first; /* of the rows in hand */
     size_t count;
     size_t capacity;
@@ -19,9 +25,9 @@ typedef struct {
 /* Reads to where chunks end, so that each is unpacked once, and only those with chosen channels. */
 static bool read_strips(ChunkStore *self, const Track *track, size_t first, size_t count,
                         Error *err) {
-    enum { MOST_BYTES = 128 << 20 };
     const NwbDataset *data = &self->data;
-    const size_t least = first + track_rows_in_step(track, BLOCK_BYTES);
+    const size_t bytes = self->is_gzip ? parallel_threads() * BYTES_PER_THREAD : BLOCK_BYTES;
+    const size_t least = first + track_rows_in_step(track, size_min(bytes, MOST_BYTES / 2));
     const size_t end = least + (data->chunk_rows - least % data->chunk_rows) % data->chunk_rows;
     self->first = first;
     self->count = size_min(size_min(count, end - first), track_rows_in_step(track, MOST_BYTES));
@@ -31,10 +37,16 @@ static bool read_strips(ChunkStore *self, const Track *track, size_t first, size
         wanted[track->picks[i] - track->picks[i] % data->chunk_columns] = true;
     }
     const SampleType type = track->stored.type;
+    OWNED Strip *strips = NEW(Strip, data->columns);
+    size_t strip_count = 0;
     for (size_t c = 0; c < data->columns; c++) {
         const Slab slab = {first, self->count, c, size_min(data->chunk_columns, data->columns - c)};
-        unsigned char *strip = self->strips + c * self->count * sample_size(type);
-        if (wanted[c] && !dataset_read(data, type, slab, strip, err)) {
+        strips[strip_count] = (Strip){slab, self->strips + c * self->count * sample_size(type)};
+        strip_count += wanted[c];
+    }
+    const bool read = self->is_gzip && gzip_read(self->gzip, data, strips, strip_count);
+    for (size_t i = 0; !read && i < strip_count; i++) {
+        if (!dataset_read(data, type, strips[i].slab, strips[i].samples, err)) {
             return FAIL_WITHIN(err, "%s", self->file_name);
         }
     }
@@ -87,6 +99,7 @@ Store *nwb_store_new(NwbDataset *data, Element element, const Input *input, size
     ChunkStore *self = NEW(ChunkStore, 1);
     *self = (ChunkStore){
         .store = {.offer = offer, .release = release}, .file_name = input->name, .data = *data};
+    self->is_gzip = gzip_suits(data, element_sample_type(element), MOST_BYTES / 2, &self->gzip);
     *data = (NwbDataset){0};
     return &self->store;
 }
