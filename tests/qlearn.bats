@@ -151,10 +151,10 @@ table() {
 }
 
 @test "arms are never guessed" {
-    table choice,reward a,1 b,0 B,1
-    refuses 1 'more than two labels \(a, b, B\), the third in row 3.*--arms' 'qlearn -i t.peck'
-    refuses 1 "row 3: column 'choice' has 'B'.*--missed" 'qlearn -i t.peck --arms a,b'
-    refuses 1 'fewer than two labels' 'qlearn -i t.peck --missed b,B'
+    table choice,reward a,1 b,0 c,1
+    refuses 1 'more than two labels \(a, b, c\), the third in row 3.*--arms' 'qlearn -i t.peck'
+    refuses 1 "row 3: column 'choice' has 'c'.*--missed" 'qlearn -i t.peck --arms a,b'
+    refuses 1 'fewer than two labels' 'qlearn -i t.peck --missed b,c'
     refuses 2 'given twice' 'qlearn -i t.peck --arms 1,1.0'
     refuses 2 'marks a missed trial' 'qlearn -i t.peck --arms a,b --missed b'
 }
