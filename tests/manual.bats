@@ -49,7 +49,7 @@ run_examples() {
         page=$(mandoc -Tascii -Owidth=999 "$PECK_BUILD/man/man1/$name.1" | sed 's/.\x08//g')
         for option in $("$program" --help | grep -Eo -- '^ +(-., )?--[a-z0-9-]+' | sed 's/.* //'); do
             echo "$name $option"
-            grep -Eq -- "^ +(-., )?$option( |\$)" <<<"$page"
+            grep -Eq -- "^ +(-[a-z-]+, )*$option([ ,]|\$)" <<<"$page"
         done
     done
 }

@@ -10,7 +10,7 @@
 
 #include <stddef.h>
 
-#define DYNAMIC_FIELD(symbol) __typeof__(&(symbol)) symbol;
+#define DYNAMIC_FIELD(symbol) __typeof__(symbol)(*(symbol));
 #define DYNAMIC_NAME(symbol) #symbol,
 
 /* Fills in a structure that has a DYNAMIC_FIELD for each symbol, unless it is already filled. */

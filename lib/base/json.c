@@ -9,9 +9,17 @@
 #define JANSSON_SYMBOLS(X)                                                                         \
     X(json_loadb)                                                                                  \
     X(json_delete)                                                                                 \
-    X(json_object_get) X(json_array_size) X(json_array_get) X(json_string_value)                   \
-        X(json_number_value) X(json_object_iter) X(json_object_iter_next) X(json_object_iter_key)  \
-            X(json_object_iter_value) X(json_dumps) X(json_string)
+    X(json_object_get)                                                                             \
+    X(json_array_size)                                                                             \
+    X(json_array_get)                                                                              \
+    X(json_string_value)                                                                           \
+    X(json_number_value)                                                                           \
+    X(json_object_iter)                                                                            \
+    X(json_object_iter_next)                                                                       \
+    X(json_object_iter_key)                                                                        \
+    X(json_object_iter_value)                                                                      \
+    X(json_dumps)                                                                                  \
+    X(json_string)
 
 static struct { JANSSON_SYMBOLS(DYNAMIC_FIELD) } jansson;
 

@@ -81,7 +81,7 @@ static bool open_output(Output *output, const char *path, bool in_place, Error *
     if (exists && is_input(&file)) {
         return FAIL_USAGE(err, "%s is also an input; write to another file", output->name);
     }
-    if (exists && same_file(&file, &standard)) {
+    if (!named || (exists && same_file(&file, &standard))) {
         output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     } else if (!in_place && (!exists || S_ISREG(file.st_mode))) {
         return open_temporary(output, path, exists ? &file : NULL, err);

@@ -16,7 +16,11 @@ enum { LONGEST_NAME = 56 }; /* MATLAB allows 63 letters, and a number may have t
 #define MOST_VALUES ((size_t)(INT32_MAX - 1024) / sizeof(double))
 
 #define MATIO_SYMBOLS(X)                                                                           \
-    X(Mat_CreateVer) X(Mat_VarCreate) X(Mat_VarWrite) X(Mat_VarFree) X(Mat_Close)
+    X(Mat_CreateVer)                                                                               \
+    X(Mat_VarCreate)                                                                               \
+    X(Mat_VarWrite)                                                                                \
+    X(Mat_VarFree)                                                                                 \
+    X(Mat_Close)
 
 static struct { MATIO_SYMBOLS(DYNAMIC_FIELD) } matio;
 

@@ -32,7 +32,7 @@ static void add_label(ColumnLabels *labels, const char *column, Cell label) {
 }
 
 void spelling_check(Spelling *spelling, const Table *table) {
-    if (!spelling->columns) {
+    if (spelling->column_count == 0) {
         *spelling = (Spelling){table->column_count, NEW(ColumnLabels, table->column_count)};
     }
     for (size_t c = 0; c < spelling->column_count; c++) {

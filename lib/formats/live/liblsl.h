@@ -48,13 +48,29 @@ void lsl_destroy_inlet(LslInlet *inlet);
 #define LSL_SYMBOLS(X)                                                                             \
     X(lsl_create_continuous_resolver)                                                              \
     X(lsl_resolver_results)                                                                        \
-    X(lsl_destroy_continuous_resolver) X(lsl_get_name) X(lsl_get_type) X(lsl_get_source_id)        \
-        X(lsl_get_uid) X(lsl_get_channel_count) X(lsl_get_channel_format) X(lsl_get_nominal_srate) \
-            X(lsl_get_desc) X(lsl_destroy_streaminfo) X(lsl_child) X(lsl_next_sibling_n)           \
-                X(lsl_child_value_n) X(lsl_create_inlet) X(lsl_get_fullinfo)                       \
-                    X(lsl_time_correction) X(lsl_pull_sample_f) X(lsl_pull_sample_d)               \
-                        X(lsl_pull_sample_i) X(lsl_pull_sample_s) X(lsl_pull_sample_str)           \
-                            X(lsl_destroy_string) X(lsl_destroy_inlet)
+    X(lsl_destroy_continuous_resolver)                                                             \
+    X(lsl_get_name)                                                                                \
+    X(lsl_get_type)                                                                                \
+    X(lsl_get_source_id)                                                                           \
+    X(lsl_get_uid)                                                                                 \
+    X(lsl_get_channel_count)                                                                       \
+    X(lsl_get_channel_format)                                                                      \
+    X(lsl_get_nominal_srate)                                                                       \
+    X(lsl_get_desc)                                                                                \
+    X(lsl_destroy_streaminfo)                                                                      \
+    X(lsl_child)                                                                                   \
+    X(lsl_next_sibling_n)                                                                          \
+    X(lsl_child_value_n)                                                                           \
+    X(lsl_create_inlet)                                                                            \
+    X(lsl_get_fullinfo)                                                                            \
+    X(lsl_time_correction)                                                                         \
+    X(lsl_pull_sample_f)                                                                           \
+    X(lsl_pull_sample_d)                                                                           \
+    X(lsl_pull_sample_i)                                                                           \
+    X(lsl_pull_sample_s)                                                                           \
+    X(lsl_pull_sample_str)                                                                         \
+    X(lsl_destroy_string)                                                                          \
+    X(lsl_destroy_inlet)
 
 typedef struct {
     LSL_SYMBOLS(DYNAMIC_FIELD)

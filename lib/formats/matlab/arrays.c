@@ -11,8 +11,12 @@
     X(Mat_LogInitFunc)                                                                             \
     X(Mat_Open)                                                                                    \
     X(Mat_Close)                                                                                   \
-    X(Mat_VarReadNextInfo) X(Mat_VarReadDataAll) X(Mat_VarFree) X(Mat_VarGetNumberOfFields)        \
-        X(Mat_VarGetStructFieldnames) X(Mat_VarGetStructFieldByIndex)
+    X(Mat_VarReadNextInfo)                                                                         \
+    X(Mat_VarReadDataAll)                                                                          \
+    X(Mat_VarFree)                                                                                 \
+    X(Mat_VarGetNumberOfFields)                                                                    \
+    X(Mat_VarGetStructFieldnames)                                                                  \
+    X(Mat_VarGetStructFieldByIndex)
 
 static struct { MATIO_SYMBOLS(DYNAMIC_FIELD) } matio;
 

@@ -6,7 +6,9 @@
 #include <libdeflate.h>
 
 #define LIBDEFLATE_SYMBOLS(X)                                                                      \
-    X(libdeflate_alloc_decompressor) X(libdeflate_zlib_decompress) X(libdeflate_free_decompressor)
+    X(libdeflate_alloc_decompressor)                                                               \
+    X(libdeflate_zlib_decompress)                                                                  \
+    X(libdeflate_free_decompressor)
 
 static struct { LIBDEFLATE_SYMBOLS(DYNAMIC_FIELD) } deflate;
 

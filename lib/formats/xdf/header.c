@@ -11,7 +11,10 @@
 #define EXPAT_SYMBOLS(X)                                                                           \
     X(XML_ParserCreate)                                                                            \
     X(XML_ParserFree)                                                                              \
-    X(XML_SetUserData) X(XML_SetElementHandler) X(XML_SetCharacterDataHandler) X(XML_Parse)
+    X(XML_SetUserData)                                                                             \
+    X(XML_SetElementHandler)                                                                       \
+    X(XML_SetCharacterDataHandler)                                                                 \
+    X(XML_Parse)
 
 static struct { EXPAT_SYMBOLS(DYNAMIC_FIELD) } expat;
 
