@@ -5,7 +5,7 @@
 #include "formats/nwb/gzip.h"
 #include "formats/planar.h"
 
-enum { MOST_BYTES = 128 << 20, BYTES_PER_THREAD = 4 << 20 };
+enum { MOST_BYTES = 128 << 20, BYTES_PER_THREAD = 2 << 20 };
 
 /* For samples that only HDF5 can find: those in chunks, which may be compressed. It is many times
  * faster at reading a chunk's columns into a strip of their own than into wider rows. */

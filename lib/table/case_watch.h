@@ -8,8 +8,8 @@
 typedef struct {
     size_t column_count;
     struct ColumnLabels *columns;
-} Spelling;
+} CaseWatch;
 
 /* Takes the table's next rows. */
-void spelling_check(Spelling *spelling, const Table *table);
-void spelling_free(Spelling *spelling);
+void case_watch_add(CaseWatch *watch, const Table *table);
+void case_watch_free(CaseWatch *watch);
