@@ -10,10 +10,15 @@ enum {
     PROTOCOL_VERSION = 1,
     HEADER_BYTES = 18,
     MAX_TEXT_BYTES = 1024,
-    WINDOW_BYTES = 12 << 20, /* the credit that a reader grants */
-    HINT_SECONDS = 2,        /* before a terminal is told what an end is waiting for */
-    BEAT_MS = 250,           /* how often each end checks that the other is connected */
+    WINDOW_BYTES = 12 << 20,      /* the credit that a reader grants */
+    LOCAL_WINDOW_BYTES = 4 << 20, /* with no network's delay to cover, less stays in the cache */
+    HINT_SECONDS = 2,             /* before a terminal is told what an end is waiting for */
+    BEAT_MS = 250,                /* how often each end checks that the other is connected */
 };
+
+static inline size_t window_bytes(bool local) {
+    return local ? LOCAL_WINDOW_BYTES : WINDOW_BYTES;
+}
 
 typedef enum {
     MESSAGE_FOREIGN = 0, /* of another protocol, or another version of this one */

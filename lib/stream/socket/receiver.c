@@ -58,7 +58,10 @@ static void send_to_sender(SocketReceiver *self, Message message) {
 
 /* A monitor takes less, because what waits for it only grows stale. */
 static uint64_t window_of(const SocketReceiver *self) {
-    return self->offer == MESSAGE_OFFER_TAP ? MONITOR_WINDOW_BYTES : WINDOW_BYTES;
+    if (self->offer == MESSAGE_OFFER_TAP) {
+        return MONITOR_WINDOW_BYTES;
+    }
+    return window_bytes(self->endpoint->local);
 }
 
 static void send_credit(SocketReceiver *self) {

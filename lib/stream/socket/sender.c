@@ -65,7 +65,7 @@ static char *await_room(SocketSender *self, size_t *size, Error *err) {
         if (!server_check(self->server, err)) {
             return NULL;
         }
-        if (queue_unreleased(self->queue) < WINDOW_BYTES) {
+        if (queue_unreleased(self->queue) < window_bytes(server_endpoint(self->server)->local)) {
             self->packet = queue_prepare(self->queue, server_endpoint(self->server)->chunk);
         } else if (!check_interrupt(self, err) || !await_news(self, err)) {
             return NULL;
