@@ -42,10 +42,11 @@ def throughput(bench):
     for address in *loopback(1), "ipc://link":
         def ours(name):
             return together([f"{raw(100)} {name} -o {address}", f"frames --check {address}"])
-        bare = min(bench.seconds(together([f"{RELAY} - {address} {size} <big.raw",
-                                           f"{RELAY} {address} nowhere {size}"]))
-                   for size in (1 << 16, 1 << 18, 1 << 20))
-        seconds = bench.seconds(ours("big.raw"))
+        relays = [together([f"{RELAY} - {address} {size} <big.raw",
+                            f"{RELAY} {address} nowhere {size}"])
+                  for size in (1 << 16, 1 << 18, 1 << 20)]
+        seconds, *floors = bench.in_turns([ours("big.raw"), *relays])
+        bare = min(floors)
         bench.row(f"a stream through {address[:3]}, as a share of bare ZeroMQ's speed",
                   100 * bare / seconds, "%", f"{1.2 / seconds:.2f} against {1.2 / bare:.2f} GB/s",
                   at_least=80)

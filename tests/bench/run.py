@@ -7,6 +7,7 @@ import importlib
 import math
 import os
 import shlex
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -34,13 +35,22 @@ class Bench:
         return subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=self.folder,
                               check=True, text=True, stdout=subprocess.PIPE).stdout
 
+    def once(self, command):
+        began = time.perf_counter()
+        self.shell(f"{{ {command}\n}} >/dev/null")
+        return time.perf_counter() - began
+
+    def in_turns(self, commands, rounds=15):
+        """Each command's median time, when they take turns. Copying between two CPUs is faster in
+        some seconds than in others, so commands that do little else must share those seconds."""
+        times = [[self.once(command) for command in commands] for _ in range(rounds)]
+        return [statistics.median(each) for each in zip(*times)]
+
     def seconds(self, command):
         """The best time of several runs, with the output thrown away."""
         times = []
         while len(times) < 2 or (sum(times[1:]) < PATIENCE and len(times) < MOST_REPEATS):
-            began = time.perf_counter()
-            self.shell(f"{{ {command}\n}} >/dev/null")
-            times.append(time.perf_counter() - began)
+            times.append(self.once(command))
             if times[0] > 10 * PATIENCE:
                 break
         return min(times)
