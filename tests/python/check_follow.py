@@ -197,6 +197,7 @@ def json_values():
 
     quick, slow = (peck_stream.read(read(good, space).stdout)["trials"] for space in ("", " "))
     assert repr(quick) == repr(slow) and quick["b"][1:201] == numbers.tolist()
+    assert quick["b"][213] == "a, b}"
     for value in bad:
         assert b"line 2: it is not one whole JSON object" in read([value], "").stderr, value
 

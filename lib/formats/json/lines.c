@@ -101,9 +101,28 @@ static void release(Reader *reader) {
     json_rows_free(&((JsonLines *)reader)->rows);
 }
 
+/* Whether these marks come first, with any space between them. */
+static bool opens_with(const unsigned char *head, size_t size, const char *marks) {
+    size_t at = field_starts(head, size, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    for (; *marks != '\0'; marks++, at++) {
+        while (at < size && isspace(head[at])) {
+            at++;
+        }
+        if (at == size || head[at] != (unsigned char)*marks) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool open_lines(Reader *reader, const char *address, Error *err) {
     (void)address;
     JsonLines *self = (JsonLines *)reader;
+    if (opens_with(reader->input->bytes, reader->input->count, "[")) {
+        return FAIL_IN(
+            reader->input, err,
+            "it is one JSON list; put each object on a line of its own, as jq -c '.[]' does");
+    }
     reader->next = next;
     reader->release = release;
     reader->opening.live = reader->input->live = !reader->input->regular;
@@ -122,16 +141,8 @@ static bool open_lines(Reader *reader, const char *address, Error *err) {
 }
 
 static bool recognise(const unsigned char *head, size_t size, const ReadOptions *options) {
-    size_t at = field_starts(head, size, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    for (const char *wanted = "{\""; *wanted != '\0'; wanted++, at++) {
-        while (at < size && isspace(head[at])) {
-            at++;
-        }
-        if (at == size || head[at] != (unsigned char)*wanted) {
-            return false;
-        }
-    }
-    return !options->raw || !options->first;
+    return (opens_with(head, size, "{\"") || opens_with(head, size, "[{\"")) &&
+           (!options->raw || !options->first);
 }
 
 const Format json_lines_format = {

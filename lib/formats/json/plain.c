@@ -52,12 +52,22 @@ static bool take_key(Cursor *cursor, const char *name) {
     return *name == '\0' && take(cursor, '"') && take_mark(cursor, ':');
 }
 
+Cell json_string_cell(const char *text, size_t size) {
+    Cursor cursor = {text, text + size};
+    while (take(&cursor, ' ')) {
+    }
+    while (cursor.end > cursor.at && cursor.end[-1] == ' ') {
+        cursor.end--;
+    }
+    return cell_parse(cursor.at, (size_t)(cursor.end - cursor.at));
+}
+
 static bool take_rest_of_string(Cursor *cursor, Cell *cell) {
     const char *start = cursor->at;
     while (cursor->at < cursor->end && is_plain((unsigned char)*cursor->at)) {
         cursor->at++;
     }
-    *cell = cell_parse(start, (size_t)(cursor->at - start));
+    *cell = json_string_cell(start, (size_t)(cursor->at - start));
     return take(cursor, '"');
 }
 

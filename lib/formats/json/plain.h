@@ -7,3 +7,6 @@
  * and its values are numbers, null, true, false, or ASCII strings without escapes. False for any
  * other line, right or wrong. */
 bool json_plain_row(const Table *table, const char *line, size_t size, Cell *cells);
+
+/* A string, less the spaces around it, as a cell of a text table would be read. */
+Cell json_string_cell(const char *text, size_t size);

@@ -57,7 +57,7 @@ static bool cell_of(const json_t *value, Cell *cell, Error *err) {
     if (!is_ascii(text, strlen(text)) && !unicode_tidy(text, &text, err)) {
         return false;
     }
-    *cell = cell_of_text(text);
+    *cell = json_string_cell(text, strlen(text));
     return true;
 }
 
