@@ -2,9 +2,7 @@
 #include "acquire/live/live.h"
 #include "acquire/outline.h"
 #include "base/limits.h"
-#include "base/memory.h"
 #include "stream/source.h"
-#include "table/case_watch.h"
 
 static ReadOptions how;
 static Names sources;
@@ -91,14 +89,9 @@ static bool copy_frames(Stage *stage, Error *err) {
             return false;
         }
     }
-    OWNED_BY(case_watch_free) CaseWatch watch = {0};
-    const char *trials = intern("trials");
     for (Frame frame; reader->next(reader, &frame, err);) {
         if (frame.kind == FRAME_CLOSE) {
             return true;
-        }
-        if (frame.kind == FRAME_ROWS && frame.stream == trials) {
-            case_watch_add(&watch, frame.table);
         }
         const size_t done = (size_t)(reader->progress * PROGRESS_STEPS);
         if (!stage_put(stage, &frame, err) ||

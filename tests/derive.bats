@@ -102,11 +102,14 @@ assert [column["unit"] for column in table["columns"]] == ["s", "", "ms"], table
 
 @test "labels that differ only in letter case are warned of, and lower() joins them" {
     printf '%s\n' side Left right left Left >t.csv
-    acquire t.csv -o t.peck 2>said
-    [ "$(grep -c "warning: column 'side' has both 'Left' and 'left'" said)" -eq 1 ]
-    [ "$(plot-export -i t.peck --where "side == 'LEFT'" 2>said)" = side ]
+    acquire t.csv | derive 'y = row()' -o t.peck
+    for grouping in 'summarize --by side' 'contrast --between side --levels Left,right'; do
+        $grouping --y y -i t.peck -o out.peck 2>said
+        [ "$(grep -c "warning: column 'side' has both 'Left' and 'left'" said)" -eq 1 ]
+    done
+    [ "$(plot-export -i t.peck --where "side == 'LEFT'" 2>said)" = side,y ]
     [ "$(grep -c "warning: 'Left' does not equal 'LEFT'" said)" -eq 1 ]
-    [ "$(derive -i t.peck --replace 'side = lower(side)' | plot-export | xargs)" = \
+    [ "$(derive -i t.peck --replace 'side = lower(side)' --keep side | plot-export | xargs)" = \
         'side left right left left' ]
     refuses 1 "'left', which differs from an arm in letter case" \
         "derive -i t.peck reward=1 | qlearn --choice side --arms Left,right"

@@ -1,15 +1,14 @@
-/* Warns of a column that has one label in two letter cases, which every filter would take for two.
- */
+/* Warns when a column that sorts rows has one label in two letter cases, which count as two. */
 #pragma once
 
-#include "table/table.h"
+#include "base/dictionary.h"
+#include "table/cell.h"
 
-/* Starts as {0}, and serves one table. */
+/* Starts as {0}, and serves one column. */
 typedef struct {
-    size_t column_count;
-    struct ColumnLabels *columns;
+    Dictionary labels;
+    bool settled;
 } CaseWatch;
 
-/* Takes the table's next rows. */
-void case_watch_add(CaseWatch *watch, const Table *table);
+void case_watch_add(CaseWatch *watch, const char *column, Cell cell);
 void case_watch_free(CaseWatch *watch);

@@ -9,6 +9,7 @@ bool groups_init(Groups *groups, const Table *table, const Names *columns, Error
     *groups = (Groups){
         .column_count = columns->count,
         .columns = NEW(size_t, columns->count),
+        .cases = NEW(CaseWatch, columns->count),
         .key = NEW(uint64_t, columns->count),
     };
     for (size_t i = 0; i < columns->count; i++) {
@@ -21,6 +22,10 @@ bool groups_init(Groups *groups, const Table *table, const Names *columns, Error
 }
 
 void groups_free(Groups *groups) {
+    for (size_t i = 0; i < groups->column_count; i++) {
+        case_watch_free(&groups->cases[i]);
+    }
+    free(groups->cases);
     free(groups->columns);
     free(groups->key);
     dictionary_free(&groups->keys);
@@ -58,8 +63,13 @@ size_t groups_of_row(Groups *groups, const Table *table, size_t row) {
             return group;
         }
     }
+    size_t known = groups_count(groups);
     groups->latest =
         dictionary_add(&groups->keys, groups->key, groups->column_count * sizeof *groups->key);
+    for (size_t i = 0; groups->latest == known && i < groups->column_count; i++) {
+        const Column *column = &table->columns[groups->columns[i]];
+        case_watch_add(&groups->cases[i], column->name, column->cells[row]);
+    }
     return groups->latest;
 }
 

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "base/dictionary.h"
+#include "table/case_watch.h"
 #include "table/table.h"
 
 typedef struct {
     size_t column_count; /* with none, all rows are one group */
     size_t *columns;
+    CaseWatch *cases; /* one for each column */
     Dictionary keys;
     uint64_t *key; /* of the row asked about last */
     size_t latest; /* its group */

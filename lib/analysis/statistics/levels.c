@@ -25,6 +25,9 @@ bool levels_of_row(Levels *levels, const Table *table, size_t row, size_t *level
     if (cell_is_missing(cell)) {
         return true;
     }
+    if (levels->named) {
+        case_watch_add(&levels->cases, table->columns[levels->column].name, cell);
+    }
     for (size_t i = 0; i < LEVEL_COUNT; i++) {
         if (cell_equal(cell, levels->cells[i]) || (!levels->named && !levels->seen[i])) {
             levels->cells[i] = cell;
@@ -71,4 +74,5 @@ bool levels_finish(const Levels *levels, Error *err) {
 
 void levels_free(Levels *levels) {
     names_free(&levels->others);
+    case_watch_free(&levels->cases);
 }

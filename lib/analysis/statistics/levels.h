@@ -1,6 +1,7 @@
 /* The two values of a column that a contrast is between: named by the user, or the only two. */
 #pragma once
 
+#include "table/case_watch.h"
 #include "table/table.h"
 
 enum { LEVEL_A, LEVEL_B, LEVEL_COUNT };
@@ -12,6 +13,7 @@ typedef struct {
     Cell cells[LEVEL_COUNT]; /* missing until known */
     bool seen[LEVEL_COUNT];
     Names others; /* a few of the other values, for messages */
+    CaseWatch cases;
 } Levels;
 
 /* `named` has two items or none. */
