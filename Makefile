@@ -8,7 +8,8 @@ MAKEFLAGS += --jobs=$(JOBS) --no-builtin-rules --no-print-directory
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual -Wno-psabi
+	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual -Wno-psabi \
+	-Wno-missing-field-initializers
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPECK_VERSION='"$(VERSION)"' -Ilib
 # Asked for only when something is compiled, since `setup` may first have to install them.
 INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I hdf5))

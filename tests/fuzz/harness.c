@@ -41,9 +41,11 @@ void put_file(const char *path, Bytes contents) {
     if (contents.size == 0) {
         unlink(path);
     } else {
-        const int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+        const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
         const ssize_t written = write(fd, contents.bytes, contents.size);
-        assert(written == (ssize_t)contents.size);
+        /* O_TRUNC would make ext4 flush the file at each close. */
+        const int cut = ftruncate(fd, written);
+        assert(written == (ssize_t)contents.size && cut == 0);
         close(fd);
     }
 }

@@ -100,9 +100,8 @@ static Transform *random_transform(gsl_rng *random, Layout layout) {
         }
         return reference_new(layout, roles, REFERENCE_MEDIAN);
     }
-    Sections sections = {0};
+    OWNED_BY(sections_free) Sections sections = {0};
     butterworth_add_pass(&sections, 3, (Interval){0.05, 0.3});
-    OWNED Section *items = sections.items;
     return kind == 4 ? iir_new(layout, &sections, NULL)
                      : iir_new_zero_phase(layout, &sections, NULL, 211);
 }
