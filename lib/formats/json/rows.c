@@ -159,7 +159,7 @@ static bool add_object(JsonRows *rows, json_t *object, Error *err) {
 /* The key "table" may name another table, so only Jansson reads a line that has it. */
 static bool add_plain_trial(JsonRows *rows, const char *line, size_t size) {
     Stream *trials = catalogue_find(&rows->reader->catalogue, "trials");
-    if (trials == NULL || table_has_exactly(&trials->table, "table", &(size_t){0})) {
+    if (trials == NULL || table_has_exactly(&trials->table, "table", NULL)) {
         return false;
     }
     RESERVE(rows->cells, rows->cell_capacity, trials->table.column_count);
