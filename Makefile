@@ -10,7 +10,8 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual -Wno-psabi \
 	-Wno-missing-field-initializers
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPECK_VERSION='"$(VERSION)"' -Ilib
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPECK_VERSION='"$(VERSION)"' \
+	-Ilib -Ifilters
 # Asked for only when something is compiled, since `setup` may first have to install them.
 INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I hdf5))
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) -fno-math-errno -pthread $(CPPFLAGS) $(CFLAGS)
@@ -20,6 +21,8 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIB_SOURCES := $(wildcard lib/*/*.c lib/*/*/*.c)
+# $(call own_sources,NAME): the logic that only that program uses.
+own_sources = $(wildcard filters/$(1)/*.c filters/$(1)/*/*.c)
 NAMES := $(patsubst filters/%.c,%,$(wildcard filters/*.c))
 PROGRAMS := $(NAMES:%=$(BUILD)/bin/%)
 PAGES := $(foreach page,$(wildcard man/*.[157]), \
@@ -49,11 +52,16 @@ $(BUILD)/obj/%.o: %.c | $(AFTER_SETUP)
 	@$(COMPILE) -MMD -MP -c -o $@ $<
 
 $(BUILD)/libpeck.a: $(call objects,$(LIB_SOURCES))
+
+$(BUILD)/%.a:
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
+# The programs' own logic, for unit tests and fuzzers.
+$(BUILD)/libprograms.a: $(call objects,$(call own_sources,*))
+
 # A program is filters/NAME.c, with any files in filters/NAME/.
-$(BUILD)/bin/%: $$(call objects,filters/$$*.c $$(wildcard filters/$$*/*.c)) $(BUILD)/libpeck.a
+$(BUILD)/bin/%: $$(call objects,filters/$$*.c $$(call own_sources,$$*)) $(BUILD)/libpeck.a
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	@$(LINK) -o $@ $^ $(LIBRARIES)

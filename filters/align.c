@@ -1,5 +1,5 @@
 /* align: a task computer's times on the recording's clock, from pulses that both logged. */
-#include "analysis/events/aligner.h"
+#include "align/aligner.h"
 #include "stream/filter.h"
 
 static AlignRules rules;

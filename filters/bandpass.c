@@ -1,7 +1,7 @@
 /* bandpass: a Butterworth high-pass, low-pass or band-pass filter. */
-#include "analysis/signal/channels.h"
-#include "analysis/signal/transform_steps.h"
 #include "base/memory.h"
+#include "signal/channels.h"
+#include "signal/transform_steps.h"
 #include "stream/filter.h"
 
 static double low;

@@ -1,6 +1,6 @@
 /* bandpower: power in bands of frequency, at the times of a table's rows or at even steps. */
-#include "analysis/power/locked.h"
-#include "analysis/power/sliding.h"
+#include "bandpower/event_locked.h"
+#include "bandpower/sliding.h"
 #include "stream/filter.h"
 
 static PowerSettings settings;
@@ -65,7 +65,7 @@ static bool take_block(Stage *stage, const Block *block, Error *err) {
 }
 
 static bool finish_stretch(Stage *stage, Error *err) {
-    locked.gauge.in_stretch = false;
+    locked.sampler.in_stretch = false;
     return settings.at || sliding_finish_stretch(&sliding, stage, err);
 }
 

@@ -1,5 +1,5 @@
 /* contrast: whether a measure differs between two conditions, or from another column. */
-#include "analysis/statistics/contrasts.h"
+#include "contrast/contrasts.h"
 #include "stream/filter.h"
 
 static ContrastSettings settings;

@@ -1,5 +1,5 @@
 /* correlate: how closely columns follow one another, with a p that holds for trials in sequence. */
-#include "analysis/statistics/correlations.h"
+#include "correlate/correlations.h"
 #include "stream/filter.h"
 
 static CorrelationSettings settings;

@@ -1,7 +1,7 @@
 /* derive: computes columns, and shapes a table. */
-#include "analysis/events/formulas.h"
-#include "analysis/events/join.h"
-#include "analysis/events/side_table.h"
+#include "columns/formulas.h"
+#include "columns/join.h"
+#include "columns/side_table.h"
 #include "stream/filter.h"
 #include "table/view.h"
 

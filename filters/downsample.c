@@ -1,7 +1,7 @@
 /* downsample: lowers a signal's rate, without aliasing or a shift in time. */
-#include "analysis/signal/channels.h"
-#include "analysis/signal/transform_steps.h"
 #include "dsp/downsampler.h"
+#include "signal/channels.h"
+#include "signal/transform_steps.h"
 #include "stream/filter.h"
 
 enum { MAX_RATIO = 100000 };

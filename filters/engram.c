@@ -1,5 +1,5 @@
 /* engram: the mushroom-body model, in which parallel memories compete to explain each surprise. */
-#include "analysis/engram/flies.h"
+#include "engram/flies.h"
 #include "stream/filter.h"
 
 static Flies flies;

@@ -1,7 +1,7 @@
 /* frames: looks inside, checks, records and recovers streams, and makes keys for sockets. */
-#include "analysis/inspect/describe.h"
-#include "analysis/inspect/recover.h"
-#include "analysis/inspect/watch.h"
+#include "frames/describe.h"
+#include "frames/recover.h"
+#include "frames/watch.h"
 #include "stream/program.h"
 #include "stream/socket/keys.h"
 #include "stream/socket/settings.h"
@@ -34,7 +34,7 @@ static const Option options[] = {
 typedef struct {
     Stage *stage;
     Page page;
-    Census census;
+    StreamCounts counts;
     Watch *watch;
 } Inspection;
 
@@ -48,9 +48,9 @@ static bool take_frame(Inspection *inspection, const Frame *frame, Error *err) {
         return false;
     }
     if (chosen.list) {
-        describe_frame(&inspection->page, frame, inspection->census.bytes);
+        describe_frame(&inspection->page, frame, inspection->counts.bytes);
     }
-    census_add(&inspection->census, frame);
+    stream_counts_add(&inspection->counts, frame);
     return (!inspection->watch || watch_add(inspection->watch, frame, err)) &&
            (!stage->outlet || !frame->stream || stage_put(stage, frame, err));
 }
@@ -79,12 +79,12 @@ static bool inspect(Stage *stage, Frame *opening, Error *err) {
     bool ok = take_frames(&inspection, opening, err);
     watch_stop(inspection.watch);
     if (!chosen.list && !chosen.watch && !chosen.check && !chosen.to) {
-        describe_census(&inspection.page, &inspection.census);
+        describe_counts(&inspection.page, &inspection.counts);
     }
     Error ignored;
     ok = page_flush(&inspection.page, ok ? err : &ignored) && ok;
     page_free(&inspection.page);
-    census_free(&inspection.census);
+    stream_counts_free(&inspection.counts);
     return ok;
 }
 

@@ -1,7 +1,7 @@
 /* hetlearn: parallel learners with fixed rates, which vote by their recent accuracy. */
-#include "analysis/tracking/tracking.h"
-#include "learn/tracking/imitation.h"
-#include "learn/tracking/voters.h"
+#include "learn/tracking/hetlearn.h"
+#include "learn/tracking/tracker_fit.h"
+#include "tracking/tracking.h"
 
 static Numbers rates;
 static double tau;
@@ -21,10 +21,10 @@ static const Option options[] = {
 };
 
 static bool setup(Stage *stage, Error *err) {
-    static double values[MAX_VOTERS + 1];
-    static TrackerParameter parameters[MAX_VOTERS + 1];
+    static double values[MAX_SUBLEARNERS + 1];
+    static TrackerParameter parameters[MAX_SUBLEARNERS + 1];
     const bool fitting = tracking.feeds[INPUT_REPORT].text != NULL;
-    const size_t most = fitting ? MAX_FITTED_PARAMETERS - 1 : MAX_VOTERS;
+    const size_t most = fitting ? MAX_FITTED_PARAMETERS - 1 : MAX_SUBLEARNERS;
     if (rates.count > most) {
         return FAIL_USAGE(err, "--rates has %zu rates; give at most %zu%s", rates.count, most,
                           fitting ? " with --fit" : "");
@@ -40,7 +40,7 @@ static bool setup(Stage *stage, Error *err) {
     parameters[rates.count] =
         (TrackerParameter){"tau", PARAMETER_FRACTION,
                            .held = hold == HOLD_TAU || hold == HOLD_ALL || rates.count == 1};
-    tracking.tracker = voters_tracker(values, rates.count, readout);
+    tracking.tracker = hetlearn_tracker(values, rates.count, readout);
     tracking.parameters = parameters;
     return tracking_setup(stage, err);
 }

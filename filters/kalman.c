@@ -1,7 +1,7 @@
 /* kalman: Hetlearn's rivals, which are told or must estimate the world's two variances. */
 #include "learn/tracking/kalman.h"
-#include "analysis/tracking/tracking.h"
 #include "base/memory.h"
+#include "tracking/tracking.h"
 
 static enum { ESTIMATE_NONE, ESTIMATE_ALS, ESTIMATE_PARTICLES } estimate;
 static enum { HOLD_NONE, HOLD_VOLATILITY, HOLD_C0, HOLD_ALL } hold;

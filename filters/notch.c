@@ -1,7 +1,7 @@
 /* notch: removes mains hum with narrow Butterworth band-stop filters. */
-#include "analysis/signal/channels.h"
-#include "analysis/signal/transform_steps.h"
 #include "base/memory.h"
+#include "signal/channels.h"
+#include "signal/transform_steps.h"
 #include "stream/filter.h"
 
 /* Of the low-pass prototype, so that each band-stop has four poles. */

@@ -1,6 +1,6 @@
 /* plot-export: ends a pipeline with a table, a signal, a figure or a report. */
-#include "analysis/export/live.h"
-#include "plot/figure.h"
+#include "plot-export/figure/figure.h"
+#include "plot-export/live.h"
 #include "stream/sink.h"
 
 static ExportSettings settings;

@@ -1,8 +1,8 @@
 /* qlearn: fits models of reinforcement learning to choices, and gives their values by trial. */
-#include "analysis/choice/running.h"
-#include "analysis/choice/whole.h"
 #include "base/memory.h"
 #include "learn/choice/fit.h"
+#include "qlearn/batch_fit.h"
+#include "qlearn/running.h"
 #include "stream/filter.h"
 
 static ChoiceSettings settings;
@@ -103,7 +103,7 @@ static bool flow(Stage *stage, Table *table, Error *err) {
 }
 
 static bool drain(Stage *stage, Table *table, Error *err) {
-    bool ok = settings.running || fit_whole_table(stage, &subjects, table, err);
+    bool ok = settings.running || batch_fit(stage, &subjects, table, err);
     running_free(&running);
     subjects_free(&subjects);
     return ok;

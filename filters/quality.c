@@ -1,7 +1,7 @@
 /* quality: finds channels that are flat, clipped or not finite. */
-#include "analysis/signal/channels.h"
 #include "base/memory.h"
-#include "dsp/survey.h"
+#include "dsp/channel_statistics.h"
+#include "signal/channels.h"
 #include "stream/filter.h"
 
 /* However low the rate, a few equal samples are chance. */
@@ -12,7 +12,7 @@ static double tolerance;
 static bool keep_signal;
 
 static const Signal *surveyed;
-static Survey *survey;
+static ChannelStatistics *statistics;
 
 static const Option options[] = {
     {"flat", "S", "how long a value must last to count as flat", .initial = "0.1",
@@ -34,21 +34,22 @@ static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
     (void)out;
     (void)err;
     surveyed = in;
-    survey = survey_new(signal_layout(in), fmax(MIN_FLAT_RUN, round(flat_seconds * in->rate)));
+    statistics = channel_statistics_new(signal_layout(in),
+                                        fmax(MIN_FLAT_RUN, round(flat_seconds * in->rate)));
     return true;
 }
 
 static bool flow(Stage *stage, const Block *block, Error *err) {
     (void)stage;
     (void)err;
-    survey_add(survey, (Rows){block->samples, block->count});
+    channel_statistics_add(statistics, (Rows){block->samples, block->count});
     return true;
 }
 
 static bool finish_stretch(Stage *stage, Error *err) {
     (void)stage;
     (void)err;
-    survey_break(survey);
+    channel_statistics_break(statistics);
     return true;
 }
 
@@ -70,7 +71,7 @@ static void add_channel(Table *table, const Channel *channel, Findings found) {
         cell_label(channel->auxiliary ? "auxiliary" : "neural"),
         *channel->unit ? cell_label(channel->unit) : CELL_MISSING,
         surveyed->rate,
-        (double)survey_row_count(survey) / surveyed->rate,
+        (double)channel_statistics_row_count(statistics) / surveyed->rate,
         found.mean * channel->gain + channel->offset,
         found.sd * fabs(channel->gain),
         fmin(ends[0], ends[1]),
@@ -90,9 +91,9 @@ static bool drain(Stage *stage, Table *unused, Error *err) {
         &table, "channel,role,unit,rate,seconds,mean,sd,min,max,flat,clipped,bad,quality_status",
         NULL);
     for (size_t c = 0; c < surveyed->channel_count; c++) {
-        add_channel(&table, &surveyed->channels[c], survey_findings(survey, c));
+        add_channel(&table, &surveyed->channels[c], channel_statistics_findings(statistics, c));
     }
-    survey_free(survey);
+    channel_statistics_free(statistics);
     return stage_put_rows(stage, stage->opening.main, &table, err);
 }
 

@@ -1,5 +1,5 @@
 /* reject: blanks and flags band power that is far above its mean. */
-#include "analysis/power/outliers.h"
+#include "reject/outliers.h"
 #include "stream/filter.h"
 
 static Outliers outliers;

@@ -1,8 +1,8 @@
 /* reref: takes a common reference from every neural channel. */
-#include "analysis/signal/channels.h"
-#include "analysis/signal/transform_steps.h"
 #include "base/memory.h"
 #include "dsp/reference.h"
+#include "signal/channels.h"
+#include "signal/transform_steps.h"
 #include "stream/filter.h"
 
 static ReferenceMethod method;

@@ -1,6 +1,6 @@
 /* summarize: means, spreads and sums of columns, by group or by bin. */
-#include "analysis/statistics/summary.h"
 #include "stream/filter.h"
+#include "summarize/summary.h"
 
 static SummarySettings settings;
 static bool origin_given;

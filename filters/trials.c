@@ -1,6 +1,6 @@
 /* trials: one row a trial, from a table of events. */
-#include "analysis/events/trial_builder.h"
 #include "stream/filter.h"
+#include "trials/trial_builder.h"
 
 static TrialRules rules;
 static TrialBuilder *builder;

@@ -24,5 +24,6 @@ fuzz: $(PROGRAMS)
 		--jobs $(JOBS) $(FUZZ_SECONDS:%=--seconds %) $(BUILD)/fuzz $(FUZZ)
 
 # The harness finds a Format by its name, so the program exports its symbols.
-$(BUILD)/fuzz-targets: $(call objects,$(wildcard tests/fuzz/*.c)) $(BUILD)/libpeck.a
+$(BUILD)/fuzz-targets: $(call objects,$(wildcard tests/fuzz/*.c)) $(BUILD)/libprograms.a \
+		$(BUILD)/libpeck.a
 	@$(LINK) -fsanitize=fuzzer -rdynamic -o $@ $^ $(LIBRARIES)

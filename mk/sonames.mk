@@ -7,7 +7,7 @@ made_from = $(BUILD)/obj/$(1).o $(BUILD)/lint/$(1).ok
 
 $(call made_from,lib/formats/matlab/arrays): LANGUAGE += -DMATIO_LIBRARY='"$(call soname,matio)"'
 $(call made_from,lib/formats/unicode): LANGUAGE += -DUTF8PROC_LIBRARY='"$(call soname,utf8proc)"'
-$(call made_from,lib/export/matlab): LANGUAGE += -DMATIO_LIBRARY='"$(call soname,matio)"'
+$(call made_from,lib/formats/matlab/writer): LANGUAGE += -DMATIO_LIBRARY='"$(call soname,matio)"'
 $(call made_from,lib/base/json): LANGUAGE += -DJANSSON_LIBRARY='"$(call soname,jansson)"'
 $(call made_from,lib/formats/xdf/header): LANGUAGE += -DEXPAT_LIBRARY='"$(call soname,expat)"'
 $(call made_from,lib/base/hdf5): LANGUAGE += \

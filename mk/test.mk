@@ -10,6 +10,6 @@ test: all unit
 unit: $(UNITS)
 	@set -e; for unit in $^; do $$unit; done
 
-$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libpeck.a
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libprograms.a $(BUILD)/libpeck.a
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ -lcmocka $(LIBRARIES)

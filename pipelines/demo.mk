@@ -14,7 +14,7 @@ ABOUT := The pigeon study's data are not public, so these birds come from simula
 PIPELINES := $(dir $(lastword $(MAKEFILE_LIST)))
 include $(PIPELINES)common.mk
 
-$(shell $(with_path) $(call quote,$(PIPELINES)pigeon/hatch) $(BIRDS) $(BIRD_SESSIONS) $(BIRD))
+$(shell $(with_path) $(call quote,$(PIPELINES)pigeon/simulate-birds) $(BIRDS) $(BIRD_SESSIONS) $(BIRD))
 ifneq ($(.SHELLSTATUS),0)
 $(error the birds could not be simulated)
 endif

@@ -1,70 +1,45 @@
-/* simulate bandit: birds in the pigeon task, and what an electrode array would record of them. */
-#include "base/limits.h"
-#include "simulate/study.h"
-#include "tasks.h"
+#include "simulate/bandit.h"
 
-static Study study;
+#include <gsl/gsl_randist.h>
+#include <math.h>
 
-static const Option options[] = {
-    {"seed", "N", "the seed of all randomness", .integer = &study.seed, .initial = "1"},
-    {"runs", "N", "how many birds", .integer = &study.runs, .initial = "1", .min = 1, .max = 1e9},
-    {"trials", "N", "trials of each bird", .integer = &study.trials, .initial = "1000", .min = 1,
-     .max = 1e9},
-    {"session-trials", "N", "trials in a session", .integer = &study.session_trials,
-     .initial = "50", .min = 1, .max = 1e6},
-    {"session", "N", "give this session alone", .integer = &study.only_session, .min = 1,
-     .max = INFINITY},
-    {"pay-plus", "P", "the chance that S+ is rewarded", .number = &study.task.pay[ARM_PLUS],
-     .initial = "0.8", .max = 1},
-    {"pay-minus", "P", "the chance that S- is rewarded", .number = &study.task.pay[ARM_MINUS],
-     .initial = "0.2", .max = 1},
-    {"missed", "P", "the chance of no peck", .number = &study.task.missed, .initial = "0",
-     .max = 1},
-    {"alpha-pos", "A[,B]", "the rate of learning from good news, drifting to B",
-     .numbers = &study.learner.alpha_pos, .initial = "0.1", .max = 1},
-    {"alpha-neg", "A[,B]", "the rate of learning from bad news, drifting to B",
-     .numbers = &study.learner.alpha_neg, .initial = "0.1", .max = 1},
-    {"beta", "A[,B]", "the inverse temperature, drifting to B", .numbers = &study.learner.beta,
-     .initial = "5", .max = INFINITY},
-    {"q0", "Q", "the first value of each arm", .number = &study.task.q0, .initial = "0"},
-    {"draw", "none|one-rate|two-rate",
-     "instead, draw each bird's parameters from this model's priors",
-     .choice = &study.learner.draw},
-    {"fits", "FILE", "instead, follow this table of fits from qlearn",
-     .text = &study.learner.fits_path},
-    {"lfp", NULL, "add a field potential and event codes", .flag = &study.lfp},
-    {"rate", "HZ", "the sampling rate", .number = &study.recording.rate, .initial = "2000",
-     .min = 250, .max = 1e5},
-    {"channels", "N", "how many channels", .integer = &study.recording.channel_count,
-     .initial = "16", .min = 1, .max = MAX_CHANNELS},
-    {"mains", "HZ", "the frequency of the mains", .number = &study.recording.mains_hz,
-     .initial = "50", .max = 120},
-    {"coupling", "C", "how strongly gamma follows the value of S+",
-     .number = &study.recording.coupling, .initial = "1", .min = -100, .max = 100},
-    {"artefacts", "P", "the chance of an artefact after an outcome",
-     .number = &study.recording.artefacts, .initial = "0.01", .max = 1},
-    {"block", "MS", "the length of a block of samples", .number = &study.recording.block_ms,
-     .positive = true, .max = 1000},
-    {"files", "STEM", "write each session as an NSx and a CSV file, and no stream",
-     .text = &study.file_stem},
-    {"realtime", NULL, "act as a live rig", .flag = &study.realtime},
-    {"speed", "X", "with --realtime, run this many times faster", .number = &study.speed,
-     .initial = "1", .positive = true},
-    {0},
-};
+static const double interval_seconds = 5;
+static const double stimulus_seconds = 2;
+static const double reward_seconds = 3;
+static const double fastest_peck_seconds = 0.3;
 
-static bool setup(Stage *stage, Error *err) {
-    return study_prepare(&study, stage, err);
+BanditTrial bandit_play(const BanditTask *task, BanditLearner learner, double q[ARM_COUNT],
+                        double time, gsl_rng *rng) {
+    BanditTrial trial = {
+        .learner = learner,
+        .q = {q[ARM_PLUS], q[ARM_MINUS]},
+        .plus_on_left = gsl_ran_bernoulli(rng, 0.5),
+        .choice = NAN,
+        .reward = NAN,
+        .rpe = NAN,
+        .iti_time = time,
+        .stimulus_time = time + interval_seconds,
+        .outcome_time = NAN,
+        .end_time = time + interval_seconds + stimulus_seconds,
+    };
+    if (gsl_ran_bernoulli(rng, task->missed)) {
+        return trial;
+    }
+    double p_plus = 1 / (1 + exp(learner.beta * (q[ARM_MINUS] - q[ARM_PLUS])));
+    int arm = gsl_ran_bernoulli(rng, p_plus) ? ARM_PLUS : ARM_MINUS;
+    trial.choice = arm;
+    trial.reward = gsl_ran_bernoulli(rng, task->pay[arm]);
+    trial.rpe = trial.reward - q[arm];
+    q[arm] += (trial.rpe >= 0 ? learner.alpha_pos : learner.alpha_neg) * trial.rpe;
+
+    double peck = trial.stimulus_time + gsl_ran_flat(rng, fastest_peck_seconds, stimulus_seconds);
+    trial.outcome_time = peck;
+    trial.end_time = peck + reward_seconds;
+    return trial;
 }
 
-static bool run(Stage *stage, Error *err) {
-    return study_run(&study, stage, err);
+BanditLearner bandit_draw(bool one_rate, gsl_rng *rng) {
+    double alpha_pos = gsl_ran_beta(rng, 1.1, 1.1);
+    double alpha_neg = one_rate ? alpha_pos : gsl_ran_beta(rng, 1.1, 1.1);
+    return (BanditLearner){alpha_pos, alpha_neg, gsl_ran_gamma(rng, 1.2, 5)};
 }
-
-const Source simulate_bandit = {
-    .usage = {.name = "simulate bandit",
-              .summary = "simulate birds that learn which of two stimuli pays",
-              .options = options},
-    .setup = setup,
-    .run = run,
-};

@@ -15,16 +15,16 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *context, Error 
     return failure == 0 || FAIL_SYSTEM(err, "cannot start a thread");
 }
 
-bool bell_open(int *bell, Error *err) {
-    *bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    return *bell >= 0 || FAIL_SYSTEM(err, "cannot open an event descriptor");
+bool wakeup_open(int *wakeup, Error *err) {
+    *wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    return *wakeup >= 0 || FAIL_SYSTEM(err, "cannot open an event descriptor");
 }
 
-void bell_ring(int bell) {
-    eventfd_write(bell, 1);
+void wakeup_send(int wakeup) {
+    eventfd_write(wakeup, 1);
 }
 
-void bell_silence(int bell) {
+void wakeup_clear(int wakeup) {
     eventfd_t rings;
-    eventfd_read(bell, &rings);
+    eventfd_read(wakeup, &rings);
 }

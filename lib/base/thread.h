@@ -1,4 +1,4 @@
-/* Background threads, and bells with which one thread wakes another from poll(). */
+/* Background threads, and wakeups with which one thread wakes another from poll(). */
 #pragma once
 
 #include "base/error.h"
@@ -8,7 +8,7 @@
 /* The thread takes no signals, so that Ctrl-C always interrupts the main one. */
 CHECKED bool thread_start(pthread_t *thread, void *(*run)(void *), void *context, Error *err);
 
-/* A bell is a descriptor that can be read from when it is rung until it is silenced. */
-CHECKED bool bell_open(int *bell, Error *err);
-void bell_ring(int bell);
-void bell_silence(int bell);
+/* A wakeup is a descriptor that can be read from when it is rung until it is silenced. */
+CHECKED bool wakeup_open(int *wakeup, Error *err);
+void wakeup_send(int wakeup);
+void wakeup_clear(int wakeup);

@@ -1,12 +1,12 @@
 /* Power with no look-ahead: the square of a causal Butterworth band-pass, over the width of white
- * noise that it passes. The tape holds that power, a track for each output and band. */
+ * noise that it passes. The ring holds that power, a track for each output and band. */
 
 #include "dsp/causal.h"
 
 #include "base/memory.h"
 #include "dsp/cascade.h"
 #include "dsp/grid.h"
-#include "dsp/strips.h"
+#include "dsp/tiles.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ typedef struct {
 } BandFilter;
 
 typedef struct {
-    Meter meter;
+    SpectralEstimator estimator;
     BandFilter *filters;
     size_t *unsettled; /* for each track, the rows still marred by a sample that was not finite */
     double *samples;   /* a chunk of rows */
@@ -31,15 +31,15 @@ typedef struct {
     size_t window_capacity;
 } Causal;
 
-static Sections design(const MeterPlan *plan, size_t band) {
-    Interval edges = meter_band_edges(plan, band);
+static Sections design(const EstimatorPlan *plan, size_t band) {
+    Interval edges = estimator_band_edges(plan, band);
     Sections sections = {0};
     butterworth_add_pass(&sections, ORDER,
                          (Interval){edges.from / plan->rate, edges.to / plan->rate});
     return sections;
 }
 
-Reach causal_reach(const MeterPlan *plan, size_t band) {
+Reach causal_reach(const EstimatorPlan *plan, size_t band) {
     OWNED_BY(sections_free) Sections sections = design(plan, band);
     return (Reach){ceil(sections_settling(&sections, SETTLED)), 0};
 }
@@ -60,10 +60,10 @@ static double noise_width(const Sections *sections, Interval edges, double rate)
 }
 
 static void write_track(Causal *self, size_t output, size_t band, size_t count) {
-    const MeterPlan *plan = &self->meter.plan;
+    const EstimatorPlan *plan = &self->estimator.plan;
     const BandFilter *filter = &self->filters[band];
     size_t width = grid_width(plan->layout.channel_count);
-    size_t pool = meter_pool_size(plan);
+    size_t pool = estimator_pool_size(plan);
     size_t track = output * plan->band_count + band;
     size_t *unsettled = &self->unsettled[track];
     double scale = 1 / ((double)pool * filter->width);
@@ -76,14 +76,14 @@ static void write_track(Causal *self, size_t output, size_t band, size_t count) 
         *unsettled = isnan(sum) ? filter->settling + 1 : *unsettled - (*unsettled > 0);
         self->power[i] = *unsettled > 0 ? NAN : (float)(sum * scale);
     }
-    tape_write(&self->meter.tape, track, self->power, 1, count);
+    ring_write(&self->estimator.ring, track, self->power, 1, count);
 }
 
-static void record(Meter *meter, Rows rows, bool fresh) {
-    Causal *self = (Causal *)meter;
-    const MeterPlan *plan = &meter->plan;
+static void record(SpectralEstimator *estimator, Rows rows, bool fresh) {
+    Causal *self = (Causal *)estimator;
+    const EstimatorPlan *plan = &estimator->plan;
     if (fresh) {
-        memset(self->unsettled, 0, meter->tape.track_count * sizeof(size_t));
+        memset(self->unsettled, 0, estimator->ring.track_count * sizeof(size_t));
     }
     grid_load(self->samples, plan->layout, rows);
     for (size_t band = 0; band < plan->band_count; band++) {
@@ -93,32 +93,32 @@ static void record(Meter *meter, Rows rows, bool fresh) {
         }
         cascade_run(cascade, self->samples, self->filtered, rows.count,
                     (ptrdiff_t)grid_width(plan->layout.channel_count));
-        for (size_t output = 0; output < meter_output_count(plan); output++) {
+        for (size_t output = 0; output < estimator_output_count(plan); output++) {
             write_track(self, output, band, rows.count);
         }
     }
-    meter->tape.end += (int64_t)rows.count;
+    estimator->ring.end += (int64_t)rows.count;
 }
 
-static void measure(Meter *meter, Windows windows, double *power) {
-    Causal *self = (Causal *)meter;
+static void measure(SpectralEstimator *estimator, Windows windows, double *power) {
+    Causal *self = (Causal *)estimator;
     size_t length = (size_t)windows.length;
     RESERVE(self->window, self->window_capacity, length);
     for (size_t w = 0; w < windows.count; w++) {
         Span window = {windows.starts[w], windows.starts[w] + windows.length};
-        for (size_t track = 0; track < meter->tape.track_count; track++) {
-            tape_read(&meter->tape, track, window, 0, self->window);
+        for (size_t track = 0; track < estimator->ring.track_count; track++) {
+            ring_read(&estimator->ring, track, window, 0, self->window);
             *power++ += grid_sum(self->window, length) / (double)length;
         }
     }
 }
 
-static void release(Meter *meter) {
-    Causal *self = (Causal *)meter;
-    for (size_t band = 0; band < meter->plan.band_count; band++) {
+static void release(SpectralEstimator *estimator) {
+    Causal *self = (Causal *)estimator;
+    for (size_t band = 0; band < estimator->plan.band_count; band++) {
         cascade_free(self->filters[band].cascade);
     }
-    tape_free(&meter->tape);
+    ring_free(&estimator->ring);
     free(self->filters);
     free(self->unsettled);
     free(self->samples);
@@ -128,14 +128,14 @@ static void release(Meter *meter) {
     free(self);
 }
 
-Meter *causal_new(const MeterPlan *plan) {
+SpectralEstimator *causal_new(const EstimatorPlan *plan) {
     size_t channel_count = plan->layout.channel_count;
-    size_t chunk = strips_chunk(channel_count);
+    size_t chunk = tiles_chunk(channel_count);
     Causal *self = NEW(Causal, 1);
-    Tape tape = tape_new(meter_track_count(plan), plan->capacity);
-    self->meter = (Meter){*plan, tape, record, measure, release};
+    RingBuffer ring = ring_new(estimator_track_count(plan), plan->capacity);
+    self->estimator = (SpectralEstimator){*plan, ring, record, measure, release};
     self->filters = NEW(BandFilter, plan->band_count);
-    self->unsettled = NEW(size_t, tape.track_count);
+    self->unsettled = NEW(size_t, ring.track_count);
     self->samples = NEW_ALIGNED(double, chunk *grid_width(channel_count));
     self->filtered = NEW_ALIGNED(double, chunk *grid_width(channel_count));
     self->power = NEW(float, chunk);
@@ -143,9 +143,9 @@ Meter *causal_new(const MeterPlan *plan) {
         OWNED_BY(sections_free) Sections sections = design(plan, band);
         self->filters[band] = (BandFilter){
             .cascade = cascade_new(&sections, channel_count, NULL),
-            .width = noise_width(&sections, meter_band_edges(plan, band), plan->rate),
+            .width = noise_width(&sections, estimator_band_edges(plan, band), plan->rate),
             .settling = (size_t)causal_reach(plan, band).before,
         };
     }
-    return &self->meter;
+    return &self->estimator;
 }

@@ -1,7 +1,7 @@
 /* Band power with no look-ahead. */
 #pragma once
 
-#include "dsp/meter.h"
+#include "dsp/spectral_estimator.h"
 
-Meter *causal_new(const MeterPlan *plan);
-Reach causal_reach(const MeterPlan *plan, size_t band);
+SpectralEstimator *causal_new(const EstimatorPlan *plan);
+Reach causal_reach(const EstimatorPlan *plan, size_t band);

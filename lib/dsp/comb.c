@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Each input counts towards ORDER outputs. Two strips go together, which shares the loading of the
+/* Each input counts towards ORDER outputs. Two tiles go together, which shares the loading of the
  * taps and keeps enough sums in progress to hide their latency. */
 enum { ORDER = 4, PAIR = 2, CHUNK_BYTES = 16 << 10, MIN_CHUNK = 32 };
 
@@ -116,28 +116,28 @@ VECTOR_INLINE Floats take_output(Floats sums[ORDER]) {
     return oldest;
 }
 
-/* Where one pair of strips comes from and goes to. */
+/* Where one pair of tiles comes from and goes to. */
 typedef struct {
     PairState *state;
     const double *levels;
     const char *in;
     size_t row_size;
-    size_t strip_size;
+    size_t tile_size;
     size_t count;
-    Floats *out[PAIR]; /* the same twice, when the second strip is spare */
+    Floats *out[PAIR]; /* the same twice, when the second tile is spare */
 } Pass;
 
 VECTOR_INLINE void run_pair_as(SampleType type, const Comb *comb, Pass pass) {
-    const StripLevels levels[PAIR] = {strip_levels(pass.levels),
-                                      strip_levels(pass.levels + FLOAT_LANES)};
+    const TileLevels levels[PAIR] = {tile_levels(pass.levels),
+                                     tile_levels(pass.levels + FLOAT_LANES)};
     const Floats(*saved)[ORDER] = pass.state->sums;
     Floats first[ORDER] = {saved[0][0], saved[0][1], saved[0][2], saved[0][3]};
     Floats second[ORDER] = {saved[1][0], saved[1][1], saved[1][2], saved[1][3]};
     const float *taps = comb->taps + comb->phase * ORDER;
     const float *last = comb->taps + comb->factor * ORDER;
     for (size_t i = 0; i < pass.count; i++, pass.in += pass.row_size) {
-        add_input(first, taps, strip_read(type, pass.in, &levels[0]));
-        add_input(second, taps, strip_read(type, pass.in + pass.strip_size, &levels[1]));
+        add_input(first, taps, tile_read(type, pass.in, &levels[0]));
+        add_input(second, taps, tile_read(type, pass.in + pass.tile_size, &levels[1]));
         taps += ORDER;
         if (__builtin_expect(taps == last, false)) {
             taps = comb->taps;
@@ -149,18 +149,18 @@ VECTOR_INLINE void run_pair_as(SampleType type, const Comb *comb, Pass pass) {
         {{first[0], first[1], first[2], first[3]}, {second[0], second[1], second[2], second[3]}}};
 }
 
-VECTORISED static void run_chunk(const Comb *comb, const Loader *loader, Rows rows, Strips out,
+VECTORISED static void run_chunk(const Comb *comb, const Loader *loader, Rows rows, Tiles out,
                                  size_t at) {
-    size_t strip_size = FLOAT_LANES * sample_size(loader->layout.type);
+    size_t tile_size = FLOAT_LANES * sample_size(loader->layout.type);
     size_t row_size = layout_row_size(loader->layout);
     for (size_t s = 0; s < out.count; s += PAIR) {
         Floats *first = out.rows + s * out.capacity + at;
         Pass pass = {
             .state = &comb->pairs[s / PAIR],
             .levels = loader->levels + s * FLOAT_LANES,
-            .in = (const char *)rows.samples + s * strip_size,
+            .in = (const char *)rows.samples + s * tile_size,
             .row_size = row_size,
-            .strip_size = strip_size,
+            .tile_size = tile_size,
             .count = rows.count,
             .out = {first, s + 1 < out.count ? first + out.capacity : first},
         };
@@ -168,7 +168,7 @@ VECTORISED static void run_chunk(const Comb *comb, const Loader *loader, Rows ro
     }
 }
 
-void comb_run(Comb *comb, Loader *loader, Rows rows, Strips *out, size_t at) {
+void comb_run(Comb *comb, Loader *loader, Rows rows, Tiles *out, size_t at) {
     size_t chunk = size_max(MIN_CHUNK, CHUNK_BYTES / layout_row_size(loader->layout));
     Rows parts[2];
     loader_split(loader, rows, parts);

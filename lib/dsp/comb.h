@@ -5,7 +5,7 @@
  * tuned slightly off zero. Its passband droops, which the next stage must undo. */
 #pragma once
 
-#include "dsp/strips.h"
+#include "dsp/tiles.h"
 
 typedef struct {
     size_t factor; /* at least 2 */
@@ -24,5 +24,5 @@ void comb_free(Comb *comb);
 
 /* How many outputs `count` more inputs will complete. */
 size_t comb_yield(const Comb *comb, size_t count);
-/* Writes those outputs to the strips, from row `at` on. */
-void comb_run(Comb *comb, Loader *loader, Rows rows, Strips *out, size_t at);
+/* Writes those outputs to the tiles, from row `at` on. */
+void comb_run(Comb *comb, Loader *loader, Rows rows, Tiles *out, size_t at);

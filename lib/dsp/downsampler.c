@@ -19,16 +19,16 @@ typedef struct {
     char *last_row;
     float *scratch;
 
-    Strips inputs;  /* of the low-pass */
+    Tiles inputs;   /* of the low-pass */
     size_t filled;  /* rows of them in use */
     size_t dropped; /* rows discarded before those, counting the zeros that lead the stretch */
     size_t taken;   /* rows of the stretch so far */
     size_t made;    /* and outputs */
-    Strips results;
+    Tiles results;
     Batch batch;
 } Downsampler;
 
-/* Evenly spaced weighted sums: of one strip at several times, or of several strips at one time. */
+/* Evenly spaced weighted sums: of one tile at several times, or of several tiles at one time. */
 typedef struct {
     const Floats *in;
     size_t in_stride;
@@ -63,7 +63,7 @@ static double position(const Downsampler *self, size_t output) {
     return (double)output * self->filter.step;
 }
 
-/* Where the first input of an output lies in the strips. */
+/* Where the first input of an output lies in the tiles. */
 static size_t first_input(const Downsampler *self, size_t output) {
     return (size_t)position(self, output) - self->dropped;
 }
@@ -78,14 +78,14 @@ static size_t outputs_ready(const Downsampler *self) {
 
 /* Returns the row at which `count` more inputs go. */
 static size_t make_room(Downsampler *self, size_t count) {
-    Strips *inputs = &self->inputs;
+    Tiles *inputs = &self->inputs;
     if (self->filled + count > inputs->capacity) {
         size_t used = first_input(self, self->made);
         self->filled -= used;
         self->dropped += used;
         for (size_t s = 0; s < inputs->count; s++) {
-            Floats *strip = inputs->rows + s * inputs->capacity;
-            memmove(strip, strip + used, self->filled * sizeof *strip);
+            Floats *tile = inputs->rows + s * inputs->capacity;
+            memmove(tile, tile + used, self->filled * sizeof *tile);
         }
     }
     self->filled += count;
@@ -94,8 +94,8 @@ static size_t make_room(Downsampler *self, size_t count) {
 
 static void low_pass(Downsampler *self, size_t count) {
     const Antialias *filter = &self->filter;
-    const Strips *in = &self->inputs;
-    const Strips *out = &self->results;
+    const Tiles *in = &self->inputs;
+    const Tiles *out = &self->results;
     if (filter->phase_count == 0 && count >= SUMS) {
         for (size_t s = 0; s < in->count; s++) {
             Sums along = {in->rows + s * in->capacity + first_input(self, self->made),
@@ -120,13 +120,13 @@ static void advance(Downsampler *self, Rows rows) {
         size_t at = make_room(self, comb_yield(self->comb, rows.count));
         comb_run(self->comb, &self->loader, rows, &self->inputs, at);
     } else {
-        strips_load(&self->inputs, make_room(self, rows.count), &self->loader, rows);
+        tiles_load(&self->inputs, make_room(self, rows.count), &self->loader, rows);
     }
     size_t count = outputs_ready(self);
     if (count > 0) {
         low_pass(self, count);
-        strips_store(&self->results, count, self->loader.levels, self->batch.layout,
-                     batch_extend(&self->batch, count));
+        tiles_store(&self->results, count, self->loader.levels, self->batch.layout,
+                    batch_extend(&self->batch, count));
     }
 }
 
@@ -178,8 +178,8 @@ static void release(Transform *transform) {
         comb_free(self->comb);
     }
     loader_free(&self->loader);
-    strips_free(&self->inputs);
-    strips_free(&self->results);
+    tiles_free(&self->inputs);
+    tiles_free(&self->results);
     free(self->filter.taps);
     free(self->last_row);
     free(self->scratch);
@@ -197,13 +197,12 @@ Transform *downsampler_new(Layout layout, double ratio) {
     if (self->filter.comb.factor > 1) {
         self->comb = comb_new(self->filter.comb, layout.channel_count);
     }
-    size_t most = strips_chunk(layout.channel_count); /* inputs that reach the low-pass at once */
+    size_t most = tiles_chunk(layout.channel_count); /* inputs that reach the low-pass at once */
     self->chunk = most * self->filter.comb.factor;
     self->last_row = NEW(char, layout_row_size(layout));
     self->scratch = NEW(float, self->filter.tap_count);
-    self->inputs = strips_new(layout.channel_count, most + 2 * self->filter.tap_count);
-    self->results =
-        strips_new(layout.channel_count, (size_t)((double)most / self->filter.step) + 2);
+    self->inputs = tiles_new(layout.channel_count, most + 2 * self->filter.tap_count);
+    self->results = tiles_new(layout.channel_count, (size_t)((double)most / self->filter.step) + 2);
     restart(self);
     return &self->transform;
 }

@@ -7,12 +7,12 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "dsp/grid.h"
-#include "dsp/intensity.h"
-#include "dsp/sample_meter.h"
+#include "dsp/instantaneous_power.h"
+#include "dsp/sample_estimator.h"
 
 #include <string.h>
 
-/* Together these bound the bins that dsp/intensity.h pairs up, whatever the bands. */
+/* Together these bound the bins that dsp/instant.h pairs up, whatever the bands. */
 static const double RANGE_RATIO = 5; /* of a range's fastest filter to its slowest */
 static const double TILE_MARGINS = 5;
 
@@ -24,7 +24,7 @@ typedef struct {
     size_t band;
     int64_t reach;
     double weight; /* of each filter in the band's mean, and per Hz */
-    Intensity *intensity;
+    InstantaneousPower *instant;
 } Term;
 
 typedef struct {
@@ -46,7 +46,7 @@ typedef struct {
 } Crew;
 
 typedef struct {
-    SampleMeter base;
+    SampleEstimator base;
     size_t crew_count;
     Crew *crews;
 } FilterBank;
@@ -58,27 +58,27 @@ typedef struct {
 } Request;
 
 /* A Morlet band has a wavelet at each step of the resolution, and a Hilbert band one filter. */
-static size_t filter_count(const MeterPlan *plan, size_t band) {
+static size_t filter_count(const EstimatorPlan *plan, size_t band) {
     double steps = (plan->bands[band].to - plan->bands[band].from) / plan->resolution;
-    return plan->method == METER_MORLET ? (size_t)(steps + 1e-9) + 1 : 1;
+    return plan->method == ESTIMATOR_MORLET ? (size_t)(steps + 1e-9) + 1 : 1;
 }
 
-static Interval filter_passband(const MeterPlan *plan, size_t band, size_t index) {
-    if (plan->method == METER_MORLET) {
+static Interval filter_passband(const EstimatorPlan *plan, size_t band, size_t index) {
+    if (plan->method == ESTIMATOR_MORLET) {
         double centre = (plan->bands[band].from + (double)index * plan->resolution) / plan->rate;
         return (Interval){centre, centre};
     }
-    Interval edges = meter_band_edges(plan, band);
+    Interval edges = estimator_band_edges(plan, band);
     return (Interval){edges.from / plan->rate, edges.to / plan->rate};
 }
 
-Reach filter_bank_reach(const MeterPlan *plan, size_t band) {
+Reach filter_bank_reach(const EstimatorPlan *plan, size_t band) {
     double reach = passband_reach(filter_passband(plan, band, 0));
     return (Reach){reach, reach};
 }
 
 /* Takes the band's filters, from `*taken` on, that are slower than `limit`. */
-static void add_term(Range *range, const MeterPlan *plan, size_t band, size_t *taken,
+static void add_term(Range *range, const EstimatorPlan *plan, size_t band, size_t *taken,
                      double limit) {
     size_t total = filter_count(plan, band);
     OWNED Interval *passbands = NEW(Interval, total);
@@ -87,18 +87,19 @@ static void add_term(Range *range, const MeterPlan *plan, size_t band, size_t *t
         passbands[count++] = filter_passband(plan, band, (*taken)++);
     }
     if (count > 0) {
-        Intensity *intensity = intensity_new(passbands, count, range->fourier.size);
-        range->bin_count = size_max(range->bin_count, intensity_bin_count(intensity));
+        InstantaneousPower *instant =
+            instantaneous_power_new(passbands, count, range->fourier.size);
+        range->bin_count = size_max(range->bin_count, instantaneous_power_bin_count(instant));
         range->terms[range->term_count++] = (Term){
             .band = band,
             .reach = (int64_t)passband_reach(passbands[0]),
             .weight = 1 / ((double)total * plan->rate),
-            .intensity = intensity,
+            .instant = instant,
         };
     }
 }
 
-static Range range_new(const MeterPlan *plan, double slowest, size_t *taken) {
+static Range range_new(const EstimatorPlan *plan, double slowest, size_t *taken) {
     size_t margin = (size_t)passband_reach((Interval){slowest, slowest});
     size_t tiles = (size_t)ceil((double)plan->extent / (TILE_MARGINS * (double)margin));
     size_t size = fourier_size(divide_up(plan->extent, tiles) + 2 * margin);
@@ -116,7 +117,7 @@ static Range range_new(const MeterPlan *plan, double slowest, size_t *taken) {
 }
 
 /* Infinite when every filter has been taken. */
-static double slowest_left(const MeterPlan *plan, const size_t *taken) {
+static double slowest_left(const EstimatorPlan *plan, const size_t *taken) {
     double slowest = INFINITY;
     for (size_t band = 0; band < plan->band_count; band++) {
         if (taken[band] < filter_count(plan, band)) {
@@ -138,20 +139,21 @@ static void set_aside_bad(double *values, size_t count, uint32_t *flags) {
 }
 
 /* Transforms the rows `known` of a track, placed as in a frame that starts at row `origin`. */
-static void transform(Range *range, const Tape *tape, size_t track, int64_t origin, Span known) {
+static void transform(Range *range, const RingBuffer *ring, size_t track, int64_t origin,
+                      Span known) {
     Fourier *fourier = &range->fourier;
     size_t offset = (size_t)(known.first - origin);
     size_t count = (size_t)span_length(known);
     double *values = fourier->signal + offset;
     memset(fourier->signal, 0, offset * sizeof(double));
     memset(values + count, 0, (fourier->size - offset - count) * sizeof(double));
-    tape_read(tape, track, known, tape_at(tape, track, known.first), values);
+    ring_read(ring, track, known, ring_at(ring, track, known.first), values);
     fourier_forward(fourier, range->bin_count);
     if (isfinite(creal(fourier->spectrum[0]))) {
         return;
     }
     range->spoilt = true;
-    tape_read(tape, track, known, 0, values);
+    ring_read(ring, track, known, 0, values);
     set_aside_bad(values, count, range->bad_before + offset + 1);
     fourier_forward(fourier, range->bin_count);
 }
@@ -166,27 +168,29 @@ static double share_of(const Range *range, const Term *term, Span part, int64_t 
     return fmax(sum, 0) * term->weight / (double)length;
 }
 
-static void measure_tile(const Meter *meter, Range *range, Span tile, size_t output,
+static void measure_tile(const SpectralEstimator *estimator, Range *range, Span tile, size_t output,
                          Windows windows, double *power) {
-    const MeterPlan *plan = &meter->plan;
+    const EstimatorPlan *plan = &estimator->plan;
     Span frame = {tile.first - range->margin, tile.end + range->margin};
-    size_t pool = meter_pool_size(plan);
+    size_t pool = estimator_pool_size(plan);
     for (size_t track = output; track < output + pool; track++) {
-        transform(range, &meter->tape, track, frame.first, span_overlap(frame, windows.stretch));
+        transform(range, &estimator->ring, track, frame.first,
+                  span_overlap(frame, windows.stretch));
         for (size_t t = 0; t < range->term_count; t++) {
-            intensity_add(range->terms[t].intensity, range->fourier.spectrum, plan->gains[track]);
+            instantaneous_power_add(range->terms[t].instant, range->fourier.spectrum,
+                                    plan->gains[track]);
         }
     }
     for (size_t i = 0; range->spoilt && i < range->fourier.size; i++) {
         range->bad_before[i + 1] += range->bad_before[i];
     }
     for (const Term *term = range->terms; term < range->terms + range->term_count; term++) {
-        intensity_take(term->intensity, &range->fourier);
+        instantaneous_power_take(term->instant, &range->fourier);
         for (size_t w = 0; w < windows.count && windows.starts[w] < tile.end; w++) {
             Span window = {windows.starts[w], windows.starts[w] + windows.length};
             Span part = span_overlap(window, tile);
             part = (Span){part.first - frame.first, part.end - frame.first};
-            meter_result(plan, power, w, output)[term->band] +=
+            estimator_result(plan, power, w, output)[term->band] +=
                 share_of(range, term, part, windows.length) / (double)pool;
         }
     }
@@ -196,18 +200,18 @@ static void measure_tile(const Meter *meter, Range *range, Span tile, size_t out
     }
 }
 
-static void measure_range(const Meter *meter, Range *range, Span outputs, Windows windows,
-                          double *power) {
+static void measure_range(const SpectralEstimator *estimator, Range *range, Span outputs,
+                          Windows windows, double *power) {
     int64_t end = windows.starts[windows.count - 1] + windows.length;
     for (int64_t first = windows.starts[0]; first < end; first += range->tile_length) {
         while (windows.starts[0] + windows.length <= first) {
             windows.starts++;
             windows.count--;
-            power = meter_result(&meter->plan, power, 1, 0);
+            power = estimator_result(&estimator->plan, power, 1, 0);
         }
         Span tile = span_overlap((Span){first, first + range->tile_length}, (Span){first, end});
         for (int64_t output = outputs.first; output < outputs.end; output++) {
-            measure_tile(meter, range, tile, (size_t)output, windows, power);
+            measure_tile(estimator, range, tile, (size_t)output, windows, power);
         }
     }
 }
@@ -216,17 +220,17 @@ static void measure_share(void *context, size_t index) {
     const Request *request = context;
     const Crew *crew = &request->bank->crews[index];
     for (size_t r = 0; r < crew->range_count; r++) {
-        measure_range(&request->bank->base.meter, &crew->ranges[r], crew->outputs, request->windows,
-                      request->power);
+        measure_range(&request->bank->base.estimator, &crew->ranges[r], crew->outputs,
+                      request->windows, request->power);
     }
 }
 
-static void measure(Meter *meter, Windows windows, double *power) {
-    const FilterBank *self = (FilterBank *)meter;
+static void measure(SpectralEstimator *estimator, Windows windows, double *power) {
+    const FilterBank *self = (FilterBank *)estimator;
     parallel_for(self->crew_count, measure_share, &(Request){self, windows, power});
 }
 
-static Crew crew_new(const MeterPlan *plan, Span outputs) {
+static Crew crew_new(const EstimatorPlan *plan, Span outputs) {
     Crew crew = {.outputs = outputs};
     OWNED size_t *taken = NEW(size_t, plan->band_count);
     while (isfinite(slowest_left(plan, taken))) {
@@ -239,7 +243,7 @@ static Crew crew_new(const MeterPlan *plan, Span outputs) {
 static void crew_free(Crew *crew) {
     for (Range *range = crew->ranges; range < crew->ranges + crew->range_count; range++) {
         for (size_t t = 0; t < range->term_count; t++) {
-            intensity_free(range->terms[t].intensity);
+            instantaneous_power_free(range->terms[t].instant);
         }
         fourier_free(&range->fourier);
         free(range->terms);
@@ -248,27 +252,27 @@ static void crew_free(Crew *crew) {
     free(crew->ranges);
 }
 
-static void release(Meter *meter) {
-    FilterBank *self = (FilterBank *)meter;
+static void release(SpectralEstimator *estimator) {
+    FilterBank *self = (FilterBank *)estimator;
     for (size_t i = 0; i < self->crew_count; i++) {
         crew_free(&self->crews[i]);
     }
-    sample_meter_release(&self->base);
+    sample_estimator_release(&self->base);
     free(self->crews);
     free(self);
 }
 
-Meter *filter_bank_new(const MeterPlan *plan) {
+SpectralEstimator *filter_bank_new(const EstimatorPlan *plan) {
     FilterBank *self = NEW(FilterBank, 1);
-    sample_meter_init(&self->base, plan);
-    self->base.meter.measure = measure;
-    self->base.meter.free = release;
-    size_t outputs = meter_output_count(plan);
+    sample_estimator_init(&self->base, plan);
+    self->base.estimator.measure = measure;
+    self->base.estimator.free = release;
+    size_t outputs = estimator_output_count(plan);
     self->crew_count = size_min(parallel_threads(), divide_up(outputs, OUTPUTS_PER_THREAD));
     self->crews = NEW(Crew, self->crew_count);
     for (size_t i = 0; i < self->crew_count; i++) {
         self->crews[i] = crew_new(plan, (Span){(int64_t)(outputs * i / self->crew_count),
                                                (int64_t)(outputs * (i + 1) / self->crew_count)});
     }
-    return &self->base.meter;
+    return &self->base.estimator;
 }

@@ -1,7 +1,7 @@
 /* Band power by Morlet wavelets or the Hilbert transform. */
 #pragma once
 
-#include "dsp/meter.h"
+#include "dsp/spectral_estimator.h"
 
-Meter *filter_bank_new(const MeterPlan *plan);
-Reach filter_bank_reach(const MeterPlan *plan, size_t band);
+SpectralEstimator *filter_bank_new(const EstimatorPlan *plan);
+Reach filter_bank_reach(const EstimatorPlan *plan, size_t band);

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "dsp/grid.h"
-#include "dsp/sample_meter.h"
+#include "dsp/sample_estimator.h"
 
 #include <complex.h>
 #include <string.h>
@@ -13,7 +13,7 @@
 #include <fftw3.h>
 
 typedef struct {
-    SampleMeter base;
+    SampleEstimator base;
     size_t size; /* of a segment, which may be odd */
     double *segment;
     double complex *spectrum;
@@ -37,13 +37,13 @@ VECTORISED static void centre_and_taper(double *values, const double *taper, siz
 }
 
 static void add_segment(Welch *self, size_t track, int64_t first) {
-    const Meter *meter = &self->base.meter;
+    const SpectralEstimator *estimator = &self->base.estimator;
 
-    tape_read(&meter->tape, track, (Span){first, first + (int64_t)self->size},
-              tape_at(&meter->tape, track, first), self->segment);
+    ring_read(&estimator->ring, track, (Span){first, first + (int64_t)self->size},
+              ring_at(&estimator->ring, track, first), self->segment);
     centre_and_taper(self->segment, self->taper, self->size);
     fftw_execute(self->transform);
-    double weight = meter->plan.gains[track] * meter->plan.gains[track];
+    double weight = estimator->plan.gains[track] * estimator->plan.gains[track];
     for (size_t k = 0; k < self->bin_end; k++) {
         double complex bin = self->spectrum[k];
         self->density[k] += weight * (creal(bin) * creal(bin) + cimag(bin) * cimag(bin));
@@ -51,11 +51,11 @@ static void add_segment(Welch *self, size_t track, int64_t first) {
 }
 
 static void measure_window(Welch *self, Span window, size_t output, double *power) {
-    const MeterPlan *plan = &self->base.meter.plan;
+    const EstimatorPlan *plan = &self->base.estimator.plan;
     int64_t size = (int64_t)self->size;
     size_t count = 0;
     memset(self->density, 0, self->bin_end * sizeof(double));
-    for (size_t track = output; track < output + meter_pool_size(plan); track++) {
+    for (size_t track = output; track < output + estimator_pool_size(plan); track++) {
         for (int64_t first = window.first; first + size <= window.end; first += size - size / 2) {
             add_segment(self, track, first);
             count++;
@@ -72,19 +72,19 @@ static void measure_window(Welch *self, Span window, size_t output, double *powe
     }
 }
 
-static void measure(Meter *meter, Windows windows, double *power) {
+static void measure(SpectralEstimator *estimator, Windows windows, double *power) {
     for (size_t w = 0; w < windows.count; w++) {
         Span window = {windows.starts[w], windows.starts[w] + windows.length};
-        for (size_t output = 0; output < meter_output_count(&meter->plan); output++) {
-            measure_window((Welch *)meter, window, output,
-                           meter_result(&meter->plan, power, w, output));
+        for (size_t output = 0; output < estimator_output_count(&estimator->plan); output++) {
+            measure_window((Welch *)estimator, window, output,
+                           estimator_result(&estimator->plan, power, w, output));
         }
     }
 }
 
-static void release(Meter *meter) {
-    Welch *self = (Welch *)meter;
-    sample_meter_release(&self->base);
+static void release(SpectralEstimator *estimator) {
+    Welch *self = (Welch *)estimator;
+    sample_estimator_release(&self->base);
     fftw_destroy_plan(self->transform);
     free(self->segment);
     free(self->spectrum);
@@ -107,13 +107,13 @@ static double *hann_taper(size_t size, double rate) {
     return taper;
 }
 
-static size_t segment_size(const MeterPlan *plan) {
+static size_t segment_size(const EstimatorPlan *plan) {
     return (size_t)fmin(fmax(1, round(plan->rate / plan->resolution)), (double)plan->shortest);
 }
 
 /* The bins within a band. One of no width has the nearest, if that is as near as the resolution
  * promises; the segment's length was rounded, so a little further counts too. */
-static Span band_bins(const MeterPlan *plan, size_t band) {
+static Span band_bins(const EstimatorPlan *plan, size_t band) {
     size_t size = segment_size(plan);
     double bins_per_hz = (double)size / plan->rate;
     double from = plan->bands[band].from * bins_per_hz;
@@ -126,15 +126,15 @@ static Span band_bins(const MeterPlan *plan, size_t band) {
     return span_overlap(bins, (Span){1, (int64_t)(size / 2) + 1});
 }
 
-bool welch_resolves(const MeterPlan *plan, size_t band) {
+bool welch_resolves(const EstimatorPlan *plan, size_t band) {
     return span_length(band_bins(plan, band)) > 0;
 }
 
-Meter *welch_new(const MeterPlan *plan) {
+SpectralEstimator *welch_new(const EstimatorPlan *plan) {
     Welch *self = NEW(Welch, 1);
-    sample_meter_init(&self->base, plan);
-    self->base.meter.measure = measure;
-    self->base.meter.free = release;
+    sample_estimator_init(&self->base, plan);
+    self->base.estimator.measure = measure;
+    self->base.estimator.free = release;
     size_t size = segment_size(plan);
     self->size = size;
     self->segment = NEW_ALIGNED(double, size);
@@ -147,5 +147,5 @@ Meter *welch_new(const MeterPlan *plan) {
         self->bins[band] = band_bins(plan, band);
         self->bin_end = size_max(self->bin_end, (size_t)self->bins[band].end);
     }
-    return &self->base.meter;
+    return &self->base.estimator;
 }

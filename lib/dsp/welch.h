@@ -1,7 +1,7 @@
 /* Band power by Welch's method. */
 #pragma once
 
-#include "dsp/meter.h"
+#include "dsp/spectral_estimator.h"
 
-Meter *welch_new(const MeterPlan *plan);
-bool welch_resolves(const MeterPlan *plan, size_t band);
+SpectralEstimator *welch_new(const EstimatorPlan *plan);
+bool welch_resolves(const EstimatorPlan *plan, size_t band);

@@ -6,8 +6,8 @@
 
 #include "formats/catalogue.h"
 #include "formats/input.h"
+#include "formats/locale_numbers.h"
 #include "formats/selection.h"
-#include "formats/spelling.h"
 
 /* What the user said about the sources. Each format takes what concerns it. A number that was not
  * given is NAN, and a text NULL. */

@@ -211,7 +211,7 @@ static void cover_rows(Catalogue *catalogue, const Table *table) {
 }
 
 /* Reads to the end, since a stream may be declared anywhere, and starts again. */
-static bool survey(Saved *saved, Error *err) {
+static bool statistics(Saved *saved, Error *err) {
     Reader *reader = &saved->reader;
     reader->is_results = true;
     for (Frame frame; next(reader, &frame, err);) {
@@ -242,7 +242,7 @@ static bool open_saved(Reader *reader, const char *address, Error *err) {
         return false;
     }
     return start(saved, receiver_of(input), err) &&
-           (reader->options.alone || !input->regular || survey(saved, err));
+           (reader->options.alone || !input->regular || statistics(saved, err));
 }
 
 static bool open_endpoint(Reader *reader, const char *address, Error *err) {

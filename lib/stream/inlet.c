@@ -7,7 +7,7 @@
 #include "cli/report.h"
 #include "stream/decode.h"
 #include "stream/encode.h"
-#include "stream/measure.h"
+#include "stream/frame_length.h"
 
 enum {
 
@@ -185,7 +185,7 @@ static bool read_object(Inlet *inlet, Frame *frame, Error *err) {
             return FAIL(err, "%s is not a peck stream; read it with acquire", name);
         }
         if ((inlet->opened || held >= STREAM_MAGIC_BYTES) &&
-            !measure_frame(&measure, bytes, held, err)) {
+            !frame_length(&measure, bytes, held, err)) {
             return failed_here(inlet, err);
         }
         size_t size = 0;

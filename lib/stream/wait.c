@@ -1,13 +1,13 @@
 #include "stream/wait.h"
 
 #include "base/memory.h"
-#include "stream/strand.h"
+#include "stream/coroutine.h"
 
 #include <errno.h>
 
 bool link_wait(int fd, int timeout_ms, Sender *output, bool *ready, Error *err) {
-    if (strand_is_current()) {
-        return strand_wait(fd, timeout_ms, ready, err);
+    if (coroutine_is_current()) {
+        return coroutine_wait(fd, timeout_ms, ready, err);
     }
     struct pollfd watched[] = {{.fd = fd, .events = POLLIN}, {.fd = -1}};
     if (output) {

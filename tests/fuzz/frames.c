@@ -1,10 +1,10 @@
-/* The frame decoder, and what stands before it on a tap: the messages and the mender. */
+/* The frame decoder, and what stands before it on a tap: the messages and the resync. */
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "fuzz.h"
 #include "stream/inlet.h"
-#include "stream/socket/mender.h"
 #include "stream/socket/message.h"
+#include "stream/socket/tap_resync.h"
 
 typedef struct {
     Receiver receiver;
@@ -60,12 +60,12 @@ void fuzz_frames(Bytes input) {
     assert(sound_whole == sound_in_steps);
 }
 
-void fuzz_mender(Bytes input) {
-    OWNED_BY(mender_free) Mender mender = {0};
+void fuzz_resync(Bytes input) {
+    OWNED_BY(resync_free) TapResync resync = {0};
     Error err;
     for (bool ok = true; ok && input.size > 0;) {
         const Bytes part = take_part(&input);
         const Message message = message_decode(part.bytes, part.size);
-        ok = message.kind != MESSAGE_DATA || mender_take(&mender, message.body, message.size, &err);
+        ok = message.kind != MESSAGE_DATA || resync_take(&resync, message.body, message.size, &err);
     }
 }

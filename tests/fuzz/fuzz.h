@@ -34,7 +34,7 @@ CHECKED bool read_stream(Bytes stream, size_t step, Error *err);
 void fuzz_reader(const char *format_name, const Names *files, Bytes input);
 
 void fuzz_frames(Bytes input);
-void fuzz_mender(Bytes input);
+void fuzz_resync(Bytes input);
 void fuzz_plugin(Bytes input);
 void fuzz_expression(Bytes input);
 void fuzz_protocol(Bytes input);

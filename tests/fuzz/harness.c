@@ -13,7 +13,7 @@ static const struct {
     const char *name;
     void (*run)(Bytes input);
 } targets[] = {
-    {"frames", fuzz_frames},     {"mender", fuzz_mender}, {"expression", fuzz_expression},
+    {"frames", fuzz_frames},     {"resync", fuzz_resync}, {"expression", fuzz_expression},
     {"protocol", fuzz_protocol}, {"option", fuzz_option}, {"keys", fuzz_keys},
     {"report", fuzz_report},     {"plugin", fuzz_plugin},
 };

@@ -42,7 +42,7 @@ def frames():
 
 
 @target()
-def mender():
+def resync():
     for stream in streams():
         packed = [b"\1D" + bytes(16) + msgpack.packb(frame) for frame in peck_stream.frames(stream)]
         yield PART_MARK.join(packed[:2] + packed[3:])

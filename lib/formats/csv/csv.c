@@ -62,9 +62,9 @@ static bool read_cell(Csv *csv, const Record *record, size_t field, Cell *cell, 
     }
     CsvLayout *layout = &csv->layout;
     if (layout->decimal == DECIMAL_UNKNOWN && size > 1) {
-        layout->decimal = spelling_evidence(text, size, layout->dialect.separator);
+        layout->decimal = locale_number_evidence(text, size, layout->dialect.separator);
     }
-    *cell = spelling_cell(text, size, layout->decimal);
+    *cell = locale_number_cell(text, size, layout->decimal);
     return true;
 }
 

@@ -76,7 +76,8 @@ static Dialect sample_with(Sample *sample, char separator, const char *text, siz
 }
 
 static Cell cell_at(const Record *record, size_t field, DecimalMark decimal) {
-    return spelling_cell(record_field(record, field), record_field_size(record, field), decimal);
+    return locale_number_cell(record_field(record, field), record_field_size(record, field),
+                              decimal);
 }
 
 static size_t count_numbers(const Record *record, DecimalMark decimal) {
@@ -134,8 +135,8 @@ static DecimalMark likeliest_decimal(const Sample *sample, char separator) {
     for (size_t r = 0; r < sample->count; r++) {
         const Record *record = &sample->records[r];
         for (size_t i = 0; i < record->count; i++) {
-            votes[spelling_evidence(record_field(record, i), record_field_size(record, i),
-                                    separator)]++;
+            votes[locale_number_evidence(record_field(record, i), record_field_size(record, i),
+                                         separator)]++;
         }
     }
     if (votes[DECIMAL_COMMA] > votes[DECIMAL_POINT]) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "formats/csv/records.h"
+#include "formats/locale_numbers.h"
 #include "formats/reader.h"
-#include "formats/spelling.h"
 
 typedef struct {
     Dialect dialect;

@@ -132,7 +132,7 @@ static bool read_annotations(Edf *edf, size_t record, const EdfSignal *signal, b
 }
 
 /* Any record may hold an annotation of any time, so all are read before the samples. */
-static bool survey(Edf *edf, Error *err) {
+static bool statistics(Edf *edf, Error *err) {
     const EdfHeader *header = &edf->header;
     OWNED const EdfSignal **annotated = NEW(const EdfSignal *, header->signal_count);
     size_t count = 0;
@@ -317,7 +317,7 @@ static bool open_edf(Reader *reader, const char *address, Error *err) {
             add_to_track(edf, &edf->header.signals[i]);
         }
     }
-    return survey(edf, err) && recording_start(recording, err);
+    return statistics(edf, err) && recording_start(recording, err);
 }
 
 /* Text can start with a zero and spaces too, but soon has a line end. */

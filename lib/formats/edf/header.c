@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "formats/fields.h"
-#include "formats/spelling.h"
+#include "formats/locale_numbers.h"
 
 enum { PART_BYTES = 256 }; /* of the fixed part, and of what each signal adds */
 
@@ -44,8 +44,8 @@ static const char *text_of(Entry entry, Field field) {
 
 static bool number_of(Entry entry, Field field, double *value, Error *err) {
     const char *text = text_of(entry, field);
-    const Cell cell = spelling_cell(text, strlen(text),
-                                    strchr(text, ',') != NULL ? DECIMAL_COMMA : DECIMAL_POINT);
+    const Cell cell = locale_number_cell(text, strlen(text),
+                                         strchr(text, ',') != NULL ? DECIMAL_COMMA : DECIMAL_POINT);
     *value = cell;
     return cell_is_number(cell) ||
            FAIL_IN(entry.input, err, "its EDF header is damaged: '%s' is not a %s", text,

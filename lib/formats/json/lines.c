@@ -71,7 +71,7 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
 }
 
 /* A finished file is read twice, first to find every key. */
-static bool survey(JsonLines *self, Error *err) {
+static bool statistics(JsonLines *self, Error *err) {
     Reader *reader = &self->reader;
     self->rows.widens = true;
     for (Frame frame; next(reader, &frame, err);) {
@@ -129,7 +129,7 @@ static bool open_lines(Reader *reader, const char *address, Error *err) {
     self->rows.reader = reader;
     self->rows.one_table = !isnan(reader->options.rate) && reader->options.first;
     json_rows_start(&self->rows);
-    if (!(reader->input->regular ? survey : read_first_row)(self, err)) {
+    if (!(reader->input->regular ? statistics : read_first_row)(self, err)) {
         return false;
     }
     const Catalogue *catalogue = &reader->catalogue;

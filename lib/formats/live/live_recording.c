@@ -1,12 +1,12 @@
 #include "formats/live/live_recording.h"
 
 #include "cli/report.h"
-#include "formats/moments.h"
+#include "formats/row_time.h"
 
 static const double LAG_SECONDS = 2;
 
 static void check_punctual(LiveRecording *live, const Table *events) {
-    if (!live->warned && mark_precedes(row_moment(events, 0), live->promised)) {
+    if (!live->warned && mark_precedes(row_time(events, 0), live->promised)) {
         WARN("%s: events come over %g s after their samples, so results may differ from a replay's",
              live->recording.reader.name, LAG_SECONDS);
         live->warned = true;

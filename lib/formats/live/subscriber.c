@@ -23,7 +23,7 @@ struct Subscriber {
     pthread_t thread;
     bool running;
     atomic_bool stopping;
-    int bell;
+    int wakeup;
 
     pthread_mutex_t lock;
     Buffer waiting; /* under the lock */
@@ -61,7 +61,7 @@ static void *receive(void *context) {
         }
         pthread_mutex_lock(&subscriber->lock);
         if (subscriber->waiting.size == 0) {
-            bell_ring(subscriber->bell);
+            wakeup_send(subscriber->wakeup);
         }
         if (subscriber->waiting.size < MOST_WAITING_BYTES) {
             buffer_add(&subscriber->waiting, message.bytes, message.size);
@@ -90,12 +90,12 @@ static bool subscribe(Subscriber *subscriber, const char *url, Error *err) {
 }
 
 Subscriber *subscriber_open(const char *url, Error *err) {
-    int bell;
-    if (!zeromq_load(err) || !bell_open(&bell, err)) {
+    int wakeup;
+    if (!zeromq_load(err) || !wakeup_open(&wakeup, err)) {
         return NULL;
     }
     Subscriber *subscriber = NEW(Subscriber, 1);
-    subscriber->bell = bell;
+    subscriber->wakeup = wakeup;
     pthread_mutex_init(&subscriber->lock, NULL);
     subscriber->running = subscribe(subscriber, url, err) &&
                           thread_start(&subscriber->thread, receive, subscriber, err);
@@ -121,7 +121,7 @@ void subscriber_close(Subscriber *subscriber) {
     subscriber_stop(subscriber);
     zmq.zmq_close(subscriber->socket);
     TEMP_FAILURE_RETRY(zmq.zmq_ctx_term(subscriber->context));
-    close(subscriber->bell);
+    close(subscriber->wakeup);
     pthread_mutex_destroy(&subscriber->lock);
     buffer_free(&subscriber->waiting);
     buffer_free(&subscriber->taken);
@@ -130,7 +130,7 @@ void subscriber_close(Subscriber *subscriber) {
 
 static void collect(Subscriber *subscriber) {
     pthread_mutex_lock(&subscriber->lock);
-    bell_silence(subscriber->bell);
+    wakeup_clear(subscriber->wakeup);
     if (subscriber->rewound) {
         const Buffer spent = subscriber->taken;
         subscriber->taken = subscriber->waiting;
@@ -161,7 +161,7 @@ bool subscriber_take(Subscriber *subscriber, Publication *message) {
 }
 
 int subscriber_fd(const Subscriber *subscriber) {
-    return subscriber->bell;
+    return subscriber->wakeup;
 }
 
 void subscriber_rewind(Subscriber *subscriber) {

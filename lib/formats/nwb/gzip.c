@@ -13,7 +13,7 @@
 static struct { LIBDEFLATE_SYMBOLS(DYNAMIC_FIELD) } deflate;
 
 typedef struct {
-    const Strip *strip;
+    const Tile *tile;
     size_t first_row;
     unsigned char *packed;
     size_t size;
@@ -50,8 +50,8 @@ bool gzip_suits(const NwbDataset *data, SampleType type, size_t most_bytes, Gzip
            DYNAMIC_LOAD(deflate, LIBDEFLATE_SYMBOLS, LIBDEFLATE_LIBRARY, &(Error){0});
 }
 
-static bool fetch(Load *load, const NwbDataset *data, const Strip *strip, size_t first_row) {
-    const hsize_t corner[] = {first_row, strip->slab.first_column};
+static bool fetch(Load *load, const NwbDataset *data, const Tile *tile, size_t first_row) {
+    const hsize_t corner[] = {first_row, tile->slab.first_column};
     hsize_t size;
     /* Packing adds a little to what it cannot shrink, and never this much. */
     if (hdf5.H5Dget_chunk_storage_size(data->id, corner, &size) < 0 || size == 0 ||
@@ -60,7 +60,7 @@ static bool fetch(Load *load, const NwbDataset *data, const Strip *strip, size_t
     }
     RESERVE(load->chunks, load->capacity, load->count + 1);
     Chunk *chunk = &load->chunks[load->count++];
-    *chunk = (Chunk){strip, first_row, .size = size};
+    *chunk = (Chunk){tile, first_row, .size = size};
     RESIZE(chunk->packed, size);
     uint32_t skipped;
     return hdf5.H5Dread_chunk(data->id, H5P_DEFAULT, corner, &skipped, chunk->packed) >= 0 &&
@@ -94,25 +94,25 @@ static void unpack(void *context, size_t index) {
                                               unpacker, chunk->packed, chunk->size, bytes,
                                               load->chunk_bytes, NULL) == LIBDEFLATE_SUCCESS;
     deflate.libdeflate_free_decompressor(unpacker);
-    const Slab slab = chunk->strip->slab;
+    const Slab slab = chunk->tile->slab;
     const size_t row_size = slab.columns * load->gzip.sample_size;
     const size_t end = size_min(chunk->first_row + load->chunk_rows, slab.first_row + slab.rows);
     for (size_t row = size_max(chunk->first_row, slab.first_row); chunk->unpacked && row < end;
          row++) {
         copy_row(load, bytes, row - chunk->first_row, slab.columns,
-                 chunk->strip->samples + (row - slab.first_row) * row_size);
+                 chunk->tile->samples + (row - slab.first_row) * row_size);
     }
 }
 
-bool gzip_read(Gzip gzip, const NwbDataset *data, const Strip *strips, size_t count) {
+bool gzip_read(Gzip gzip, const NwbDataset *data, const Tile *tiles, size_t count) {
     const size_t step = data->chunk_rows;
     Load load = {gzip, step, .chunk_bytes = step * gzip.chunk_width * gzip.sample_size};
     bool ok = true;
-    for (const Strip *strip = strips; strip < strips + count; strip++) {
-        const Slab slab = strip->slab;
+    for (const Tile *tile = tiles; tile < tiles + count; tile++) {
+        const Slab slab = tile->slab;
         for (size_t row = slab.first_row / step * step; ok && row < slab.first_row + slab.rows;
              row += step) {
-            ok = fetch(&load, data, strip, row);
+            ok = fetch(&load, data, tile, row);
         }
     }
     parallel_for(ok ? load.count : 0, unpack, &load);

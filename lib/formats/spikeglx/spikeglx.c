@@ -1,4 +1,5 @@
-/* SpikeGLX: one .bin file, or a folder with all the streams, gates and triggers of a run. */
+/* SpikeGLX: one .bin file, or a folder with all the streams, authenticators and triggers of a run.
+ */
 #include "base/path.h"
 #include "formats/array_store.h"
 #include "formats/fields.h"

@@ -6,7 +6,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "stream/socket/gate.h"
+#include "stream/socket/authenticator.h"
 #include "stream/socket/handshakes.h"
 #include "stream/socket/zeromq.h"
 
@@ -31,7 +31,7 @@ struct Port {
     void *socket;
     int fd;
     zmq_msg_t received;
-    Gate *gate;
+    Authenticator *authenticator;
     bool owns_path;
     Handshakes handshakes; /* when connecting */
 };
@@ -91,8 +91,8 @@ static bool start_listening(Port *port, Error *err) {
         return false;
     }
     if (endpoint->secure) {
-        port->gate = gate_open(port->context, &endpoint->keyring, err);
-        if (!port->gate) {
+        port->authenticator = authenticator_open(port->context, &endpoint->keyring, err);
+        if (!port->authenticator) {
             return false;
         }
     }
@@ -155,7 +155,7 @@ void port_close(Port *port) {
     zmq.zmq_close(port->socket);
     while (zmq.zmq_ctx_term(port->context) != 0 && errno == EINTR) {
     }
-    gate_free(port->gate);
+    authenticator_free(port->authenticator);
     endpoint_free(&port->endpoint);
     free(port);
 }

@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "cli/report.h"
-#include "stream/socket/mender.h"
 #include "stream/socket/port.h"
+#include "stream/socket/tap_resync.h"
 #include "stream/wait.h"
 
 #include <stdio.h>
@@ -39,7 +39,7 @@ typedef struct {
     uint64_t credited; /* the position last reported */
     const char *unread;
     size_t unread_size;
-    Mender mender;
+    TapResync resync;
 
     double last_company;
     double last_beat;
@@ -103,11 +103,11 @@ static bool on_data(SocketReceiver *self, const Message *message, Error *err) {
     self->unread = message->body;
     self->unread_size = message->size;
     if (self->offer == MESSAGE_OFFER_TAP) {
-        if (!mender_take(&self->mender, message->body, message->size, err)) {
+        if (!resync_take(&self->resync, message->body, message->size, err)) {
             return FAIL_WITHIN(err, "%s", self->receiver.name);
         }
-        self->unread = self->mender.output.bytes;
-        self->unread_size = self->mender.output.size;
+        self->unread = self->resync.output.bytes;
+        self->unread_size = self->resync.output.size;
     } else if (message->position != self->position) {
         return FAIL(err, "%s: bytes are lost or out of order", self->receiver.name);
     }
@@ -287,7 +287,7 @@ static void close_receiver(Receiver *receiver, const Error *failure) {
     char text[MAX_TEXT_BYTES];
     say_farewell(self, farewell_for(self, failure, text, sizeof text));
     port_close(self->port);
-    mender_free(&self->mender);
+    resync_free(&self->resync);
     free(self);
 }
 

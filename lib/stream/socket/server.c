@@ -24,8 +24,8 @@ struct Server {
     Backlog *backlog;
     uint64_t identity;
     pthread_t thread;
-    int work_bell;
-    int news_bell;
+    int work_wakeup;
+    int news_wakeup;
     atomic_bool stopping;
     atomic_bool failed;
     Error failure;       /* written once, before `failed` is set */
@@ -52,7 +52,7 @@ static void give_up(Server *server, const Error *reason) {
     if (offered_once(server) && !server->failed) {
         server->failure = *reason;
         server->failed = true;
-        bell_ring(server->news_bell);
+        wakeup_send(server->news_wakeup);
     }
 }
 
@@ -128,7 +128,7 @@ static void on_credit(Server *server, Connection *connection, const Message *mes
     connection->limit = message->position + credit;
     if (server->backlog->release) {
         server->backlog->release(server->backlog, message->position);
-        bell_ring(server->news_bell);
+        wakeup_send(server->news_wakeup);
     }
 }
 
@@ -198,7 +198,7 @@ static void forget_ended(Server *server) {
     }
     if (kept < server->count) {
         server->count = kept;
-        bell_ring(server->news_bell);
+        wakeup_send(server->news_wakeup);
     }
 }
 
@@ -252,14 +252,14 @@ static void serve(Server *server) {
 
 static void *keep_serving(void *context) {
     Server *server = context;
-    struct pollfd fds[] = {{server->work_bell, POLLIN, 0}, {port_fd(server->port), POLLIN, 0}};
+    struct pollfd fds[] = {{server->work_wakeup, POLLIN, 0}, {port_fd(server->port), POLLIN, 0}};
     for (bool last = false; !last;) {
         last = server->stopping;
         pthread_mutex_lock(&server->lock);
         serve(server);
         pthread_mutex_unlock(&server->lock);
         if (!last && poll(fds, COUNT_OF(fds), BEAT_MS) > 0 && fds[0].revents) {
-            bell_silence(server->work_bell);
+            wakeup_clear(server->work_wakeup);
         }
     }
     return NULL;
@@ -267,8 +267,8 @@ static void *keep_serving(void *context) {
 
 static void server_free(Server *server) {
     port_close(server->port);
-    close(server->work_bell);
-    close(server->news_bell);
+    close(server->work_wakeup);
+    close(server->news_wakeup);
     pthread_mutex_destroy(&server->lock);
     free(server->connections);
     free(server);
@@ -280,9 +280,9 @@ Server *server_start(Port *port, Backlog *backlog, Error *err) {
     server->backlog = backlog;
     server->identity = identity_new();
     server->last_company = clock_seconds();
-    server->work_bell = server->news_bell = -1;
+    server->work_wakeup = server->news_wakeup = -1;
     pthread_mutex_init(&server->lock, NULL);
-    if (!bell_open(&server->work_bell, err) || !bell_open(&server->news_bell, err) ||
+    if (!wakeup_open(&server->work_wakeup, err) || !wakeup_open(&server->news_wakeup, err) ||
         !thread_start(&server->thread, keep_serving, server, err)) {
         server_free(server);
         return NULL;
@@ -292,7 +292,7 @@ Server *server_start(Port *port, Backlog *backlog, Error *err) {
 
 void server_stop(Server *server) {
     server->stopping = true;
-    bell_ring(server->work_bell);
+    wakeup_send(server->work_wakeup);
     pthread_join(server->thread, NULL);
     server_free(server);
 }
@@ -303,7 +303,7 @@ const Endpoint *server_endpoint(const Server *server) {
 
 void server_wake(Server *server) {
     if (server->count > 0) {
-        bell_ring(server->work_bell);
+        wakeup_send(server->work_wakeup);
     }
 }
 
@@ -337,15 +337,15 @@ void server_end(Server *server) {
         }
     }
     pthread_mutex_unlock(&server->lock);
-    bell_ring(server->work_bell);
+    wakeup_send(server->work_wakeup);
 }
 
 int server_news_fd(const Server *server) {
-    return server->news_bell;
+    return server->news_wakeup;
 }
 
 void server_clear_news(Server *server) {
-    bell_silence(server->news_bell);
+    wakeup_clear(server->news_wakeup);
 }
 
 bool server_check(const Server *server, Error *err) {

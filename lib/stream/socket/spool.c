@@ -24,7 +24,7 @@ struct Spool {
     int read_fd;
     size_t chunk;
     int sync_ms;
-    int stop_bell;
+    int stop_wakeup;
     pthread_t syncer;
     atomic_int sync_errno;
 };
@@ -58,7 +58,7 @@ static void sync_folder(const char *path) {
 static void *keep_syncing(void *context) {
     Spool *spool = context;
     sync_folder(spool->path);
-    while (poll(&(struct pollfd){spool->stop_bell, POLLIN, 0}, 1, spool->sync_ms) <= 0) {
+    while (poll(&(struct pollfd){spool->stop_wakeup, POLLIN, 0}, 1, spool->sync_ms) <= 0) {
         if (fdatasync(spool->file.fd) != 0) {
             spool->sync_errno = errno;
         }
@@ -98,16 +98,16 @@ static bool open_file(Spool *spool, const char *place, Error *err) {
 static void close_files(Spool *spool) {
     output_discard(&spool->file);
     close(spool->read_fd);
-    close(spool->stop_bell);
+    close(spool->stop_wakeup);
     free(spool);
 }
 
 Spool *spool_open(const char *place, double sync_seconds, size_t chunk, Error *err) {
     Spool *spool = NEW(Spool, 1);
-    spool->read_fd = spool->stop_bell = -1;
+    spool->read_fd = spool->stop_wakeup = -1;
     spool->chunk = chunk;
     spool->sync_ms = (int)(sync_seconds * 1000);
-    if (!open_file(spool, place, err) || !bell_open(&spool->stop_bell, err) ||
+    if (!open_file(spool, place, err) || !wakeup_open(&spool->stop_wakeup, err) ||
         !thread_start(&spool->syncer, keep_syncing, spool, err)) {
         close_files(spool);
         return NULL;
@@ -121,7 +121,7 @@ Spool *spool_open(const char *place, double sync_seconds, size_t chunk, Error *e
 }
 
 void spool_free(Spool *spool) {
-    bell_ring(spool->stop_bell);
+    wakeup_send(spool->stop_wakeup);
     pthread_join(spool->syncer, NULL);
     if (spool->backlog.end == 0) {
         unlink(spool->path);

@@ -1,0 +1,156 @@
+#include "plot-export/drawing.h"
+
+#include "base/memory.h"
+#include "plot-export/figure/html.h"
+#include "plot-export/figure/roles.h"
+#include "table/cells.h"
+
+#include <unistd.h>
+
+enum { MAX_PAGE_CELLS = 1000000 };
+#define CLEAR_SCREEN "\033[H\033[J"
+
+void drawing_start(Drawing *drawing, const FigureSettings *settings, const Table *columns,
+                   const Signal *signal) {
+    *drawing =
+        (Drawing){.settings = *settings, .envelope = {.signal = signal, .span = settings->last}};
+    table_add_columns_of(&drawing->rows, columns);
+    for (size_t c = 0; signal && c < signal->channel_count; c++) {
+        names_add(&drawing->channels, signal->channels[c].name);
+    }
+    if (signal && !settings->kind_given) {
+        drawing->settings.kind = PLOT_TRACE;
+    }
+    if (signal && settings->y.count == 0) {
+        drawing->settings.y = drawing->channels;
+    }
+}
+
+static bool is_figure(const Drawing *drawing, const Target *target) {
+    return drawing->envelope.signal || target->format->picture != PICTURE_HTML ||
+           settings_ask_for_figure(&drawing->settings);
+}
+
+bool drawing_check(const Drawing *drawing, const Target *target, Error *err) {
+    PlotKind kind = drawing->settings.kind;
+    if (drawing->envelope.signal &&
+        ((kind != PLOT_TRACE && kind != PLOT_LINE) || drawing->settings.x.count > 0)) {
+        return FAIL_USAGE(
+            err, "a signal is drawn against time, with --plot trace or line; for its spectrum, "
+                 "pass it through bandpower");
+    }
+    OWNED_BY(roles_free) Roles roles = {0};
+    return !is_figure(drawing, target) ||
+           roles_assign(&roles, &drawing->rows, &drawing->settings, err);
+}
+
+void drawing_add_rows(Drawing *drawing, const Table *rows) {
+    const FigureSettings *settings = &drawing->settings;
+    Table *held = &drawing->rows;
+    table_append(held, rows, 0, rows->row_count);
+    if (isnan(settings->last)) {
+        return;
+    }
+    size_t column;
+    size_t old = 0;
+    if (table_has(held, settings_first_x(settings), &column)) {
+        const Cell *x = held->columns[column].cells;
+        size_t end = held->row_count;
+        while (end > 0 && isnan(x[end - 1])) {
+            end--;
+        }
+        /* Rows go back to the first that is too early, or from before x started again. */
+        for (old = end; old > 0 && !(x[old - 1] <= x[end - 1] - settings->last) &&
+                        !(x[old - 1] > x[end - 1]);) {
+            old--;
+        }
+    } else if ((double)held->row_count > settings->last) {
+        old = held->row_count - (size_t)ceil(settings->last);
+    }
+    table_drop_rows(held, old);
+}
+
+/* Leaving out what --x-range hides gives the rest all the envelope's detail. */
+bool drawing_add_block(Drawing *drawing, const Block *block, Error *err) {
+    const Signal *signal = drawing->envelope.signal;
+    double time = block_time(block, signal, 0);
+    double count = (double)block->count;
+    Interval shown = drawing->settings.x_range;
+    double from = fmin(fmax(floor((shown.from - time) * signal->rate), 0), count);
+    double to = fmax(fmin(ceil((shown.to - time) * signal->rate) + 1, count), from);
+    Block part = *block;
+    part.start += (int64_t)from;
+    part.count = (size_t)(to - from);
+    part.samples = (const char *)block->samples + (size_t)from * signal_row_size(signal);
+
+    return part.count == 0 || envelope_add(&drawing->envelope, &part, err);
+}
+
+static bool draw_signal(const Drawing *drawing, const Opening *history, const Target *target,
+                        Buffer *picture, Error *err) {
+
+    FigureSettings settings = drawing->settings;
+
+    OWNED_BY(table_free) Table outline = {0};
+    OWNED_BY(names_free) Names clock = {0};
+    envelope_tabulate(&drawing->envelope, &outline);
+    if (outline.row_count > 0 &&
+        cells_repeats(outline.columns[1].cells, outline.row_count) < outline.row_count) {
+        names_add(&clock, intern(CLOCK_COLUMN));
+        settings.panel = clock;
+        settings.free_axes = true;
+    }
+    return picture_draw(&outline, &settings, history, target->format->picture, target->output.fd,
+                        picture, err);
+}
+
+bool drawing_write(const Drawing *drawing, const Opening *history, Target *target, Error *err) {
+    const Table *rows = &drawing->rows;
+    const FigureSettings *settings = &drawing->settings;
+    PictureFormat format = target->format->picture;
+    OWNED_BY(buffer_free) Buffer bytes = {0};
+    bool ok = true;
+    if (target->redrawn && isatty(target->output.fd)) {
+        buffer_add_text(&bytes, CLEAR_SCREEN);
+    }
+    if (drawing->envelope.signal) {
+        ok = draw_signal(drawing, history, target, &bytes, err);
+    } else if (is_figure(drawing, target)) {
+        ok = picture_draw(rows, settings, history, format, target->output.fd, &bytes, err);
+    } else if (rows->row_count * rows->column_count > MAX_PAGE_CELLS) {
+        ok = FAIL(err, "the table is over the limit of %d cells for a page; write CSV",
+                  MAX_PAGE_CELLS);
+    } else {
+        OWNED_BY(buffer_free) Buffer body = {0};
+        Credit credit = {settings->title, settings->caption, history};
+        html_add_table(&body, rows, credit);
+        html_page(&bytes, &body, credit, false);
+    }
+    return ok && output_write(&target->output, bytes.bytes, bytes.size, err);
+}
+
+void drawing_free(Drawing *drawing) {
+    names_free(&drawing->channels);
+    envelope_free(&drawing->envelope);
+    table_free(&drawing->rows);
+}
+
+bool report_join(const Names *parts, const FigureSettings *settings, Target *target, Error *err) {
+    if (target->format->kind != TARGET_PICTURE || target->format->picture != PICTURE_HTML) {
+        return FAIL_USAGE(err,
+                          "'%s' is taken as part of a report, which needs -o FILE.html; "
+                          "read a stream with -i",
+                          parts->items[0]);
+    }
+    OWNED_BY(buffer_free) Buffer body = {0};
+    OWNED_BY(buffer_free) Buffer page = {0};
+    for (size_t i = 0; i < parts->count; i++) {
+        if (!html_add_file(&body, parts->items[i], err)) {
+            return false;
+        }
+    }
+    html_page(&page, &body, (Credit){settings->title, settings->caption, NULL}, true);
+    return target_open(target, false, err) &&
+           output_write(&target->output, page.bytes, page.size, err) &&
+           output_commit(&target->output, err);
+}

@@ -1,0 +1,28 @@
+/* What the figures and reports of a stream are made from, gathered as it arrives. */
+#pragma once
+
+#include "plot-export/figure/envelope.h"
+#include "plot-export/targets.h"
+
+typedef struct {
+    FigureSettings settings; /* the user's, with a signal's defaults filled in */
+    Names channels;
+    Envelope envelope; /* of a signal */
+    Table rows;        /* of a table */
+} Drawing;
+
+/* `signal` is NULL for a table. */
+void drawing_start(Drawing *drawing, const FigureSettings *settings, const Table *columns,
+                   const Signal *signal);
+/* Finds mistakes in the options before the data have come. */
+CHECKED bool drawing_check(const Drawing *drawing, const Target *target, Error *err);
+void drawing_add_rows(Drawing *drawing, const Table *rows);
+CHECKED bool drawing_add_block(Drawing *drawing, const Block *block, Error *err);
+/* Writes the figure or, for HTML where none is asked for, the table. */
+CHECKED bool drawing_write(const Drawing *drawing, const Opening *history, Target *target,
+                           Error *err);
+void drawing_free(Drawing *drawing);
+
+/* Joins figures and pages, in the order given, into one report. */
+CHECKED bool report_join(const Names *parts, const FigureSettings *settings, Target *target,
+                         Error *err);

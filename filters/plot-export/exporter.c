@@ -1,0 +1,244 @@
+#include "plot-export/exporter.h"
+
+#include "base/memory.h"
+
+#include <fcntl.h>
+
+/* Without a zone of its own, it is a local time. */
+static bool parse_start(const char *text, struct tm *start, Error *err) {
+    *start = (struct tm){.tm_isdst = -1};
+    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", start);
+    if (rest && *rest) {
+        rest = strptime(rest, "%z", start);
+    } else {
+        mktime(start);
+    }
+    return (rest && !*rest) ||
+           FAIL_USAGE(err, "--start is a time such as 2027-01-31T14:05:00+01:00, not '%s'", text);
+}
+
+bool exporter_init(Exporter *exporter, const ExportSettings *settings, Error *err) {
+    bool is_figure = settings->live || settings_ask_for_figure(&settings->figure);
+    *exporter = (Exporter){.settings = settings};
+    exporter->target_count = size_max(settings->outputs.count, 1);
+    exporter->targets = NEW(Target, exporter->target_count);
+    for (size_t i = 0; i < exporter->target_count; i++) {
+        Target *target = &exporter->targets[i];
+        target->path = settings->outputs.count > 0 ? settings->outputs.items[i] : NULL;
+        target->redrawn = settings->live;
+        target->format = target_format(settings->format, target->path, is_figure, err);
+        if (!target->format) {
+            return false;
+        }
+        exporter->wants[target->format->kind] = true;
+        exporter->wants_others = exporter->wants_others || target->format->with_others;
+    }
+    if (settings->table && settings->signal) {
+        return FAIL_USAGE(err, "give -t or -s, not both");
+    }
+    if (is_figure && !exporter->wants[TARGET_PICTURE]) {
+        return FAIL_USAGE(
+            err, "--plot, --x, --y and --live are for figures; choose data with --columns");
+    }
+    return (!settings->start || parse_start(settings->start, &exporter->start, err)) &&
+           settings_check(&settings->figure, err);
+}
+
+static bool hang_up(Sender *watcher, Error *err) {
+    (void)watcher;
+    error_set(err, ERROR_HANGUP, "the output's reader has left");
+    return false;
+}
+
+static bool open_targets(Exporter *exporter, Stage *stage, const char *main, Error *err) {
+    const ExportSettings *settings = exporter->settings;
+    const char *named = settings->table ? settings->table : settings->signal;
+    exporter->stream = intern(named ? named : main);
+    opening_add_stage(&stage->opening, (Provenance){stage->command, PECK_VERSION, !stage->input});
+    for (size_t i = 0; i < exporter->target_count; i++) {
+        if (!target_open(&exporter->targets[i], stage->opening.live, err)) {
+            return false;
+        }
+    }
+    int fd = exporter->targets[0].output.fd;
+    if (exporter->target_count == 1 && fcntl(fd, F_GETPIPE_SZ) > 0) {
+        exporter->watcher = (Sender){.watch.fd = fd, .tend = hang_up};
+        inlet_tend(stage->inlet, &exporter->watcher);
+    }
+    return true;
+}
+
+static bool declare(Exporter *exporter, const Frame *frame, Error *err) {
+    const ExportSettings *settings = exporter->settings;
+    ExportSelection *selection = &exporter->selection;
+    if (settings->signal && !frame->signal) {
+        return FAIL_USAGE(err, "'%s' is a table; choose it with -t", frame->stream);
+    }
+    exporter->declared = true;
+    if (!export_selection_start(selection, frame, &settings->columns, settings->where, err)) {
+        return false;
+    }
+    const Signal *signal = frame->signal ? &selection->signal : NULL;
+    table_add_columns_of(&exporter->rows, &selection->chosen);
+    drawing_start(&exporter->drawing, &settings->figure, &selection->chosen, signal);
+    bool ok = true;
+    for (size_t i = 0; ok && i < exporter->target_count; i++) {
+        Target *target = &exporter->targets[i];
+        if (target->format->kind == TARGET_ROWS) {
+            ok = rows_start(&target->writer, &selection->chosen, err);
+        } else if (target->format->kind == TARGET_PICTURE) {
+            ok = drawing_check(&exporter->drawing, target, err);
+        } else if (signal && !exporter->capture.signal) {
+            exporter->capture.signal = signal;
+            ok = output_open_scratch(&exporter->capture.file, &target->output, err);
+        }
+    }
+    return ok;
+}
+
+static bool write_rows(Exporter *exporter, Error *err) {
+    for (size_t i = 0; i < exporter->target_count; i++) {
+        Target *target = &exporter->targets[i];
+        if (target->format->kind == TARGET_ROWS &&
+            !rows_write(&target->writer, &exporter->selection.chosen, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool take_rows(Exporter *exporter, Inlet *inlet, Error *err) {
+    const Table *chosen = &exporter->selection.chosen;
+    if (!export_selection_take_rows(&exporter->selection, inlet, err)) {
+        return false;
+    }
+    if (exporter->wants[TARGET_WHOLE]) {
+        table_append(&exporter->rows, chosen, 0, chosen->row_count);
+    }
+    if (exporter->wants[TARGET_PICTURE]) {
+        drawing_add_rows(&exporter->drawing, chosen);
+    }
+    return write_rows(exporter, err);
+}
+
+static bool take_block(Exporter *exporter, const Block *block, Error *err) {
+    const bool *wants = exporter->wants;
+    bool ok = export_selection_take_block(&exporter->selection, block, wants[TARGET_ROWS], err) &&
+              write_rows(exporter, err);
+    Block run;
+    while (ok && (wants[TARGET_WHOLE] || wants[TARGET_PICTURE]) &&
+           export_selection_next_run(&exporter->selection, &run)) {
+        ok = (!wants[TARGET_WHOLE] || capture_add(&exporter->capture, &run, err)) &&
+             (!wants[TARGET_PICTURE] || drawing_add_block(&exporter->drawing, &run, err));
+    }
+    return ok;
+}
+
+static bool take_other(Exporter *exporter, Inlet *inlet, const Frame *frame, Error *err) {
+    if (frame->kind == FRAME_TABLE) {
+        RESIZE(exporter->others, exporter->other_count + 1);
+        NamedTable *other = &exporter->others[exporter->other_count++];
+        *other = (NamedTable){.name = frame->stream};
+        table_add_columns_of(&other->table, frame->table);
+    }
+    for (size_t i = 0; frame->kind == FRAME_ROWS && i < exporter->other_count; i++) {
+        if (exporter->others[i].name == frame->stream) {
+            return inlet_rows(inlet, &exporter->others[i].table, err);
+        }
+    }
+    return true;
+}
+
+static bool write_target(Exporter *exporter, const Opening *history, Target *target, Error *err) {
+    if (target->format->kind == TARGET_ROWS) {
+        return rows_flush(&target->writer, err);
+    }
+    if (target->format->kind == TARGET_PICTURE) {
+        return drawing_write(&exporter->drawing, history, target, err);
+    }
+    Dataset dataset = {.name = exporter->stream,
+                       .history = history,
+                       .title = exporter->settings->figure.title,
+                       .start = exporter->settings->start ? &exporter->start : NULL};
+    if (exporter->capture.signal) {
+        dataset.signal = &exporter->capture;
+        dataset.other_count = exporter->other_count;
+        dataset.others = exporter->others;
+    } else {
+        dataset.table = &exporter->rows;
+    }
+    return target->format->write(&dataset, &target->output, err);
+}
+
+/* No target replaces its file until all are written. */
+static bool finish(Exporter *exporter, const Stage *stage, Error *err) {
+    if (!exporter->declared) {
+        return FAIL(err, "no stream '%s' to export; choose one of %s with -t", exporter->stream,
+                    inlet_stream_names(stage->inlet));
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < exporter->target_count; i++) {
+        ok = write_target(exporter, &stage->opening, &exporter->targets[i], err);
+    }
+    for (size_t i = 0; ok && i < exporter->target_count; i++) {
+        ok = output_commit(&exporter->targets[i].output, err);
+    }
+    return ok;
+}
+
+bool exporter_take(Exporter *exporter, Stage *stage, const Frame *frame, Error *err) {
+    if (frame->stream && frame->stream != exporter->stream) {
+        return !exporter->wants_others || take_other(exporter, stage->inlet, frame, err);
+    }
+    switch (frame->kind) {
+    case FRAME_OPEN:
+        return open_targets(exporter, stage, frame->opening->main, err);
+    case FRAME_SIGNAL:
+    case FRAME_TABLE:
+        return declare(exporter, frame, err);
+    case FRAME_ROWS:
+        return take_rows(exporter, stage->inlet, err);
+    case FRAME_SAMPLES:
+        return take_block(exporter, &frame->block, err);
+    case FRAME_CLOSE:
+        return finish(exporter, stage, err);
+    default:
+        return true;
+    }
+}
+
+bool exporter_redraw(Exporter *exporter, const Opening *history, Error *err) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < exporter->target_count; i++) {
+        Target *target = &exporter->targets[i];
+        if (target->format->kind == TARGET_PICTURE) {
+            ok = write_target(exporter, history, target, err) && target_renew(target, err);
+        }
+    }
+    return ok;
+}
+
+bool exporter_flush(Exporter *exporter, Error *err) {
+    for (size_t i = 0; i < exporter->target_count; i++) {
+        if (!rows_flush(&exporter->targets[i].writer, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void exporter_free(Exporter *exporter) {
+    for (size_t i = 0; i < exporter->target_count; i++) {
+        rows_free(&exporter->targets[i].writer);
+        output_discard(&exporter->targets[i].output);
+    }
+    for (size_t i = 0; i < exporter->other_count; i++) {
+        table_free(&exporter->others[i].table);
+    }
+    free(exporter->targets);
+    free(exporter->others);
+    export_selection_free(&exporter->selection);
+    table_free(&exporter->rows);
+    capture_free(&exporter->capture);
+    drawing_free(&exporter->drawing);
+}

@@ -1,0 +1,49 @@
+/* A table sorted into panels and series: all that is to be drawn. */
+#pragma once
+
+#include "plot-export/figure/axis.h"
+#include "plot-export/figure/series.h"
+#include "plot-export/figure/settings.h"
+#include "table/table.h"
+
+enum { MAX_PANELS = 100, MAX_SERIES = 4096 };
+
+/* Stars, or a scale bar's size. A bracket runs under the stars where the span has a width. */
+typedef struct {
+    Interval span;
+    double y;
+    const char *text;
+} Note;
+
+typedef struct {
+    const char *title;
+    Axis *x; /* shared with other panels, unless the axes are free */
+    Axis *y;
+    Series *series; /* as many as the figure has names for; some may be empty */
+    size_t note_count;
+    size_t note_capacity;
+    Note *notes;
+} Panel;
+
+typedef struct {
+    const FigureSettings *settings;
+    PlotKind kind;
+    size_t panel_count;
+    size_t across;
+    Panel *panels;
+    Axis *axes; /* room for an x and a y for each panel */
+    Axis z;
+    const char *legend_title;
+    Names series_names;
+    Names series_units;
+} Figure;
+
+/* The figure is freed by its caller even after a failure. Without rows it has empty axes. */
+CHECKED bool figure_build(Figure *figure, const Table *table, const FigureSettings *settings,
+                          Error *err);
+void figure_free(Figure *figure);
+
+bool figure_has_lines(const Figure *figure);
+void panel_add_note(Panel *panel, Note note);
+/* Bars of one category stand side by side, and together have this width. */
+#define BARS_WIDTH 0.76

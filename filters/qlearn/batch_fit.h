@@ -1,0 +1,8 @@
+/* qlearn on a whole table: each subject fitted once, or in stages. */
+#pragma once
+
+#include "qlearn/subjects.h"
+#include "stream/stage.h"
+
+/* Adds the trial-wise columns to `trials`, and writes the tables of results. */
+CHECKED bool batch_fit(Stage *stage, Subjects *subjects, Table *trials, Error *err);

@@ -1,0 +1,259 @@
+#include "summarize/summary.h"
+
+#include "base/memory.h"
+#include "stats/ranks.h"
+#include "table/results.h"
+
+bool summary_init(Summary *summary, const SummarySettings *settings, Error *err) {
+    *summary = (Summary){.settings = settings,
+                         .statistics = NEW(Statistic, settings->statistics.count),
+                         .y_columns = NEW(size_t, settings->y.count)};
+    for (size_t i = 0; i < settings->statistics.count; i++) {
+        if (!statistic_parse(settings->statistics.items[i], &summary->statistics[i], err)) {
+            return false;
+        }
+        summary->keeps_values |= summary->statistics[i] == STATISTIC_MEDIAN;
+    }
+    return true;
+}
+
+void summary_free(Summary *summary) {
+    free(summary->statistics);
+    free(summary->y_columns);
+    free(summary->totals);
+    names_free(&summary->keys);
+    tally_free(&summary->tally);
+    groups_free(&summary->runs);
+    table_free(&summary->result);
+}
+
+/* `variable` is NULL for the long layout's columns, which serve every variable. */
+static bool add_statistic_columns(Summary *summary, const Column *variable, Error *err) {
+    const Names *statistics = &summary->settings->statistics;
+    for (size_t i = 0; i < statistics->count; i++) {
+        const char *name = statistic_name(summary->statistics[i]);
+        bool has_unit = variable && summary->statistics[i] != STATISTIC_N;
+        if (!results_add_column(&summary->result,
+                                variable ? intern_format("%s_%s", variable->name, name) : name,
+                                has_unit ? variable->unit : "", err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool start_result(Summary *summary, const Table *table, Error *err) {
+    for (size_t i = 0; i < summary->keys.count; i++) {
+        const Column *key = &summary->tally.keys.columns[i];
+        if (!results_add_column(&summary->result, key->name, key->unit, err)) {
+            return false;
+        }
+    }
+    if (summary->settings->is_long) {
+        return results_add_column(&summary->result, "variable", "", err) &&
+               add_statistic_columns(summary, NULL, err);
+    }
+    for (size_t i = 0; i < summary->settings->y.count; i++) {
+        if (!add_statistic_columns(summary, &table->columns[summary->y_columns[i]], err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool summary_start(Summary *summary, const Table *table, const Names *by, Error *err) {
+    const SummarySettings *settings = summary->settings;
+    for (size_t i = 0; i < settings->y.count; i++) {
+        if (!table_find(table, settings->y.items[i], &summary->y_columns[i], err)) {
+            return false;
+        }
+    }
+    names_add_all(&summary->keys, by);
+    if (settings->bin) {
+        if (!table_find(table, settings->bin, &summary->bin_column, err)) {
+            return false;
+        }
+        names_add(&summary->keys, settings->bin);
+    }
+    OWNED_BY(names_free) Names keys_and_unit = {0};
+    names_add_all(&keys_and_unit, &summary->keys);
+    names_add_all(&keys_and_unit, &settings->unit);
+    return tally_init(&summary->tally, table, &keys_and_unit, settings->y.count,
+                      summary->keeps_values && settings->unit.count == 0, err) &&
+           groups_init(&summary->runs, table, &settings->accumulate, err) &&
+           start_result(summary, table, err);
+}
+
+/* Bins are closed on the right. Edges and centres are taken to nine places of the width, so that
+ * 3 x 0.1 is in the bin that ends at 0.3, and 1.5 x 0.1 is written as 0.15. */
+static void find_centres(const SummarySettings *settings, const double *values, size_t count,
+                         Cell *centres) {
+    double scale = pow(10, fmax(0, 9 - floor(log10(settings->width))));
+    for (size_t i = 0; i < count; i++) {
+        double bin = ceil((values[i] - settings->origin) / settings->width - 1e-9);
+        double centre = settings->origin + (bin - 0.5) * settings->width;
+        double rounded = fabs(centre * scale) < 1e15 ? rint(centre * scale) / scale : centre;
+        centres[i] = isfinite(centre) ? rounded : CELL_MISSING;
+    }
+}
+
+/* Points each column of `values` at its running totals, written to `storage`. */
+static void accumulate(Summary *summary, const Table *table, const double **values,
+                       double *storage) {
+    size_t width = summary->settings->y.count;
+    size_t rows = table->row_count;
+    for (size_t row = 0; row < rows; row++) {
+        size_t known = groups_count(&summary->runs);
+        size_t run = groups_of_row(&summary->runs, table, row);
+        if (run == known) {
+            RESERVE(summary->totals, summary->totals_capacity, (run + 1) * width);
+            memset(summary->totals + run * width, 0, width * sizeof(double));
+        }
+        for (size_t i = 0; i < width; i++) {
+            double *total = &summary->totals[run * width + i];
+            bool counts = isfinite(values[i][row]);
+            *total += counts ? values[i][row] : 0;
+            storage[i * rows + row] = counts ? *total : NAN;
+        }
+    }
+    for (size_t i = 0; i < width; i++) {
+        values[i] = storage + i * rows;
+    }
+}
+
+static bool tally_by_bin(Summary *summary, const Table *table, const double *const *values,
+                         Error *err) {
+    const double *binned = table_numbers(table, summary->bin_column, err);
+    if (!binned) {
+        return false;
+    }
+    OWNED Cell *centres = NEW(Cell, table->row_count);
+    find_centres(summary->settings, binned, table->row_count, centres);
+    /* The table itself is passed on unchanged, so the centres go into a view of it. */
+    OWNED Column *columns = NEW(Column, table->column_count);
+    memcpy(columns, table->columns, table->column_count * sizeof *columns);
+    columns[summary->bin_column].cells = centres;
+    Table view = *table;
+    view.columns = columns;
+    tally_add(&summary->tally, &view, values);
+    return groups_check_count(&summary->tally.groups, err);
+}
+
+bool summary_add(Summary *summary, const Table *table, Error *err) {
+    const SummarySettings *settings = summary->settings;
+    OWNED const double **values = NEW(const double *, settings->y.count);
+    for (size_t i = 0; i < settings->y.count; i++) {
+        values[i] = table_numbers(table, summary->y_columns[i], err);
+        if (!values[i]) {
+            return false;
+        }
+    }
+    OWNED double *totals = NULL;
+    if (settings->accumulate.count) {
+        totals = NEW(double, settings->y.count * table->row_count);
+        accumulate(summary, table, values, totals);
+    }
+    if (settings->bin) {
+        return tally_by_bin(summary, table, values, err);
+    }
+    tally_add(&summary->tally, table, values);
+    return groups_check_count(&summary->tally.groups, err);
+}
+
+/* Tallies the units' means by the keys alone. Rows that lack a unit are left out. */
+static bool tally_unit_means(const Summary *summary, Tally *tally, Error *err) {
+    const Tally *units = &summary->tally;
+    size_t count = units->keys.row_count;
+    OWNED double *means = NEW(double, units->width *count);
+    OWNED const double **values = NEW(const double *, units->width);
+    for (size_t column = 0; column < units->width; column++) {
+        values[column] = means + column * count;
+    }
+    for (size_t unit = 0; unit < count; unit++) {
+        bool named = true;
+        for (size_t key = summary->keys.count; key < units->keys.column_count; key++) {
+            named = named && !cell_is_missing(units->keys.columns[key].cells[unit]);
+        }
+        for (size_t column = 0; column < units->width; column++) {
+            means[column * count + unit] =
+                named ? moments_mean(&tally_at(units, unit, column)->moments) : NAN;
+        }
+    }
+    if (!tally_init(tally, &units->keys, &summary->keys, units->width, summary->keeps_values,
+                    err)) {
+        return false;
+    }
+    tally_add(tally, &units->keys, values);
+    return true;
+}
+
+/* The order of the result's groups: as they came, but for bins ascending within each series. */
+static size_t *order_groups(const Summary *summary, const Table *keys, Groups *series) {
+    size_t count = keys->row_count;
+    OWNED double *values = NEW(double, count);
+    if (!summary->settings->bin) {
+        return ranks_order(values, count);
+    }
+    OWNED double *series_numbers = NEW(double, count);
+    for (size_t group = 0; group < count; group++) {
+        Cell centre = keys->columns[keys->column_count - 1].cells[group];
+        values[group] = isnan(centre) ? INFINITY : centre;
+        series_numbers[group] = (double)groups_of_row(series, keys, group);
+    }
+    OWNED size_t *by_bin = ranks_order(values, count);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = series_numbers[by_bin[i]];
+    }
+    size_t *order = ranks_order(values, count);
+    for (size_t i = 0; i < count; i++) {
+        order[i] = by_bin[order[i]];
+    }
+    return order;
+}
+
+/* `sums` has each variable's sum of means over the earlier groups of the same series. */
+static void add_result_rows(Summary *summary, const Tally *tally, size_t group, double *sums) {
+    const SummarySettings *settings = summary->settings;
+    Table *result = &summary->result;
+    size_t row = 0;
+    size_t column = 0;
+    for (size_t variable = 0; variable < tally->width; variable++) {
+        if (variable == 0 || settings->is_long) {
+            row = groups_add_result_row(&tally->groups, group, result);
+            column = summary->keys.count;
+        }
+        if (settings->is_long) {
+            result->columns[column++].cells[row] = cell_label(settings->y.items[variable]);
+        }
+        for (size_t i = 0; i < settings->statistics.count; i++) {
+            Statistic statistic = summary->statistics[i];
+            double value = accumulator_statistic(tally_at(tally, group, variable), statistic);
+            if (statistic == STATISTIC_CUMSUM && !isnan(value)) {
+                value = sums[variable] += value;
+            }
+            result->columns[column++].cells[row] = value;
+        }
+    }
+}
+
+bool summary_finish(Summary *summary, Error *err) {
+    OWNED_BY(tally_free) Tally of_units = {0};
+    const Tally *tally = summary->settings->unit.count ? &of_units : &summary->tally;
+    if (tally == &of_units && !tally_unit_means(summary, &of_units, err)) {
+        return false;
+    }
+    /* A series is the groups that differ only in the last key. */
+    Names series_keys = summary->keys;
+    series_keys.count -= series_keys.count > 0;
+    OWNED_BY(groups_free) Groups series = {0};
+    if (!groups_init(&series, &tally->keys, &series_keys, err)) {
+        return false;
+    }
+    OWNED size_t *order = order_groups(summary, &tally->keys, &series);
+    OWNED double *sums = NEW(double, tally->keys.row_count * tally->width);
+    for (size_t i = 0; i < tally->keys.row_count; i++) {
+        size_t number = groups_of_row(&series, &tally->keys, order[i]);
+        add_result_rows(summary, tally, order[i], sums + number * tally->width);
+    }
+    return true;
+}

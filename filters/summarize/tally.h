@@ -1,0 +1,24 @@
+/* An accumulator for each group of rows and each of some columns of values. */
+#pragma once
+
+#include "summarize/accumulator.h"
+#include "table/groups.h"
+
+typedef struct {
+    Groups groups;
+    Table keys; /* the grouping columns, with a row for each group */
+    size_t width;
+    bool keeps_values;
+    Accumulator *accumulators; /* `width` for each group */
+    size_t capacity;
+} Tally;
+
+CHECKED bool tally_init(Tally *tally, const Table *table, const Names *by, size_t width,
+                        bool keeps_values, Error *err);
+/* `table` gives the rows' groups, and `values` has `width` columns as long as it. */
+void tally_add(Tally *tally, const Table *table, const double *const *values);
+void tally_free(Tally *tally);
+
+static inline Accumulator *tally_at(const Tally *tally, size_t group, size_t column) {
+    return &tally->accumulators[group * tally->width + column];
+}

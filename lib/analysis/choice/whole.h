@@ -1,8 +1,0 @@
-/* qlearn on a whole table: each subject fitted once, or in stages. */
-#pragma once
-
-#include "analysis/choice/subjects.h"
-#include "stream/stage.h"
-
-/* Adds the trial-wise columns to `trials`, and writes the tables of results. */
-CHECKED bool fit_whole_table(Stage *stage, Subjects *subjects, Table *trials, Error *err);

@@ -1,8 +1,0 @@
-/* A stream in words: frame by frame, or as a whole. */
-#pragma once
-
-#include "analysis/inspect/census.h"
-
-/* One line, which starts with the frame's offset in the stream. */
-void describe_frame(Page *page, const Frame *frame, uint64_t offset);
-void describe_census(Page *page, const Census *census);

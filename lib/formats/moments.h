@@ -1,9 +1,0 @@
-/* When a row of a table happened, as far as the names of its columns tell. */
-#pragma once
-
-#include "stream/frame.h"
-
-/* By its name, a column of moments rather than of durations. */
-bool column_holds_times(const char *name);
-/* The row's clock, and the latest of its times, which is NAN if it has none. */
-Mark row_moment(const Table *table, size_t row);

@@ -1,0 +1,117 @@
+/* Neurodata Without Borders: the file and its tables. */
+#include "base/buffer.h"
+#include "formats/dataset.h"
+#include "formats/nwb/objects.h"
+#include "formats/provenance_text.h"
+#include "table/cells.h"
+
+static void add_time(Hierarchy *file, const char *path, int rank, const struct tm *time) {
+    char text[32];
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", time);
+    long minutes = labs(time->tm_gmtoff) / 60;
+    const char *zoned = intern_format("%s%c%02ld:%02ld", text, time->tm_gmtoff < 0 ? '-' : '+',
+                                      minutes / 60, minutes % 60);
+    hierarchy_dataset(file, path, (Array){file->ascii, rank, {1}, &zoned});
+}
+
+static void add_history(Hierarchy *file, const Opening *history) {
+    OWNED_BY(names_free) Names lines = {0};
+    OWNED_BY(buffer_free) Buffer script = {0};
+    history_lines(history, &lines);
+    for (size_t i = 0; i < lines.count; i++) {
+        buffer_printf(&script, "%s\n", lines.items[i]);
+    }
+    hierarchy_dataset(file, "/general/source_script", SINGLE_TEXT(file, buffer_text(&script)));
+    nwb_text(file, "/general/source_script", "file_name", "pipeline.sh");
+}
+
+static void add_frame(Hierarchy *file, const Dataset *dataset) {
+    static const char *const groups[] = {
+        "/acquisition",           "/analysis",          "/general", "/processing", "/stimulus",
+        "/stimulus/presentation", "/stimulus/templates"};
+    nwb_type(file, "/", NWB_CORE, "NWBFile", NULL);
+    nwb_text(file, "/", "nwb_version", "2.7.0");
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        hierarchy_group(file, groups[i]);
+    }
+    struct tm epoch;
+    struct tm now;
+    const struct tm *start = dataset->start ? dataset->start : gmtime_r(&(time_t){0}, &epoch);
+    add_time(file, "/session_start_time", 0, start);
+    add_time(file, "/timestamps_reference_time", 0, start);
+    add_time(file, "/file_create_date", 1, localtime_r(&(time_t){time(NULL)}, &now));
+    hierarchy_dataset(file, "/identifier", SINGLE_TEXT(file, nwb_identifier()));
+    hierarchy_dataset(file, "/session_description",
+                      SINGLE_TEXT(file, dataset->title ? dataset->title : dataset->name));
+    add_history(file, dataset->history);
+}
+
+static void add_column(Hierarchy *file, const char *path, const char *name, const Column *column,
+                       size_t rows) {
+    const char *description =
+        *column->unit ? intern_format("%s (%s)", column->name, column->unit) : column->name;
+    if (!cells_have_label(column->cells, rows)) {
+        nwb_column(file, path, name, description,
+                   ARRAY_OF(*hdf5.H5T_NATIVE_DOUBLE_g, rows, column->cells));
+        return;
+    }
+    OWNED const char **texts = NEW(const char *, rows);
+    for (size_t row = 0; row < rows; row++) {
+        texts[row] = cell_name(column->cells[row]);
+    }
+    nwb_column(file, path, name, description, ARRAY_OF(file->text, rows, texts));
+}
+
+static bool has_times(const Table *table, const char *name) {
+    size_t c;
+    return table_has_exactly(table, name, &c) &&
+           !cells_have_label(table->columns[c].cells, table->row_count);
+}
+
+static void add_table(Hierarchy *file, const char *name, const Table *table) {
+    static const char *const reserved[] = {"id",      "name", "description", "colnames",
+                                           "columns", "tags", "timeseries"};
+    bool is_trials = strcmp(name, "trials") == 0 && has_times(table, "start_time") &&
+                     (has_times(table, "stop_time") || !table_has(table, "stop_time", NULL));
+    const char *path =
+        is_trials ? "/intervals/trials" : intern_format("/analysis/%s", nwb_name(name));
+    if (is_trials) {
+        hierarchy_group(file, "/intervals");
+    }
+    hierarchy_group(file, path);
+    nwb_type(file, path, is_trials ? NWB_CORE : NWB_COMMON,
+             is_trials ? "TimeIntervals" : "DynamicTable", name);
+    OWNED_BY(dictionary_free) Dictionary taken = {0};
+    OWNED_BY(names_free) Names columns = {0};
+    for (size_t i = 0; i < COUNT_OF(reserved); i++) {
+        name_unique(&taken, reserved[i]);
+    }
+    for (size_t c = 0; c < table->column_count; c++) {
+        names_add(&columns, name_unique(&taken, nwb_name(table->columns[c].name)));
+        add_column(file, path, columns.items[c], &table->columns[c], table->row_count);
+    }
+    if (is_trials && !table_has(table, "stop_time", NULL)) {
+        OWNED Cell *unknown = NEW(Cell, table->row_count);
+        cells_fill(unknown, table->row_count, CELL_MISSING);
+        names_add(&columns, "stop_time");
+        add_column(file, path, "stop_time", &(Column){"stop_time", "s", unknown}, table->row_count);
+    }
+    nwb_finish_table(file, path, &columns, table->row_count);
+}
+
+bool nwb_write(const Dataset *dataset, Output *output, Error *err) {
+    Hierarchy file;
+    if ((dataset->signal && !capture_check_one_clock(dataset->signal, "NWB", err)) ||
+        !hierarchy_create(&file, output, err)) {
+        return false;
+    }
+    add_frame(&file, dataset);
+    if (dataset->table) {
+        add_table(&file, dataset->name, dataset->table);
+    }
+    for (size_t i = 0; i < dataset->other_count; i++) {
+        add_table(&file, dataset->others[i].name, &dataset->others[i].table);
+    }
+    bool ok = !dataset->signal || nwb_signal(&file, dataset->name, dataset->signal, err);
+    return hierarchy_close(&file, err) && ok;
+}
