@@ -39,6 +39,15 @@ static bool setup(Stage *stage, Error *err) {
     return true;
 }
 
+static Modes modes(const Stage *stage) {
+    (void)stage;
+    return (Modes){.consumes_table = true};
+}
+
+static bool withholds(const Frame *frame) {
+    return aligner_withholds(aligner, frame);
+}
+
 static bool start(Stage *stage, Table *table, Error *err) {
     (void)stage;
     return aligner_start(aligner, table, err);
@@ -68,8 +77,10 @@ static bool drain(Stage *stage, Table *table, Error *err) {
 static const Filter filter = {
     .usage = {"align", "put a table's times on the recording's clock", options},
     .setup = setup,
+    .modes = modes,
     .table = {start, flow, .end = end, .grouped = true},
     .side = side,
+    .withholds = withholds,
     .drain = drain,
 };
 

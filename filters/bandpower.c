@@ -42,15 +42,17 @@ static bool setup(Stage *stage, Error *err) {
     if (!settings.at && stage->where) {
         return FAIL_USAGE(err, "--where chooses rows of a table; add --at");
     }
-    bool own_table = power_has_own_table(&settings);
     stage->table = settings.at ? stage->table : NULL;
-    stage->opening.main = own_table ? stage_prefixed(stage, "power") : NULL;
-    stage->pass_table = own_table;
-    stage->pass_signal = keep_signal;
+    stage->opening.main = power_has_own_table(&settings) ? stage_prefixed(stage, "power") : NULL;
     if (settings.at) {
         locked_init(&locked, &settings);
     }
     return true;
+}
+
+static Modes modes(const Stage *stage) {
+    (void)stage;
+    return (Modes){.consumes_table = !power_has_own_table(&settings), .keeps_signal = keep_signal};
 }
 
 static bool start_signal(Stage *stage, const Signal *in, Signal *out, Error *err) {
@@ -100,6 +102,7 @@ static bool drain(Stage *stage, Table *table, Error *err) {
 static const Filter filter = {
     .usage = {"bandpower", "measure power in frequency bands", options},
     .setup = setup,
+    .modes = modes,
     .signal = {start_signal, take_block, finish_stretch, .consumes = true},
     .table = {start_table, take_rows, take_mark, end_table},
     .drain = drain,

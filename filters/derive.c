@@ -26,9 +26,13 @@ static const Option options[] = {
 };
 
 static bool setup(Stage *stage, Error *err) {
-    stage->pass_table = false;
-    stage->hold_table = joined.name != NULL;
+    (void)stage;
     return formulas_split(&formulas, &operands, err);
+}
+
+static Modes modes(const Stage *stage) {
+    (void)stage;
+    return (Modes){.holds_table = joined.name != NULL, .consumes_table = true};
 }
 
 static bool place_formula(const Stage *stage, Table *table, Formula *formula, Error *err) {
@@ -91,6 +95,7 @@ static bool drain(Stage *stage, Table *table, Error *err) {
 static const Filter filter = {
     .usage = {"derive", "compute columns, and shape a table", options},
     .setup = setup,
+    .modes = modes,
     .table = {start, flow, mark, end, .grouped = true},
     .side = side,
     .drain = drain,

@@ -89,8 +89,13 @@ static bool check_combination(const Specification *specification, Error *err) {
 
 static bool setup(Stage *stage, Error *err) {
     Specification trial_run;
-    stage->hold_table = !settings.running;
+    (void)stage;
     return specify(&settings, 2, NULL, &trial_run, err) && check_combination(&trial_run, err);
+}
+
+static Modes modes(const Stage *stage) {
+    (void)stage;
+    return (Modes){.holds_table = !settings.running};
 }
 
 static bool start(Stage *stage, Table *table, Error *err) {
@@ -116,6 +121,7 @@ int main(int argc, char **argv) {
                   .options = options},
         .main = "fits",
         .setup = setup,
+        .modes = modes,
         .table = {.start = start, .flow = flow, .grouped = true},
         .drain = drain,
     };

@@ -23,10 +23,9 @@ static const Option options[] = {
     {0},
 };
 
-static bool setup(Stage *stage, Error *err) {
-    (void)err;
-    stage->pass_signal = keep_signal;
-    return true;
+static Modes modes(const Stage *stage) {
+    (void)stage;
+    return (Modes){.keeps_signal = keep_signal};
 }
 
 static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
@@ -100,7 +99,7 @@ static bool drain(Stage *stage, Table *unused, Error *err) {
 static const Filter filter = {
     .usage = {"quality", "find flat, clipped and broken channels", options},
     .main = "quality",
-    .setup = setup,
+    .modes = modes,
     .signal = {start, flow, finish_stretch, .consumes = true},
     .drain = drain,
 };

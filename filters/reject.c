@@ -13,10 +13,9 @@ static const Option options[] = {
     {0},
 };
 
-static bool setup(Stage *stage, Error *err) {
-    (void)err;
-    stage->hold_table = !running;
-    return true;
+static Modes modes(const Stage *stage) {
+    (void)stage;
+    return (Modes){.holds_table = !running};
 }
 
 static bool start(Stage *stage, Table *table, Error *err) {
@@ -31,7 +30,7 @@ static bool blank(Stage *stage, Table *table, Error *err) {
 
 static const Filter filter = {
     .usage = {"reject", "blank and flag outlying band power", options},
-    .setup = setup,
+    .modes = modes,
     .table = {start, blank, .grouped = true},
     .drain = blank,
 };

@@ -32,8 +32,13 @@ static bool setup(Stage *stage, Error *err) {
     if (!settings.bin && (!isnan(settings.width) || origin_given)) {
         return FAIL_USAGE(err, "--width and --origin need --bin COL");
     }
-    stage->pass_table = !drop_input;
+    (void)stage;
     return summary_init(&summary, &settings, err);
+}
+
+static Modes modes(const Stage *stage) {
+    (void)stage;
+    return (Modes){.consumes_table = drop_input};
 }
 
 static bool start(Stage *stage, Table *table, Error *err) {
@@ -56,6 +61,7 @@ int main(int argc, char **argv) {
         .usage = {"summarize", "means, spreads and sums of columns, by group or bin", options},
         .main = "summary",
         .setup = setup,
+        .modes = modes,
         .table = {.start = start, .flow = flow, .grouped = true},
         .drain = drain,
     };

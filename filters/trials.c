@@ -19,11 +19,13 @@ static const Option options[] = {
     {0},
 };
 
+/* Events read from a file are themselves named trials, and give way to the result. */
+static Modes modes(const Stage *stage) {
+    return (Modes){.consumes_table = stage->table == stage->opening.main};
+}
+
 static bool start(Stage *stage, Table *events, Error *err) {
-    const char *stream = stage_prefixed(stage, "trials");
-    /* Events read from a file are themselves named trials, and give way to the result. */
-    stage->pass_table = stream != stage->table;
-    builder = trial_builder_new(&rules, stage, stream, events, err);
+    builder = trial_builder_new(&rules, stage, stage->opening.main, events, err);
     return builder != NULL;
 }
 
@@ -45,6 +47,7 @@ static bool end(Stage *stage, Error *err) {
 static const Filter filter = {
     .usage = {"trials", "make one row a trial from events", options},
     .main = "trials",
+    .modes = modes,
     .table = {start, flow, mark, end, .initial = "events", .grouped = true},
 };
 

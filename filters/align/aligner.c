@@ -56,7 +56,6 @@ Aligner *aligner_new(const AlignRules *rules, Stage *stage) {
     for (size_t status = 0; status < STATUS_COUNT; status++) {
         aligner->statuses[status] = cell_label(status_names[status]);
     }
-    stage->pass_table = false;
     return aligner;
 }
 
@@ -304,10 +303,13 @@ bool aligner_end(Aligner *aligner, Error *err) {
     return advance(aligner, err);
 }
 
+bool aligner_withholds(const Aligner *aligner, const Frame *frame) {
+    return frame->signal && !aligner->flowing;
+}
+
 bool aligner_side(Aligner *aligner, const Frame *frame, Error *err) {
     Stage *stage = aligner->stage;
-    stage->pass_side = !frame->signal || aligner->flowing;
-    if (!stage->pass_side) {
+    if (aligner_withholds(aligner, frame)) {
         return frame_hold_add(&aligner->signals, frame, err);
     }
     if (side_table_owns(&aligner->given, frame)) {

@@ -21,6 +21,8 @@ Aligner *aligner_new(const AlignRules *rules, Stage *stage);
 CHECKED bool aligner_start(Aligner *aligner, Table *table, Error *err);
 CHECKED bool aligner_flow(Aligner *aligner, const Table *table, Error *err);
 CHECKED bool aligner_end(Aligner *aligner, Error *err);
+/* Signals wait until the rows flow, so that no row comes long after its samples. */
+bool aligner_withholds(const Aligner *aligner, const Frame *frame);
 CHECKED bool aligner_side(Aligner *aligner, const Frame *frame, Error *err);
 CHECKED bool aligner_drain(const Aligner *aligner, Error *err);
 /* Accepts NULL. */

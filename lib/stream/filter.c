@@ -8,6 +8,7 @@ typedef enum { AWAITED, FLOWING, ENDED } Phase;
 typedef struct {
     const Filter *filter;
     Stage *stage;
+    Modes modes;
     bool drained;
 
     Phase signal_phase;
@@ -40,7 +41,7 @@ static bool finish_stretch(Loop *loop, Error *err) {
 static bool take_signal(Loop *loop, const Frame *frame, Error *err) {
     const SignalSteps *steps = &loop->filter->signal;
     Stage *stage = loop->stage;
-    bool writes = !steps->consumes && !stage->pass_signal;
+    bool writes = !steps->consumes && !loop->modes.keeps_signal;
     switch (frame->kind) {
     case FRAME_SIGNAL:
         loop->signal_phase = FLOWING;
@@ -62,7 +63,7 @@ static bool take_signal(Loop *loop, const Frame *frame, Error *err) {
 
 static bool pass_rows(Loop *loop, Error *err) {
     Stage *stage = loop->stage;
-    return !stage->pass_table || stage_put_rows(stage, stage->table, &loop->table, err);
+    return loop->modes.consumes_table || stage_put_rows(stage, stage->table, &loop->table, err);
 }
 
 static bool select_rows(Loop *loop, Error *err) {
@@ -81,7 +82,7 @@ static bool start_table(Loop *loop, const Frame *frame, Error *err) {
         }
     }
     return loop->filter->table.start(stage, &loop->table, err) &&
-           (stage->hold_table || pass_rows(loop, err));
+           (loop->modes.holds_table || pass_rows(loop, err));
 }
 
 static bool flow_rows(Loop *loop, Error *err) {
@@ -102,16 +103,17 @@ static bool take_table(Loop *loop, const Frame *frame, Error *err) {
         return start_table(loop, frame, err);
     case FRAME_ROWS:
         return inlet_rows(stage->inlet, &loop->table, err) &&
-               (stage->hold_table || flow_rows(loop, err));
+               (loop->modes.holds_table || flow_rows(loop, err));
     case FRAME_GAP:
-        loop->held_gap = stage->hold_table ? frame->text : NULL;
-        return stage->hold_table || put_like(loop, frame, err);
+        loop->held_gap = loop->modes.holds_table ? frame->text : NULL;
+        return loop->modes.holds_table || put_like(loop, frame, err);
     case FRAME_MARK:
         return (!steps->mark || steps->mark(stage, frame->mark, err)) &&
-               (stage->hold_table || !stage->pass_table || put_like(loop, frame, err));
+               (loop->modes.holds_table || loop->modes.consumes_table ||
+                put_like(loop, frame, err));
     default:
         loop->table_phase = ENDED;
-        return (!stage->hold_table || select_rows(loop, err)) &&
+        return (!loop->modes.holds_table || select_rows(loop, err)) &&
                (!steps->end || steps->end(stage, err));
     }
 }
@@ -124,7 +126,7 @@ static bool drain(Loop *loop, Error *err) {
     }
     Frame gap = {
         .kind = FRAME_GAP, .stream = stage->table, .table = &loop->table, .text = loop->held_gap};
-    return (!stage->table || !stage->hold_table || pass_rows(loop, err)) &&
+    return (!stage->table || !loop->modes.holds_table || pass_rows(loop, err)) &&
            (!gap.text || stage_put(stage, &gap, err)) && outlet_end_own(stage->outlet, err);
 }
 
@@ -134,12 +136,13 @@ static bool take_frame(Loop *loop, const Frame *frame, Error *err) {
     bool ok;
     if (frame->signal && frame->stream == stage->signal) {
         /* Results go before the block that completed them, so that they never lag by a block. */
-        ok = take_signal(loop, frame, err) && (!stage->pass_signal || stage_put(stage, frame, err));
+        ok = take_signal(loop, frame, err) &&
+             (!loop->modes.keeps_signal || stage_put(stage, frame, err));
     } else if (frame->table && frame->stream == stage->table) {
         ok = take_table(loop, frame, err);
     } else {
         return (!filter->side || filter->side(stage, frame, err)) &&
-               (!stage->pass_side || stage_put(stage, frame, err));
+               ((filter->withholds && filter->withholds(frame)) || stage_put(stage, frame, err));
     }
     bool finished = loop->signal_phase == ENDED && loop->table_phase == ENDED;
     return ok && (!finished || filter->side || drain(loop, err));
@@ -173,9 +176,6 @@ static bool run_loop(Loop *loop, Error *err) {
 }
 
 static bool open_stage(Stage *stage, const Filter *filter, Error *err) {
-    stage->hold_table = !filter->table.flow;
-    stage->pass_table = true;
-    stage->pass_side = true;
     stage->opening.main = filter->main ? stage_prefixed(stage, filter->main) : NULL;
     if (filter->setup && !filter->setup(stage, err)) {
         return false;
@@ -189,6 +189,12 @@ static bool open_stage(Stage *stage, const Filter *filter, Error *err) {
     return program_open_input(stage, &opening, err) && program_open_output(stage, err);
 }
 
+static Modes modes_of(const Filter *filter, const Stage *stage) {
+    Modes modes = filter->modes ? filter->modes(stage) : (Modes){0};
+    modes.holds_table = modes.holds_table || !filter->table.flow;
+    return modes;
+}
+
 static bool run(Stage *stage, const void *filter, Error *err) {
     if (!open_stage(stage, filter, err)) {
         return false;
@@ -197,6 +203,7 @@ static bool run(Stage *stage, const void *filter, Error *err) {
     Loop loop = {
         .filter = filter,
         .stage = stage,
+        .modes = modes_of(filter, stage),
         .signal_phase = stage->signal ? AWAITED : ENDED,
         .table_phase = stage->table ? AWAITED : ENDED,
     };

@@ -30,16 +30,28 @@ typedef struct {
     bool grouped;        /* offers --by */
 } TableSteps;
 
+/* What the loop does with a filter's signal and table. With none of these, the rows pass through
+ * `flow` batch by batch and are then written on. */
+typedef struct {
+    bool holds_table;    /* it reaches `drain` whole, as it does when there is no `flow` step */
+    bool consumes_table; /* the loop writes none of its rows or marks; the steps may */
+    bool keeps_signal;   /* the input signal is passed on as it came */
+} Modes;
+
 typedef struct {
     Usage usage;
     const char *main; /* the table it adds as its main output; NULL for the stream it works on */
     /* Optional: checks the options against each other, before any input is read. */
     bool (*setup)(Stage *stage, Error *err);
+    /* Optional: the modes that the options call for. It is asked once, after `setup`. */
+    Modes (*modes)(const Stage *stage);
     SignalSteps signal;
     TableSteps table;
     /* Optional: sees each frame of the other streams before it is passed on. To decode a ROWS
      * frame, call inlet_rows on stage->inlet. With this step, `drain` waits for the whole input. */
     bool (*side)(Stage *stage, const Frame *frame, Error *err);
+    /* Optional: whether the side step has kept that frame, so that the loop must not pass it on. */
+    bool (*withholds)(const Frame *frame);
     /* Optional: its signal and its table have ended. `table` has all the rows if they were held,
      * and may then still be given columns. */
     bool (*drain)(Stage *stage, Table *table, Error *err);

@@ -16,12 +16,8 @@ typedef struct {
     const char *prefix;
     Names by;
 
-    /* What a setup step may change. */
-    Opening opening; /* `main` names the main output; a source also says whether it is live */
-    bool hold_table; /* the table reaches `drain` whole; starts true if it has no `flow` step */
-    bool pass_table; /* the loop writes the rows on after each step; starts true */
-    bool pass_side;  /* the loop passes a frame on after the side step, which may change this too */
-    bool pass_signal; /* the loop passes the input signal on as it came; starts false */
+    /* A setup step may name the main output here; a source also says whether it is live. */
+    Opening opening;
 
     const char *command; /* this stage's command line, quoted for the shell */
     bool answered;       /* setup has done all the work, so that no stream is opened */

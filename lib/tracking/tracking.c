@@ -27,11 +27,18 @@ bool tracking_setup(Stage *stage, Error *err) {
         first->text = report ? report : "0";
     }
     if (report) {
-        stage->hold_table = true;
         stage->opening.main = stage_prefixed(stage, "fits");
     }
-    stage->pass_table = false;
     return feeds_parse(tracking.feeds, err);
+}
+
+static bool is_fitting(void) {
+    return tracking.feeds[INPUT_REPORT].text != NULL;
+}
+
+static Modes modes(const Stage *stage) {
+    (void)stage;
+    return (Modes){.holds_table = is_fitting(), .consumes_table = true};
 }
 
 static bool put_rows(Stage *stage, const Table *table, Error *err) {
@@ -86,17 +93,16 @@ static bool flow(Stage *stage, Table *table, Error *err) {
 
 static bool mark(Stage *stage, Mark progress, Error *err) {
     Frame frame = {FRAME_MARK, stage->table, .table = &tracking.view.table, .mark = progress};
-    return stage->hold_table || stage_put(stage, &frame, err);
+    return is_fitting() || stage_put(stage, &frame, err);
 }
 
 static bool drain(Stage *stage, Table *table, Error *err) {
-    return !stage->hold_table ||
-           (fitting_run(&tracking, stage, table, err) && flow(stage, table, err));
+    return !is_fitting() || (fitting_run(&tracking, stage, table, err) && flow(stage, table, err));
 }
 
 int tracking_main(Usage usage, bool (*setup)(Stage *, Error *), int argc, char **argv) {
     usage.more_options = options;
-    const Filter filter = {usage, .setup = setup, .table = {start, flow, mark, .grouped = true},
-                           .drain = drain};
+    const Filter filter = {usage, .setup = setup, .modes = modes,
+                           .table = {start, flow, mark, .grouped = true}, .drain = drain};
     return filter_main(&filter, argc, argv);
 }
