@@ -6,28 +6,14 @@
 static const double DRIFT_SPREAD = 500e-6;
 
 void clock_line_add(ClockLine *line, double time, double other_time) {
-    double offset = other_time - time;
-    double time_step = time - line->mean_time;
-    double share = 1 / (double)++line->count;
-    line->mean_time += time_step * share;
-    line->mean_offset += (offset - line->mean_offset) * share;
-    line->time_squares += time_step * (time - line->mean_time);
-    line->products += time_step * (offset - line->mean_offset);
-}
-
-double clock_line_drift(const ClockLine *line) {
-    return line->time_squares > 0 ? line->products / line->time_squares : 0;
-}
-
-double clock_line_offset(const ClockLine *line, double time) {
-    return line->mean_offset + clock_line_drift(line) * (time - line->mean_time);
+    line_fit_add(line, time, other_time - time);
 }
 
 /* Ridge regression, taking the tolerance as two standard deviations of a pulse's jitter. */
 Expectation clock_line_expect(const ClockLine *line, double time, double tolerance) {
     double prior = tolerance / 2 / DRIFT_SPREAD;
-    double squares = line->time_squares + prior * prior;
-    double distance = time - line->mean_time;
-    return (Expectation){time + line->mean_offset + line->products / squares * distance,
+    double squares = line->xx + prior * prior;
+    double distance = time - line->x_mean;
+    return (Expectation){time + line->y_mean + line->xy / squares * distance,
                          tolerance * (1 + fabs(distance) / sqrt(squares))};
 }

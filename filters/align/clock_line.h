@@ -1,16 +1,11 @@
 /* The least-squares line through pairs of readings of two clocks, updated a pair at a time. */
 #pragma once
 
-#include <stddef.h>
+#include "stats/line_fit.h"
 
-/* Starts as {0}. An offset is the second clock's reading less the first's. */
-typedef struct {
-    size_t count;
-    double mean_time; /* on the first clock */
-    double mean_offset;
-    double time_squares; /* sums about the means */
-    double products;
-} ClockLine;
+/* x is the first clock's reading, and y the offset: the second clock's reading less that. The slope
+ * is the drift, in seconds per second. */
+typedef LineFit ClockLine;
 
 /* Where a pulse is expected on the second clock. */
 typedef struct {
@@ -19,9 +14,6 @@ typedef struct {
 } Expectation;
 
 void clock_line_add(ClockLine *line, double time, double other_time);
-/* In seconds per second; 0 until there are two pairs. */
-double clock_line_drift(const ClockLine *line);
-double clock_line_offset(const ClockLine *line, double time);
 
 /* Safe from the first pair on: the drift is shrunk towards zero while the pairs say little about
  * it, and the reach is the tolerance widened by what remains unknown. */

@@ -30,8 +30,8 @@ static Offset offset_of_cells(const Cell cells[READ_COLUMNS]) {
 }
 
 Offset offset_of_match(const PulseMatch *match, Cell clock) {
-    return (Offset){clock, match->span, clock_line_offset(&match->line, match->span.from),
-                    clock_line_drift(&match->line)};
+    return (Offset){clock, match->span, line_fit_at(&match->line, match->span.from),
+                    line_fit_slope(&match->line)};
 }
 
 double offset_apply(const Offset *offset, double time) {

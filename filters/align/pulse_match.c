@@ -68,7 +68,7 @@ static void grow(Search *search, ClockLine *line, size_t from, size_t partner, b
 }
 
 static bool lies_on(const Search *search, const ClockLine *line, double time, double offset) {
-    return line->count > 0 && fabs(clock_line_offset(line, time) - offset) <= 2 * search->tolerance;
+    return line->count > 0 && fabs(line_fit_at(line, time) - offset) <= 2 * search->tolerance;
 }
 
 static void try_seed(Search *search, size_t anchor, size_t partner) {
@@ -83,7 +83,7 @@ static void try_seed(Search *search, size_t anchor, size_t partner) {
         search->best = line;
     }
     if (lesser.count > search->rival.count &&
-        !lies_on(search, &search->best, lesser.mean_time, lesser.mean_offset)) {
+        !lies_on(search, &search->best, lesser.x_mean, lesser.y_mean)) {
         search->rival = lesser;
     }
 }
@@ -135,15 +135,18 @@ static Search search_lines(const Pulses *few, const Pulses *many, double toleran
 
 /* The same line, seen from the second clock. */
 static ClockLine inverse_of(const ClockLine *line) {
-    double drift = clock_line_drift(line);
-    return (ClockLine){line->count, line->mean_time + line->mean_offset, -line->mean_offset,
-                       line->time_squares, -drift / (1 + drift) * line->time_squares};
+    double drift = line_fit_slope(line);
+    ClockLine inverse = *line;
+    inverse.x_mean = line->x_mean + line->y_mean;
+    inverse.y_mean = -line->y_mean;
+    inverse.xy = -drift / (1 + drift) * line->xx;
+    return inverse;
 }
 
 static double residual_of(const Pulses *table, const Pulses *recording, const ClockLine *line,
                           Pair pair) {
     double time = table->times[pair.table];
-    return recording->times[pair.recording] - time - clock_line_offset(line, time);
+    return recording->times[pair.recording] - time - line_fit_at(line, time);
 }
 
 /* Pairs each pulse with at most one other, and refits the line to the pairs. */
@@ -153,8 +156,7 @@ static void pair_up(const Pulses *table, const Pulses *recording, double toleran
     double last_error = 0;
     for (Pair pair = {0}; pair.table < table->count; pair.table++) {
         double time = table->times[pair.table];
-        pair.recording =
-            pulses_nearest(recording, pair.recording, time + clock_line_offset(line, time));
+        pair.recording = pulses_nearest(recording, pair.recording, time + line_fit_at(line, time));
         double error = fabs(residual_of(table, recording, line, pair));
         bool taken = pairs->count > 0 && pairs->items[pairs->count - 1].recording == pair.recording;
         if (error <= (taken ? last_error : tolerance)) {
@@ -176,9 +178,8 @@ static Pair overlap_edge(const Pulses *table, const Pulses *recording, const Clo
     double table_time = table->times[last ? table->count - 1 : 0];
     double recording_time = recording->times[last ? recording->count - 1 : 0];
     ClockLine inverse = inverse_of(line);
-    return (Pair){
-        pulses_nearest(table, 0, recording_time + clock_line_offset(&inverse, recording_time)),
-        pulses_nearest(recording, 0, table_time + clock_line_offset(line, table_time))};
+    return (Pair){pulses_nearest(table, 0, recording_time + line_fit_at(&inverse, recording_time)),
+                  pulses_nearest(recording, 0, table_time + line_fit_at(line, table_time))};
 }
 
 /* How many steps lie between two places, in the list that has fewer there. */

@@ -57,7 +57,7 @@ bool tracker_step(PulseTracker *tracker, double time, PulseFeed recording) {
         clock_line_add(&match->line, time, recorded);
         match->span.to = time;
     }
-    tracker->residual = recorded - time - clock_line_offset(&match->line, time);
+    tracker->residual = recorded - time - line_fit_at(&match->line, time);
     if (is_new) {
         pulse_match_add_residual(match, tracker->residual);
     }

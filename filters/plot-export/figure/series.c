@@ -1,6 +1,7 @@
 #include "plot-export/figure/series.h"
 
 #include "base/memory.h"
+#include "stats/line_fit.h"
 
 #include <math.h>
 
@@ -132,25 +133,14 @@ Series series_uncovered(const Series *series, const Axis *x, const Axis *y, size
 
 Fit series_fit(const Series *series) {
     Interval span = {NAN, NAN};
-    double n = 0;
-    double mean_x = 0;
-    double mean_y = 0;
-    double xx = 0;
-    double xy = 0;
-    double yy = 0;
+    LineFit line = {0};
     for (size_t i = 0; i < series->count; i++) {
         Point point = series->points[i];
         if (!isnan(point.y)) {
-            double dx = point.x - mean_x;
-            double dy = point.y - mean_y;
-            n++;
-            mean_x += dx / n;
-            mean_y += dy / n;
-            xx += dx * (point.x - mean_x);
-            xy += dx * (point.y - mean_y);
-            yy += dy * (point.y - mean_y);
+            line_fit_add(&line, point.x, point.y);
             span = (Interval){fmin(span.from, point.x), fmax(span.to, point.x)};
         }
     }
-    return (Fit){xy / xx, mean_y - xy / xx * mean_x, xy / xx * (xy / yy), span};
+    const double slope = line.xx > 0 ? line_fit_slope(&line) : NAN;
+    return (Fit){slope, line_fit_at(&line, 0), slope * (line.xy / line.yy), span};
 }
