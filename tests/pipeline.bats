@@ -87,3 +87,14 @@ session() {
     run -2 script -qec 'simulate bandit' /dev/null
     [[ $output == *"not for a terminal"* ]]
 }
+
+@test "samples are copied where they cannot be spliced, and reach a non-blocking pipe whole" {
+    [ -z "${PECK_SANITIZED:-}" ] || skip "the leak checker cannot run under strace"
+    simulate bandit --trials 3 --rate 30000 --channels 8 --files day
+    acquire day1.ns5 | cat >spliced.peck
+    strace -f -o calls -e trace=splice -e inject=splice:error=EINVAL acquire day1.ns5 |
+        cmp - spliced.peck
+    grep -q INJECTED calls
+    "$PYTHON" -c 'import os; os.set_blocking(1, False); os.execvp("acquire", ["acquire", "day1.ns5"])' |
+        (sleep 0.3 && cat) | cmp - spliced.peck
+}

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <search.h>
 #include <stdio.h>
 #include <string.h>
@@ -123,10 +124,17 @@ bool output_failed(const Output *output, Error *err) {
     return false;
 }
 
+bool output_can_retry(const Output *output) {
+    if (errno == EAGAIN) {
+        return poll(&(struct pollfd){output->fd, POLLOUT}, 1, -1) >= 0 || errno == EINTR;
+    }
+    return errno == EINTR;
+}
+
 bool output_write_parts(Output *output, struct iovec *parts, size_t count, Error *err) {
     while (count > 0) {
         ssize_t written = writev(output->fd, parts, (int)size_min(count, IOV_MAX));
-        if (written < 0 && errno != EINTR) {
+        if (written < 0 && !output_can_retry(output)) {
             return output_failed(output, err);
         }
         size_t done = written > 0 ? (size_t)written : 0;

@@ -39,6 +39,8 @@ static inline struct iovec output_part(const void *bytes, size_t size) {
 /* Both write everything or fail; a pipe without a reader is ERROR_HANGUP. `parts` is used up. */
 CHECKED bool output_write(Output *output, const void *bytes, size_t size, Error *err);
 CHECKED bool output_write_parts(Output *output, struct iovec *parts, size_t count, Error *err);
+/* After a failed write, by errno. It waits for room in a pipe that was made non-blocking. */
+bool output_can_retry(const Output *output);
 /* Sets the error for a write that has just failed with errno, and is false. */
 bool output_failed(const Output *output, Error *err);
 

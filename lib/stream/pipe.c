@@ -30,15 +30,22 @@ static bool write_parts(Sender *sender, struct iovec *parts, size_t count, Error
     return output_write_parts(output_of(sender), parts, count, err);
 }
 
+static bool copy_extent(Output *output, Extent extent, size_t size, Error *err) {
+    OWNED char *bytes = NEW(char, size);
+    return extent_read(extent, bytes, size, err) && output_write(output, bytes, size, err);
+}
+
 static bool splice_extent(Sender *sender, Extent extent, size_t size, Error *err) {
+    Output *output = output_of(sender);
     while (size > 0) {
-        ssize_t sent = splice(extent.fd, &extent.offset, output_of(sender)->fd, NULL, size, 0);
+        ssize_t sent = splice(extent.fd, &extent.offset, output->fd, NULL, size, 0);
         if (sent == 0) {
             return extent_shrank(extent, err);
         }
-        if (sent < 0 && errno != EINTR) {
-            return errno == EPIPE ? output_failed(output_of(sender), err)
-                                  : FAIL_SYSTEM(err, "%s", extent.path);
+        /* Some file systems and sandboxes cannot splice. A true fault shows again on copying. */
+        if (sent < 0 && !output_can_retry(output)) {
+            sender->splice = NULL;
+            return copy_extent(output, extent, size, err);
         }
         size -= sent > 0 ? (size_t)sent : 0;
     }
