@@ -12,11 +12,18 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 	-Wno-missing-field-initializers
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPECK_VERSION='"$(VERSION)"' \
 	-Ilib -Ifilters
-# Asked for only when something is compiled, since `setup` may first have to install them.
-INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I hdf5))
-COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) -fno-math-errno -pthread $(CPPFLAGS) $(CFLAGS)
-# With --as-needed, a program loads only those of these that it calls.
-LIBRARIES := -lmsgpackc -lfftw3 -lgsl -lgslcblas -lcsv -lm -ldl
+# Libraries, by their names in pkg-config. msgpack-c's was msgpack before its release 6.
+PACKAGES = fftw3 fftw3f gsl jansson expat libutf8proc libdeflate libzip \
+	$(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
+# These are large, and are loaded only by the runs that need them.
+ON_DEMAND := hdf5 matio libzmq
+# Asked for once, when something is first compiled, since `setup` may have to install them.
+INCLUDES = $(eval INCLUDES := $(patsubst -I%,-isystem %, \
+	$(shell pkg-config --cflags $(PACKAGES) $(ON_DEMAND))))$(INCLUDES)
+COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(SONAMES) $(WARNINGS) -fno-math-errno -pthread \
+	$(CPPFLAGS) $(CFLAGS)
+# With --as-needed, a program loads only those that it calls. libcsv has no pkg-config file.
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm -ldl
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

@@ -15,4 +15,4 @@ bench: all $(FLOORS) | $(filter .peers/%,$(BENCH_PYTHON))
 
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libpeck.a
 	@mkdir -p $(@D)
-	@$(LINK) -o $@ $^ -lzmq $(LIBRARIES)
+	@$(LINK) -o $@ $^ $(shell pkg-config --libs libzmq) $(LIBRARIES)

@@ -31,7 +31,7 @@ install: all
 		install -D -m 644 lib/$$header "$(ROOT)/include/peck/$$header"; \
 	done
 	install -m 644 $(BUILD)/libpeck.a "$(ROOT)/lib"
-	sed -e 's/@VERSION@/$(VERSION)/' -e 's/@LIBRARIES@/$(LIBRARIES)/' tools/peck.pc.in \
+	sed -e 's/@VERSION@/$(VERSION)/' -e 's|@LIBRARIES@|$(LIBRARIES)|' tools/peck.pc.in \
 		>"$(ROOT)/lib/pkgconfig/peck.pc"
 	chmod 644 "$(ROOT)/lib/pkgconfig/peck.pc"
 

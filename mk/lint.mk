@@ -25,7 +25,8 @@ $(BUILD)/lint/%.ok: %.c $(BUILD)/obj/%.o .clang-format .clang-tidy
 	@echo "LINT $<"
 	@clang-format --dry-run --Werror $<
 	@$(COMPILE) -Werror -fsyntax-only $<
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) -Wno-psabi -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(SONAMES) $(CPPFLAGS) -Wno-psabi \
+		-fno-caret-diagnostics
 	@touch $@
 
 format:

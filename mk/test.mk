@@ -2,14 +2,18 @@
 
 UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 
+# Many tests wait on a clock or a socket, so more files run at once than there are CPUs.
+TEST_JOBS ?= $(shell echo $$((2 * $(JOBS))))
+
 .PHONY: test unit
 
 test: all unit
-	PECK_BUILD="$(abspath $(BUILD))" PYTHON="$(PYTHON)" bats --print-output-on-failure tests
+	PECK_BUILD="$(abspath $(BUILD))" PYTHON="$(PYTHON)" \
+		bats --jobs $(TEST_JOBS) --no-parallelize-within-files --print-output-on-failure tests
 
 unit: $(UNITS)
 	@set -e; for unit in $^; do $$unit; done
 
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libprograms.a $(BUILD)/libpeck.a
 	@mkdir -p $(@D)
-	@$(LINK) -o $@ $^ -lcmocka $(LIBRARIES)
+	@$(LINK) -o $@ $^ $(shell pkg-config --libs cmocka) $(LIBRARIES)

@@ -2,7 +2,7 @@
  *
  *     #define ZEROMQ_SYMBOLS(X) X(zmq_bind) X(zmq_close)
  *     static struct { ZEROMQ_SYMBOLS(DYNAMIC_FIELD) } zmq;
- *     ... DYNAMIC_LOAD(zmq, ZEROMQ_SYMBOLS, "libzmq.so.5", err) ... zmq.zmq_close(socket);
+ *     ... DYNAMIC_LOAD(zmq, ZEROMQ_SYMBOLS, ZEROMQ_LIBRARY, err) ... zmq.zmq_close(socket);
  */
 #pragma once
 
@@ -11,7 +11,10 @@
 #include <stddef.h>
 
 #define DYNAMIC_FIELD(symbol) __typeof__(symbol)(*(symbol));
-#define DYNAMIC_NAME(symbol) #symbol,
+/* In two steps, since a library's header may define the name as a macro for its versioned symbol.
+ */
+#define DYNAMIC_NAME(symbol) DYNAMIC_QUOTE(symbol),
+#define DYNAMIC_QUOTE(symbol) #symbol
 
 /* Fills in a structure that has a DYNAMIC_FIELD for each symbol, unless it is already filled. */
 #define DYNAMIC_LOAD(table, SYMBOLS, library, err)                                                 \

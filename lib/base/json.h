@@ -1,12 +1,11 @@
-/* JSON, through Jansson, which is loaded on first use. */
+/* JSON, through Jansson. */
 #pragma once
 
 #include "base/error.h"
 
 #include <jansson.h>
 
-CHECKED bool json_load(Error *err);
-/* After json_load. An interned JSON string, or NULL for a text that is not UTF-8. */
+/* An interned JSON string, or NULL for a text that is not UTF-8. */
 const char *json_quote(const char *text);
 
 /* One document, for json_release to free. An error names the line. */

@@ -61,9 +61,6 @@ static const char *spell_label(RowWriter *writer, Cell label, Error *err) {
 }
 
 bool rows_start(RowWriter *writer, const Table *table, Error *err) {
-    if (writer->format == ROWS_JSON && !json_load(err)) {
-        return false;
-    }
     bool has_header = writer->format == ROWS_CSV || writer->format == ROWS_TSV;
     writer->keys = NEW(const char *, table->column_count);
     for (size_t c = 0; c < table->column_count; c++) {

@@ -51,21 +51,18 @@ static bool could_be_footer(const Table *table, const Record *record, Cell first
            (record->count == 1 || (strchr("TtGg", text[0]) != NULL && name_among(text, totals)));
 }
 
-static bool read_cell(Csv *csv, const Record *record, size_t field, Cell *cell, Error *err) {
+static Cell read_cell(Csv *csv, const Record *record, size_t field) {
     const char *text = record_field(record, field);
     size_t size = record_field_size(record, field);
     if (record->beyond_ascii && !is_ascii(text, size)) {
-        if (!unicode_tidy(text, &text, err)) {
-            return false;
-        }
+        text = unicode_tidy(text);
         size = strlen(text);
     }
     CsvLayout *layout = &csv->layout;
     if (layout->decimal == DECIMAL_UNKNOWN && size > 1) {
         layout->decimal = locale_number_evidence(text, size, layout->dialect.separator);
     }
-    *cell = locale_number_cell(text, size, layout->decimal);
-    return true;
+    return locale_number_cell(text, size, layout->decimal);
 }
 
 static bool check_width(Csv *csv, const Record *record, Error *err) {
@@ -95,9 +92,7 @@ static bool take_record(void *context, const Record *record, Error *err) {
         return true;
     }
     for (size_t i = 0; i < table->column_count; i++) {
-        if (!read_cell(csv, record, i, &csv->row[i], err)) {
-            return false;
-        }
+        csv->row[i] = read_cell(csv, record, i);
     }
     if (repeats_header(table, record, csv->row)) {
         return true;

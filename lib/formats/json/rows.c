@@ -43,22 +43,18 @@ static void quote_bare_words(Buffer *text, const char *line, size_t size) {
 }
 
 /* A list or an object stays as its JSON text. */
-static bool cell_of(const json_t *value, Cell *cell, Error *err) {
+static Cell cell_of(const json_t *value) {
     static const double longest_exact = 1e15;
     if (json_is_null(value) || json_is_boolean(value)) {
-        *cell = json_is_null(value) ? CELL_MISSING : json_is_true(value);
-        return true;
+        return json_is_null(value) ? CELL_MISSING : json_is_true(value);
     }
-    *cell = json_as_number(value);
-    if (json_is_real(value) || fabs(*cell) < longest_exact) {
-        return true;
+    const double number = json_as_number(value);
+    if (json_is_real(value) || fabs(number) < longest_exact) {
+        return number;
     }
     const char *text = json_as_text(value);
-    if (!is_ascii(text, strlen(text)) && !unicode_tidy(text, &text, err)) {
-        return false;
-    }
-    *cell = json_string_cell(text, strlen(text));
-    return true;
+    text = is_ascii(text, strlen(text)) ? text : unicode_tidy(text);
+    return json_string_cell(text, strlen(text));
 }
 
 static bool find_table(JsonRows *rows, const char *name, Stream **stream, Error *err) {
@@ -135,13 +131,10 @@ static bool add_object(JsonRows *rows, json_t *object, Error *err) {
     const size_t row = table_add_rows(table, 1);
     size_t column = 0;
     for (JsonMember member = {0}; json_next_member(object, &member);) {
-        Cell cell;
         if (name[0] != '\0' && strcmp(member.key, "table") == 0) {
             continue;
         }
-        if (!cell_of(member.value, &cell, err)) {
-            return false;
-        }
+        const Cell cell = cell_of(member.value);
         if (find_column(table, member.key, &column)) {
             table->columns[column++].cells[row] = cell;
         } else if (widens && table->column_count < MAX_COLUMNS) {

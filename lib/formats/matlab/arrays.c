@@ -30,10 +30,16 @@ typedef struct {
     Names seen;
 } Walk;
 
-static void note_complaint(int level, char *message) {
+#if MATIO_VERSION >= 1528
+typedef const char *MatioMessage;
+#else
+typedef char *MatioMessage;
+#endif
+
+static void note_complaint(int level, MatioMessage message) {
     enum { ERROR_OR_CRITICAL = 3 };
     if ((level & ERROR_OR_CRITICAL) != 0 && complaint == NULL) {
-        complaint = field_text((unsigned char *)message, strlen(message));
+        complaint = field_text((const unsigned char *)message, strlen(message));
     }
 }
 

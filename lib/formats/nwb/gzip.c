@@ -5,13 +5,6 @@
 
 #include <libdeflate.h>
 
-#define LIBDEFLATE_SYMBOLS(X)                                                                      \
-    X(libdeflate_alloc_decompressor)                                                               \
-    X(libdeflate_zlib_decompress)                                                                  \
-    X(libdeflate_free_decompressor)
-
-static struct { LIBDEFLATE_SYMBOLS(DYNAMIC_FIELD) } deflate;
-
 typedef struct {
     const Tile *tile;
     size_t first_row;
@@ -46,8 +39,7 @@ bool gzip_suits(const NwbDataset *data, SampleType type, size_t most_bytes, Gzip
     }
     *gzip = (Gzip){sample_size(type), chunk[1], shuffled};
     const size_t row_size = divide_up(data->columns, chunk[1]) * chunk[1] * gzip->sample_size;
-    return chunk[0] <= most_bytes / row_size &&
-           DYNAMIC_LOAD(deflate, LIBDEFLATE_SYMBOLS, LIBDEFLATE_LIBRARY, &(Error){0});
+    return chunk[0] <= most_bytes / row_size;
 }
 
 static bool fetch(Load *load, const NwbDataset *data, const Tile *tile, size_t first_row) {
@@ -89,11 +81,11 @@ static void unpack(void *context, size_t index) {
     Chunk *chunk = &load->chunks[index];
     OWNED unsigned char *bytes = NULL;
     RESIZE(bytes, load->chunk_bytes);
-    struct libdeflate_decompressor *unpacker = deflate.libdeflate_alloc_decompressor();
-    chunk->unpacked = unpacker != NULL && deflate.libdeflate_zlib_decompress(
-                                              unpacker, chunk->packed, chunk->size, bytes,
-                                              load->chunk_bytes, NULL) == LIBDEFLATE_SUCCESS;
-    deflate.libdeflate_free_decompressor(unpacker);
+    struct libdeflate_decompressor *unpacker = libdeflate_alloc_decompressor();
+    chunk->unpacked = unpacker != NULL &&
+                      libdeflate_zlib_decompress(unpacker, chunk->packed, chunk->size, bytes,
+                                                 load->chunk_bytes, NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(unpacker);
     const Slab slab = chunk->tile->slab;
     const size_t row_size = slab.columns * load->gzip.sample_size;
     const size_t end = size_min(chunk->first_row + load->chunk_rows, slab.first_row + slab.rows);

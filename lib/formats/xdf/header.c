@@ -1,22 +1,11 @@
 #include "formats/xdf/header.h"
 
 #include "base/buffer.h"
-#include "base/dynamic.h"
 #include "base/limits.h"
 #include "base/memory.h"
 #include "formats/fields.h"
 
 #include <expat.h>
-
-#define EXPAT_SYMBOLS(X)                                                                           \
-    X(XML_ParserCreate)                                                                            \
-    X(XML_ParserFree)                                                                              \
-    X(XML_SetUserData)                                                                             \
-    X(XML_SetElementHandler)                                                                       \
-    X(XML_SetCharacterDataHandler)                                                                 \
-    X(XML_Parse)
-
-static struct { EXPAT_SYMBOLS(DYNAMIC_FIELD) } expat;
 
 typedef struct {
     XdfHeader *header;
@@ -109,21 +98,17 @@ static bool take_format(XdfHeader *header, const char *format) {
 }
 
 bool xdf_header_parse(XdfHeader *header, const unsigned char *xml, size_t size, Error *err) {
-    if (!DYNAMIC_LOAD(expat, EXPAT_SYMBOLS, EXPAT_LIBRARY, err)) {
-        return false;
-    }
-    XML_Parser parser = expat.XML_ParserCreate(NULL);
+    XML_Parser parser = XML_ParserCreate(NULL);
     if (parser == NULL) {
         memory_exhausted();
     }
     *header = (XdfHeader){.name = ""};
     Walk walk = {.header = header, .format = "", .channel = undescribed};
-    expat.XML_SetUserData(parser, &walk);
-    expat.XML_SetElementHandler(parser, start_element, end_element);
-    expat.XML_SetCharacterDataHandler(parser, add_text);
-    const bool parsed =
-        expat.XML_Parse(parser, (const char *)xml, (int)size, true) == XML_STATUS_OK;
-    expat.XML_ParserFree(parser);
+    XML_SetUserData(parser, &walk);
+    XML_SetElementHandler(parser, start_element, end_element);
+    XML_SetCharacterDataHandler(parser, add_text);
+    const bool parsed = XML_Parse(parser, (const char *)xml, (int)size, true) == XML_STATUS_OK;
+    XML_ParserFree(parser);
     buffer_free(&walk.path);
     buffer_free(&walk.text);
     if (!parsed) {

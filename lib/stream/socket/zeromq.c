@@ -3,7 +3,7 @@
 ZeroMQ zmq;
 
 bool zeromq_load(Error *err) {
-    return DYNAMIC_LOAD(zmq, ZEROMQ_SYMBOLS, "libzmq.so.5", err);
+    return DYNAMIC_LOAD(zmq, ZEROMQ_SYMBOLS, ZEROMQ_LIBRARY, err);
 }
 
 bool zeromq_set(void *socket, int option, int value) {
