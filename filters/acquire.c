@@ -13,7 +13,7 @@ static const Option options[] = {
     {NULL, "SOURCE",
      "a recording, table or saved stream, as a file, - or an endpoint; NAME=SOURCE puts "
      "NAME. before its streams",
-     .each = &sources},
+     .each = &sources, .listed = formats_read},
     {"input", "SOURCE", "the same as an operand; with no source, standard input is read",
      .letter = 'i', .each = &sources},
     {"concat", NULL, "the sources are sessions, in this order: append like-named streams",

@@ -128,3 +128,26 @@ sys.stdout.buffer.write(peck_stream.Writer().stretch(samples, 100, auxiliary=[2]
     run -1 --separate-stderr acquire --info absent.edf
     [ -z "$output" ]
 }
+
+@test "a file that is plainly something else is refused by its name" {
+    printf 'version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n' >day.edf
+    refuses 1 'day.edf is a Git LFS pointer; .*git lfs pull' 'acquire day.edf'
+    refuses 1 'Git LFS pointer' 'acquire --raw int16 --channel-count 1 --rate 100 day.edf'
+    printf '/annex/objects/MD5E-s12345--4d7a.edf\n' >day.edf
+    refuses 1 'git-annex pointer' 'acquire day.edf'
+    printf '######## Neuralynx Data File Header\r\n## Time Opened\r\n' >Events.nev
+    refuses 1 'Neuralynx recording; .*convert' 'acquire Events.nev'
+    printf '\002\047\221\306\003\000\000\000' >renamed
+    refuses 1 'Intan recording' 'acquire renamed'
+    printf 'PLEX\152\000\000\000' >day.plx
+    refuses 1 'Plexon recording' 'acquire day.plx'
+    mkdir block
+    printf '\000\001\002\003' >block/day.Tev
+    refuses 1 'block/day.Tev is a TDT recording' 'acquire block/day.Tev'
+    refuses 1 'block is a TDT recording' 'acquire block'
+    printf 'choice\n1\n' | tee text.tev | acquire | plot-export --format mat -o day.set
+    refuses 1 'EEGLAB data set; .*export' 'acquire day.set'
+    [ "$(acquire text.tev | plot-export | column choice)" = 1 ]
+    acquire --help | grep -q BrainVision
+    plot-export --help | grep -q 'edf, nwb'
+}

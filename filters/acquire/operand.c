@@ -3,7 +3,7 @@
 #include "base/dictionary.h"
 #include "base/memory.h"
 #include "base/path.h"
-#include "formats/members.h"
+#include "formats/format.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -38,7 +38,7 @@ static bool is_member_of_earlier(Dictionary *seen, Names *firsts, Operand operan
     const char *header = operand.address;
     Error ignored;
     if (path_is_folder(header) || strcmp(path_last(header), "continuous.dat") == 0 ||
-        !members_find_header(operand.address, &header, &ignored)) {
+        !format_find_header(operand.address, &header, &ignored)) {
         return false;
     }
     const char *const key[] = {operand.rig, intern(header)};

@@ -5,16 +5,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-static const TargetFormat formats[] = {
-    {"csv", TARGET_ROWS, .rows = ROWS_CSV},
-    {"tsv", TARGET_ROWS, .rows = ROWS_TSV},
-    {"jsonl", TARGET_ROWS, .rows = ROWS_JSON},
-    {"nul", TARGET_ROWS, .rows = ROWS_NUL},
-    {"npy", TARGET_WHOLE, .write = npy_write, .binary = true},
-    {"mat", TARGET_WHOLE, .write = matlab_write, .binary = true, .needs_file = true},
-    {"edf", TARGET_WHOLE, .write = edf_write, .binary = true, .with_others = true},
-    {"nwb", TARGET_WHOLE, .write = nwb_write, .binary = true, .needs_file = true,
-     .with_others = true},
+static const TargetFormat pictures[] = {
     {"svg", TARGET_PICTURE, .picture = PICTURE_SVG},
     {"png", TARGET_PICTURE, .picture = PICTURE_PNG, .binary = true},
     {"pdf", TARGET_PICTURE, .picture = PICTURE_PDF, .binary = true},
@@ -23,18 +14,50 @@ static const TargetFormat formats[] = {
     {"html", TARGET_PICTURE, .picture = PICTURE_HTML},
 };
 
+/* Those of all_formats that are written, then the pictures, and last, one without a name. */
+static const TargetFormat *all_targets(void) {
+    static TargetFormat *targets;
+    if (targets) {
+        return targets;
+    }
+    size_t count = 0;
+    for (const Format *const *entry = all_formats; *entry; entry++) {
+        const Format *format = *entry;
+        if (format->extension) {
+            RESIZE(targets, count + 1);
+            targets[count++] = (TargetFormat){.name = format->extension,
+                                              .kind = format->write ? TARGET_WHOLE : TARGET_ROWS,
+                                              .rows = format->rows,
+                                              .binary = format->write != NULL,
+                                              .needs_file = format->needs_file,
+                                              .with_others = format->with_others,
+                                              .write = format->write};
+        }
+    }
+    RESIZE(targets, count + COUNT_OF(pictures) + 1);
+    memcpy(targets + count, pictures, sizeof pictures);
+    targets[count + COUNT_OF(pictures)] = (TargetFormat){0};
+    return targets;
+}
+
+const char *target_format_names(void) {
+    OWNED_BY(names_free) Names names = {0};
+    for (const TargetFormat *format = all_targets(); format->name; format++) {
+        names_add(&names, format->name);
+    }
+    return names_join(&names);
+}
+
 const TargetFormat *target_format(const char *name, const char *path, bool is_figure, Error *err) {
     const char *dot = path ? strrchr(basename(path), '.') : NULL;
     name = name ? name : dot ? dot + 1 : is_figure ? "txt" : "csv";
-    OWNED_BY(names_free) Names known = {0};
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (strcasecmp(name, formats[i].name) == 0) {
-            return &formats[i];
+    for (const TargetFormat *format = all_targets(); format->name; format++) {
+        if (strcasecmp(name, format->name) == 0) {
+            return format;
         }
-        names_add(&known, formats[i].name);
     }
     error_set(err, ERROR_USAGE, "'%s' is not a format; --format or the extension is one of %s",
-              name, names_join(&known));
+              name, target_format_names());
     return NULL;
 }
 

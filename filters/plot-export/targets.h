@@ -1,12 +1,12 @@
 /* The files that plot-export can write, and what each kind needs. */
 #pragma once
 
-#include "formats/dataset.h"
-#include "formats/text_writer.h"
+#include "formats/format.h"
 #include "plot-export/figure/picture.h"
 
 typedef enum { TARGET_ROWS, TARGET_WHOLE, TARGET_PICTURE, TARGET_KINDS } TargetKind;
 
+/* A Format that can be written, or a kind of picture. */
 typedef struct {
     const char *name; /* also the extension */
     TargetKind kind;
@@ -27,6 +27,8 @@ typedef struct {
     RowWriter writer;
 } Target;
 
+/* "csv, tsv" and so on. */
+const char *target_format_names(void);
 /* The format called `name` or, if that is NULL, the one that the path's extension names. Without
  * either, a figure is text and anything else is CSV. */
 CHECKED const TargetFormat *target_format(const char *name, const char *path, bool is_figure,

@@ -27,7 +27,7 @@ const char *help_range(const Option *option) {
 }
 
 static const char *describe(const Option *option) {
-    const char *range = help_range(option);
+    const char *range = option->listed ? option->listed() : help_range(option);
     const char *need = option->required && option->name ? "required" : "";
     if (option->initial) {
         need = intern_format("default %s", option->initial);

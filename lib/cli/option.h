@@ -34,8 +34,9 @@ typedef struct {
     Names *each;      /* one item each time it is given; as an operand, all that remain */
     unsigned *choice; /* the position of the word in `value`; may point at an enum */
 
-    bool *given; /* optional: set when the user typed it */
-    double min;  /* numbers must lie from min to max, where min < max */
+    const char *(*listed)(void); /* optional: what may be given, where another table has that */
+    bool *given;                 /* optional: set when the user typed it */
+    double min;                  /* numbers must lie from min to max, where min < max */
     double max;
     bool positive;
     bool required;

@@ -218,5 +218,16 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
     return field_contains(head, size, "Vision ") && field_contains(head, size, " Header File");
 }
 
+static const char *header_of(const char *member) {
+    return path_with_extension(member, "vhdr");
+}
+
 const Format brainvision_format = {
-    .recognise = recognise, .size = sizeof(Recording), .open = open_brainvision};
+    .name = "BrainVision",
+    .recognise = recognise,
+    .size = sizeof(Recording),
+    .open = open_brainvision,
+    .files = "*.vhdr",
+    .members = "*.@(eeg|dat|seg|avg|vmrk)",
+    .header_of = header_of,
+};

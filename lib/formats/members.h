@@ -1,13 +1,11 @@
-/* Recordings that are several files: from a folder, or any member, to the header. */
+/* Recordings that are several files. */
 #pragma once
 
 #include "base/memory.h"
 #include "formats/input.h"
 
-/* The header of the recording that `path` holds or belongs to; otherwise `path` itself. For a
- * folder of SpikeGLX files, it is the first of theirs. */
-CHECKED bool members_find_header(const char *path, const char **header, Error *err);
-
+/* Whether the last name of the path matches a shell pattern, in any letter case. */
+bool member_is_named(const char *path, const char *pattern);
 /* The files under a folder whose names match the shell pattern in any case, in natural order.
  * Hidden ones are left out. */
 CHECKED bool members_list(const char *folder, const char *pattern, Names *paths, Error *err);

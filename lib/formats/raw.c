@@ -42,4 +42,9 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 const Format raw_format = {
-    .recognise = recognise, .follows = true, .size = sizeof(Recording), .open = open_raw};
+    .name = "bare samples",
+    .recognise = recognise,
+    .follows = true,
+    .size = sizeof(Recording),
+    .open = open_raw,
+};

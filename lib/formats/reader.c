@@ -3,54 +3,16 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "formats/growth.h"
-#include "formats/members.h"
-
-/* The first that knows a source reads it, so those without a signature come last. */
-#define EACH_FORMAT(FORMAT)                                                                        \
-    FORMAT(endpoint_format)                                                                        \
-    FORMAT(open_ephys_plugin_format)                                                               \
-    FORMAT(lsl_format)                                                                             \
-    FORMAT(json_socket_format)                                                                     \
-    FORMAT(growing_nsx_format)                                                                     \
-    FORMAT(saved_format)                                                                           \
-    FORMAT(nsx_format)                                                                             \
-    FORMAT(nev_format)                                                                             \
-    FORMAT(edf_format)                                                                             \
-    FORMAT(xdf_format)                                                                             \
-    FORMAT(nwb_format)                                                                             \
-    FORMAT(npy_format)                                                                             \
-    FORMAT(brainvision_format)                                                                     \
-    FORMAT(open_ephys_format)                                                                      \
-    FORMAT(spikeglx_format)                                                                        \
-    FORMAT(matlab_format)                                                                          \
-    FORMAT(json_lines_format)                                                                      \
-    FORMAT(raw_format)                                                                             \
-    FORMAT(csv_format)
-
-#define DECLARE(format) extern const Format format;
-#define ADDRESS_OF(format) &(format),
-EACH_FORMAT(DECLARE)
-static const Format *const formats[] = {EACH_FORMAT(ADDRESS_OF)};
 
 enum { SIGNATURE_BYTES = 16 };
 
-static const Format *format_of_address(const char *address) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (formats[i]->claims != NULL && formats[i]->claims(address)) {
-            return formats[i];
-        }
-    }
-    return NULL;
-}
-
-bool reader_claims(const char *address) {
-    return format_of_address(address) != NULL;
-}
-
 static bool prepare_input(Input *input, const Format *format, Error *err) {
+    if (format->remedy != NULL) {
+        return format_refuse(format, input->name, err);
+    }
     if (input->live && !format->follows) {
-        return FAIL_USAGE(err, "%s cannot be read live; only NSx, --raw, CSV and JSON lines can",
-                          input->name);
+        return FAIL_USAGE(err, "%s cannot be read live; these can: %s", input->name,
+                          formats_followed());
     }
     return !format->seeks || input_make_regular(input, err);
 }
@@ -66,12 +28,9 @@ static bool find_format(Input *input, const ReadOptions *options, const Format *
     if (input->count == 0) {
         return FAIL(err, "%s is empty", input->name);
     }
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        *format = formats[i];
-        if (formats[i]->recognise != NULL &&
-            formats[i]->recognise(input->bytes, input->count, options)) {
-            return prepare_input(input, formats[i], err);
-        }
+    *format = format_of_file(input->name, input->bytes, input->count, options);
+    if (*format != NULL) {
+        return prepare_input(input, *format, err);
     }
     return FAIL(err,
                 "%s is neither a known kind of recording nor UTF-8 text; give --raw for bare "
@@ -92,7 +51,7 @@ Reader *reader_open(const char *address, const ReadOptions *options, Error *err)
     if (format == NULL) {
         const char *path = address;
         const bool described = options->raw || (!isnan(options->rate) && !path_is_folder(path));
-        if (!described && !members_find_header(address, &path, err)) {
+        if (!described && !format_find_header(address, &path, err)) {
             return NULL;
         }
         input = (options->follow ? input_follow : input_open)(path, options->outlet, err);

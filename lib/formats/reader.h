@@ -1,17 +1,16 @@
-/* The one interface behind which every source of acquire stands.
- *
- * A new format is one file that defines a Format, and one line of the list in reader.c. A format
- * that has samples builds on recording.h. */
+/* The one interface behind which every source of acquire stands. Each Format (format.h) opens
+ * one, and those that have samples build on recording.h. */
 #pragma once
 
 #include "formats/catalogue.h"
+#include "formats/format.h"
 #include "formats/input.h"
 #include "formats/locale_numbers.h"
 #include "formats/selection.h"
 
 /* What the user said about the sources. Each format takes what concerns it. A number that was not
  * given is NAN, and a text NULL. */
-typedef struct {
+struct ReadOptions {
     double rate;           /* Hz, which makes a table or bare array a signal */
     double gain;           /* microvolts for each unit of such a signal */
     double block_ms;       /* the longest block */
@@ -34,10 +33,9 @@ typedef struct {
     bool alone;            /* its rig has no other source, and nothing is appended to it */
     Outlet *const *outlet; /* see input_open; may be NULL */
     const Error *failure; /* why the run has failed, if it has, for a sender to hear; may be NULL */
-} ReadOptions;
+};
 
 /* The first member of each format's own structure, which starts zeroed. */
-typedef struct Reader Reader;
 struct Reader {
     /* The data frames of its streams in order of time, and last, CLOSE. Events come no later than
      * the samples that they fall in. A stream that is not in the catalogue is declared here. */
@@ -55,21 +53,6 @@ struct Reader {
     double progress; /* from 0 to 1 */
 };
 
-typedef struct {
-    /* One of these two is given. The first judges an address such as tcp://rig:5555. The second
-     * judges by the first bytes, never by the name: it has at least 16, or a line. */
-    bool (*claims)(const char *address);
-    bool (*recognise)(const unsigned char *head, size_t size, const ReadOptions *options);
-    bool seeks;   /* it needs a regular input, so a pipe is first copied to a temporary file */
-    bool follows; /* it can be read while it is written */
-    size_t size;  /* of its structure */
-    /* Sets `next`, and fills in the catalogue and opening.main. The address is as the user gave it,
-     * whereas the input of a recording in several files is its header. */
-    bool (*open)(Reader *reader, const char *address, Error *err);
-} Format;
-
-/* Whether an address is a socket or the like, as opposed to a file. */
-bool reader_claims(const char *address);
 CHECKED Reader *reader_open(const char *address, const ReadOptions *options, Error *err);
 /* A zeroed structure of `size` bytes, for a reader that is made of other readers. */
 Reader *reader_new(size_t size, const char *name, const ReadOptions *options);

@@ -260,6 +260,15 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 const Format saved_format = {
-    .recognise = recognise, .follows = true, .size = sizeof(Saved), .open = open_saved};
+    .name = "saved streams",
+    .recognise = recognise,
+    .follows = true,
+    .size = sizeof(Saved),
+    .open = open_saved,
+};
 const Format endpoint_format = {
-    .claims = link_is_endpoint, .size = sizeof(Saved), .open = open_endpoint};
+    .name = "tcp:// and ipc://",
+    .claims = link_is_endpoint,
+    .size = sizeof(Saved),
+    .open = open_endpoint,
+};

@@ -86,8 +86,8 @@ void fuzz_reader(const char *format_name, const Names *files, Bytes input) {
         raise(SIGINT);
     }
     /* Otherwise every target would drift into the reader of text tables. */
-    if (input.size == 0 ||
-        !format->recognise((const unsigned char *)input.bytes, input.size, &options)) {
+    if (input.size == 0 || format_of_file(files->items[0], (const unsigned char *)input.bytes,
+                                          input.size, &options) != format) {
         return;
     }
     for (size_t i = 0; i < files->count; i++) {

@@ -35,7 +35,7 @@ static bool check_options(const ReadOptions *options, Error *err) {
 static bool needs_multiplexer(const Operand *operands, size_t count, const ReadOptions *options) {
     bool may_be_live = options->follow;
     for (size_t i = 0; i < count; i++) {
-        may_be_live |= reader_claims(operands[i].address);
+        may_be_live |= format_of_address(operands[i].address) != NULL;
     }
     return may_be_live && count > 1 && !options->concat;
 }

@@ -18,10 +18,10 @@ typedef struct {
     Frame batch; /* rows that go out one at a time... */
     size_t next_row;
     Table row; /* ...in this */
-} Replay;
+} PacedReader;
 
 /* `from` is where to start if the clock is new. Data that step back go out at once. */
-static bool await_time(Replay *replay, Mark mark, double from, Error *err) {
+static bool await_time(PacedReader *replay, Mark mark, double from, Error *err) {
     if (!isfinite(mark.time) || mark.clock < replay->reached.clock) {
         return true;
     }
@@ -32,7 +32,7 @@ static bool await_time(Replay *replay, Mark mark, double from, Error *err) {
     return pace_wait(replay->stage, replay->anchor + mark.time / replay->speed, err);
 }
 
-static bool next_row(Replay *replay, Frame *frame, Error *err) {
+static bool next_row(PacedReader *replay, Frame *frame, Error *err) {
     const Table *table = replay->batch.table;
     const Mark mark = row_time(table, replay->next_row);
     table_free(&replay->row);
@@ -46,7 +46,7 @@ static bool next_row(Replay *replay, Frame *frame, Error *err) {
     return await_time(replay, mark, mark.time, err);
 }
 
-static bool next_in_time(Replay *replay, Frame *frame, Error *err) {
+static bool next_in_time(PacedReader *replay, Frame *frame, Error *err) {
     if (replay->batch.table != NULL) {
         return next_row(replay, frame, err);
     }
@@ -68,7 +68,7 @@ static bool next_in_time(Replay *replay, Frame *frame, Error *err) {
 }
 
 static bool next(Reader *reader, Frame *frame, Error *err) {
-    if (!interrupt_requested() && !next_in_time((Replay *)reader, frame, err)) {
+    if (!interrupt_requested() && !next_in_time((PacedReader *)reader, frame, err)) {
         return false;
     }
     if (interrupt_requested()) {
@@ -78,20 +78,20 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
 }
 
 static void release(Reader *reader) {
-    Replay *replay = (Replay *)reader;
+    PacedReader *replay = (PacedReader *)reader;
     reader_close(replay->source);
     table_free(&replay->row);
 }
 
 Reader *replay_open(Reader *source, double speed, Stage *stage) {
-    Reader *reader = reader_new(sizeof(Replay), source->name, &source->options);
+    Reader *reader = reader_new(sizeof(PacedReader), source->name, &source->options);
     reader->next = next;
     reader->release = release;
     opening_inherit(&reader->opening, &source->opening);
     reader->opening.main = source->opening.main;
     reader->opening.live = true;
 
-    Replay *replay = (Replay *)reader;
+    PacedReader *replay = (PacedReader *)reader;
     replay->source = source;
     replay->stage = stage;
     replay->speed = speed;

@@ -213,4 +213,9 @@ static bool open_nev(Reader *reader, const char *address, Error *err) {
     return read && recording_start(recording, err);
 }
 
-const Format nev_format = {.recognise = recognise, .size = sizeof(Recording), .open = open_nev};
+const Format nev_format = {
+    .name = "Blackrock NEV",
+    .recognise = recognise,
+    .size = sizeof(Recording),
+    .open = open_nev,
+};

@@ -134,4 +134,10 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 const Format nsx_format = {
-    .recognise = recognise, .seeks = true, .size = sizeof(Nsx), .open = open_nsx};
+    .name = "Blackrock NSx",
+    .recognise = recognise,
+    .seeks = true,
+    .size = sizeof(Nsx),
+    .open = open_nsx,
+    .files = "*.ns[1-9]",
+};

@@ -226,5 +226,16 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
     return options->encoding != NULL || text_recognise(head, size);
 }
 
+/* These are written only; the reader of CSV takes tabs too. */
+const Format tsv_format = {.name = "TSV", .extension = "tsv", .rows = ROWS_TSV};
+const Format nul_format = {.name = "NUL-separated cells", .extension = "nul", .rows = ROWS_NUL};
+
 const Format csv_format = {
-    .recognise = recognise, .follows = true, .size = sizeof(Csv), .open = open_csv};
+    .name = "CSV",
+    .recognise = recognise,
+    .follows = true,
+    .size = sizeof(Csv),
+    .open = open_csv,
+    .extension = "csv",
+    .rows = ROWS_CSV,
+};

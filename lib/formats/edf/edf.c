@@ -330,4 +330,13 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 const Format edf_format = {
-    .recognise = recognise, .seeks = true, .size = sizeof(Edf), .open = open_edf};
+    .name = "EDF and BDF",
+    .recognise = recognise,
+    .seeks = true,
+    .size = sizeof(Edf),
+    .open = open_edf,
+    .files = "*.[eb]df",
+    .extension = "edf",
+    .write = edf_write,
+    .with_others = true,
+};

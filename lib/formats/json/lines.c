@@ -146,4 +146,11 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 const Format json_lines_format = {
-    .recognise = recognise, .follows = true, .size = sizeof(JsonLines), .open = open_lines};
+    .name = "JSON lines",
+    .recognise = recognise,
+    .follows = true,
+    .size = sizeof(JsonLines),
+    .open = open_lines,
+    .extension = "jsonl",
+    .rows = ROWS_JSON,
+};

@@ -172,4 +172,9 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 const Format growing_nsx_format = {
-    .recognise = recognise, .follows = true, .size = sizeof(GrowingNsx), .open = open_growing};
+    .name = "Blackrock NSx",
+    .recognise = recognise,
+    .follows = true,
+    .size = sizeof(GrowingNsx),
+    .open = open_growing,
+};

@@ -173,4 +173,8 @@ static bool claims(const char *address) {
 }
 
 const Format json_socket_format = {
-    .claims = claims, .size = sizeof(JsonSocket), .open = open_socket};
+    .name = "json+tcp://",
+    .claims = claims,
+    .size = sizeof(JsonSocket),
+    .open = open_socket,
+};

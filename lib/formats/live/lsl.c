@@ -235,4 +235,9 @@ static bool claims(const char *address) {
     return address_after(address, LSL_SCHEME) != NULL;
 }
 
-const Format lsl_format = {.claims = claims, .size = sizeof(Lsl), .open = open_lsl};
+const Format lsl_format = {
+    .name = "lsl://",
+    .claims = claims,
+    .size = sizeof(Lsl),
+    .open = open_lsl,
+};

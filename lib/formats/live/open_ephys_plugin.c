@@ -250,4 +250,8 @@ static bool claims(const char *address) {
 }
 
 const Format open_ephys_plugin_format = {
-    .claims = claims, .size = sizeof(Plugin), .open = open_plugin};
+    .name = "openephys://",
+    .claims = claims,
+    .size = sizeof(Plugin),
+    .open = open_plugin,
+};

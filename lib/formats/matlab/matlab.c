@@ -166,4 +166,12 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 const Format matlab_format = {
-    .recognise = recognise, .seeks = true, .size = sizeof(Matlab), .open = open_matlab};
+    .name = "MATLAB",
+    .recognise = recognise,
+    .seeks = true,
+    .size = sizeof(Matlab),
+    .open = open_matlab,
+    .extension = "mat",
+    .write = matlab_write,
+    .needs_file = true,
+};

@@ -65,4 +65,11 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 const Format npy_format = {
-    .recognise = recognise, .seeks = true, .size = sizeof(NpyReader), .open = open_npy};
+    .name = "NumPy",
+    .recognise = recognise,
+    .seeks = true,
+    .size = sizeof(NpyReader),
+    .open = open_npy,
+    .extension = "npy",
+    .write = npy_write,
+};

@@ -138,4 +138,14 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
     return field_starts(head, size, "\x89HDF\r\n");
 }
 
-const Format nwb_format = {.recognise = recognise, .size = sizeof(Recording), .open = open_nwb};
+const Format nwb_format = {
+    .name = "NWB",
+    .recognise = recognise,
+    .size = sizeof(Recording),
+    .open = open_nwb,
+    .files = "*.nwb",
+    .extension = "nwb",
+    .write = nwb_write,
+    .needs_file = true,
+    .with_others = true,
+};

@@ -262,5 +262,23 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
     return likely && head[0] == '{';
 }
 
+/* The samples lie in continuous/STREAM, and the events in events/STREAM/TTL. */
+static const char *header_of(const char *member) {
+    enum { MOST_FOLDERS_UP = 3 };
+    const char *relative = "structure.oebin";
+    for (int up = 0; up < MOST_FOLDERS_UP && !path_exists(path_beside(member, relative)); up++) {
+        relative = intern_format("../%s", relative);
+    }
+    return path_beside(member, relative);
+}
+
 const Format open_ephys_format = {
-    .recognise = recognise, .size = sizeof(Recording), .open = open_open_ephys};
+    .name = "Open Ephys",
+    .recognise = recognise,
+    .size = sizeof(Recording),
+    .open = open_open_ephys,
+    .files = "structure.oebin",
+    .members = "@(continuous.dat|sync_messages.txt|@(*timestamps|sample_numbers|*states|full_words|"
+               "channels|text|data_array|metadata).npy)",
+    .header_of = header_of,
+};

@@ -210,5 +210,16 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
     return field_contains(head, size, "\nnSavedChans=");
 }
 
+static const char *header_of(const char *member) {
+    return path_with_extension(member, "meta");
+}
+
 const Format spikeglx_format = {
-    .recognise = recognise, .size = sizeof(SpikeGlx), .open = open_spikeglx};
+    .name = "SpikeGLX",
+    .recognise = recognise,
+    .size = sizeof(SpikeGlx),
+    .open = open_spikeglx,
+    .files = "*.meta",
+    .members = "*.bin",
+    .header_of = header_of,
+};

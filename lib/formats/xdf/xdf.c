@@ -225,4 +225,10 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 const Format xdf_format = {
-    .recognise = recognise, .seeks = true, .size = sizeof(Recording), .open = open_xdf};
+    .name = "XDF",
+    .recognise = recognise,
+    .seeks = true,
+    .size = sizeof(Recording),
+    .open = open_xdf,
+    .files = "*.xdf",
+};
