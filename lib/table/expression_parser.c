@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     const char *rest; /* what follows the token */
     Token token;
-    const Table *table;
+    const Table *table; /* NULL leaves names unbound */
     Script *script;
     size_t height; /* of the stack, after the steps so far */
     size_t nesting;
@@ -199,25 +199,35 @@ static bool emit_number(Parser *parser, const char *text) {
 }
 
 static bool emit_column(Parser *parser, const char *name) {
+    if (!parser->table) {
+        return emit(parser, (Step){STEP_NAME, .name = name});
+    }
     size_t column = 0;
     return table_find(parser->table, name, &column, parser->err) &&
            emit(parser, (Step){STEP_COLUMN, .column = column});
 }
 
-/* A column wins over a constant of the same name. */
-static bool emit_word(Parser *parser, const char *word) {
+bool expression_constant(const char *word, Cell *value) {
     static const struct {
         const char *name;
         double value;
     } constants[] = {{"NA", CELL_MISSING}, {"pi", M_PI}, {"true", 1}, {"false", 0}};
 
-    if (table_has(parser->table, word, NULL)) {
-        return emit_column(parser, word);
-    }
     for (size_t i = 0; i < COUNT_OF(constants); i++) {
         if (strcasecmp(word, constants[i].name) == 0) {
-            return emit_constant(parser, constants[i].value);
+            *value = constants[i].value;
+            return true;
         }
+    }
+    return false;
+}
+
+/* A column wins over a constant of the same name. */
+static bool emit_word(Parser *parser, const char *word) {
+    Cell constant;
+    if (parser->table && !table_has(parser->table, word, NULL) &&
+        expression_constant(word, &constant)) {
+        return emit_constant(parser, constant);
     }
     return emit_column(parser, word) ||
            FAIL_WITHIN(parser->err, "write a label as 'S+' and an odd name as [q_S+]");
@@ -225,12 +235,9 @@ static bool emit_word(Parser *parser, const char *word) {
 
 static bool parse_binding(Parser *parser, Binding loosest);
 
-/* (A, B, ...), after `count` operands that are already on the stack. */
-static bool parse_arguments(Parser *parser, const Operation *operation, size_t count) {
-    if (!expect(parser, "(")) {
-        return false;
-    }
-    for (bool more = !token_is(parser, ")"); more; count++) {
+/* A, B, ... and the closing bracket. Adds their number to `count`. */
+static bool parse_list(Parser *parser, const char *closing, size_t *count) {
+    for (bool more = !token_is(parser, closing); more; ++*count) {
         if (!parse_binding(parser, BINDS_WHEN)) {
             return false;
         }
@@ -239,7 +246,31 @@ static bool parse_arguments(Parser *parser, const Operation *operation, size_t c
             return false;
         }
     }
-    return expect(parser, ")") && emit_operation(parser, operation, count);
+    return expect(parser, closing);
+}
+
+/* (A, B, ...), after `count` operands that are already on the stack. */
+static bool parse_arguments(Parser *parser, const Operation *operation, size_t count) {
+    return expect(parser, "(") && parse_list(parser, ")", &count) &&
+           emit_operation(parser, operation, count);
+}
+
+/* A bracket that touches a word holds indices, where any other holds an odd name. */
+static bool parse_unbound_word(Parser *parser) {
+    Step step = {STEP_NAME, .name = parser->token.text};
+    bool indexed = *parser->rest == '[';
+    parser->rest += indexed;
+    if (!advance(parser)) {
+        return false;
+    }
+    if (indexed) {
+        return parse_list(parser, "]", &step.operand_count) && emit(parser, step);
+    }
+    if (!token_is(parser, "(")) {
+        return emit(parser, step);
+    }
+    step.kind = STEP_CALL;
+    return advance(parser) && parse_list(parser, ")", &step.operand_count) && emit(parser, step);
 }
 
 static bool parse_word(Parser *parser) {
@@ -275,7 +306,7 @@ static bool parse_operand(Parser *parser) {
     const char *text = parser->token.text;
     switch (parser->token.kind) {
     case TOKEN_WORD:
-        return parse_word(parser);
+        return parser->table ? parse_word(parser) : parse_unbound_word(parser);
     case TOKEN_NUMBER:
         return emit_number(parser, text) && advance(parser);
     case TOKEN_LABEL:
@@ -348,4 +379,12 @@ bool expression_parse(const char *text, const Table *table, Script *script, Erro
     Parser parser = {.rest = text, .table = table, .script = script, .err = err};
     return advance(&parser) && parse_binding(&parser, BINDS_WHEN) &&
            (parser.token.kind == TOKEN_END || unexpected(&parser, "an operator"));
+}
+
+bool expression_parse_unbound(const char **text, Extent extent, Script *script, Error *err) {
+    Parser parser = {.rest = *text, .script = script, .err = err};
+    bool ok = advance(&parser) && (extent == EXTENT_OPERAND ? parse_operand(&parser)
+                                                            : parse_binding(&parser, BINDS_WHEN));
+    *text = parser.token.start;
+    return ok;
 }

@@ -4,13 +4,21 @@
 #include "table/expression_operations.h"
 #include "table/table.h"
 
-typedef enum { STEP_CONSTANT, STEP_COLUMN, STEP_OPERATION } StepKind;
+typedef enum {
+    STEP_CONSTANT,
+    STEP_COLUMN,
+    STEP_OPERATION,
+    /* Only from expression_parse_unbound: */
+    STEP_NAME, /* its operands are the indices of NAME[I, J] */
+    STEP_CALL,
+} StepKind;
 
 typedef struct {
     StepKind kind;
     size_t slot; /* where on the stack its operands begin, and its result goes */
     Cell constant;
     size_t column;
+    const char *name; /* interned */
     const Operation *operation;
     size_t operand_count;
 } Step;
@@ -24,3 +32,11 @@ typedef struct {
 } Script;
 
 CHECKED bool expression_parse(const char *text, const Table *table, Script *script, Error *err);
+
+typedef enum { EXTENT_OPERAND, EXTENT_EXPRESSION } Extent;
+
+/* For a language that gives names and functions its own meanings. Reads what `text` begins with,
+ * and moves it past that. */
+CHECKED bool expression_parse_unbound(const char **text, Extent extent, Script *script, Error *err);
+/* Whether the word is one such as pi or NA. */
+bool expression_constant(const char *word, Cell *value);
