@@ -107,8 +107,13 @@ assert [column["unit"] for column in table["columns"]] == ["s", "", "ms"], table
         $grouping --y y -i t.peck -o out.peck 2>said
         [ "$(grep -c "warning: column 'side' has both 'Left' and 'left'" said)" -eq 1 ]
     done
-    [ "$(plot-export -i t.peck --where "side == 'LEFT'" 2>said)" = side,y ]
-    [ "$(grep -c "warning: 'Left' does not equal 'LEFT'" said)" -eq 1 ]
+    for test in "side == 'LEFT'" "'left' != side" "side in ('right', 'left')"; do
+        refuses 1 "the data have 'Left', which differs from '(LEFT|left)' only in letter case" \
+            "plot-export -i t.peck --where \"$test\""
+    done
+    [ "$(plot-export -i t.peck --where "side like 'left'" | column y)" = 3 ]
+    refuses 0 "--where: no row has 'lft'; the values are left, right$" \
+        "plot-export -i t.peck --where \"lower(side) in ('right', 'lft')\""
     [ "$(derive -i t.peck --replace 'side = lower(side)' --keep side | plot-export | xargs)" = \
         'side left right left left' ]
     refuses 1 "'left', which differs from an arm in letter case" \

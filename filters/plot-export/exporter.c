@@ -201,6 +201,7 @@ bool exporter_take(Exporter *exporter, Stage *stage, const Frame *frame, Error *
     case FRAME_SAMPLES:
         return take_block(exporter, &frame->block, err);
     case FRAME_CLOSE:
+        expression_report_labels(exporter->selection.where, "--where");
         return finish(exporter, stage, err);
     default:
         return true;

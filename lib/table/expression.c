@@ -5,6 +5,7 @@
 #include "table/cells.h"
 #include "table/expression_parser.h"
 #include "table/groups.h"
+#include "table/label_check.h"
 
 enum { QUOTED_CHARACTERS = 80 }; /* of an expression, in a message */
 
@@ -14,11 +15,20 @@ typedef struct {
     size_t capacity;
 } Recalls;
 
+/* A step that tests one of its operands for equality with a label that is spelt out. */
+typedef struct {
+    size_t step;
+    size_t operand;
+    LabelCheck check;
+} Comparison;
+
 struct Expression {
     const char *text;
     Script script;
     Run *stack;
     Recalls *recalls; /* for each step */
+    size_t comparison_count;
+    Comparison *comparisons; /* in the order of their steps */
     bool grouped;
     Groups groups;
     size_t run_groups[RUN_ROWS];
@@ -36,6 +46,27 @@ static bool fail_within(const char *text, Error *err) {
                        strlen(text) > QUOTED_CHARACTERS ? "..." : "");
 }
 
+/* The first operand is compared with each of the others. */
+static void find_comparisons(Expression *expression) {
+    const Script *script = &expression->script;
+    OWNED Cell *constants = NEW(Cell, script->slot_count); /* 0 where a slot holds none */
+    expression->comparisons = NEW(Comparison, script->step_count);
+    for (size_t i = 0; i < script->step_count; i++) {
+        const Step *step = &script->steps[i];
+        const bool compares = step->kind == STEP_OPERATION && step->operation->tests_equality;
+        for (size_t k = 0; compares && k < step->operand_count; k++) {
+            const Cell sought = constants[step->slot + k];
+            const size_t other = k == 0;
+            if (cell_is_label(sought) && !cell_is_label(constants[step->slot + other]) &&
+                (k > 0 || step->operand_count == 2)) {
+                expression->comparisons[expression->comparison_count++] =
+                    (Comparison){i, other, {.sought = sought}};
+            }
+        }
+        constants[step->slot] = step->kind == STEP_CONSTANT ? step->constant : 0;
+    }
+}
+
 Expression *expression_compile(const char *text, const Table *table, Error *err) {
     Script script = {0};
     if (!expression_parse(text, table, &script, err)) {
@@ -48,6 +79,7 @@ Expression *expression_compile(const char *text, const Table *table, Error *err)
     expression->script = script;
     expression->stack = NEW(Run, script.slot_count);
     expression->recalls = NEW(Recalls, script.step_count);
+    find_comparisons(expression);
     return expression;
 }
 
@@ -130,6 +162,14 @@ static bool run_operation(Expression *expression, size_t index, Rows rows, Error
     if (!check_operands(step->operation, &call, rows, err)) {
         return false;
     }
+    for (size_t i = 0; i < expression->comparison_count; i++) {
+        Comparison *comparison = &expression->comparisons[i];
+        if (comparison->step == index &&
+            !label_check_add(&comparison->check, call.operands[comparison->operand], rows.count,
+                             err)) {
+            return false;
+        }
+    }
     if (step->operation->recalls) {
         size_t group_count = expression->grouped ? groups_count(&expression->groups) : 1;
         call.recalls = recalls_for(&expression->recalls[index], group_count);
@@ -197,6 +237,12 @@ bool expression_select(Expression *expression, Table *table, Error *err) {
     return true;
 }
 
+void expression_report_labels(const Expression *expression, const char *option) {
+    for (size_t i = 0; expression && i < expression->comparison_count; i++) {
+        label_check_report(&expression->comparisons[i].check, option);
+    }
+}
+
 void expression_free(Expression *expression) {
     if (!expression) {
         return;
@@ -207,6 +253,10 @@ void expression_free(Expression *expression) {
     if (expression->grouped) {
         groups_free(&expression->groups);
     }
+    for (size_t i = 0; i < expression->comparison_count; i++) {
+        label_check_free(&expression->comparisons[i].check);
+    }
+    free(expression->comparisons);
     free(expression->recalls);
     free(expression->stack);
     free(expression->script.steps);

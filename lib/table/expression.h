@@ -19,5 +19,8 @@ CHECKED bool expression_evaluate(Expression *expression, const Table *table, Cel
 CHECKED bool expression_test(Expression *expression, const Table *table, bool *flags, Error *err);
 /* Keeps those rows. */
 CHECKED bool expression_select(Expression *expression, Table *table, Error *err);
+/* After the last batch: warns of each label that it compares with, and that no row had. Accepts
+ * NULL. */
+void expression_report_labels(const Expression *expression, const char *option);
 /* Accepts NULL. */
 void expression_free(Expression *expression);

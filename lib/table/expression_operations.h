@@ -36,6 +36,7 @@ typedef struct {
     size_t most;
     void (*apply)(const Call *call);
     Takes takes;
+    bool tests_equality; /* of its first operand with each of the others */
     bool recalls;
     bool keeps_unit; /* of its first operand */
 } Operation;
