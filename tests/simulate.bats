@@ -27,6 +27,15 @@ load common
     "${study[@]}" --session 2 | plot-export | cmp - day2.csv
 }
 
+@test "--files replaces nothing unless it is told to" {
+    echo precious >day2.csv
+    study='simulate bandit --trials 4 --session-trials 2 --channels 1 --files day'
+    refuses 2 'day2.csv exists.*--overwrite' "$study"
+    [ "$(ls) $(<day2.csv)" = 'day2.csv precious' ]
+    $study --overwrite
+    [ "$(column trial <day2.csv | xargs)" = '3 4' ]
+}
+
 @test "file names sort in the order of the sessions" {
     simulate bandit --trials 10 --session-trials 1 --channels 1 --rate 30000 --files day
     [ "$(echo day*.ns5 | cut -d' ' -f2,10)" = "day02.ns5 day10.ns5" ]

@@ -47,6 +47,7 @@ static const Option options[] = {
      .positive = true, .max = 1000},
     {"files", "STEM", "write each session as an NSx and a CSV file, and no stream",
      .text = &study.file_stem},
+    {"overwrite", NULL, "let --files replace files that exist", .flag = &study.overwrite},
     {"realtime", NULL, "act as a live rig", .flag = &study.realtime},
     {"speed", "X", "with --realtime, run this many times faster", .number = &study.speed,
      .initial = "1", .positive = true},

@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "formats/blackrock/nsx_writer.h"
 #include "simulate/recorder.h"
 #include "stats/random.h"
@@ -22,6 +23,27 @@ static int64_t session_count(const Study *study) {
     return (int64_t)ceil((double)study->trials / (double)study->session_trials);
 }
 
+static const char *session_stem(const Study *study, int64_t session) {
+    int digits = (int)log10((double)session_count(study)) + 1;
+    return intern_format("%s%0*jd", study->file_stem, digits, (intmax_t)session);
+}
+
+/* All are looked for before any is written, since a real study may go by the same names. */
+static bool check_files_absent(const Study *study, Error *err) {
+    const char *extensions[] = {nsx_extension(study->recording.rate), "csv"};
+    int64_t last = study->only_session ? study->only_session : session_count(study);
+    for (int64_t session = study->only_session ? last : 1; session <= last; session++) {
+        for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+            const char *path = intern_format("%s.%s", session_stem(study, session), extensions[i]);
+            if (path_exists(path)) {
+                return FAIL_USAGE(err, "%s exists; give --files another stem, or add --overwrite",
+                                  path);
+            }
+        }
+    }
+    return true;
+}
+
 bool study_prepare(Study *study, Stage *stage, Error *err) {
     study->lfp = study->lfp || study->realtime || study->file_stem;
     if (study->only_session > session_count(study)) {
@@ -33,6 +55,9 @@ bool study_prepare(Study *study, Stage *stage, Error *err) {
     }
     if (study->file_stem && fmod(NSX_TICKS_PER_SECOND, study->recording.rate) != 0) {
         return FAIL_USAGE(err, "--rate: an NSx file needs a rate that divides 30000 Hz");
+    }
+    if (study->file_stem && !study->overwrite && !check_files_absent(study, err)) {
+        return false;
     }
     if (study->realtime && isnan(study->recording.block_ms)) {
         study->recording.block_ms = 10;
@@ -109,9 +134,8 @@ static bool put_session(Simulation *simulation, int64_t run, int64_t session, si
     gsl_rng_free(rng);
     bool ok;
     if (study->file_stem) {
-        int digits = (int)log10((double)session_count(study)) + 1;
-        const char *stem = intern_format("%s%0*jd", study->file_stem, digits, (intmax_t)session);
-        ok = recorder_save(&simulation->recorder, stem, recording, trials, err);
+        ok = recorder_save(&simulation->recorder, session_stem(study, session), recording, trials,
+                           err);
     } else {
         ok = recorder_stream(&simulation->recorder, recording, trials, err);
     }

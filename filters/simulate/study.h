@@ -17,6 +17,7 @@ typedef struct {
     bool lfp;
     RecordingPlan recording;
     const char *file_stem; /* NULL for a stream */
+    bool overwrite;
     bool realtime;
     double speed;
 } Study;
