@@ -1,8 +1,12 @@
 /* bandpass: a Butterworth high-pass, low-pass or band-pass filter. */
 #include "base/memory.h"
 #include "signal/channels.h"
-#include "signal/transform_steps.h"
+#include "signal/iir_steps.h"
 #include "stream/filter.h"
+
+/* The filter starts in the steady state of the first sample, so it errs by about the signal's size.
+ */
+static const double SETTLED = 1e-2;
 
 static double low;
 static double high;
@@ -36,13 +40,13 @@ static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
     OWNED_BY(sections_free) Sections sections = {0};
     Interval band = {isnan(low) ? 0 : low / in->rate, isnan(high) ? 0.5 : high / in->rate};
     butterworth_add_pass(&sections, (int)order, band);
-    return transform_use_sections(&sections, zero_phase, in, out, err);
+    return iir_use(&sections, (IirSettings){zero_phase, SETTLED}, in, out, err);
 }
 
 static const Filter filter = {
     .usage = {"bandpass", "remove drift, or keep a band of frequencies", options},
     .setup = setup,
-    .signal = {start, transform_flow, transform_finish},
+    .signal = {start, iir_flow, iir_finish},
 };
 
 int main(int argc, char **argv) {

@@ -9,15 +9,23 @@ enum { MAX_RATIO = 100000 };
 static const double RATE_TOLERANCE = 1e-3;
 
 static double rate;
+static double ratio;
+static double reach;
 
 static const Option options[] = {
     {NULL, "RATE", "the new rate, in Hz", .number = &rate, .positive = true, .required = true},
     {0},
 };
 
+static void spread(BadSpan span, BadSpanList *out) {
+    span.first = (int64_t)ceil(((double)span.first - reach) / ratio);
+    span.end = (int64_t)ceil(((double)span.end + reach) / ratio) + 1;
+    bad_spans_add(out, span);
+}
+
 static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
     (void)stage;
-    double ratio = in->rate / rate;
+    ratio = in->rate / rate;
     if (ratio < 1 - RATE_TOLERANCE) {
         return FAIL(err, "the signal is at %g Hz, already below %g Hz; ask for no more than that",
                     in->rate, rate);
@@ -27,7 +35,13 @@ static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
                     in->rate, rate, MAX_RATIO);
     }
     out->rate = rate;
-    transform_use(ratio == 1 ? NULL : downsampler_new(signal_layout(in), ratio), in, out);
+    if (ratio == 1) {
+        transform_use(NULL, NULL, in, out);
+        return true;
+    }
+    Transform *downsampler = downsampler_new(signal_layout(in), ratio);
+    reach = downsampler_reach(downsampler);
+    transform_use(downsampler, spread, in, out);
     return true;
 }
 

@@ -1,11 +1,13 @@
 /* notch: removes mains hum with narrow Butterworth band-stop filters. */
 #include "base/memory.h"
 #include "signal/channels.h"
-#include "signal/transform_steps.h"
+#include "signal/iir_steps.h"
 #include "stream/filter.h"
 
 /* Of the low-pass prototype, so that each band-stop has four poles. */
 enum { ORDER = 2, MAX_HARMONICS = 1000 };
+/* At first all the hum comes through, and it can be many times the size of the signal. */
+static const double SETTLED = 1e-3;
 
 static double mains;
 static double width;
@@ -46,13 +48,13 @@ static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
         Interval band = {(k * mains - width / 2) / in->rate, (k * mains + width / 2) / in->rate};
         butterworth_add_stop(&sections, ORDER, band);
     }
-    return transform_use_sections(&sections, zero_phase, in, out, err);
+    return iir_use(&sections, (IirSettings){zero_phase, SETTLED}, in, out, err);
 }
 
 static const Filter filter = {
     .usage = {"notch", "remove mains hum", options},
     .setup = setup,
-    .signal = {start, transform_flow, transform_finish},
+    .signal = {start, iir_flow, iir_finish},
 };
 
 int main(int argc, char **argv) {

@@ -66,12 +66,21 @@ static bool set_aside_bad(Signal *out, Error *err) {
     return true;
 }
 
+static ReferenceRole *channel_roles;
+
+static void spread(BadSpan span, BadSpanList *out) {
+    if (span.channel != EVERY_CHANNEL && channel_roles[span.channel].gives) {
+        span.channel = EVERY_CHANNEL;
+    }
+    bad_spans_add(out, span);
+}
+
 static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
     (void)stage;
     if (!set_aside_bad(out, err)) {
         return false;
     }
-    OWNED ReferenceRole *roles = NEW(ReferenceRole, in->channel_count);
+    ReferenceRole *roles = channel_roles = NEW(ReferenceRole, in->channel_count);
     for (size_t c = 0; c < in->channel_count; c++) {
         const Channel *channel = &in->channels[c];
         bool neural = !out->channels[c].auxiliary;
@@ -86,7 +95,7 @@ static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
         !check_givers(out, unit, roles, err)) {
         return false;
     }
-    transform_use(reference_new(signal_layout(in), roles, method), in, out);
+    transform_use(reference_new(signal_layout(in), roles, method), spread, in, out);
     return true;
 }
 

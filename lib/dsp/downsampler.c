@@ -187,6 +187,12 @@ static void release(Transform *transform) {
     free(self);
 }
 
+double downsampler_reach(const Transform *transform) {
+    const Antialias *filter = &((const Downsampler *)transform)->filter;
+    size_t steps = filter->lead - (filter->phase_count > 0);
+    return (double)(steps * filter->comb.factor + 2 * (filter->comb.factor - 1));
+}
+
 Transform *downsampler_new(Layout layout, double ratio) {
     Downsampler *self = NEW(Downsampler, 1);
     self->transform = (Transform){run, finish, release, layout_output_type(layout)};

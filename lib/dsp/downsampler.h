@@ -8,3 +8,7 @@
  * last values.
  */
 Transform *downsampler_new(Layout layout, double ratio);
+
+/* An output waits for the input this many rows past its position, and is made of no input that lies
+ * a further `ratio` rows away on either side. */
+double downsampler_reach(const Transform *transform);

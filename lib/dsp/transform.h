@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* How rows of samples are stored. */
 typedef struct {
@@ -56,6 +57,27 @@ static inline Rows rows_part(Rows rows, Layout layout, size_t first, size_t most
     size_t left = rows.count - first;
     return (Rows){(const char *)rows.samples + first * layout_row_size(layout),
                   left < most ? left : most};
+}
+
+/* What is beyond the range of a float counts as not finite, here and in every filter. */
+bool rows_are_finite(Rows rows, Layout layout);
+
+/* Sample i of those stored at any address. */
+static inline double sample_at(SampleType type, const void *samples, size_t i) {
+    typedef int16_t Int16 __attribute__((aligned(1), may_alias));
+    typedef int32_t Int32 __attribute__((aligned(1), may_alias));
+    typedef float Float32 __attribute__((aligned(1), may_alias));
+    typedef double Float64 __attribute__((aligned(1), may_alias));
+    switch (type) {
+    case SAMPLE_INT16:
+        return ((const Int16 *)samples)[i];
+    case SAMPLE_INT32:
+        return ((const Int32 *)samples)[i];
+    case SAMPLE_FLOAT32:
+        return ((const Float32 *)samples)[i];
+    default:
+        return ((const Float64 *)samples)[i];
+    }
 }
 
 /* Filters work on each channel's distance from its first sample, its level, so that an offset costs

@@ -1,77 +1,69 @@
 #include "signal/transform_steps.h"
 
-#include "base/memory.h"
-#include "dsp/cascade.h"
-#include "dsp/grid.h"
-#include "dsp/iir.h"
-#include "signal/channels.h"
-
-/* How far a backward pass has forgotten its start when its output is first used. */
-static const double SETTLED = 1e-6;
-
 static struct {
     Transform *transform;
+    SpanSpread *spread;
     const Signal *in;
     const Signal *out;
-    bool in_stretch;
-    Block next; /* to be written */
+    int64_t taken;
+    Block next;      /* to be written */
+    BadSpanList bad; /* of the rows from there on */
 } current;
 
-void transform_use(Transform *transform, const Signal *in, Signal *out) {
+void transform_use(Transform *transform, SpanSpread *spread, const Signal *in, Signal *out) {
     current.transform = transform;
+    current.spread = spread;
     current.in = in;
     current.out = out;
     out->type = transform ? transform->type : out->type;
 }
 
-bool transform_use_sections(const Sections *sections, bool zero_phase, const Signal *in,
-                            Signal *out, Error *err) {
+void transform_mark(BadSpan span) {
+    bad_spans_add(&current.bad, span);
+}
 
-    double lookahead = ceil(sections_settling(sections, SETTLED));
-    size_t row_size = grid_width(out->channel_count) * sizeof(double);
-    if (!signal_require_neural(out, err)) {
-        return false;
-    }
-    if (!isfinite(lookahead)) {
-        return FAIL(err, "the filter is too slow to be stable at %g Hz; downsample first",
-                    out->rate);
-    }
-    if (zero_phase && !signal_check_held(out, 2 * lookahead, row_size, "downsample first", err)) {
-        return false;
-    }
-    OWNED bool *bypass = NEW(bool, out->channel_count);
-    for (size_t c = 0; c < out->channel_count; c++) {
-        bypass[c] = out->channels[c].auxiliary;
-        if (!bypass[c] && !sections_pass_offset(sections)) {
-            out->channels[c].offset = 0;
+int64_t transform_rows_taken(void) {
+    return current.taken;
+}
+
+static void spread_bad_spans(const Block *block) {
+    for (size_t i = 0; i < block->bad.count; i++) {
+        BadSpan span = bad_span_within(block->bad.items[i], block->start, block_end(block));
+        span.first += current.taken - block->start;
+        span.end += current.taken - block->start;
+        if (span.first < span.end && current.spread) {
+            current.spread(span, &current.bad);
+        } else {
+            transform_mark(span);
         }
     }
-    Layout layout = signal_layout(out);
-    transform_use(zero_phase ? iir_new_zero_phase(layout, sections, bypass, (size_t)lookahead)
-                             : iir_new(layout, sections, bypass),
-                  in, out);
-    return true;
 }
 
 static bool put_rows(Stage *stage, Rows rows, Error *err) {
+    bad_spans_forget(&current.bad, current.next.start);
     Block block = current.next;
     block.count = rows.count;
     block.samples = rows.samples;
+    block.bad = bad_spans_merged(&current.bad);
     current.next.start += (int64_t)rows.count;
     return rows.count == 0 || stage_put_block(stage, stage->signal, current.out, &block, err);
 }
 
 bool transform_flow(Stage *stage, const Block *block, Error *err) {
-    if (!current.in_stretch) {
-        current.in_stretch = true;
+    if (current.taken == 0) {
         current.next = (Block){.clock = block->clock, .origin = block_time(block, current.in, 0)};
     }
+    spread_bad_spans(block);
+    current.taken += (int64_t)block->count;
     Rows rows = {block->samples, block->count};
     return put_rows(
         stage, current.transform ? current.transform->run(current.transform, rows) : rows, err);
 }
 
 bool transform_finish(Stage *stage, Error *err) {
-    current.in_stretch = false;
-    return !current.transform || put_rows(stage, current.transform->finish(current.transform), err);
+    bool ok =
+        !current.transform || put_rows(stage, current.transform->finish(current.transform), err);
+    current.taken = 0;
+    current.bad.count = 0;
+    return ok;
 }

@@ -174,7 +174,32 @@ bool decode_table(const msgpack_object *object, Table *table, Error *err) {
     return check(&fields, err);
 }
 
-bool decode_block(const msgpack_object *object, const Signal *signal, Block *block, Error *err) {
+static bool has_field(const Fields *fields, const char *key) {
+    return decode_field(fields->map, key)->type != MSGPACK_OBJECT_NIL;
+}
+
+static void decode_bad_spans(Fields *fields, const Signal *signal, BadSpanList *list) {
+    msgpack_object_array spans = array_field(fields, "bad", SIZE_MAX);
+    for (size_t i = 0; i < spans.size && !fields->bad; i++) {
+        fields->map = &spans.ptr[i];
+        BadSpan span = {integer_field(fields, "start", MAX_INTEGER), 0, EVERY_CHANNEL,
+                        BAD_UNSETTLED};
+        span.end = span.first + integer_field(fields, "count", MAX_INTEGER);
+        if (has_field(fields, "channel")) {
+            int64_t channel = integer_field(fields, "channel", MAX_CHANNELS);
+            require(fields, "channel", (size_t)channel < signal->channel_count);
+            span.channel = (int32_t)channel;
+        }
+        const msgpack_object *reason = decode_field(fields->map, "reason");
+        while (span.reason < BAD_INVALID && !spells(reason, bad_reason_name(span.reason))) {
+            span.reason++;
+        }
+        bad_spans_add(list, span);
+    }
+}
+
+bool decode_block(const msgpack_object *object, const Signal *signal, Block *block,
+                  BadSpanList *bad, Error *err) {
     Fields fields = {.map = object};
     msgpack_object_bin data = field(&fields, "data", MSGPACK_OBJECT_BIN).bin;
     require(&fields, "data", data.size > 0 && data.size % signal_row_size(signal) == 0);
@@ -185,6 +210,11 @@ bool decode_block(const msgpack_object *object, const Signal *signal, Block *blo
         .count = data.size / signal_row_size(signal),
         .samples = data.ptr,
     };
+    bad->count = 0;
+    if (has_field(&fields, "bad")) {
+        decode_bad_spans(&fields, signal, bad);
+    }
+    block->bad = bad_spans_merged(bad);
     return check(&fields, err);
 }
 

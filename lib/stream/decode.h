@@ -19,9 +19,10 @@ CHECKED bool decode_opening(const msgpack_object *object, Opening *opening, Erro
 CHECKED bool decode_signal(const msgpack_object *object, Signal *signal, Error *err);
 CHECKED bool decode_table(const msgpack_object *object, Table *table, Error *err);
 
-/* The block's samples point into the bytes that the object was parsed from. */
+/* The block's samples point into the bytes that the object was parsed from, and its bad spans into
+ * `bad`. */
 CHECKED bool decode_block(const msgpack_object *object, const Signal *signal, Block *block,
-                          Error *err);
+                          BadSpanList *bad, Error *err);
 /* Adds the rows to `table`, whose first `column_count` columns are those of the stream. */
 CHECKED bool decode_rows(const msgpack_object *object, size_t column_count, Table *table,
                          Error *err);

@@ -74,10 +74,30 @@ static void pack_table(msgpack_packer *packer, const Table *table) {
     }
 }
 
+static void pack_bad_spans(msgpack_packer *packer, const Block *block) {
+    OWNED_BY(bad_spans_free) BadSpanList list = {0};
+    bad_spans_add_all(&list, block, 0);
+    BadSpans spans = bad_spans_merged(&list);
+    array_field(packer, "bad", spans.count);
+    for (const BadSpan *span = spans.items; spans.count-- > 0; span++) {
+        bool every = span->channel == EVERY_CHANNEL;
+        msgpack_pack_map(packer, every ? 3 : 4);
+        integer_field(packer, "start", span->first);
+        integer_field(packer, "count", span->end - span->first);
+        text_field(packer, "reason", bad_reason_name(span->reason));
+        if (!every) {
+            integer_field(packer, "channel", span->channel);
+        }
+    }
+}
+
 static void pack_block(msgpack_packer *packer, const Block *block, const Signal *signal) {
     integer_field(packer, "clock", block->clock);
     number_field(packer, "origin", block->origin);
     integer_field(packer, "start", block->start);
+    if (block->bad.count > 0) {
+        pack_bad_spans(packer, block);
+    }
     pack_text(packer, "data");
     msgpack_pack_bin(packer, block->count * signal_row_size(signal));
 }
@@ -133,7 +153,8 @@ void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out) {
     };
     msgpack_packer packer;
     msgpack_packer_init(&packer, out, add_bytes);
-    msgpack_pack_map(&packer, field_counts[frame->kind]);
+    msgpack_pack_map(&packer, field_counts[frame->kind] +
+                                  (frame->kind == FRAME_SAMPLES && frame->block.bad.count > 0));
     if (frame->kind == FRAME_OPEN) {
         integer_field(&packer, "peck", FRAME_FORMAT_VERSION);
     }

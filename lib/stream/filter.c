@@ -1,5 +1,7 @@
 #include "stream/filter.h"
 
+#include "base/memory.h"
+#include "stream/held.h"
 #include "stream/program.h"
 #include "table/expression.h"
 
@@ -13,6 +15,7 @@ typedef struct {
 
     Phase signal_phase;
     Signal signal; /* as the filter writes it */
+    HeldDetector *detector;
     bool in_stretch;
 
     Phase table_phase;
@@ -31,11 +34,21 @@ static bool put_like(Loop *loop, const Frame *model, Error *err) {
     return stage_put(loop->stage, &frame, err);
 }
 
+static bool flow_blocks(Loop *loop, DecidedRows rows, Error *err) {
+    for (const Block *block = rows.blocks; block < rows.blocks + COUNT_OF(rows.blocks); block++) {
+        if (block->count > 0 && !loop->filter->signal.flow(loop->stage, block, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool finish_stretch(Loop *loop, Error *err) {
     const SignalSteps *steps = &loop->filter->signal;
     bool begun = loop->in_stretch;
     loop->in_stretch = false;
-    return !begun || !steps->finish_stretch || steps->finish_stretch(loop->stage, err);
+    return !begun || (flow_blocks(loop, held_detector_finish(loop->detector), err) &&
+                      (!steps->finish_stretch || steps->finish_stretch(loop->stage, err)));
 }
 
 static bool take_signal(Loop *loop, const Frame *frame, Error *err) {
@@ -46,11 +59,12 @@ static bool take_signal(Loop *loop, const Frame *frame, Error *err) {
     case FRAME_SIGNAL:
         loop->signal_phase = FLOWING;
         loop->signal = signal_copy(frame->signal);
+        loop->detector = held_detector_new(frame->signal);
         return steps->start(stage, frame->signal, &loop->signal, err) &&
                (!writes || put_like(loop, frame, err));
     case FRAME_SAMPLES:
         loop->in_stretch = true;
-        return steps->flow(stage, &frame->block, err);
+        return flow_blocks(loop, held_detector_run(loop->detector, &frame->block), err);
     case FRAME_GAP:
         return finish_stretch(loop, err) && (!writes || put_like(loop, frame, err));
     case FRAME_END:
@@ -209,6 +223,7 @@ static bool run(Stage *stage, const void *filter, Error *err) {
     };
     bool ok = run_loop(&loop, err);
     signal_free(&loop.signal);
+    held_detector_free(loop.detector);
     table_free(&loop.table);
     expression_free(loop.where);
     return ok;

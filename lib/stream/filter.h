@@ -9,6 +9,7 @@ typedef struct {
     /* `in` stays valid to the end. `out` is a copy for the step to alter, and stays valid too; the
      * loop declares it under the same name, unless the filter `consumes` its signal. */
     bool (*start)(Stage *stage, const Signal *in, Signal *out, Error *err);
+    /* The block's bad spans include any held values. */
     bool (*flow)(Stage *stage, const Block *block, Error *err);
     /* Optional: the stretch is over, at a gap or at the signal's end. The step writes what it still
      * holds and forgets its state; the loop then passes the gap on. */

@@ -37,6 +37,7 @@ struct Inlet {
     size_t held;          /* its size */
     msgpack_unpacked current;
     Stream *current_stream;
+    BadSpanList bad; /* of the current block */
 
     bool opened;
     bool closed;
@@ -69,6 +70,7 @@ void inlet_free(Inlet *inlet) {
         free(inlet->streams[i]);
     }
     msgpack_unpacked_destroy(&inlet->current);
+    bad_spans_free(&inlet->bad);
     names_free(&inlet->names);
     free(inlet->opening.stages);
     buffer_free(&inlet->buffer);
@@ -226,7 +228,7 @@ static bool declare(Inlet *inlet, const Frame *frame, uint64_t sequence, Error *
 }
 
 static bool take_block(Inlet *inlet, Stream *stream, Frame *frame, Error *err) {
-    if (!decode_block(&inlet->current.data, &stream->signal, &frame->block, err)) {
+    if (!decode_block(&inlet->current.data, &stream->signal, &frame->block, &inlet->bad, err)) {
         return false;
     }
     const Block *block = &frame->block;

@@ -21,6 +21,15 @@ void block_values(const Block *block, const Signal *signal, double *values) {
     }
 }
 
+void bad_spans_add_all(BadSpanList *list, const Block *block, int64_t shift) {
+    for (size_t i = 0; i < block->bad.count; i++) {
+        BadSpan span = bad_span_within(block->bad.items[i], block->start, block_end(block));
+        span.first += shift;
+        span.end += shift;
+        bad_spans_add(list, span);
+    }
+}
+
 Signal signal_copy(const Signal *signal) {
     Signal copy = *signal;
     copy.channels = NEW(Channel, signal->channel_count);

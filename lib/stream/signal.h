@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/samples.h"
+#include "stream/bad_spans.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -29,13 +30,20 @@ typedef struct {
     int64_t start;       /* rows of the stretch before this block */
     size_t count;        /* rows */
     const void *samples; /* count x channel_count values, at any address */
+    BadSpans bad;        /* numbered as `start` is; only what lies within the block counts */
 } Block;
+
+static inline int64_t block_end(const Block *block) {
+    return block->start + (int64_t)block->count;
+}
 
 /* The bytes of one sample of every channel. */
 size_t signal_row_size(const Signal *signal);
 double block_time(const Block *block, const Signal *signal, size_t row);
 /* Writes the block's count x channel_count values in their channels' units. */
 void block_values(const Block *block, const Signal *signal, double *values);
+/* Keeps the block's bad spans, moved on by `shift` rows. */
+void bad_spans_add_all(BadSpanList *list, const Block *block, int64_t shift);
 
 Signal signal_copy(const Signal *signal);
 void signal_free(Signal *signal);
