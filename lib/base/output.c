@@ -11,35 +11,60 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <search.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A search tree of the files that have been opened for reading, each once. */
-static void *inputs;
+typedef struct {
+    uint64_t device;
+    uint64_t inode;
+    uint64_t birth; /* in ns from 1970; 0 where the file system does not keep it */
+} FileIdentity;
 
-static int compare_files(const void *left, const void *right) {
-    const struct stat *a = left;
-    const struct stat *b = right;
-    if (a->st_dev != b->st_dev) {
-        return a->st_dev < b->st_dev ? -1 : 1;
+static Dictionary known_inputs;
+static Buffer inputs; /* the same identities, one after another */
+
+/* The time of birth tells a file from a deleted one whose inode it has, or from another host's. */
+static bool identify(int fd, const char *path, FileIdentity *identity) {
+    struct statx file;
+    if (statx(fd, path, AT_EMPTY_PATH, STATX_TYPE | STATX_INO | STATX_BTIME, &file) != 0) {
+        return false;
     }
-    return (a->st_ino > b->st_ino) - (a->st_ino < b->st_ino);
+    const bool dated = (file.stx_mask & STATX_BTIME) != 0;
+    *identity = (FileIdentity){
+        .device = (uint64_t)file.stx_dev_major << 32 | file.stx_dev_minor,
+        .inode = file.stx_ino,
+        .birth = dated ? (uint64_t)file.stx_btime.tv_sec * 1000000000 + file.stx_btime.tv_nsec : 0};
+    return S_ISREG(file.stx_mode);
 }
 
-static bool is_input(const struct stat *file) {
-    return tfind(file, &inputs, compare_files) != NULL;
+static bool is_input(int fd, const char *path) {
+    FileIdentity file;
+    return identify(fd, path, &file) &&
+           dictionary_find(&known_inputs, &file, sizeof file, &(size_t){0});
+}
+
+void output_protect_listed(const void *identities, size_t size) {
+    for (size_t at = 0; at + sizeof(FileIdentity) <= size; at += sizeof(FileIdentity)) {
+        const char *file = (const char *)identities + at;
+        const size_t known = known_inputs.count;
+        if (dictionary_add(&known_inputs, file, sizeof(FileIdentity)) == known) {
+            buffer_add(&inputs, file, sizeof(FileIdentity));
+        }
+    }
 }
 
 void output_protect(int input_fd) {
-    struct stat file;
-    if (fstat(input_fd, &file) == 0 && S_ISREG(file.st_mode) && !is_input(&file)) {
-        struct stat *kept = NEW(struct stat, 1);
-        *kept = file;
-        tsearch(kept, &inputs, compare_files);
+    FileIdentity file;
+    if (identify(input_fd, "", &file)) {
+        output_protect_listed(&file, sizeof file);
     }
+}
+
+const void *output_list_protected(size_t *size) {
+    *size = inputs.size;
+    return inputs.bytes;
 }
 
 /* The temporary file lies beside its target, since a rename cannot cross file systems. */
@@ -79,8 +104,9 @@ static bool open_output(Output *output, const char *path, bool in_place, Error *
     fstat(STDOUT_FILENO, &standard);
     struct stat file = standard;
     bool exists = !named || stat(path, &file) == 0;
-    if (exists && is_input(&file)) {
-        return FAIL_USAGE(err, "%s is also an input; write to another file", output->name);
+    if (named ? is_input(AT_FDCWD, path) : is_input(STDOUT_FILENO, "")) {
+        return FAIL_USAGE(err, "%s is also an input of this pipeline; write to another file",
+                          output->name);
     }
     if (!named || (exists && same_file(&file, &standard))) {
         output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);

@@ -16,6 +16,9 @@ typedef struct {
 
 /* Records that the process reads this open file, so that output_open refuses to replace it. */
 void output_protect(int input_fd);
+/* The protected files as bytes that name no path, which one stage hands on to the next. */
+const void *output_list_protected(size_t *size);
+void output_protect_listed(const void *identities, size_t size);
 
 /* A NULL or "-" path is standard output. An opened Output is ended by commit or discard. */
 CHECKED bool output_open(Output *output, const char *path, Error *err);
