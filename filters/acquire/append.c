@@ -57,17 +57,39 @@ static void place_columns(const Appender *appender, const Stream *from, Table *t
                 }
             }
             if (pass == 1 && places[i] == SIZE_MAX) {
-                places[i] = table_add_column(to, name, table->columns[i].unit);
+                const Column *own = &table->columns[i];
+                Column model = to->axis_count > 0 ? *own : column_plain(own);
+                model.name = name;
+                places[i] = table_add_column_like(to, &model);
             }
         }
     }
 }
 
+/* Sessions keep their axes, with the values of all, while that leaves few enough cells absent. */
+static bool unite_axes(Table *to, const Table *from) {
+    enum { MOST_CELLS_PER_CELL = 16 };
+    Error too_large;
+    if (!axes_correspond(to, from)) {
+        return false;
+    }
+    axes_unite(to, from);
+    return table_check_axes(to, &too_large) &&
+           table_block_size(to) <= MOST_CELLS_PER_CELL * table_block_size(from);
+}
+
 static bool admit_table(Appender *appender, const Stream *from, Stream *to, Error *err) {
     OWNED size_t *places = NEW(size_t, from->table.column_count);
+    if (!unite_axes(&to->table, &from->table)) {
+        axes_remove(&to->table);
+    }
     place_columns(appender, from, &to->table, places);
     for (size_t i = 0; i < from->table.column_count; i++) {
         const Column *own = &from->table.columns[i];
+        if (to->table.axis_count > 0 && !columns_correspond(own, &to->table.columns[places[i]])) {
+            axes_remove(&to->table);
+        }
+        to->table.columns[places[i]].is_axis |= own->is_axis;
         const char *unit = to->table.columns[places[i]].unit;
         if (own->unit[0] != '\0' && unit[0] != '\0' && own->unit != unit) {
             return FAIL(err, "column '%s' is in %s, and in an earlier file it is in %s", own->name,
@@ -116,6 +138,9 @@ static Stream *add_joined(Appender *appender, const Stream *from) {
         return catalogue_add_signal(appender->joined, from->name, &from->signal);
     }
     Stream *to = catalogue_add_table(appender->joined, from->name);
+    for (size_t a = 0; a < from->table.axis_count; a++) {
+        table_declare_axis(&to->table, &from->table.axes[a]);
+    }
     if (appender->numbers_sessions) {
         table_add_column(&to->table, "session", "");
     }
@@ -207,6 +232,7 @@ bool appender_begin(Appender *appender, const Reader *source, Setting setting, E
             continue;
         }
         const size_t column_count = to->table.column_count;
+        regrid_free(&route->regrid);
         RESIZE(route->columns, from->table.column_count);
         place_columns(appender, from, &to->table, route->columns);
         if (to->table.column_count != column_count ||
@@ -240,7 +266,7 @@ static void infer_clocks(Appender *appender, const Table *table, Cell *cells) {
         times[row] = (Interval){NAN, NAN};
     }
     for (size_t i = 0; i < table->column_count; i++) {
-        const bool timed = column_holds_times(table->columns[i].name);
+        const bool timed = column_holds_times(table->columns[i].name) && !table->columns[i].along;
         for (size_t row = 0; timed && row < table->row_count; row++) {
             const Cell time = table->columns[i].cells[row];
             times[row] = (Interval){fmin(times[row].from, time), fmax(times[row].to, time)};
@@ -284,16 +310,22 @@ static bool fit_clocks(Appender *appender, const Route *route, const Table *from
     return true;
 }
 
-static bool fit_rows(Appender *appender, const Route *route, const Table *from, Error *err) {
+static bool fit_rows(Appender *appender, Route *route, const Table *from, Error *err) {
     Table *to = &route->to->table;
+    OWNED_BY(table_free) Table expanded = {0};
+    if (from->axis_count > to->axis_count) {
+        table_add_columns_of(&expanded, from);
+        if (!table_expand_all(from, &expanded, err)) {
+            return false;
+        }
+        from = &expanded;
+    }
     const size_t count = from->row_count;
     table_add_rows(to, count);
     for (size_t i = 0; i < to->column_count; i++) {
-        cells_fill(to->columns[i].cells, count, route->constants[i]);
+        cells_fill(to->columns[i].cells, to->columns[i].along ? 0 : count, route->constants[i]);
     }
-    for (size_t i = 0; i < from->column_count; i++) {
-        memcpy(to->columns[route->columns[i]].cells, from->columns[i].cells, count * sizeof(Cell));
-    }
+    regrid_rows(&route->regrid, from, to, route->columns);
     for (size_t row = 0; numbers_trials(appender, route->to) && row < count; row++) {
         to->columns[TRIAL_COLUMN].cells[row] = (Cell)table_row_number(to, row);
     }
@@ -317,7 +349,7 @@ static bool convert_samples(Appender *appender, Frame *frame, Error *err) {
 }
 
 bool appender_fit(Appender *appender, Frame *frame, Error *err) {
-    const Route *route = NULL;
+    Route *route = NULL;
     for (size_t i = 0; i < appender->route_count && route == NULL; i++) {
         const Stream *to = appender->routes[i].to;
         route = to != NULL && to->name == frame->stream ? &appender->routes[i] : NULL;
@@ -342,6 +374,7 @@ bool appender_fit(Appender *appender, Frame *frame, Error *err) {
 
 void appender_free(Appender *appender) {
     for (size_t i = 0; i < appender->route_count; i++) {
+        regrid_free(&appender->routes[i].regrid);
         free(appender->routes[i].columns);
         free(appender->routes[i].constants);
         free(appender->routes[i].file_columns);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/reader.h"
+#include "table/regrid.h"
 
 /* How one source's stream goes into the joined one. */
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     size_t *columns;      /* for each of the source's columns, its place */
     Cell *constants;      /* for each joined column, what it holds unless the source has it */
     size_t *file_columns; /* for each of the file keys, its place */
+    Regrid regrid;        /* from the source's axes to the joined ones */
     bool has_clock;       /* the source's table has its own clock column */
     bool converts;        /* the source's samples are stored otherwise */
 } Route;

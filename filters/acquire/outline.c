@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "formats/table_signal.h"
+#include "table/axes.h"
 
 typedef struct {
     size_t rows;
@@ -23,7 +24,7 @@ static void add_frame(Totals *totals, const Frame *frame) {
         totals->rows += frame->block.count;
         totals->clock = frame->block.clock;
     }
-    totals->rows += frame->kind == FRAME_ROWS ? frame->table->row_count : 0;
+    totals->rows += frame->kind == FRAME_ROWS ? table_long_rows(frame->table) : 0;
     totals->gaps += frame->kind == FRAME_GAP;
 }
 

@@ -1,6 +1,7 @@
 #include "frames/describe.h"
 
 #include "base/memory.h"
+#include "table/axes.h"
 
 #include <inttypes.h>
 
@@ -46,7 +47,10 @@ static void add_details(Buffer *text, const Frame *frame) {
                       block_time(&frame->block, frame->signal, 0), frame->block.clock);
         break;
     case FRAME_ROWS:
-        buffer_printf(text, "%ju %s%s", COUNTED(frame->table->row_count, "row"));
+        buffer_printf(text, "%ju %s%s", COUNTED(table_long_rows(frame->table), "row"));
+        if (frame->table->axis_count > 0) {
+            buffer_printf(text, " in %ju %s%s", COUNTED(frame->table->row_count, "block"));
+        }
         break;
     case FRAME_MARK:
         buffer_printf(text, "%.6f s on clock %" PRId64, frame->mark.time, frame->mark.clock);
@@ -103,6 +107,12 @@ static void describe_table(Page *page, const StreamCount *stream) {
     page_line(page, "table %s: %ju %s%s, %ju %s%s", stream->name, COUNTED(stream->rows, "row"),
               COUNTED(stream->gap_count, "gap"));
     page_line(page, "  columns: %s", buffer_text(&text));
+    for (size_t a = 0; a < stream->table->axis_count; a++) {
+        const Axis *axis = &stream->table->axes[a];
+        page_line(page, "  axis %s: %ju %s%s, from %s to %s", axis->name,
+                  COUNTED(axis->size, "value"), cell_name(axis->values[0]),
+                  cell_name(axis->values[axis->size - 1]));
+    }
 }
 
 static void describe_gaps(Page *page, const StreamCount *stream) {

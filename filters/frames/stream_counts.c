@@ -1,6 +1,7 @@
 #include "frames/stream_counts.h"
 
 #include "base/memory.h"
+#include "table/axes.h"
 
 static StreamCount *stream_of(StreamCounts *counts, const Frame *frame) {
     size_t index = counts->names.count;
@@ -44,7 +45,7 @@ const StreamCount *stream_counts_add(StreamCounts *counts, const Frame *frame) {
     if (frame->kind == FRAME_SAMPLES) {
         add_block(stream, &frame->block);
     } else if (frame->kind == FRAME_ROWS) {
-        stream->rows += frame->table->row_count;
+        stream->rows += table_long_rows(frame->table);
     } else if (frame->kind == FRAME_GAP) {
         add_gap(stream, frame->text);
     }

@@ -47,7 +47,7 @@ bool walks_run(const Walks *walks, Stage *stage, Error *err) {
     OWNED Batch *batch = NEW(Batch, 1);
     Column columns[COLUMN_COUNT];
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
-        columns[i] = (Column){intern(names[i]), intern(""), batch->cells[i]};
+        columns[i] = (Column){intern(names[i]), intern(""), .cells = batch->cells[i]};
     }
     for (int64_t run = 1; run <= walks->runs; run++) {
         Deviates deviates;

@@ -10,5 +10,10 @@ enum {
     MAX_CHANNELS = 16384,
     MAX_COLUMNS = 16384,
     MAX_BATCH_CELLS = 1 << 20, /* rows x columns in one frame */
+    MAX_AXES = 8,
+    MAX_AXIS_SIZE = 1 << 20,
+    MAX_BLOCK_CELLS = 1 << 24,    /* the product of the sizes of a table's axes */
+    MAX_BLOCK_BYTES = 64 << 20,   /* the rows of one frame with axes, in memory */
+    MAX_EXPANDED_CELLS = 1 << 26, /* rows x columns of such a frame, if expanded all at once */
     MAX_LABEL_BYTES = 1 << 20,
 };

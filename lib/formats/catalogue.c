@@ -1,6 +1,7 @@
 #include "formats/catalogue.h"
 
 #include "base/memory.h"
+#include "table/axes.h"
 
 Stream *catalogue_add_table(Catalogue *catalogue, const char *name) {
     Stream *stream = NEW(Stream, 1);
@@ -22,7 +23,7 @@ Stream *catalogue_add_declared(Catalogue *catalogue, const Frame *declaration) {
         return catalogue_add_signal(catalogue, declaration->stream, declaration->signal);
     }
     Stream *stream = catalogue_add_table(catalogue, declaration->stream);
-    table_add_columns_of(&stream->table, declaration->table);
+    table_add_layout_of(&stream->table, declaration->table);
     return stream;
 }
 

@@ -2,6 +2,9 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/scalar.h"
+#include "base/simd.h"
+#include "table/axes.h"
 #include "table/cells.h"
 
 /* The largest position or clock: sums of such stay exact in a double. */
@@ -126,6 +129,7 @@ bool decode_opening(const msgpack_object *object, Opening *opening, Error *err) 
         return FAIL(err, "the stream has format version %jd, and this peck reads up to %d; upgrade",
                     (intmax_t)version, FRAME_FORMAT_VERSION);
     }
+    opening->version = (int)version;
     opening->main = text_field(&fields, "main");
     opening->live = flag_field(&fields, "live");
     msgpack_object_array stages = array_field(&fields, "stages", SIZE_MAX);
@@ -160,16 +164,6 @@ bool decode_signal(const msgpack_object *object, Signal *signal, Error *err) {
             .offset = number_field(&fields, "offset"),
             .auxiliary = flag_field(&fields, "auxiliary"),
         };
-    }
-    return check(&fields, err);
-}
-
-bool decode_table(const msgpack_object *object, Table *table, Error *err) {
-    Fields fields = {.map = object};
-    msgpack_object_array columns = array_field(&fields, "columns", MAX_COLUMNS);
-    for (size_t c = 0; c < columns.size; c++) {
-        fields.map = &columns.ptr[c];
-        table_add_column(table, text_field(&fields, "name"), text_field(&fields, "unit"));
     }
     return check(&fields, err);
 }
@@ -230,6 +224,83 @@ static bool decode_cell(const msgpack_object *object, Cell *cell) {
            object->type == MSGPACK_OBJECT_FLOAT64;
 }
 
+/* For the caller to free. */
+static Cell *cells_field(Fields *fields, const char *key, size_t max, size_t *count) {
+    msgpack_object_array listed = array_field(fields, key, max);
+    require(fields, key, listed.size > 0);
+    Cell *cells = NEW(Cell, listed.size);
+    for (size_t i = 0; i < listed.size; i++) {
+        require(fields, key, decode_cell(&listed.ptr[i], &cells[i]));
+    }
+    *count = listed.size;
+    return cells;
+}
+
+static void decode_axes(Fields *fields, Table *table) {
+    msgpack_object_array axes = array_field(fields, "axes", MAX_AXES);
+    for (size_t a = 0; a < axes.size && !fields->bad; a++) {
+        fields->map = &axes.ptr[a];
+        Axis axis = {text_field(fields, "name"), text_field(fields, "unit")};
+        axis.values = cells_field(fields, "values", MAX_AXIS_SIZE, &axis.size);
+        table_declare_axis(table, &axis);
+        free(axis.values);
+    }
+}
+
+/* The axes must ascend, since that is the order of the values. */
+static AxisSet along_field(Fields *fields, const Table *table) {
+    msgpack_object_array listed = array_field(fields, "along", MAX_AXES);
+    AxisSet along = 0;
+    for (size_t i = 0; i < listed.size && !fields->bad; i++) {
+        const msgpack_object *axis = &listed.ptr[i];
+        require(fields, "along",
+                axis->type == MSGPACK_OBJECT_POSITIVE_INTEGER &&
+                    axis->via.u64 < table->axis_count && along >> axis->via.u64 == 0);
+        along |= fields->bad ? 0 : 1U << axis->via.u64;
+    }
+    require(fields, "along", along != 0);
+    return along;
+}
+
+static void declare_column(Fields *fields, Table *table) {
+    Column column = {text_field(fields, "name"), text_field(fields, "unit"),
+                     .is_axis = has_field(fields, "was_axis") && flag_field(fields, "was_axis")};
+    if (has_field(fields, "axis")) {
+        int64_t axis = integer_field(fields, "axis", MAX_AXES);
+        require(fields, "axis", (size_t)axis < table->axis_count);
+        column.storage = STORED_AXIS;
+        column.along = 1U << axis;
+        column.is_axis = true;
+    } else if (has_field(fields, "along")) {
+        const msgpack_object *type = decode_field(fields->map, "dtype");
+        while (column.storage < STORED_CODES && !spells(type, storage_name(column.storage))) {
+            column.storage++;
+        }
+        require(fields, "dtype", spells(type, storage_name(column.storage)));
+        column.along = along_field(fields, table);
+    }
+    if (column.storage == STORED_CODES) {
+        column.levels = cells_field(fields, "levels", UINT8_MAX + 1, &column.level_count);
+    }
+    if (!fields->bad) {
+        table_add_column_like(table, &column);
+    }
+    free(column.levels);
+}
+
+bool decode_table(const msgpack_object *object, Table *table, Error *err) {
+    Fields fields = {.map = object};
+    msgpack_object_array columns = array_field(&fields, "columns", MAX_COLUMNS);
+    if (has_field(&fields, "axes")) {
+        decode_axes(&fields, table);
+    }
+    for (size_t c = 0; c < columns.size && !fields.bad; c++) {
+        fields.map = &columns.ptr[c];
+        declare_column(&fields, table);
+    }
+    return check(&fields, err) && table_check_axes(table, err);
+}
+
 static bool decode_numbers(msgpack_object_bin data, Cell *cells, size_t count) {
     if (data.size != count * sizeof *cells) {
         return false;
@@ -267,7 +338,7 @@ static bool decode_coded(msgpack_object_array pair, Cell *cells, size_t count) {
     return true;
 }
 
-static bool decode_column(const msgpack_object *object, Cell *cells, size_t count) {
+static bool decode_cells(const msgpack_object *object, Cell *cells, size_t count) {
     if (object->type == MSGPACK_OBJECT_BIN) {
         return decode_numbers(object->via.bin, cells, count);
     }
@@ -280,17 +351,79 @@ static bool decode_column(const msgpack_object *object, Cell *cells, size_t coun
     return valid;
 }
 
+static bool decode_bytes(const msgpack_object *object, uint8_t *bytes, size_t size) {
+    if (object->type != MSGPACK_OBJECT_BIN || object->via.bin.size != size) {
+        return false;
+    }
+    memcpy(bytes, object->via.bin.ptr, size);
+    return true;
+}
+
+VECTORISED static uint8_t codes_highest(const uint8_t *codes, size_t count) {
+    enum { LANES = 32 };
+    uint8_t highest[LANES] = {0};
+    size_t whole = count - count % LANES;
+    for (size_t first = 0; first < whole; first += LANES) {
+        for (size_t i = 0; i < LANES; i++) {
+            highest[i] = codes[first + i] > highest[i] ? codes[first + i] : highest[i];
+        }
+    }
+    uint8_t result = 0;
+    for (size_t i = 0; i < LANES + count - whole; i++) {
+        uint8_t code = i < LANES ? highest[i] : codes[whole + i - LANES];
+        result = code > result ? code : result;
+    }
+    return result;
+}
+
+static bool decode_codes(const msgpack_object *object, size_t level_count, uint8_t *codes,
+                         size_t count) {
+    if (object->type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
+        memset(codes, (uint8_t)object->via.u64, count);
+        return object->via.u64 < level_count;
+    }
+    return decode_bytes(object, codes, count) && codes_highest(codes, count) < level_count;
+}
+
+static bool decode_column(const msgpack_object *object, const Table *table, const Column *column,
+                          size_t first_row) {
+    size_t width = table_width(table, column->along);
+    size_t first = first_row * width;
+    size_t count = table->row_count * width - first;
+    switch (column->storage) {
+    case STORED_CELLS:
+        return decode_cells(object, column->cells + first, count);
+    case STORED_FLOATS:
+        return decode_bytes(object, column->codes + first * sizeof(float), count * sizeof(float));
+    case STORED_CODES:
+        return decode_codes(object, column->level_count, column->codes + first, count);
+    default:
+        return true;
+    }
+}
+
+/* A column that is one value takes no room in a frame, so the frame's size is no limit. */
+static size_t most_rows(const Table *table, size_t column_count) {
+    Table declared = *table;
+    declared.column_count = column_count;
+    return table->axis_count > 0 ? MAX_BLOCK_BYTES / table_block_bytes(&declared)
+                                 : MAX_BATCH_CELLS / size_max(column_count, 1);
+}
+
 bool decode_rows(const msgpack_object *object, size_t column_count, Table *table, Error *err) {
     Fields fields = {.map = object};
-    int64_t most = MAX_BATCH_CELLS / (column_count > 0 ? (int64_t)column_count : 1);
-    size_t count = (size_t)integer_field(&fields, "count", most);
+    size_t count = (size_t)integer_field(&fields, "count", (int64_t)most_rows(table, column_count));
     require(&fields, "count", count > 0);
     msgpack_object_array data = array_field(&fields, "data", SIZE_MAX);
     require(&fields, "data", data.size == column_count);
     size_t first = table_extend(table, fields.bad ? 0 : count, column_count);
     for (size_t c = 0; c < data.size && !fields.bad; c++) {
-        require(&fields, "data",
-                decode_column(&data.ptr[c], table->columns[c].cells + first, count));
+        require(&fields, "data", decode_column(&data.ptr[c], table, &table->columns[c], first));
+    }
+    if (table->axis_count > 0 && has_field(&fields, "absent") && !fields.bad) {
+        require(&fields, "absent",
+                decode_bytes(decode_field(object, "absent"), table_absent(table, first),
+                             count * table_block_size(table)));
     }
     return check(&fields, err);
 }

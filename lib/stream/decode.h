@@ -23,6 +23,7 @@ CHECKED bool decode_table(const msgpack_object *object, Table *table, Error *err
  * `bad`. */
 CHECKED bool decode_block(const msgpack_object *object, const Signal *signal, Block *block,
                           BadSpanList *bad, Error *err);
-/* Adds the rows to `table`, whose first `column_count` columns are those of the stream. */
+/* Adds the rows to `table`, whose first `column_count` columns are those of the stream, and
+ * are stored alike. */
 CHECKED bool decode_rows(const msgpack_object *object, size_t column_count, Table *table,
                          Error *err);

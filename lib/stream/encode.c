@@ -2,6 +2,7 @@
 
 #include "base/dictionary.h"
 #include "base/memory.h"
+#include "table/axes.h"
 #include "table/cells.h"
 
 static int add_bytes(void *buffer, const char *bytes, size_t size) {
@@ -65,12 +66,64 @@ static void pack_signal(msgpack_packer *packer, const Signal *signal) {
     }
 }
 
+static void pack_cell(msgpack_packer *packer, Cell cell) {
+    char unused[NUMBER_TEXT_SIZE];
+    if (cell_is_number(cell)) {
+        msgpack_pack_double(packer, cell);
+    } else if (cell_is_label(cell)) {
+        pack_text(packer, cell_text(cell, unused));
+    } else {
+        msgpack_pack_nil(packer);
+    }
+}
+
+static void cells_field(msgpack_packer *packer, const char *key, const Cell *cells, size_t count) {
+    array_field(packer, key, count);
+    for (size_t i = 0; i < count; i++) {
+        pack_cell(packer, cells[i]);
+    }
+}
+
+static void pack_column(msgpack_packer *packer, const Column *column) {
+    bool shows_axis = column->storage == STORED_AXIS;
+    bool varies = column->along && !shows_axis;
+    bool is_key = column->is_axis && !shows_axis;
+    size_t extras = (size_t)shows_axis + is_key + (column->storage == STORED_CODES);
+    msgpack_pack_map(packer, (varies ? 4 : 2) + extras);
+    text_field(packer, "name", column->name);
+    text_field(packer, "unit", column->unit);
+    if (is_key) {
+        flag_field(packer, "was_axis", true);
+    }
+    if (shows_axis) {
+        integer_field(packer, "axis", (int64_t)column_axis(column));
+    }
+    if (varies) {
+        text_field(packer, "dtype", storage_name(column->storage));
+        array_field(packer, "along", (size_t)__builtin_popcount(column->along));
+        for (AxisSet rest = column->along; rest; rest &= rest - 1) {
+            msgpack_pack_int(packer, __builtin_ctz(rest));
+        }
+    }
+    if (column->storage == STORED_CODES) {
+        cells_field(packer, "levels", column->levels, column->level_count);
+    }
+}
+
 static void pack_table(msgpack_packer *packer, const Table *table) {
+    if (table->axis_count > 0) {
+        array_field(packer, "axes", table->axis_count);
+    }
+    for (size_t a = 0; a < table->axis_count; a++) {
+        const Axis *axis = &table->axes[a];
+        msgpack_pack_map(packer, 3);
+        text_field(packer, "name", axis->name);
+        text_field(packer, "unit", axis->unit);
+        cells_field(packer, "values", axis->values, axis->size);
+    }
     array_field(packer, "columns", table->column_count);
     for (size_t c = 0; c < table->column_count; c++) {
-        msgpack_pack_map(packer, 2);
-        text_field(packer, "name", table->columns[c].name);
-        text_field(packer, "unit", table->columns[c].unit);
+        pack_column(packer, &table->columns[c]);
     }
 }
 
@@ -102,17 +155,6 @@ static void pack_block(msgpack_packer *packer, const Block *block, const Signal 
     msgpack_pack_bin(packer, block->count * signal_row_size(signal));
 }
 
-static void pack_cell(msgpack_packer *packer, Cell cell) {
-    char unused[NUMBER_TEXT_SIZE];
-    if (cell_is_number(cell)) {
-        msgpack_pack_double(packer, cell);
-    } else if (cell_is_label(cell)) {
-        pack_text(packer, cell_text(cell, unused));
-    } else {
-        msgpack_pack_nil(packer);
-    }
-}
-
 static void pack_coded(msgpack_packer *packer, const Cell *cells, size_t count) {
     OWNED_BY(dictionary_free) Dictionary values = {0};
     OWNED uint32_t *codes = NEW(uint32_t, count);
@@ -129,20 +171,44 @@ static void pack_coded(msgpack_packer *packer, const Cell *cells, size_t count) 
     msgpack_pack_bin_with_body(packer, codes, count * sizeof *codes);
 }
 
+static void pack_cells(msgpack_packer *packer, const Cell *cells, size_t count) {
+    if (cells_repeats(cells, count) == count) {
+        pack_cell(packer, count > 0 ? cells[0] : CELL_MISSING);
+    } else if (cells_have_label(cells, count)) {
+        pack_coded(packer, cells, count);
+    } else {
+        msgpack_pack_bin_with_body(packer, cells, count * sizeof *cells);
+    }
+}
+
 static void pack_rows(msgpack_packer *packer, const Table *table) {
-    size_t count = table->row_count;
-    integer_field(packer, "count", (int64_t)count);
+    integer_field(packer, "count", (int64_t)table->row_count);
+    if (table->absent) {
+        pack_text(packer, "absent");
+        msgpack_pack_bin_with_body(packer, table->absent,
+                                   table->row_count * table_block_size(table));
+    }
     array_field(packer, "data", table->column_count);
     for (size_t c = 0; c < table->column_count; c++) {
-        const Cell *cells = table->columns[c].cells;
-        if (cells_repeats(cells, count) == count) {
-            pack_cell(packer, count > 0 ? cells[0] : CELL_MISSING);
-        } else if (cells_have_label(cells, count)) {
-            pack_coded(packer, cells, count);
+        const Column *column = &table->columns[c];
+        size_t bytes = table->row_count * table_row_bytes(table, column);
+        if (column->storage == STORED_CELLS) {
+            pack_cells(packer, column->cells, bytes / sizeof(Cell));
+        } else if (bytes == 0) {
+            msgpack_pack_nil(packer);
+        } else if (column->storage == STORED_CODES &&
+                   memcmp(column->codes, column->codes + 1, bytes - 1) == 0) {
+            msgpack_pack_uint8(packer, column->codes[0]);
         } else {
-            msgpack_pack_bin_with_body(packer, cells, count * sizeof *cells);
+            msgpack_pack_bin_with_body(packer, column->codes, bytes);
         }
     }
+}
+
+static bool has_optional_field(const Frame *frame) {
+    return (frame->kind == FRAME_SAMPLES && frame->block.bad.count > 0) ||
+           (frame->kind == FRAME_TABLE && frame->table->axis_count > 0) ||
+           (frame->kind == FRAME_ROWS && frame->table->absent);
 }
 
 void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out) {
@@ -153,10 +219,10 @@ void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out) {
     };
     msgpack_packer packer;
     msgpack_packer_init(&packer, out, add_bytes);
-    msgpack_pack_map(&packer, field_counts[frame->kind] +
-                                  (frame->kind == FRAME_SAMPLES && frame->block.bad.count > 0));
+    msgpack_pack_map(&packer, field_counts[frame->kind] + has_optional_field(frame));
     if (frame->kind == FRAME_OPEN) {
-        integer_field(&packer, "peck", FRAME_FORMAT_VERSION);
+        int version = frame->opening->version;
+        integer_field(&packer, "peck", version > 0 ? version : FRAME_FORMAT_VERSION);
     }
     text_field(&packer, "type", frame_kind_name(frame->kind));
     if (frame->stream) {

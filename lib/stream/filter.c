@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "stream/held.h"
 #include "stream/program.h"
-#include "table/expression.h"
+#include "table/where.h"
 
 typedef enum { AWAITED, FLOWING, ENDED } Phase;
 
@@ -21,7 +21,7 @@ typedef struct {
     Phase table_phase;
     Table table;
     size_t rows_read;
-    Expression *where;
+    Where where;
     const char *held_gap; /* a gap in a held table, passed on after its rows */
 } Loop;
 
@@ -80,32 +80,43 @@ static bool pass_rows(Loop *loop, Error *err) {
     return loop->modes.consumes_table || stage_put_rows(stage, stage->table, &loop->table, err);
 }
 
-static bool select_rows(Loop *loop, Error *err) {
-    return !loop->where || expression_select(loop->where, &loop->table, err) ||
-           FAIL_WITHIN(err, "--where");
-}
-
 static bool start_table(Loop *loop, const Frame *frame, Error *err) {
     Stage *stage = loop->stage;
     loop->table_phase = FLOWING;
-    table_add_columns_of(&loop->table, frame->table);
-    if (stage->where) {
-        loop->where = expression_compile(stage->where, &loop->table, err);
-        if (!loop->where || !expression_group(loop->where, &loop->table, &stage->by, err)) {
-            return FAIL_WITHIN(err, "--where");
-        }
-    }
-    return loop->filter->table.start(stage, &loop->table, err) &&
+    (loop->filter->table.blocks ? table_add_layout_of : table_add_columns_of)(&loop->table,
+                                                                              frame->table);
+    return where_start(&loop->where, stage->where, &stage->by, &loop->table, err) &&
+           loop->filter->table.start(stage, &loop->table, err) &&
            (loop->modes.holds_table || pass_rows(loop, err));
 }
 
 static bool flow_rows(Loop *loop, Error *err) {
     Table *table = &loop->table;
+    if (loop->modes.holds_table) {
+        return true;
+    }
     table->rows_before = loop->rows_read;
     loop->rows_read += table->row_count;
-    bool ok = select_rows(loop, err) && loop->filter->table.flow(loop->stage, table, err) &&
-              pass_rows(loop, err);
+    bool ok = where_select(&loop->where, table, err) &&
+              loop->filter->table.flow(loop->stage, table, err) && pass_rows(loop, err);
     table_drop_rows(table, table->row_count);
+    return ok;
+}
+
+/* Rows are decoded in place, unless they have to be expanded or their axes cut. */
+static bool take_rows(Loop *loop, Table *given, Error *err) {
+    Inlet *inlet = loop->stage->inlet;
+    if (given->axis_count == loop->table.axis_count && !loop->where.cuts_axes) {
+        return inlet_rows(inlet, &loop->table, err) && flow_rows(loop, err);
+    }
+    bool ok = inlet_rows(inlet, given, err);
+    if (ok && loop->where.cuts_axes) {
+        where_add_rows(&loop->where, given, &loop->table);
+        return flow_rows(loop, err);
+    }
+    for (size_t position = 0; ok && table_expand_next(given, &position, &loop->table);) {
+        ok = flow_rows(loop, err);
+    }
     return ok;
 }
 
@@ -116,8 +127,7 @@ static bool take_table(Loop *loop, const Frame *frame, Error *err) {
     case FRAME_TABLE:
         return start_table(loop, frame, err);
     case FRAME_ROWS:
-        return inlet_rows(stage->inlet, &loop->table, err) &&
-               (loop->modes.holds_table || flow_rows(loop, err));
+        return take_rows(loop, frame->table, err);
     case FRAME_GAP:
         loop->held_gap = loop->modes.holds_table ? frame->text : NULL;
         return loop->modes.holds_table || put_like(loop, frame, err);
@@ -127,8 +137,11 @@ static bool take_table(Loop *loop, const Frame *frame, Error *err) {
                 put_like(loop, frame, err));
     default:
         loop->table_phase = ENDED;
-        return (!loop->modes.holds_table || select_rows(loop, err)) &&
-               (!steps->end || steps->end(stage, err));
+        if (loop->modes.holds_table && !where_select(&loop->where, &loop->table, err)) {
+            return false;
+        }
+        where_report(&loop->where);
+        return !steps->end || steps->end(stage, err);
     }
 }
 
@@ -225,7 +238,7 @@ static bool run(Stage *stage, const void *filter, Error *err) {
     signal_free(&loop.signal);
     held_detector_free(loop.detector);
     table_free(&loop.table);
-    expression_free(loop.where);
+    where_free(&loop.where);
     return ok;
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     bool (*end)(Stage *stage, Error *err);
     const char *initial; /* the default of -t, where that is not "trials" */
     bool grouped;        /* offers --by */
+    bool blocks; /* takes a table with axes as it is (table/axes.h), not as the long table */
 } TableSteps;
 
 /* What the loop does with a filter's signal and table. With none of these, the rows pass through

@@ -16,6 +16,10 @@ const char *frame_kind_name(FrameKind kind) {
     return names[kind];
 }
 
+const char *storage_name(Storage storage) {
+    return storage == STORED_FLOATS ? "float32" : storage == STORED_CODES ? "uint8" : "any";
+}
+
 /* A stream starts with a small map whose first key is "peck". */
 bool stream_recognise(const void *head, size_t size) {
     const unsigned char *bytes = head;

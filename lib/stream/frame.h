@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-enum { FRAME_FORMAT_VERSION = 1 };
+enum { FRAME_FORMAT_VERSION = 2 };
 
 typedef enum {
     FRAME_OPEN,
@@ -29,6 +29,7 @@ typedef struct {
 } Provenance;
 
 typedef struct {
+    int version;      /* of the frame format, in a stream that was read; otherwise 0 */
     const char *main; /* the last stage's main output */
     bool live;        /* the data are being recorded now */
     size_t stage_count;
@@ -64,6 +65,8 @@ typedef struct {
 } Frame;
 
 const char *frame_kind_name(FrameKind kind);
+/* The `dtype` of a column that varies along axes. */
+const char *storage_name(Storage storage);
 
 enum { STREAM_MAGIC_BYTES = 6 };
 /* Whether the first bytes of a file are those of a stream. */

@@ -8,6 +8,7 @@
 #include "stream/decode.h"
 #include "stream/encode.h"
 #include "stream/frame_length.h"
+#include "table/axes.h"
 
 enum {
 
@@ -322,6 +323,12 @@ bool inlet_next(Inlet *inlet, Frame *frame, Error *err) {
 }
 
 bool inlet_rows(Inlet *inlet, Table *table, Error *err) {
-    size_t column_count = inlet->current_stream->table.column_count;
-    return decode_rows(&inlet->current.data, column_count, table, err) || failed_here(inlet, err);
+    Table *own = &inlet->current_stream->table;
+    bool expands = own->axis_count > table->axis_count;
+    if (expands) {
+        table_drop_rows(own, own->row_count);
+    }
+    return (decode_rows(&inlet->current.data, own->column_count, expands ? own : table, err) &&
+            (!expands || table_expand_all(own, table, err))) ||
+           failed_here(inlet, err);
 }

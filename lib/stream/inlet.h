@@ -25,7 +25,8 @@ void inlet_on_idle(Inlet *inlet, bool (*idle)(void *context, Error *err), void *
 /* The first frame is OPEN and the last is CLOSE. An error frame, or input that stops early, is a
  * failure. The rows of a ROWS frame are not decoded yet: its table is empty. */
 CHECKED bool inlet_next(Inlet *inlet, Frame *frame, Error *err);
-/* Adds the rows of the current ROWS frame to `table`, whose first columns are the stream's. */
+/* Adds the rows of the current ROWS frame to `table`, whose first columns are the stream's. If the
+ * stream has axes and `table` has none, they are the rows of the long table. */
 CHECKED bool inlet_rows(Inlet *inlet, Table *table, Error *err);
 
 /* The streams declared so far, as "signal, trials", for messages. */

@@ -5,6 +5,7 @@
 #include "base/output.h"
 #include "base/scalar.h"
 #include "stream/encode.h"
+#include "table/axes.h"
 
 #include <assert.h>
 
@@ -12,7 +13,8 @@ enum {
     FLUSH_SIZE = 64 << 10,
     DIRECT_SIZE = 16 << 10, /* anything this large is sent from where it lies */
     BLOCK_BYTES = 1 << 20,
-    BATCH_CELLS = 1 << 15,
+    BATCH_BYTES = 256 << 10,
+    FRAME_OVERHEAD = 1 << 20, /* room for all but a block's values */
 };
 
 typedef struct {
@@ -111,18 +113,21 @@ static bool put_samples(Outlet *outlet, Stream *stream, const Frame *frame, Erro
     return true;
 }
 
-static bool put_rows(Outlet *outlet, Stream *stream, const Frame *frame, Error *err) {
+static bool put_batches(Outlet *outlet, Stream *stream, const Frame *frame, Error *err) {
     const Table *table = frame->table;
     assert(table->column_count == stream->column_count);
     OWNED Column *columns = NEW(Column, table->column_count);
-    Table batch = {.column_count = table->column_count, .columns = columns};
+    Table batch = *table;
+    batch.columns = columns;
     Frame part = {.kind = FRAME_ROWS, .stream = frame->stream, .table = &batch};
-    size_t most = BATCH_CELLS / size_max(table->column_count, 1);
+    size_t most = size_max(BATCH_BYTES / size_max(table_block_bytes(table), sizeof(Cell)), 1);
     for (size_t done = 0; done < table->row_count;) {
         batch.row_count = size_min(table->row_count - done, most);
         for (size_t c = 0; c < table->column_count; c++) {
-            columns[c].cells = table->columns[c].cells + done;
+            columns[c] = table->columns[c];
+            columns[c].codes += done * table_row_bytes(table, &columns[c]);
         }
+        batch.absent = table->absent ? table->absent + done * table_block_size(table) : NULL;
         size_t frame_start = outlet->pending.size;
         frame_encode(&part, stream->sequence, &outlet->pending);
         if (outlet->pending.size - frame_start > MAX_FRAME_BYTES) {
@@ -143,6 +148,27 @@ static bool put_rows(Outlet *outlet, Stream *stream, const Frame *frame, Error *
     return true;
 }
 
+/* A table whose blocks do not fit in a frame goes out as the long table. */
+static bool must_expand(const Table *table) {
+    return table && table_block_bytes(table) > MAX_BLOCK_BYTES - FRAME_OVERHEAD;
+}
+
+static bool put_rows(Outlet *outlet, Stream *stream, const Frame *frame, Error *err) {
+    if (!must_expand(frame->table)) {
+        return put_batches(outlet, stream, frame, err);
+    }
+    OWNED_BY(table_free) Table rows = {0};
+    table_add_columns_of(&rows, frame->table);
+    Frame part = {.kind = FRAME_ROWS, .stream = frame->stream, .table = &rows};
+    for (size_t position = 0; table_expand_next(frame->table, &position, &rows);) {
+        if (!put_batches(outlet, stream, &part, err)) {
+            return false;
+        }
+        table_drop_rows(&rows, rows.row_count);
+    }
+    return true;
+}
+
 static bool add_stream(Outlet *outlet, const Frame *frame, Error *err) {
     size_t column_count = frame->table ? frame->table->column_count : 0;
     if (outlet->names.count == MAX_STREAMS || column_count > MAX_COLUMNS) {
@@ -153,7 +179,12 @@ static bool add_stream(Outlet *outlet, const Frame *frame, Error *err) {
     *stream = (Stream){.column_count = column_count, .own = !frame->bytes};
     names_add(&outlet->names, frame->stream);
     if (stream->own) {
+        OWNED_BY(table_free) Table plain = {0};
         Frame declaration = *frame;
+        if (must_expand(frame->table)) {
+            table_add_columns_of(&plain, frame->table);
+            declaration.table = &plain;
+        }
         declaration.kind = frame->signal ? FRAME_SIGNAL : FRAME_TABLE;
         frame_encode(&declaration, stream->sequence++, &outlet->pending);
     }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "table/axes.h"
 #include "table/cells.h"
 #include "table/expression_parser.h"
 #include "table/groups.h"
@@ -31,15 +32,52 @@ struct Expression {
     Comparison *comparisons; /* in the order of their steps */
     bool grouped;
     Groups groups;
-    size_t run_groups[RUN_ROWS];
+    size_t *key_columns;
+    Table keys;                  /* those columns, for the rows of one run */
+    size_t run_groups[RUN_ROWS]; /* from 1; absent cells are in group 0 */
 };
 
-/* The rows being evaluated. */
+/* The rows being evaluated or, in a table with axes, the cells of its blocks over some of them. */
 typedef struct {
     const Table *table;
+    AxisSet over;
+    size_t total;
     size_t first;
     size_t count;
 } Rows;
+
+static Rows rows_of(const Expression *expression, const Table *table) {
+    AxisSet over = expression_along(expression, table);
+    return (Rows){table, over, table->row_count * table_width(table, over), 0, 0};
+}
+
+static bool next_run(Rows *rows) {
+    rows->first += rows->count;
+    rows->count = size_min(RUN_ROWS, rows->total - rows->first);
+    return rows->count > 0;
+}
+
+/* In the long table. Over only some of the axes, it is that of the first row of the block. */
+static size_t row_number(Rows rows, size_t index) {
+    size_t width = table_width(rows.table, rows.over);
+    size_t size = table_block_size(rows.table);
+    size_t position = rows.first + index;
+    return (table_row_number(rows.table, position / width) - 1) * size +
+           (width == size ? position % width : 0) + 1;
+}
+
+static const uint8_t *absent_flags(Rows rows) {
+    bool known = rows.table->absent && rows.over == table_all_axes(rows.table);
+    return known ? rows.table->absent + rows.first : NULL;
+}
+
+static void read_column(Rows rows, size_t column, Cell *cells) {
+    table_read(rows.table, column, rows.over, rows.first, rows.count, cells);
+    const uint8_t *absent = absent_flags(rows);
+    for (size_t i = 0; absent && i < rows.count; i++) {
+        cells[i] = absent[i] ? CELL_MISSING : cells[i];
+    }
+}
 
 static bool fail_within(const char *text, Error *err) {
     return FAIL_WITHIN(err, "in \"%.*s%s\"", QUOTED_CHARACTERS, text,
@@ -67,13 +105,7 @@ static void find_comparisons(Expression *expression) {
     }
 }
 
-Expression *expression_compile(const char *text, const Table *table, Error *err) {
-    Script script = {0};
-    if (!expression_parse(text, table, &script, err)) {
-        free(script.steps);
-        fail_within(text, err);
-        return NULL;
-    }
+static Expression *expression_new(const char *text, Script script) {
     Expression *expression = NEW(Expression, 1);
     expression->text = intern(text);
     expression->script = script;
@@ -83,15 +115,116 @@ Expression *expression_compile(const char *text, const Table *table, Error *err)
     return expression;
 }
 
-bool expression_group(Expression *expression, const Table *table, const Names *by, Error *err) {
-    const Script *script = &expression->script;
-    for (size_t i = 0; i < script->step_count && by->count > 0; i++) {
+Expression *expression_compile(const char *text, const Table *table, Error *err) {
+    Script script = {0};
+    if (!expression_parse(text, table, &script, err)) {
+        free(script.steps);
+        fail_within(text, err);
+        return NULL;
+    }
+    return expression_new(text, script);
+}
+
+static bool recalls_rows(const Script *script) {
+    for (size_t i = 0; i < script->step_count; i++) {
         if (script->steps[i].kind == STEP_OPERATION && script->steps[i].operation->recalls) {
-            expression->grouped = groups_init(&expression->groups, table, by, err);
-            return expression->grouped;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool expression_group(Expression *expression, const Table *table, const Names *by, Error *err) {
+    if (by->count == 0 || !recalls_rows(&expression->script)) {
+        return true;
+    }
+    expression->key_columns = NEW(size_t, by->count);
+    for (size_t i = 0; i < by->count; i++) {
+        if (!table_find(table, by->items[i], &expression->key_columns[i], err)) {
+            return false;
+        }
+        table_add_column(&expression->keys, table->columns[expression->key_columns[i]].name, "");
+    }
+    table_add_rows(&expression->keys, RUN_ROWS);
+    expression->grouped = groups_init(&expression->groups, &expression->keys, by, err);
+    return expression->grouped;
+}
+
+AxisSet expression_along(const Expression *expression, const Table *table) {
+    const Script *script = &expression->script;
+    AxisSet along = recalls_rows(script) ? table_all_axes(table) : 0;
+    for (size_t i = 0; i < script->step_count; i++) {
+        const Step *step = &script->steps[i];
+        along |= step->kind == STEP_COLUMN ? table->columns[step->column].along : 0;
+    }
+    return along;
+}
+
+static bool reads_only(const Step *steps, size_t count, const Table *table, Storage storage) {
+    for (size_t i = 0; i < count; i++) {
+        if (steps[i].kind == STEP_COLUMN && table->columns[steps[i].column].storage != storage) {
+            return false;
         }
     }
     return true;
+}
+
+bool expression_is_float(const Expression *expression, const Table *table) {
+    const Script *script = &expression->script;
+    const Step *last = &script->steps[script->step_count - 1];
+    bool numeric = last->kind == STEP_OPERATION ? last->operation->takes == TAKES_NUMBERS
+                                                : last->kind == STEP_COLUMN;
+    return numeric && !recalls_rows(script) &&
+           reads_only(script->steps, script->step_count, table, STORED_FLOATS);
+}
+
+static void add_step(Script *script, Step step) {
+    RESERVE(script->steps, script->capacity, script->step_count + 1);
+    script->steps[script->step_count++] = step;
+    script->slot_count = size_max(script->slot_count, step.slot + 1);
+}
+
+/* Adds `and` and the steps from `first` up to `end` to the script. The labels that they seek are
+ * then its concern, since the whole expression may never meet them once the axes are cut. */
+static void add_conjunct(Script *script, Expression *whole, size_t first, size_t end) {
+    const Step *steps = whole->script.steps;
+    for (size_t i = first; i < end; i++) {
+        Step step = steps[i];
+        step.slot = step.slot - steps[end - 1].slot + 1;
+        add_step(script, step);
+    }
+    add_step(script,
+             (Step){STEP_OPERATION, 0, .operation = operator_named("and"), .operand_count = 2});
+    size_t kept = 0;
+    for (size_t i = 0; i < whole->comparison_count; i++) {
+        if (whole->comparisons[i].step < first || whole->comparisons[i].step >= end) {
+            whole->comparisons[kept++] = whole->comparisons[i];
+        }
+    }
+    whole->comparison_count = kept;
+}
+
+/* Reads backwards, so that each operand is met at its last step. It begins after the nearest
+ * earlier step that leaves a result lower on the stack. */
+Expression *expression_part_on_axes(Expression *expression, const Table *table) {
+    const Step *steps = expression->script.steps;
+    Script part = {0};
+    add_step(&part, (Step){STEP_CONSTANT, 0, .constant = 1});
+    size_t end = recalls_rows(&expression->script) ? 0 : expression->script.step_count;
+    while (end > 0) {
+        size_t first = end - 1;
+        if (steps[first].kind != STEP_OPERATION ||
+            steps[first].operation != operator_named("and")) {
+            while (first > 0 && steps[first - 1].slot >= steps[end - 1].slot) {
+                first--;
+            }
+            if (reads_only(steps + first, end - first, table, STORED_AXIS)) {
+                add_conjunct(&part, expression, first, end);
+            }
+        }
+        end = first;
+    }
+    return expression_new(expression->text, part);
 }
 
 /* The bottom of the stack always holds the first operand of what is still to come. */
@@ -117,8 +250,8 @@ static bool check_numbers(const Cell *cells, Rows rows, const char *user, Error 
     while (!cell_is_label(cells[row])) {
         row++;
     }
-    return FAIL(err, "row %zu: %s needs a number, not the label '%s'",
-                table_row_number(rows.table, rows.first + row), user, cell_name(cells[row]));
+    return FAIL(err, "row %zu: %s needs a number, not the label '%s'", row_number(rows, row), user,
+                cell_name(cells[row]));
 }
 
 static bool check_whole_numbers(const Cell *cells, Rows rows, const char *user, Error *err) {
@@ -126,7 +259,7 @@ static bool check_whole_numbers(const Cell *cells, Rows rows, const char *user, 
         Cell cell = cells[row];
         if (cell_is_number(cell) && (fabs(cell) > 0x1p53 || cell != (double)(int64_t)cell)) {
             return FAIL(err, "row %zu: %s works on bits and needs a whole number, not %s",
-                        table_row_number(rows.table, rows.first + row), user, cell_name(cell));
+                        row_number(rows, row), user, cell_name(cell));
         }
     }
     return true;
@@ -172,27 +305,36 @@ static bool run_operation(Expression *expression, size_t index, Rows rows, Error
     }
     if (step->operation->recalls) {
         size_t group_count = expression->grouped ? groups_count(&expression->groups) : 1;
-        call.recalls = recalls_for(&expression->recalls[index], group_count);
+        call.recalls = recalls_for(&expression->recalls[index], group_count + 1);
     }
     step->operation->apply(&call);
     return true;
 }
 
+static bool find_groups(Expression *expression, Rows rows, Error *err) {
+    Table *keys = &expression->keys;
+    const uint8_t *absent = absent_flags(rows);
+    for (size_t c = 0; c < keys->column_count; c++) {
+        read_column(rows, expression->key_columns[c], keys->columns[c].cells);
+    }
+    for (size_t row = 0; row < rows.count; row++) {
+        size_t *group = &expression->run_groups[row];
+        *group = !(absent && absent[row]);
+        *group += *group && expression->grouped ? groups_of_row(&expression->groups, keys, row) : 0;
+    }
+    return groups_check_count(&expression->groups, err);
+}
+
 /* Leaves the results at the bottom of the stack. */
 static bool run_script(Expression *expression, Rows rows, Error *err) {
-    for (size_t row = 0; expression->grouped && row < rows.count; row++) {
-        expression->run_groups[row] =
-            groups_of_row(&expression->groups, rows.table, rows.first + row);
-    }
-    if (!groups_check_count(&expression->groups, err)) {
+    if (recalls_rows(&expression->script) && !find_groups(expression, rows, err)) {
         return false;
     }
     for (size_t i = 0; i < expression->script.step_count; i++) {
         const Step *step = &expression->script.steps[i];
         Cell *slot = expression->stack[step->slot];
         if (step->kind == STEP_COLUMN) {
-            memcpy(slot, rows.table->columns[step->column].cells + rows.first,
-                   rows.count * sizeof *slot);
+            read_column(rows, step->column, slot);
         } else if (step->kind == STEP_CONSTANT) {
             cells_fill(slot, rows.count, step->constant);
         } else if (!run_operation(expression, i, rows, err)) {
@@ -203,37 +345,53 @@ static bool run_script(Expression *expression, Rows rows, Error *err) {
 }
 
 bool expression_evaluate(Expression *expression, const Table *table, Cell *results, Error *err) {
-    for (size_t first = 0; first < table->row_count; first += RUN_ROWS) {
-        Rows rows = {table, first, size_min(RUN_ROWS, table->row_count - first)};
+    for (Rows rows = rows_of(expression, table); next_run(&rows);) {
         if (!run_script(expression, rows, err)) {
             return fail_within(expression->text, err);
         }
-        memcpy(results + first, expression->stack[0], rows.count * sizeof *results);
+        memcpy(results + rows.first, expression->stack[0], rows.count * sizeof *results);
+    }
+    return true;
+}
+
+bool expression_store(Expression *expression, Table *table, size_t column, Error *err) {
+    Column *target = &table->columns[column];
+    if (target->storage == STORED_CELLS) {
+        return expression_evaluate(expression, table, target->cells, err);
+    }
+    for (Rows rows = rows_of(expression, table); next_run(&rows);) {
+        if (!run_script(expression, rows, err)) {
+            return fail_within(expression->text, err);
+        }
+        for (size_t row = 0; row < rows.count; row++) {
+            float value = (float)expression->stack[0][row];
+            target->floats[rows.first + row] = isfinite(value) ? value : NAN;
+        }
     }
     return true;
 }
 
 bool expression_test(Expression *expression, const Table *table, bool *flags, Error *err) {
-    for (size_t first = 0; first < table->row_count; first += RUN_ROWS) {
-        Rows rows = {table, first, size_min(RUN_ROWS, table->row_count - first)};
+    for (Rows rows = rows_of(expression, table); next_run(&rows);) {
         const Cell *results = expression->stack[0];
         if (!run_script(expression, rows, err) ||
             !check_numbers(results, rows, "a condition", err)) {
             return fail_within(expression->text, err);
         }
         for (size_t row = 0; row < rows.count; row++) {
-            flags[first + row] = cell_is_number(results[row]) && results[row] != 0;
+            flags[rows.first + row] = cell_is_number(results[row]) && results[row] != 0;
         }
     }
     return true;
 }
 
 bool expression_select(Expression *expression, Table *table, Error *err) {
-    OWNED bool *flags = NEW(bool, table->row_count);
+    Rows rows = rows_of(expression, table);
+    OWNED bool *flags = NEW(bool, rows.total);
     if (!expression_test(expression, table, flags, err)) {
         return false;
     }
-    table_keep(table, flags);
+    table_keep_cells(table, rows.over, flags);
     return true;
 }
 
@@ -253,6 +411,8 @@ void expression_free(Expression *expression) {
     if (expression->grouped) {
         groups_free(&expression->groups);
     }
+    table_free(&expression->keys);
+    free(expression->key_columns);
     for (size_t i = 0; i < expression->comparison_count; i++) {
         label_check_free(&expression->comparisons[i].check);
     }

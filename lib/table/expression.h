@@ -12,12 +12,21 @@ CHECKED bool expression_group(Expression *expression, const Table *table, const 
                               Error *err);
 /* The unit that the result plainly inherits from a column, or "". */
 const char *expression_unit(const Expression *expression, const Table *table);
+/* The axes along which the result varies. A table with axes has a result for each of their cells in
+ * each row, so in what follows, that is what a row means. */
+AxisSet expression_along(const Expression *expression, const Table *table);
+/* Whether the result is a number made from columns of floats alone, and so is no more precise. */
+bool expression_is_float(const Expression *expression, const Table *table);
+/* A new condition: the parts of this one, joined by `and`, that speak of axes alone. */
+Expression *expression_part_on_axes(Expression *expression, const Table *table);
 /* Writes a cell for each row. Batches of one stream are given in order. */
 CHECKED bool expression_evaluate(Expression *expression, const Table *table, Cell *results,
                                  Error *err);
+/* The same into a column, which is along the expression's axes and holds cells or floats. */
+CHECKED bool expression_store(Expression *expression, Table *table, size_t column, Error *err);
 /* Flags the rows for which the expression is true: neither zero nor missing. */
 CHECKED bool expression_test(Expression *expression, const Table *table, bool *flags, Error *err);
-/* Keeps those rows. */
+/* Keeps those rows. Of a block that is kept in part, the other cells become absent. */
 CHECKED bool expression_select(Expression *expression, Table *table, Error *err);
 /* After the last batch: warns of each label that it compares with, and that no row had. Accepts
  * NULL. */

@@ -6,13 +6,60 @@
 
 #include <strings.h>
 
-size_t table_add_column(Table *table, const char *name, const char *unit) {
-    Cell *cells = NULL;
-    RESIZE(cells, table->capacity);
-    cells_fill(cells, table->row_count, CELL_MISSING);
+Cell *cells_copy(const Cell *cells, size_t count) {
+    return memcpy(NEW(Cell, count), cells, count * sizeof *cells);
+}
+
+size_t table_width(const Table *table, AxisSet along) {
+    size_t width = 1;
+    for (size_t a = 0; along >> a; a++) {
+        width *= along >> a & 1 ? table->axes[a].size : 1;
+    }
+    return width;
+}
+
+size_t table_row_bytes(const Table *table, const Column *column) {
+    static const size_t sizes[] = {
+        [STORED_CELLS] = sizeof(Cell),
+        [STORED_FLOATS] = sizeof(float),
+        [STORED_CODES] = sizeof(uint8_t),
+        [STORED_AXIS] = 0,
+    };
+    return sizes[column->storage] * table_width(table, column->along);
+}
+
+static void fill_missing(const Table *table, Column *column, size_t first_row) {
+    size_t width = table_width(table, column->along);
+    size_t first = first_row * width;
+    size_t count = table->row_count * width - first;
+    if (column->storage == STORED_CELLS) {
+        cells_fill(column->cells + first, count, CELL_MISSING);
+    } else if (column->storage == STORED_CODES) {
+        memset(column->codes + first, 0, count);
+    }
+    for (size_t i = 0; column->storage == STORED_FLOATS && i < count; i++) {
+        column->floats[first + i] = NAN;
+    }
+}
+
+static void fit_capacity(const Table *table, Column *column) {
+    RESIZE(column->codes, table->capacity * table_row_bytes(table, column));
+}
+
+size_t table_add_column_like(Table *table, const Column *model) {
+    Column column = *model;
+    column.cells = NULL;
+    column.levels = model->levels ? cells_copy(model->levels, model->level_count) : NULL;
+    fit_capacity(table, &column);
+    fill_missing(table, &column, 0);
     RESERVE(table->columns, table->column_capacity, table->column_count + 1);
-    table->columns[table->column_count] = (Column){intern(name), intern(unit ? unit : ""), cells};
+    table->columns[table->column_count] = column;
     return table->column_count++;
+}
+
+size_t table_add_column(Table *table, const char *name, const char *unit) {
+    return table_add_column_like(table,
+                                 &(Column){.name = intern(name), .unit = intern(unit ? unit : "")});
 }
 
 void table_add_columns(Table *table, const char *names, const char *unit) {
@@ -25,7 +72,8 @@ void table_add_columns(Table *table, const char *names, const char *unit) {
 
 void table_add_columns_of(Table *table, const Table *model) {
     for (size_t c = 0; c < model->column_count; c++) {
-        table_add_column(table, model->columns[c].name, model->columns[c].unit);
+        Column plain = column_plain(&model->columns[c]);
+        table_add_column_like(table, &plain);
     }
 }
 
@@ -35,11 +83,16 @@ size_t table_extend(Table *table, size_t count, size_t unset_columns) {
     if (table->row_count > table->capacity) {
         table->capacity = size_max(table->row_count, 2 * table->capacity);
         for (size_t c = 0; c < table->column_count; c++) {
-            RESIZE(table->columns[c].cells, table->capacity);
+            fit_capacity(table, &table->columns[c]);
         }
     }
     for (size_t c = unset_columns; c < table->column_count; c++) {
-        cells_fill(table->columns[c].cells + first, count, CELL_MISSING);
+        fill_missing(table, &table->columns[c], first);
+    }
+    if (table->absent) {
+        size_t size = table_block_size(table);
+        RESIZE(table->absent, table->capacity * size);
+        memset(table->absent + first * size, 0, count * size);
     }
     if (table->kept) {
         RESIZE(table->kept, table->capacity);
@@ -61,11 +114,24 @@ void table_add_row(Table *table, const Cell *cells) {
     }
 }
 
+uint8_t *table_absent(Table *table, size_t row) {
+    size_t size = table_block_size(table);
+    if (!table->absent) {
+        table->absent = NEW(uint8_t, table->capacity * size);
+    }
+    return table->absent + row * size;
+}
+
 void table_append(Table *table, const Table *source, size_t first, size_t count) {
     size_t row = table_extend(table, count, source->column_count);
     for (size_t c = 0; c < source->column_count; c++) {
-        memcpy(table->columns[c].cells + row, source->columns[c].cells + first,
-               count * sizeof(Cell));
+        size_t bytes = table_row_bytes(source, &source->columns[c]);
+        memcpy(table->columns[c].codes + row * bytes, source->columns[c].codes + first * bytes,
+               count * bytes);
+    }
+    if (source->absent) {
+        size_t size = table_block_size(source);
+        memcpy(table_absent(table, row), source->absent + first * size, count * size);
     }
 }
 
@@ -73,14 +139,33 @@ void table_drop_rows(Table *table, size_t count) {
     table->row_count -= count;
     table->rows_before += count;
     for (size_t c = 0; table->row_count > 0 && c < table->column_count; c++) {
-        Cell *cells = table->columns[c].cells;
-        memmove(cells, cells + count, table->row_count * sizeof *cells);
+        Column *column = &table->columns[c];
+        size_t bytes = table_row_bytes(table, column);
+        memmove(column->codes, column->codes + count * bytes, table->row_count * bytes);
     }
     if (table->row_count == 0) {
         free(table->kept);
+        free(table->absent);
         table->kept = NULL;
-    } else if (table->kept) {
+        table->absent = NULL;
+    }
+    if (table->kept) {
         memmove(table->kept, table->kept + count, table->row_count * sizeof *table->kept);
+    }
+    if (table->absent) {
+        size_t size = table_block_size(table);
+        memmove(table->absent, table->absent + count * size, table->row_count * size);
+    }
+}
+
+/* Moves the listed rows, which ascend, to the front. */
+static void pack_rows(uint8_t *data, size_t row_bytes, const size_t *rows, size_t count) {
+    for (size_t row = 0; row < count; row++) {
+        if (row_bytes == sizeof(Cell)) {
+            memmove(data + row * sizeof(Cell), data + rows[row] * sizeof(Cell), sizeof(Cell));
+        } else if (rows[row] != row) {
+            memcpy(data + row * row_bytes, data + rows[row] * row_bytes, row_bytes);
+        }
     }
 }
 
@@ -93,10 +178,10 @@ void table_keep(Table *table, const bool *flags) {
         }
     }
     for (size_t c = 0; c < table->column_count; c++) {
-        Cell *cells = table->columns[c].cells;
-        for (size_t row = 0; row < count; row++) {
-            cells[row] = cells[kept[row]];
-        }
+        pack_rows(table->columns[c].codes, table_row_bytes(table, &table->columns[c]), kept, count);
+    }
+    if (table->absent) {
+        pack_rows(table->absent, table_block_size(table), kept, count);
     }
     for (size_t row = 0; row < count; row++) {
         kept[row] = table_row_number(table, kept[row]) - 1;
@@ -109,7 +194,13 @@ void table_keep(Table *table, const bool *flags) {
 void table_free(Table *table) {
     for (size_t c = 0; c < table->column_count; c++) {
         free(table->columns[c].cells);
+        free(table->columns[c].levels);
     }
+    for (size_t a = 0; a < table->axis_count; a++) {
+        free(table->axes[a].values);
+    }
+    free(table->axes);
+    free(table->absent);
     free(table->columns);
     free(table->kept);
     *table = (Table){0};
@@ -160,11 +251,17 @@ bool table_find(const Table *table, const char *name, size_t *column, Error *err
 
 Cell table_cell_or(const Table *table, const char *name, size_t row, Cell otherwise) {
     size_t column;
-    return table_has(table, name, &column) ? table->columns[column].cells[row] : otherwise;
+    bool found = table_has(table, name, &column) && !table->columns[column].along;
+    return found ? table->columns[column].cells[row] : otherwise;
 }
 
 const double *table_numbers(const Table *table, size_t column, Error *err) {
     const Cell *cells = table->columns[column].cells;
+    if (table->columns[column].along) {
+        error_set(err, ERROR_DATA, "column '%s' has several values a trial, where one is needed",
+                  table->columns[column].name);
+        return NULL;
+    }
     if (!cells_have_label(cells, table->row_count)) {
         return cells;
     }

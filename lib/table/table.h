@@ -1,4 +1,7 @@
-/* Rows of named columns, stored by column. A Table starts as {0}. */
+/* Rows of named columns, stored by column. A Table starts as {0}.
+ *
+ * Only code that asks for it is given a table with axes, which table/axes.h describes. In any other
+ * table, each column is a plain array of `cells`. */
 #pragma once
 
 #include "base/error.h"
@@ -11,8 +14,34 @@
 
 typedef struct {
     const char *name; /* interned */
+    const char *unit; /* interned */
+    size_t size;
+    Cell *values; /* owned */
+} Axis;
+
+/* Bit a stands for a table's axis a. */
+typedef unsigned AxisSet;
+
+typedef enum {
+    STORED_CELLS,
+    STORED_FLOATS,
+    STORED_CODES, /* a byte each, which counts into the column's levels */
+    STORED_AXIS,  /* nothing is stored: the column shows the one axis that it runs along */
+} Storage;
+
+typedef struct {
+    const char *name; /* interned */
     const char *unit; /* interned; "" when there is none */
-    Cell *cells;      /* moves when rows are added */
+    union {           /* moves when rows are added */
+        Cell *cells;
+        float *floats;
+        uint8_t *codes;
+    };
+    Storage storage;
+    AxisSet along; /* the axes along which it varies within a row */
+    size_t level_count;
+    Cell *levels; /* owned */
+    bool is_axis; /* it tells the parts of a trial apart, even once expanded into plain rows */
 } Column;
 
 typedef struct {
@@ -23,7 +52,18 @@ typedef struct {
     size_t capacity;
     size_t rows_before; /* in earlier batches of the same stream */
     size_t *kept;       /* where each row stood before table_keep; NULL without it */
+    size_t axis_count;
+    Axis *axes;      /* owned */
+    uint8_t *absent; /* NULL, or for each cell of each row's block: nonzero if it was left out */
 } Table;
+
+/* Describes a plain column for the same values. */
+static inline Column column_plain(const Column *column) {
+    return (Column){.name = column->name, .unit = column->unit, .is_axis = column->is_axis};
+}
+
+/* For the caller to free. */
+Cell *cells_copy(const Cell *cells, size_t count);
 
 /* Both fill the new cells with missing values, and return the index of the first new one. */
 size_t table_add_column(Table *table, const char *name, const char *unit);
@@ -34,10 +74,15 @@ size_t table_extend(Table *table, size_t count, size_t unset_columns);
 void table_add_row(Table *table, const Cell *cells);
 /* Adds columns with one unit, given their names as "a,b,c". */
 void table_add_columns(Table *table, const char *names, const char *unit);
-/* Gives `table` the columns of `model`, after its own. */
+/* Adds a column that is described and stored like `model`. The table has the axes for it. */
+size_t table_add_column_like(Table *table, const Column *model);
+/* Gives `table` the columns of `model`, after its own, as plain columns. */
 void table_add_columns_of(Table *table, const Table *model);
 /* Adds rows of `source`, whose columns are the first columns of `table`. */
 void table_append(Table *table, const Table *source, size_t first, size_t count);
+
+/* A row's flags among `absent`, which are made if the table has none. */
+uint8_t *table_absent(Table *table, size_t row);
 
 /* Removes the first `count` rows, which then count among rows_before. */
 void table_drop_rows(Table *table, size_t count);
@@ -56,6 +101,20 @@ const char *table_column_names(const Table *table);
 Cell table_cell_or(const Table *table, const char *name, size_t row, Cell otherwise);
 /* A column's cells as numbers, NAN where missing. NULL, naming the row, if it holds a label. */
 CHECKED const double *table_numbers(const Table *table, size_t column, Error *err);
+
+/* The product of the sizes of these axes: how many values a column along them has in a row. */
+size_t table_width(const Table *table, AxisSet along);
+/* The bytes that a column takes in each row. */
+size_t table_row_bytes(const Table *table, const Column *column);
+
+static inline AxisSet table_all_axes(const Table *table) {
+    return (1U << table->axis_count) - 1;
+}
+
+/* The cells in a row's block: 1 without axes. */
+static inline size_t table_block_size(const Table *table) {
+    return table_width(table, table_all_axes(table));
+}
 
 /* The row's number in its stream, from 1, for messages. */
 size_t table_row_number(const Table *table, size_t row);

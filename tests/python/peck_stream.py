@@ -29,6 +29,18 @@ class Signal:
         return np.concatenate([stretch.values for stretch in self.stretches])
 
 
+@dataclass
+class Blocks:
+    """A table with axes. Each column has the shape trials x axes, with 1 where it does not vary."""
+    axes: dict  # the values of each
+    columns: dict
+    absent: np.ndarray
+
+    def __getitem__(self, name):
+        """A column at the full shape."""
+        return np.broadcast_to(self.columns[name], self.absent.shape)
+
+
 def frames(data):
     unpacker = msgpack.Unpacker(max_buffer_size=max(len(data), 1 << 20))
     unpacker.feed(data)
@@ -59,7 +71,44 @@ def _signal(declaration, rest):
     return signal
 
 
+def _block_column(column, data, count, axes):
+    along = [column["axis"]] if "axis" in column else column.get("along", [])
+    shape = [count] + [len(axis["values"]) if a in along else 1 for a, axis in enumerate(axes)]
+    size = int(np.prod(shape))
+    if "axis" in column:
+        values = np.array(axes[column["axis"]]["values"] * count, object)
+    elif column.get("dtype") == "float32":
+        values = np.frombuffer(data, "<f4")
+    elif column.get("dtype") == "uint8":
+        codes = np.frombuffer(data, "u1") if isinstance(data, bytes) else np.full(size, data)
+        values = np.array(column["levels"], object)[codes]
+    elif isinstance(data, bytes):
+        values = np.frombuffer(data, "<f8")
+    else:
+        values = np.array(_cells(data, size), object)
+    if values.dtype == object and not any(isinstance(x, str) for x in set(values)):
+        values = values.astype(float)
+    return values.reshape(shape)
+
+
+def _blocks(declaration, rest):
+    axes = declaration["axes"]
+    shape = [len(axis["values"]) for axis in axes]
+    batches = [frame for frame in rest if frame["type"] == "rows"]
+    columns = {column["name"]: np.concatenate(
+        [_block_column(column, frame["data"][c], frame["count"], axes) for frame in batches]
+        or [np.empty([0, *shape])]) for c, column in enumerate(declaration["columns"])}
+    absent = b"".join(frame.get("absent", bytes(frame["count"] * int(np.prod(shape))))
+                      for frame in batches)
+    return Blocks({axis["name"]: axis["values"] for axis in axes}, columns,
+                  np.frombuffer(absent, "u1").reshape(-1, *shape) != 0)
+
+
 def _table(declaration, rest):
+    if declaration.get("axes"):
+        found = _blocks(declaration, rest)
+        return {name: [None if x != x else x for x in found[name][~found.absent].tolist()]
+                for name in found.columns}
     table = {column["name"]: [] for column in declaration["columns"]}
     for frame in rest:
         if frame["type"] == "rows":
@@ -69,7 +118,7 @@ def _table(declaration, rest):
 
 
 def read(data):
-    """Each stream by name: a Signal, or a table as a dict of lists with None for missing."""
+    """Each stream by name: a Signal, or a long table as a dict of lists with None for missing."""
     found = frames(data)
     assert found[-1]["type"] == "close", found[-1]
     streams = {}
@@ -77,6 +126,14 @@ def read(data):
         streams.setdefault(frame["stream"], []).append(frame)
     readers = {"signal": _signal, "table": _table}
     return {name: readers[first["type"]](first, rest) for name, (first, *rest) in streams.items()}
+
+
+def blocks(data, name=None):
+    """A table with axes as NumPy arrays; by default, the stream's main output."""
+    opening, *found = frames(data)
+    assert found[-1]["type"] == "close", found[-1]
+    first, *rest = (frame for frame in found if frame.get("stream") == (name or opening["main"]))
+    return _blocks(first, rest)
 
 
 def output(pipeline, data=b""):
@@ -93,9 +150,9 @@ def run(pipeline, data=b""):
 class Writer:
     """Builds a stream in `data`. Frames go out in the order of the calls."""
 
-    def __init__(self, main="signal", live=False):
+    def __init__(self, main="signal", live=False, version=2):
         self.data = bytearray(msgpack.packb(
-            {"peck": 1, "type": "open", "main": main, "live": live, "stages": []}))
+            {"peck": version, "type": "open", "main": main, "live": live, "stages": []}))
         self.sequences = {}
 
     def put(self, kind, stream, **fields):
@@ -125,6 +182,34 @@ class Writer:
         if len(codes):
             data = [[cells, codes.tobytes()] for cells in columns]
             self.put("rows", name, count=len(codes), data=data)
+        return self
+
+    def blocks(self, own, axes, measures, name="power", absent=None):
+        """Adds trials with axes: their own columns, each axis's values, and arrays of the shape
+        trials x axes. An array has size 1 on an axis that it does not vary along."""
+        def describe(key, values):
+            along = [a for a, axis in enumerate(axes.values()) if values.shape[a + 1] == len(axis)]
+            dtype = "float32" if values.dtype == "float32" else "any"
+            return {"name": key, "unit": "", "dtype": dtype, "along": along}
+
+        def pack(values):
+            if values.dtype in ("float32", "float64"):
+                return values.tobytes()
+            return [values.ravel().tolist(), np.arange(values.size, dtype="<u4").tobytes()]
+
+        if name not in self.sequences:
+            self.put("table", name,
+                     axes=[{"name": key, "unit": "", "values": np.asarray(values, object).tolist()}
+                           for key, values in axes.items()],
+                     columns=[{"name": key, "unit": ""} for key in own]
+                     + [{"name": key, "unit": "", "axis": a} for a, key in enumerate(axes)]
+                     + [describe(key, values) for key, values in measures.items()])
+        own = [np.asarray(cells, object).tolist() for cells in own.values()]
+        for row in range(len(next(iter(measures.values())))):
+            flags = {} if absent is None else {"absent": absent[row].astype("u1").tobytes()}
+            self.put("rows", name, count=1, **flags,
+                     data=[cells[row] for cells in own] + [None] * len(axes)
+                     + [pack(values[row]) for values in measures.values()])
         return self
 
     def close(self):

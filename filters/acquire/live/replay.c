@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "formats/row_time.h"
 #include "stream/pace.h"
+#include "table/axes.h"
 
 typedef struct {
     Reader reader;
@@ -36,7 +37,7 @@ static bool next_row(PacedReader *replay, Frame *frame, Error *err) {
     const Table *table = replay->batch.table;
     const Mark mark = row_time(table, replay->next_row);
     table_free(&replay->row);
-    table_add_columns_of(&replay->row, table);
+    table_add_layout_of(&replay->row, table);
     table_append(&replay->row, table, replay->next_row++, 1);
     *frame = replay->batch;
     frame->table = &replay->row;

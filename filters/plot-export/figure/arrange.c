@@ -23,13 +23,13 @@ static void include_cells(Figure *figure, Panel *panel) {
     OWNED_BY(grid_free) Grid columns = grid_of(series, panel->x, false);
     OWNED_BY(grid_free) Grid rows = grid_of(series, panel->y, true);
     for (size_t i = 0; i < series->count; i++) {
-        axis_include(&figure->z, series->points[i].z);
+        scale_include(&figure->z, series->points[i].z);
     }
     if (series->count > 0) {
-        axis_include(panel->x, columns.edges[0]);
-        axis_include(panel->x, columns.edges[columns.count]);
-        axis_include(panel->y, rows.edges[0]);
-        axis_include(panel->y, rows.edges[rows.count]);
+        scale_include(panel->x, columns.edges[0]);
+        scale_include(panel->x, columns.edges[columns.count]);
+        scale_include(panel->y, rows.edges[0]);
+        scale_include(panel->y, rows.edges[rows.count]);
     }
 }
 
@@ -39,11 +39,11 @@ static void include_points(const Figure *figure, Panel *panel, const Series *ser
     for (size_t i = 0; i < series->count; i++) {
         const Point *point = &series->points[i];
         if (!(point->x < shown.from || point->x > shown.to)) {
-            axis_include(panel->x, point->x);
-            axis_include(panel->y, point->y - clearance);
-            axis_include(panel->y, point->y + clearance);
-            axis_include(panel->y, point->low);
-            axis_include(panel->y, point->high);
+            scale_include(panel->x, point->x);
+            scale_include(panel->y, point->y - clearance);
+            scale_include(panel->y, point->y + clearance);
+            scale_include(panel->y, point->low);
+            scale_include(panel->y, point->high);
         }
     }
 }
@@ -58,29 +58,29 @@ static void include_all(Figure *figure, Panel *panel) {
         include_points(figure, panel, &panel->series[s]);
     }
     for (size_t i = 0; i < settings->x_lines.count; i++) {
-        axis_include(panel->x, settings->x_lines.items[i]);
+        scale_include(panel->x, settings->x_lines.items[i]);
     }
     for (size_t i = 0; i < settings->y_lines.count; i++) {
-        axis_include(panel->y, settings->y_lines.items[i]);
+        scale_include(panel->y, settings->y_lines.items[i]);
     }
     if (figure->kind == PLOT_BAR) {
-        axis_include(panel->y, 0);
+        scale_include(panel->y, 0);
     }
 }
 
-static void settle_x(const Figure *figure, Axis *axis) {
+static void settle_x(const Figure *figure, Scale *axis) {
     bool flush =
         figure->kind == PLOT_HEAT || figure->kind == PLOT_SPECTRUM || figure->kind == PLOT_TRACE;
     double margin = flush ? 0 : MARGIN;
-    axis_settle(axis, figure->settings->x_range, margin, margin);
+    scale_settle(axis, figure->settings->x_range, margin, margin);
 }
 
-static void settle_y(const Figure *figure, Axis *axis) {
+static void settle_y(const Figure *figure, Scale *axis) {
     const FigureSettings *settings = figure->settings;
     double margin = figure->kind == PLOT_HEAT ? 0 : MARGIN;
     bool grounded = figure->kind == PLOT_BAR && axis->range.from == 0;
     bool noted = margin > 0 && (settings->stars || settings->fit);
-    axis_settle(axis, settings->y_range, grounded ? 0 : margin, noted ? MARGIN_FOR_NOTES : margin);
+    scale_settle(axis, settings->y_range, grounded ? 0 : margin, noted ? MARGIN_FOR_NOTES : margin);
     if (axis->categorical) {
         /* Names read from the top down. */
         axis->range = (Interval){axis->range.to, axis->range.from};
@@ -91,10 +91,10 @@ static void settle_y(const Figure *figure, Axis *axis) {
 static void settle_z(Figure *figure) {
     Interval range = figure->z.range;
     if (range.from < 0 && range.to > 0) {
-        axis_include(&figure->z, -range.from);
-        axis_include(&figure->z, -range.to);
+        scale_include(&figure->z, -range.from);
+        scale_include(&figure->z, -range.to);
     }
-    axis_settle(&figure->z, figure->settings->z_range, 0, 0);
+    scale_settle(&figure->z, figure->settings->z_range, 0, 0);
 }
 
 static void settle_axes(Figure *figure) {

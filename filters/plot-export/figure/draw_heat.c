@@ -8,19 +8,19 @@
 enum { MOST_SHAPES = 2000, VALUE_LETTERS = 7 };
 
 /* For a terminal. */
-static char shade_of(const Axis *z, double value) {
+static char shade_of(const Scale *z, double value) {
     static const char shades[] = " .:-=+*#%@";
-    double level = fmin(fmax(axis_fraction(z, value), 0), 0.99);
+    double level = fmin(fmax(scale_fraction(z, value), 0), 0.99);
     return shades[isnan(value) ? 0 : 1 + (size_t)(level * (double)strlen(shades + 1))];
 }
 
-static bool diverges(const Axis *z) {
+static bool diverges(const Scale *z) {
     return z->range.from < 0 && z->range.to > 0;
 }
 
 /* Blue through white to red for values of both signs, and otherwise viridis. */
 static void set_palette(Pen *pen) {
-    const Axis *z = &pen->figure->z;
+    const Scale *z = &pen->figure->z;
     if (diverges(z)) {
         PEN_WRITE(pen,
                   "set palette defined (%g '#2166ac', %g '#92c5de', 0 '#f7f7f7', %g '#f4a582', "
@@ -32,11 +32,11 @@ static void set_palette(Pen *pen) {
     }
 }
 
-static bool is_dark(const Axis *z, double value) {
+static bool is_dark(const Scale *z, double value) {
     if (diverges(z)) {
         return value < 0.7 * z->range.from || value > 0.7 * z->range.to;
     }
-    return axis_fraction(z, value) < 0.55;
+    return scale_fraction(z, value) < 0.55;
 }
 
 static void draw_shapes(Pen *pen, const Series *series, const Grid *columns, const Grid *rows) {
@@ -103,9 +103,9 @@ static void draw_shades(Pen *pen, const Panel *panel, const Grid *columns, const
     const Series *series = &panel->series[0];
     for (int line = 0; line < (int)box.height - 1; line++) {
         OWNED_BY(buffer_free) Buffer text = {0};
-        double y = axis_place_at(panel->y, (line + 1) / box.height);
+        double y = scale_place_at(panel->y, (line + 1) / box.height);
         for (int letter = 0; letter < (int)box.width - 1; letter++) {
-            double x = axis_place_at(panel->x, (letter + 1) / box.width);
+            double x = scale_place_at(panel->x, (letter + 1) / box.width);
             const Point *point = series_find(series, columns->centres[grid_cell_at(columns, x)],
                                              rows->centres[grid_cell_at(rows, y)]);
             buffer_printf(&text, "%c", shade_of(&pen->figure->z, point ? point->z : NAN));
@@ -138,11 +138,11 @@ void draw_heat(Pen *pen, const Panel *panel, Box box) {
 
 void draw_colour_bar(Pen *pen) {
     const PageLayout *layout = pen->layout;
-    const Axis *z = &pen->figure->z;
+    const Scale *z = &pen->figure->z;
     Box side = layout->side;
     if (layout->is_text) {
         for (size_t i = 0; i < z->tick_count; i++) {
-            double level = axis_fraction(z, z->ticks[i].at);
+            double level = scale_fraction(z, z->ticks[i].at);
             char shade = shade_of(z, z->ticks[i].at);
             const char *label = z->ticks[i].label;
             pen_text(pen, label ? intern_format("%c %s", shade, label) : "", side.left,

@@ -139,9 +139,9 @@ static void draw_fit(Pen *pen, const Panel *panel, size_t series, Box box) {
         return;
     }
     const char *name = pen_begin_data(pen, "x fitted");
-    Axis span = {.log = panel->x->log, .range = fit.span};
+    Scale span = {.log = panel->x->log, .range = fit.span};
     for (int i = 0; i <= FIT_SEGMENTS; i++) {
-        double x = axis_place_at(&span, (double)i / FIT_SEGMENTS);
+        double x = scale_place_at(&span, (double)i / FIT_SEGMENTS);
         pen_data_row(pen, (double[]){x, fit.intercept + fit.slope * x}, 2);
     }
     pen_end_data(pen);
@@ -157,9 +157,9 @@ static void draw_fit(Pen *pen, const Panel *panel, size_t series, Box box) {
 
 static void draw_stars(Pen *pen, const Panel *panel, const Note *note, Box box) {
     double line = pen->layout->line;
-    double left = box.left + box.width * axis_fraction(panel->x, note->span.from);
-    double right = box.left + box.width * axis_fraction(panel->x, note->span.to);
-    double y = box.bottom + box.height * fmax(fmin(axis_fraction(panel->y, note->y), 1), 0);
+    double left = box.left + box.width * scale_fraction(panel->x, note->span.from);
+    double right = box.left + box.width * scale_fraction(panel->x, note->span.to);
+    double y = box.bottom + box.height * fmax(fmin(scale_fraction(panel->y, note->y), 1), 0);
     if (left < box.left || right > box.left + box.width) {
         return;
     }
@@ -179,8 +179,8 @@ static void draw_stars(Pen *pen, const Panel *panel, const Note *note, Box box) 
 
 static void draw_scale_bar(Pen *pen, const Panel *panel, const Note *note, Box box) {
     double x = box.left + box.width + 1.5 * pen->layout->letter;
-    double from = box.bottom + box.height * axis_fraction(panel->y, note->span.from);
-    double to = box.bottom + box.height * axis_fraction(panel->y, note->span.to);
+    double from = box.bottom + box.height * scale_fraction(panel->y, note->span.from);
+    double to = box.bottom + box.height * scale_fraction(panel->y, note->span.to);
     PEN_WRITE(pen, "set arrow from %s to %s nohead linewidth 1.2 linecolor " INK "\n",
               pen_place(pen, x, from), pen_place(pen, x, to));
     pen_text(pen, note->text, x + pen->layout->letter, (from + to) / 2, "left");

@@ -73,7 +73,7 @@ static const char *chosen_label(const Names *given, size_t index, const char *ot
 }
 
 /* `categories` is the column that names them, or NULL for an axis of numbers. */
-static void start_axis(const Builder *builder, Axis *axis, const char *name, const char *label,
+static void start_axis(const Builder *builder, Scale *axis, const char *name, const char *label,
                        const Column *categories) {
     const FigureSettings *settings = builder->figure->settings;
     axis->label = intern(label);
@@ -83,7 +83,7 @@ static void start_axis(const Builder *builder, Axis *axis, const char *name, con
         Cell value = cell_of_text(settings->order.items[i]);
         for (size_t row = 0; row < builder->table->row_count; row++) {
             if (cell_equal(categories->cells[row], value)) {
-                axis_place(axis, value);
+                scale_place(axis, value);
             }
         }
     }
@@ -165,7 +165,7 @@ static bool start_panels(Builder *builder, Error *err) {
     name_series(builder);
     figure->panel_count = panels;
     figure->panels = NEW(Panel, panels);
-    figure->axes = NEW(Axis, 2 * panels);
+    figure->axes = NEW(Scale, 2 * panels);
     size_t across = (size_t)figure->settings->across;
     figure->across = across > 0 ? size_min(across, panels) : default_across(builder);
     for (size_t index = 0; index < panels; index++) {
@@ -181,7 +181,7 @@ static bool start_panels(Builder *builder, Error *err) {
 
 static Point point_of(Builder *builder, Panel *panel, double x, const Ordinate *y, size_t row) {
     Cell cell = y->column->cells[row];
-    Point point = {x, axis_place(panel->y, cell), NAN, NAN, NAN};
+    Point point = {x, scale_place(panel->y, cell), NAN, NAN, NAN};
     double low = y->error ? cell - y->error[row] : y->low ? y->low[row] : NAN;
     double high = y->error ? cell + y->error[row] : y->high ? y->high[row] : NAN;
     if (!isnan(point.y) && isfinite(low) && isfinite(high)) {
@@ -190,7 +190,7 @@ static Point point_of(Builder *builder, Panel *panel, double x, const Ordinate *
         panel->y->fractional = true;
     }
     if (builder->roles.z) {
-        point.z = axis_place(&builder->figure->z, builder->roles.z->cells[row]);
+        point.z = scale_place(&builder->figure->z, builder->roles.z->cells[row]);
     }
     return point;
 }
@@ -206,7 +206,7 @@ static void add_row(Builder *builder, size_t index, size_t row) {
     Figure *figure = builder->figure;
     Roles *roles = &builder->roles;
     Panel *panel = &figure->panels[index];
-    double x = axis_place(panel->x, roles->x[index % roles->x_count]->cells[row]);
+    double x = scale_place(panel->x, roles->x[index % roles->x_count]->cells[row]);
     size_t tier = index / roles->x_count / builder->groups;
     size_t first = groups_of_row(&roles->series, builder->table, row) * builder->shared;
     double count = (double)figure->series_names.count;
@@ -251,12 +251,12 @@ void figure_free(Figure *figure) {
         }
         free(figure->panels[p].series);
         free(figure->panels[p].notes);
-        axis_free(&figure->axes[p]);
-        axis_free(&figure->axes[figure->panel_count + p]);
+        scale_free(&figure->axes[p]);
+        scale_free(&figure->axes[figure->panel_count + p]);
     }
     free(figure->panels);
     free(figure->axes);
-    axis_free(&figure->z);
+    scale_free(&figure->z);
     names_free(&figure->series_names);
     names_free(&figure->series_units);
 }

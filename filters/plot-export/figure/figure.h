@@ -1,7 +1,7 @@
 /* A table sorted into panels and series: all that is to be drawn. */
 #pragma once
 
-#include "plot-export/figure/axis.h"
+#include "plot-export/figure/scale.h"
 #include "plot-export/figure/series.h"
 #include "plot-export/figure/settings.h"
 #include "table/table.h"
@@ -17,8 +17,8 @@ typedef struct {
 
 typedef struct {
     const char *title;
-    Axis *x; /* shared with other panels, unless the axes are free */
-    Axis *y;
+    Scale *x; /* shared with other panels, unless the axes are free */
+    Scale *y;
     Series *series; /* as many as the figure has names for; some may be empty */
     size_t note_count;
     size_t note_capacity;
@@ -31,8 +31,8 @@ typedef struct {
     size_t panel_count;
     size_t across;
     Panel *panels;
-    Axis *axes; /* room for an x and a y for each panel */
-    Axis z;
+    Scale *axes; /* room for an x and a y for each panel */
+    Scale z;
     const char *legend_title;
     Names series_names;
     Names series_units;

@@ -3,11 +3,11 @@
 #include "base/memory.h"
 
 /* The place that lies `share` of the way from a to b, as the axis shows them. */
-static double between(const Axis *axis, double a, double b, double share) {
+static double between(const Scale *axis, double a, double b, double share) {
     return axis->log ? a * pow(b / a, share) : a + (b - a) * share;
 }
 
-static void find_edges(Grid *grid, const Axis *axis) {
+static void find_edges(Grid *grid, const Scale *axis) {
     const double *centres = grid->centres;
     size_t last = grid->count - 1;
     if (last == 0) {
@@ -25,7 +25,7 @@ static void find_edges(Grid *grid, const Axis *axis) {
     grid->edges[last + 1] = between(axis, centres[last - 1], centres[last], 1.5);
 }
 
-Grid grid_of(const Series *series, const Axis *axis, bool rows) {
+Grid grid_of(const Series *series, const Scale *axis, bool rows) {
     size_t count = axis->categorical ? axis->categories.count : series->count;
     Grid grid = {.centres = NEW(double, count), .edges = NEW(double, count + 1)};
     for (size_t i = 0; i < count; i++) {

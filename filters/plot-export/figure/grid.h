@@ -1,7 +1,7 @@
 /* The columns, or the rows, of a heat map. */
 #pragma once
 
-#include "plot-export/figure/axis.h"
+#include "plot-export/figure/scale.h"
 #include "plot-export/figure/series.h"
 
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
     bool even;
 } Grid;
 
-Grid grid_of(const Series *series, const Axis *axis, bool rows);
+Grid grid_of(const Series *series, const Scale *axis, bool rows);
 /* The number of the cell that is centred on `place`. */
 size_t grid_find(const Grid *grid, double place);
 void grid_free(Grid *grid);

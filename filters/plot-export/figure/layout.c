@@ -34,7 +34,7 @@ static double text_width(const PageLayout *layout, const char *text) {
     return text ? layout->letter * (double)letter_count(text) : 0;
 }
 
-double layout_tick_width(const PageLayout *layout, const Axis *axis) {
+double layout_tick_width(const PageLayout *layout, const Scale *axis) {
     double width = 0;
     for (size_t i = 0; i < axis->tick_count; i++) {
         width = fmax(width, text_width(layout, axis->ticks[i].label));
@@ -42,7 +42,7 @@ double layout_tick_width(const PageLayout *layout, const Axis *axis) {
     return width;
 }
 
-double layout_names_depth(const PageLayout *layout, const Axis *axis) {
+double layout_names_depth(const PageLayout *layout, const Scale *axis) {
     if (layout->is_text) {
         return 1;
     }
@@ -61,20 +61,20 @@ double layout_y_label_distance(const PageLayout *layout, const Figure *figure, s
 static void choose_ticks(PageLayout *layout, Figure *figure, double width, double height) {
     layout->slanted = false;
     for (size_t p = 0; p < figure->panel_count; p++) {
-        Axis *x = figure->panels[p].x;
-        Axis *y = figure->panels[p].y;
-        axis_choose_ticks(y, y->categorical ? height / layout->line * (layout->is_text ? 1 : 1.1)
-                                            : fmin(height / layout->line / 1.7, 8));
-        axis_choose_ticks(x, x->categorical ? width / layout->line : 8);
+        Scale *x = figure->panels[p].x;
+        Scale *y = figure->panels[p].y;
+        scale_choose_ticks(y, y->categorical ? height / layout->line * (layout->is_text ? 1 : 1.1)
+                                             : fmin(height / layout->line / 1.7, 8));
+        scale_choose_ticks(x, x->categorical ? width / layout->line : 8);
         double label = layout_tick_width(layout, x) + layout->letter;
         if (x->categorical && !layout->is_text) {
             layout->slanted = layout->slanted || label * (double)x->tick_count > width;
         } else {
             double most = width / (label + (x->categorical ? 0 : layout->letter));
-            axis_choose_ticks(x, x->categorical ? most : fmin(most, 9));
+            scale_choose_ticks(x, x->categorical ? most : fmin(most, 9));
         }
     }
-    axis_choose_ticks(&figure->z, fmin(height / layout->line / 1.7, 8));
+    scale_choose_ticks(&figure->z, fmin(height / layout->line / 1.7, 8));
 }
 
 static double side_width(const PageLayout *layout, const Figure *figure) {
@@ -97,7 +97,7 @@ static double side_width(const PageLayout *layout, const Figure *figure) {
 }
 
 static double room_below(const PageLayout *layout, const Figure *figure, size_t panel) {
-    const Axis *x = figure->panels[panel].x;
+    const Scale *x = figure->panels[panel].x;
     double label = layout->is_text ? 1 : 1.3 * layout->line;
     return layout_names_depth(layout, x) +
            (*x->label && layout_labels_x(figure, panel) ? label : 0);
@@ -152,7 +152,7 @@ static double height_around(const Figure *figure, Margins margins) {
 }
 
 /* Enough for a line to each category, up to the long side of a page. */
-static double room_for_names(const Axis *axis) {
+static double room_for_names(const Scale *axis) {
     return axis->categorical ? fmin(1.26 * FONT_POINTS * (double)axis->categories.count, 700) : 0;
 }
 

@@ -38,8 +38,8 @@ bool layout_labels_x(const Figure *figure, size_t panel);
 /* A title that the panel above has too is left out. */
 bool layout_titles(const Figure *figure, size_t panel);
 /* The width of the axis' longest tick label. */
-double layout_tick_width(const PageLayout *layout, const Axis *axis);
+double layout_tick_width(const PageLayout *layout, const Scale *axis);
 /* How far the names of the ticks reach below an x axis. */
-double layout_names_depth(const PageLayout *layout, const Axis *axis);
+double layout_names_depth(const PageLayout *layout, const Scale *axis);
 /* From a panel's y axis to its label; the same down a column, so that the labels line up. */
 double layout_y_label_distance(const PageLayout *layout, const Figure *figure, size_t panel);

@@ -24,7 +24,7 @@ static const Column *default_x(Roles *roles, const Table *table, const FigureSet
     if (table_has(table, settings_first_x(settings), &column)) {
         return &table->columns[column];
     }
-    roles->row_numbers = (Column){"row", "", NEW(Cell, table->row_count)};
+    roles->row_numbers = (Column){"row", "", .cells = NEW(Cell, table->row_count)};
     for (size_t row = 0; row < table->row_count; row++) {
         roles->row_numbers.cells[row] = (Cell)(table->rows_before + row + 1);
     }

@@ -47,7 +47,7 @@ static const char *tick_label(const char *label) {
     return gnuplot_quote(buffer_text(&format));
 }
 
-static void set_axis(Pen *pen, const char *name, const Axis *axis, const char *style) {
+static void set_axis(Pen *pen, const char *name, const Scale *axis, const char *style) {
     PEN_WRITE(pen, "set %srange [%.17g:%.17g]\n", name, axis->range.from, axis->range.to);
     if (axis->log) {
         PEN_WRITE(pen, "set logscale %s\n", name);
@@ -101,14 +101,14 @@ static void draw_references(Pen *pen, const Panel *panel) {
     const FigureSettings *settings = pen->figure->settings;
     const char *layer = pen->figure->kind == PLOT_HEAT ? "front" : "back";
     for (size_t i = 0; i < settings->x_lines.count; i++) {
-        double at = axis_fraction(panel->x, settings->x_lines.items[i]);
+        double at = scale_fraction(panel->x, settings->x_lines.items[i]);
         if (at >= 0 && at <= 1) {
             PEN_WRITE(pen, "set arrow from graph %g,0 to graph %g,1 nohead %s %s\n", at, at, style,
                       layer);
         }
     }
     for (size_t i = 0; i < settings->y_lines.count; i++) {
-        double at = axis_fraction(panel->y, settings->y_lines.items[i]);
+        double at = scale_fraction(panel->y, settings->y_lines.items[i]);
         if (at >= 0 && at <= 1) {
             PEN_WRITE(pen, "set arrow from graph 0,%g to graph 1,%g nohead %s %s\n", at, at, style,
                       layer);

@@ -72,8 +72,8 @@ void series_order(Series *series) {
     }
 }
 
-static double sliver_of(double x, const Axis *axis, double slivers) {
-    return fmin(fmax(floor(axis_fraction(axis, x) * slivers), -1), slivers);
+static double sliver_of(double x, const Scale *axis, double slivers) {
+    return fmin(fmax(floor(scale_fraction(axis, x) * slivers), -1), slivers);
 }
 
 /* Adds the first, lowest, highest and last points, each with the band that covers them all. */
@@ -95,7 +95,7 @@ static void add_extremes(Series *thinned, const Point *points, size_t count) {
     }
 }
 
-void series_thin(Series *series, const Axis *axis, double slivers) {
+void series_thin(Series *series, const Scale *axis, double slivers) {
     if ((double)series->count <= 4 * slivers || !is_ordered(series)) {
         return;
     }
@@ -111,14 +111,14 @@ void series_thin(Series *series, const Axis *axis, double slivers) {
     *series = thinned;
 }
 
-Series series_uncovered(const Series *series, const Axis *x, const Axis *y, size_t columns,
+Series series_uncovered(const Series *series, const Scale *x, const Scale *y, size_t columns,
                         size_t rows) {
     enum { COVERING = 3 };
     OWNED unsigned char *counts = NEW(unsigned char, (columns * rows));
     Series kept = {0};
     for (size_t i = 0; i < series->count; i++) {
-        double across = axis_fraction(x, series->points[i].x);
-        double up = axis_fraction(y, series->points[i].y);
+        double across = scale_fraction(x, series->points[i].x);
+        double up = scale_fraction(y, series->points[i].y);
         if (across >= 0 && across < 1 && up >= 0 && up < 1) {
             unsigned char *count =
                 &counts[(size_t)(up * (double)rows) * columns + (size_t)(across * (double)columns)];

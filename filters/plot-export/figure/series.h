@@ -1,7 +1,7 @@
 /* The points of one line, cloud, set of bars or map. Starts as {0}. */
 #pragma once
 
-#include "plot-export/figure/axis.h"
+#include "plot-export/figure/scale.h"
 
 /* A point whose y is NAN breaks a line. */
 typedef struct {
@@ -35,8 +35,8 @@ const Point *series_find(const Series *series, double x, double y);
 /* Sorts by x, unless values of x recur: the points are then several passes, each its own line. */
 void series_order(Series *series);
 /* Of a long ordered line, keeps the extremes in each sliver of the axis, which look the same. */
-void series_thin(Series *series, const Axis *axis, double slivers);
+void series_thin(Series *series, const Scale *axis, double slivers);
 /* A copy of a cloud without the points that a few others, in the same cell of a grid, cover. */
-Series series_uncovered(const Series *series, const Axis *x, const Axis *y, size_t columns,
+Series series_uncovered(const Series *series, const Scale *x, const Scale *y, size_t columns,
                         size_t rows);
 Fit series_fit(const Series *series);

@@ -40,7 +40,7 @@ static double row_height(const Names *units, const Level *levels, const char *un
 }
 
 static void add_scale_bar(Panel *panel, size_t row, double height, const char *unit) {
-    double size = axis_round_up(0.4 * height);
+    double size = scale_round_up(0.4 * height);
     double half = size / height / 2;
     if (strcmp(unit, "uV") == 0 && size >= 1e3) {
         unit = size >= 1e6 ? "V" : "mV";
@@ -51,7 +51,7 @@ static void add_scale_bar(Panel *panel, size_t row, double height, const char *u
 }
 
 /* The number, after the name's NUL, keeps like-named traces apart. */
-static void name_row(Axis *axis, const char *name, size_t row) {
+static void name_row(Scale *axis, const char *name, size_t row) {
     OWNED_BY(buffer_free) Buffer key = {0};
     buffer_printf(&key, "%s%c%zu", name, '\0', row);
     dictionary_add(&axis->categories, key.bytes, key.size);

@@ -94,7 +94,8 @@ static void add_table(Hierarchy *file, const char *name, const Table *table) {
         OWNED Cell *unknown = NEW(Cell, table->row_count);
         cells_fill(unknown, table->row_count, CELL_MISSING);
         names_add(&columns, "stop_time");
-        add_column(file, path, "stop_time", &(Column){"stop_time", "s", unknown}, table->row_count);
+        add_column(file, path, "stop_time", &(Column){"stop_time", "s", .cells = unknown},
+                   table->row_count);
     }
     nwb_finish_table(file, path, &columns, table->row_count);
 }

@@ -1,4 +1,4 @@
-#include "plot-export/figure/axis.h"
+#include "plot-export/figure/scale.h"
 
 #include "base/memory.h"
 #include "plot-export/figure/label_text.h"
@@ -8,11 +8,11 @@ enum { MAX_TICKS = 256, MAX_TICK_LETTERS = 28 };
 #define LARGEST_PLACE 1e150
 #define MOST_OVERHANG 1.5
 
-static bool can_show(const Axis *axis, double place) {
+static bool can_show(const Scale *axis, double place) {
     return fabs(place) < LARGEST_PLACE && (!axis->log || place > 1 / LARGEST_PLACE);
 }
 
-double axis_place(Axis *axis, Cell cell) {
+double scale_place(Scale *axis, Cell cell) {
     if (!axis->categorical || cell_is_missing(cell)) {
         axis->fractional = axis->fractional || (isfinite(cell) && cell != floor(cell));
         return can_show(axis, cell) ? cell : NAN;
@@ -21,7 +21,7 @@ double axis_place(Axis *axis, Cell cell) {
     return (double)dictionary_add(&axis->categories, name, strlen(name));
 }
 
-void axis_include(Axis *axis, double place) {
+void scale_include(Scale *axis, double place) {
     if (can_show(axis, place)) {
         axis->range.from = axis->has_range && axis->range.from < place ? axis->range.from : place;
         axis->range.to = axis->has_range && axis->range.to > place ? axis->range.to : place;
@@ -29,19 +29,19 @@ void axis_include(Axis *axis, double place) {
     }
 }
 
-double axis_fraction(const Axis *axis, double place) {
+double scale_fraction(const Scale *axis, double place) {
     Interval range = axis->range;
     return axis->log ? log(place / range.from) / log(range.to / range.from)
                      : (place - range.from) / (range.to - range.from);
 }
 
-double axis_place_at(const Axis *axis, double fraction) {
+double scale_place_at(const Scale *axis, double fraction) {
     Interval range = axis->range;
     return axis->log ? range.from * pow(range.to / range.from, fraction)
                      : range.from + fraction * (range.to - range.from);
 }
 
-void axis_settle(Axis *axis, Interval wanted, double margin_below, double margin_above) {
+void scale_settle(Scale *axis, Interval wanted, double margin_below, double margin_above) {
     Interval *range = &axis->range;
     if (!isnan(wanted.from)) {
         *range = wanted;
@@ -61,23 +61,24 @@ void axis_settle(Axis *axis, Interval wanted, double margin_below, double margin
         double half = axis->log || fabs(range->to) > 1 / LARGEST_PLACE ? fabs(range->to) / 2 : 1;
         *range = (Interval){range->from - half, range->to + half};
     }
-    *range = (Interval){axis_place_at(axis, -margin_below), axis_place_at(axis, 1 + margin_above)};
+    *range =
+        (Interval){scale_place_at(axis, -margin_below), scale_place_at(axis, 1 + margin_above)};
 }
 
-double axis_round_up(double size) {
+double scale_round_up(double size) {
     double power = pow(10, floor(log10(size)));
     double leading = size / power;
     return power * (leading <= 1 ? 1 : leading <= 2 ? 2 : leading <= 5 ? 5 : 10);
 }
 
-static void add_tick(Axis *axis, double at, const char *label) {
-    double fraction = axis_fraction(axis, at);
+static void add_tick(Scale *axis, double at, const char *label) {
+    double fraction = scale_fraction(axis, at);
     if (axis->tick_count < MAX_TICKS && fraction > -1e-9 && fraction < 1 + 1e-9) {
         axis->ticks[axis->tick_count++] = (Tick){at, label};
     }
 }
 
-static void choose_categories(Axis *axis, double most) {
+static void choose_categories(Scale *axis, double most) {
     size_t count = axis->categories.count;
     size_t step = (size_t)ceil((double)count / fmin(most, MAX_TICKS));
     for (size_t i = 0; i < count; i += step) {
@@ -94,10 +95,10 @@ static const char *linear_label(double value, double step) {
     return label_fixed(value, decimals);
 }
 
-static void choose_linear(Axis *axis, double most) {
+static void choose_linear(Scale *axis, double most) {
     double from = fmin(axis->range.from, axis->range.to);
     double width = fabs(axis->range.to - axis->range.from);
-    double step = axis_round_up(width / most);
+    double step = scale_round_up(width / most);
     step = !axis->fractional && width > 1 && fabs(from) + width > 2 ? fmax(step, 1) : step;
     for (int i = 0; i <= (int)most + 1; i++) {
         double at = (floor(from / step) + i) * step;
@@ -105,7 +106,7 @@ static void choose_linear(Axis *axis, double most) {
     }
 }
 
-static void choose_logarithmic(Axis *axis, double most) {
+static void choose_logarithmic(Scale *axis, double most) {
     double decades = log10(axis->range.to / axis->range.from);
     int stride = (int)ceil(decades / most);
     int last = (int)ceil(log10(axis->range.to));
@@ -120,7 +121,7 @@ static void choose_logarithmic(Axis *axis, double most) {
     }
 }
 
-void axis_choose_ticks(Axis *axis, double most) {
+void scale_choose_ticks(Scale *axis, double most) {
     RESIZE(axis->ticks, MAX_TICKS);
     axis->tick_count = 0;
     most = fmax(most, 3);
@@ -133,7 +134,7 @@ void axis_choose_ticks(Axis *axis, double most) {
     }
 }
 
-void axis_free(Axis *axis) {
+void scale_free(Scale *axis) {
     dictionary_free(&axis->categories);
     free(axis->ticks);
 }

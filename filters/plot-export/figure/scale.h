@@ -1,4 +1,5 @@
-/* An axis: what it measures, how far it runs, and its ticks. Starts as {0}. */
+/* The scale on one axis of a figure: what it measures, how far it runs, and its ticks. Starts as
+ * {0}. */
 #pragma once
 
 #include "base/dictionary.h"
@@ -20,20 +21,20 @@ typedef struct {
     Interval range;
     size_t tick_count;
     Tick *ticks;
-} Axis;
+} Scale;
 
 /* Where a cell lies on the axis; NAN for one that it cannot show. */
-double axis_place(Axis *axis, Cell cell);
+double scale_place(Scale *axis, Cell cell);
 /* Widens the range to take in a place. */
-void axis_include(Axis *axis, double place);
+void scale_include(Scale *axis, double place);
 /* Ends the widening, with margins that are fractions of the range. `wanted` wins unless NAN. */
-void axis_settle(Axis *axis, Interval wanted, double margin_below, double margin_above);
+void scale_settle(Scale *axis, Interval wanted, double margin_below, double margin_above);
 /* Chooses round values, or categories, that number no more than about `most`. */
-void axis_choose_ticks(Axis *axis, double most);
+void scale_choose_ticks(Scale *axis, double most);
 
 /* From a place to its fraction of the way along the axis, and back. */
-double axis_fraction(const Axis *axis, double place);
-double axis_place_at(const Axis *axis, double fraction);
+double scale_fraction(const Scale *axis, double place);
+double scale_place_at(const Scale *axis, double fraction);
 /* The least of 1, 2 and 5 times a power of ten that is no less than `size`. */
-double axis_round_up(double size);
-void axis_free(Axis *axis);
+double scale_round_up(double size);
+void scale_free(Scale *axis);

@@ -1,0 +1,81 @@
+#include "base/spill.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/scalar.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { DEFAULT_MEGABYTES = 256, MOST_MEGABYTES = 1 << 20, HUGE_PAGE = 2 << 20 };
+
+static bool memory_allowance(size_t *bytes, Error *err) {
+    const char *text = getenv("PECK_MEMORY_MB");
+    double megabytes = DEFAULT_MEGABYTES;
+    if (text && !(number_parse(text, strlen(text), &megabytes) && megabytes >= 0 &&
+                  megabytes <= MOST_MEGABYTES)) {
+        return FAIL_USAGE(err, "PECK_MEMORY_MB must be a number of megabytes, not '%s'", text);
+    }
+    *bytes = (size_t)(megabytes * 1e6);
+    return true;
+}
+
+/* Only the pages that are written take memory. Past the first, they are huge pages where the
+ * system has them, since faults on small ones cost more than the copying does. */
+static bool reserve(Spill *spill, Error *err) {
+    if (!memory_allowance(&spill->capacity, err)) {
+        return false;
+    }
+    spill->memory = memory_aligned(spill->capacity + 1, 1);
+    size_t skipped = HUGE_PAGE - (uintptr_t)spill->memory % HUGE_PAGE;
+    if (spill->capacity > skipped) {
+        madvise(spill->memory + skipped, spill->capacity - skipped, MADV_HUGEPAGE);
+    }
+    return true;
+}
+
+bool spill_add(Spill *spill, const void *bytes, size_t size, Error *err) {
+    if (!spill->memory && !reserve(spill, err)) {
+        return false;
+    }
+    bool in_memory = spill->size == spill->held;
+    if (in_memory && size <= spill->capacity - spill->held) {
+        memcpy(spill->memory + spill->held, bytes, size);
+        spill->held += size;
+        spill->size += size;
+        return true;
+    }
+    if (in_memory && !output_open_scratch(&spill->file, NULL, err)) {
+        return false;
+    }
+    spill->size += size;
+    return output_write(&spill->file, bytes, size, err);
+}
+
+const void *spill_read(const Spill *spill, uint64_t offset, size_t size, void *scratch,
+                       Error *err) {
+    if (offset + size <= spill->held) {
+        return spill->memory + offset;
+    }
+    size_t done = offset < spill->held ? spill->held - (size_t)offset : 0;
+    if (done > 0) {
+        memcpy(scratch, spill->memory + offset, done);
+    }
+    while (done < size) {
+        ssize_t got = pread(spill->file.fd, (char *)scratch + done, size - done,
+                            (off_t)(offset + done - spill->held));
+        if (got <= 0) {
+            error_set_system(err, "cannot read back %s", spill->file.name);
+            return NULL;
+        }
+        done += (size_t)got;
+    }
+    return scratch;
+}
+
+void spill_free(Spill *spill) {
+    free(spill->memory);
+    output_discard(&spill->file);
+    *spill = (Spill){0};
+}
