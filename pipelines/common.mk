@@ -41,3 +41,17 @@ with_path := PATH=$(call quote,$(PATH))
 # it rebuilds a target after a change of settings.
 remember = $(shell mkdir -p $(dir $(1)) && { cmp -s $(1) <<<$(call quote,$(2)) || \
 	cat >$(1) <<<$(call quote,$(2)); })$(1)
+
+# A setting that no makefile reads is a slip, such as MAIN=60 for MAINS=60. Make tries this rule
+# when it has read all the makefiles, and before it makes anything else.
+settings_given := $(filter-out .% MAKE% GNUMAKEFLAGS MFLAGS SHELL CURDIR PATH TMPDIR LANG LC_% PECK_%, \
+	$(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name))) \
+	$(shell sed -n 's/^\([A-Z][A-Z0-9_]*\) *:\{0,2\}=.*/\1/p' $(MAKEFILE_LIST)))
+settings_offered = $(sort $(shell sed -n 's/^\([A-Z][A-Z0-9_]*\) *?=.*/\1/p' $(MAKEFILE_LIST)))
+variables_read = $(settings_offered) $(shell grep -ohE '[$$]\W[[:alnum:]_]+' $(MAKEFILE_LIST) | cut -c3-)
+goal_so_far := $(.DEFAULT_GOAL)
+-include .check-settings
+.check-settings:
+	@$(foreach name,$(filter-out $(variables_read),$(settings_given)), \
+		$(error $(name) is not a setting; the settings are $(settings_offered)))
+.DEFAULT_GOAL := $(goal_so_far)

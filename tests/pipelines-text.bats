@@ -66,3 +66,15 @@ END
     done
     [ -z "$(ls)" ]
 }
+
+@test "every pipeline refuses a setting that it does not have, and lists those that it has" {
+    simulate bandit --trials 50 | plot-export -o trials.csv
+    printf '%s\n' subject,trials A,trials.csv >sessions.csv
+    pipelines=$PECK_ROOT/pipelines
+    refuses 2 'MAIN is not a setting.* MAINS ' "make -f $pipelines/pigeon.mk MAIN=60"
+    refuses 2 'runs is not a setting.* RUNS ' "make -f $pipelines/hetlearn.mk runs=5"
+    refuses 2 'RUN is not a setting' "make -f $pipelines/recovery.mk RUN=5"
+    refuses 2 'OPTION is not a setting' "make -f $pipelines/qc.mk RECORDING=trials.csv OPTION=-x"
+    printf '%s\n' 'MAIN = 60' "include $pipelines/pigeon.mk" >Makefile
+    refuses 2 'MAIN is not a setting' make
+}
