@@ -62,7 +62,7 @@ END
 @test "a group too small to fit is flagged, and the others are fitted" {
     printf '%s\n' who,guess,reward a,1,2 a,2,2 b,,9 b,0,8 b,4,0 b,2,6 b,4,4 >subjects.csv
     acquire subjects.csv | hetlearn --by who --rates 0.9 --fit guess -o fitted.peck
-    [ "$(plot-export -i fitted.peck | column status | head -n 1)" = "too few trials" ]
+    [ "$(plot-export -i fitted.peck | column status | head -n 1)" = "too_few_trials" ]
     near "$(plot-export -i fitted.peck | column rate_1 | tail -n 1)" 0.5 1e-6
     [ "$(plot-export -i fitted.peck -t trials | column prediction | head -n 4 | xargs)" = 0 ]
 }

@@ -164,7 +164,7 @@ table() {
     refuses 1 "row 2: column 'reward' has 'won'" 'qlearn -i t.peck'
     refuses 1 "^qlearn: --choice.*'key'.*choice, reward" 'qlearn -i t.peck --choice key'
     refuses 1 "--correct: 'c' is neither" 'qlearn -i t.peck --reward n --correct c'
-    refuses 1 "--by: 'n' is also the name of a result" 'qlearn -i t.peck --reward n --by n'
+    refuses 1 "two columns named n" 'qlearn -i t.peck --reward n --by n'
     refuses 2 'q0 is over a billion times' 'qlearn -i t.peck --reward n --q0 1e30'
     refuses 1 '--by run' 'simulate bandit --runs 2 | qlearn'
     refuses 1 'need 209 valid trials, but the table has 200' \

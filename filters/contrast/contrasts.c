@@ -23,34 +23,32 @@ typedef struct {
     double b;
 } Sides;
 
-static Fields fields_of(const Finding *finding) {
+static void put_finding(ResultRow *row, const Finding *finding) {
     const Comparison *comparison = &finding->comparison;
-    return (Fields){{
-        {"variable", finding->variable},
-        {"a", finding->a},
-        {"b", finding->b},
-        {"test", cell_label(comparison->test)},
-        {"n_a", (double)comparison->a.count},
-        {"n_b", (double)comparison->b.count},
-        {"mean_a", moments_mean(&comparison->a)},
-        {"mean_b", moments_mean(&comparison->b)},
-        {"sem_a", moments_sem(&comparison->a)},
-        {"sem_b", moments_sem(&comparison->b)},
-        {"difference", comparison->difference.value},
-        {"difference_low", finding->interval.from},
-        {"difference_high", finding->interval.to},
-        {"statistic", comparison->statistic},
-        {"df", comparison->ranked ? NAN : comparison->difference.df},
-        {"p", finding->p},
-        {"p_naive", finding->p_naive},
-        {"p_holm", CELL_MISSING},
-        {"stars", CELL_MISSING},
-        {"cohen_d", comparison->cohen_d},
-        {"hedges_g", comparison->hedges_g},
-        {"rank_biserial", comparison->rank_biserial},
-        {"p_shapiro", comparison->p_shapiro},
-        {"status", cell_label(finding->status)},
-    }};
+    result_put(row, "variable", finding->variable);
+    result_put(row, "a", finding->a);
+    result_put(row, "b", finding->b);
+    result_put(row, "test", cell_label(comparison->test));
+    result_put(row, "n_a", (double)comparison->a.count);
+    result_put(row, "n_b", (double)comparison->b.count);
+    result_put(row, "mean_a", moments_mean(&comparison->a));
+    result_put(row, "mean_b", moments_mean(&comparison->b));
+    result_put(row, "sem_a", moments_sem(&comparison->a));
+    result_put(row, "sem_b", moments_sem(&comparison->b));
+    result_put(row, "difference", comparison->difference.value);
+    result_put(row, "difference_low", finding->interval.from);
+    result_put(row, "difference_high", finding->interval.to);
+    result_put(row, "statistic", comparison->statistic);
+    result_put(row, "df", comparison->ranked ? NAN : comparison->difference.df);
+    result_put(row, "p", finding->p);
+    result_put(row, "p_naive", finding->p_naive);
+    result_put(row, "p_holm", CELL_MISSING);
+    result_put(row, "stars", CELL_MISSING);
+    result_put(row, "cohen_d", comparison->cohen_d);
+    result_put(row, "hedges_g", comparison->hedges_g);
+    result_put(row, "rank_biserial", comparison->rank_biserial);
+    result_put(row, "p_shapiro", comparison->p_shapiro);
+    result_put(row, "status", cell_label(finding->status));
 }
 
 bool contrasts_init(Contrasts *contrasts, const ContrastSettings *settings, const Table *table,
@@ -66,9 +64,9 @@ bool contrasts_init(Contrasts *contrasts, const ContrastSettings *settings, cons
         !collection_keep(kept, table, &settings->against, &contrasts->first_against, err)) {
         return false;
     }
-    groups_start_result(&kept->groups, table, &contrasts->result);
-    Fields fields = fields_of(&(Finding){.comparison.test = "", .status = ""});
-    return results_add_columns(&contrasts->result, &fields, err);
+    ResultRow heading = results_heading(&contrasts->result, &kept->groups, table);
+    put_finding(&heading, &(Finding){.comparison.test = "", .status = ""});
+    return results_check(&heading, err);
 }
 
 bool contrasts_collect(Contrasts *contrasts, const Table *table, Error *err) {
@@ -248,7 +246,7 @@ void contrasts_add_group(Contrasts *contrasts, size_t group) {
     OWNED_BY(records_free) Records by_unit = has_units ? records_by_unit(records) : (Records){0};
     for (size_t variable = 0; variable < contrasts->settings->y.count; variable++) {
         Finding finding = find(contrasts, records, by_unit, variable);
-        Fields fields = fields_of(&finding);
-        results_add_row(&contrasts->result, &contrasts->collection.groups, group, &fields);
+        ResultRow row = results_add_row(&contrasts->result, &contrasts->collection.groups, group);
+        put_finding(&row, &finding);
     }
 }

@@ -31,31 +31,29 @@ typedef struct {
     const char *status;
 } Finding;
 
-static Fields fields_of(const Finding *finding) {
-    return (Fields){{
-        {"x", finding->x},
-        {"y", finding->y},
-        {"n", (double)finding->n},
-        {"rho", finding->rho},
-        {"p", finding->p},
-        {"p_naive", finding->p_naive},
-        {"slope", finding->slope},
-        {"intercept", finding->intercept},
-        {"r2", finding->r2},
-        {"p_holm", CELL_MISSING},
-        {"stars", CELL_MISSING},
-        {"rho_low", finding->rho_interval.from},
-        {"rho_high", finding->rho_interval.to},
-        {"slope_low", finding->slope_interval.from},
-        {"slope_high", finding->slope_interval.to},
-        {"intercept_low", finding->intercept_interval.from},
-        {"intercept_high", finding->intercept_interval.to},
-        {"slope_low_naive", finding->naive_slope_interval.from},
-        {"slope_high_naive", finding->naive_slope_interval.to},
-        {"units", finding->units},
-        {"rows", (double)finding->rows},
-        {"status", cell_label(finding->status)},
-    }};
+static void put_finding(ResultRow *row, const Finding *finding) {
+    result_put(row, "x", finding->x);
+    result_put(row, "y", finding->y);
+    result_put(row, "n", (double)finding->n);
+    result_put(row, "rho", finding->rho);
+    result_put(row, "p", finding->p);
+    result_put(row, "p_naive", finding->p_naive);
+    result_put(row, "slope", finding->slope);
+    result_put(row, "intercept", finding->intercept);
+    result_put(row, "r2", finding->r2);
+    result_put(row, "p_holm", CELL_MISSING);
+    result_put(row, "stars", CELL_MISSING);
+    result_put(row, "rho_low", finding->rho_interval.from);
+    result_put(row, "rho_high", finding->rho_interval.to);
+    result_put(row, "slope_low", finding->slope_interval.from);
+    result_put(row, "slope_high", finding->slope_interval.to);
+    result_put(row, "intercept_low", finding->intercept_interval.from);
+    result_put(row, "intercept_high", finding->intercept_interval.to);
+    result_put(row, "slope_low_naive", finding->naive_slope_interval.from);
+    result_put(row, "slope_high_naive", finding->naive_slope_interval.to);
+    result_put(row, "units", finding->units);
+    result_put(row, "rows", (double)finding->rows);
+    result_put(row, "status", cell_label(finding->status));
 }
 
 bool correlations_init(Correlations *correlations, const CorrelationSettings *settings,
@@ -68,9 +66,9 @@ bool correlations_init(Correlations *correlations, const CorrelationSettings *se
         !collection_keep(kept, table, &settings->controls, &correlations->first_control, err)) {
         return false;
     }
-    groups_start_result(&kept->groups, table, &correlations->result);
-    Fields fields = fields_of(&(Finding){.status = ""});
-    return results_add_columns(&correlations->result, &fields, err);
+    ResultRow heading = results_heading(&correlations->result, &kept->groups, table);
+    put_finding(&heading, &(Finding){.status = ""});
+    return results_check(&heading, err);
 }
 
 void correlations_free(Correlations *correlations) {
@@ -211,9 +209,9 @@ void correlations_add_group(Correlations *correlations, size_t group) {
             if (has_units) {
                 find_across_units(correlations, by_unit, places, &finding);
             }
-            Fields fields = fields_of(&finding);
-            results_add_row(&correlations->result, &correlations->collection.groups, group,
-                            &fields);
+            ResultRow row =
+                results_add_row(&correlations->result, &correlations->collection.groups, group);
+            put_finding(&row, &finding);
         }
     }
 }

@@ -51,17 +51,15 @@ static bool add_columns(Flies *flies, const Stage *stage, Table *table, Error *e
     return true;
 }
 
-static Fields fields_of(const Engram *engram, size_t trial) {
-    return (Fields){{
-        {"trial", (double)trial},
-        {"engram", (double)engram->number},
-        {"template", cell_label(engram->context)},
-        {"channel", cell_label(engram->channel == REWARD ? "reward" : "punishment")},
-        {"valence", engram->valence},
-        {"fast", engram->fast},
-        {"slow", engram->slow},
-        {"strength", engram_strength(engram)},
-    }};
+static void put_engram(ResultRow *row, const Engram *engram, size_t trial) {
+    result_put(row, "trial", (double)trial);
+    result_put(row, "engram", (double)engram->number);
+    result_put(row, "template", cell_label(engram->context));
+    result_put(row, "channel", cell_label(engram->channel == REWARD ? "reward" : "punishment"));
+    result_put(row, "valence", engram->valence);
+    result_put(row, "fast", engram->fast);
+    result_put(row, "slow", engram->slow);
+    result_put(row, "strength", engram_strength(engram));
 }
 
 static bool put_engrams(Flies *flies, Stage *stage, Error *err) {
@@ -74,9 +72,9 @@ bool flies_start(Flies *flies, Stage *stage, Table *table, Error *err) {
         !episodes_init(&flies->episodes, table, &stage->by, &flies->reset, err)) {
         return false;
     }
-    groups_start_result(&flies->episodes.groups, table, &flies->engrams);
-    Fields fields = fields_of(&(Engram){.context = ""}, 0);
-    return results_add_columns(&flies->engrams, &fields, err) && put_engrams(flies, stage, err);
+    ResultRow heading = results_heading(&flies->engrams, &flies->episodes.groups, table);
+    put_engram(&heading, &(Engram){.context = ""}, 0);
+    return results_check(&heading, err) && put_engrams(flies, stage, err);
 }
 
 static Fly *fly_of(Flies *flies, size_t group) {
@@ -152,8 +150,8 @@ bool flies_train(Flies *flies, Stage *stage, Table *table, Error *err) {
         fly->trials++;
         read_out(flies, &fly->circuit, table, row);
         for (size_t i = 0; i < fly->circuit.count; i++) {
-            Fields fields = fields_of(&fly->circuit.engrams[i], fly->trials);
-            results_add_row(&flies->engrams, &flies->episodes.groups, step.group, &fields);
+            ResultRow added = results_add_row(&flies->engrams, &flies->episodes.groups, step.group);
+            put_engram(&added, &fly->circuit.engrams[i], fly->trials);
         }
     }
     return put_engrams(flies, stage, err);

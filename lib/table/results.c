@@ -2,33 +2,56 @@
 
 #include "base/limits.h"
 
+static bool refuse_twice(const char *name, Error *err) {
+    return FAIL(err,
+                "the result would have two columns named %s; name each column once, or copy it to "
+                "another name with derive",
+                name);
+}
+
+ResultRow results_heading(Table *result, const Groups *groups, const Table *input) {
+    groups_start_result(groups, input, result);
+    return (ResultRow){.table = result, .key_count = groups->column_count, .is_heading = true};
+}
+
+bool results_check(const ResultRow *heading, Error *err) {
+    return !heading->clash || refuse_twice(heading->clash, err);
+}
+
+ResultRow results_add_row(Table *result, const Groups *groups, size_t group) {
+    return (ResultRow){.table = result,
+                       .key_count = groups->column_count,
+                       .column = groups->column_count,
+                       .index = groups_add_result_row(groups, group, result)};
+}
+
+void result_put(ResultRow *row, const char *name, Cell cell) {
+    if (!row->is_heading) {
+        row->table->columns[row->column++].cells[row->index] = cell;
+    } else if (table_has_exactly(row->table, name, NULL)) {
+        row->clash = intern(name);
+    } else {
+        table_add_column(row->table, name, "");
+    }
+}
+
+void result_put_interval(ResultRow *row, const char *name, Interval interval) {
+    result_put(row, row->is_heading ? intern_format("%s_low", name) : name, interval.from);
+    result_put(row, row->is_heading ? intern_format("%s_high", name) : name, interval.to);
+}
+
+bool result_groups_by(const ResultRow *row, const char *name) {
+    size_t column;
+    return table_has_exactly(row->table, name, &column) && column < row->key_count;
+}
+
 bool results_add_column(Table *result, const char *name, const char *unit, Error *err) {
     if (result->column_count == MAX_COLUMNS) {
         return FAIL(err, "the result would have over %d columns; name fewer", MAX_COLUMNS);
     }
     if (table_has_exactly(result, name, NULL)) {
-        return FAIL(err,
-                    "the result would have two columns named %s; name each column once, or "
-                    "copy it to another name with derive",
-                    name);
+        return refuse_twice(name, err);
     }
     table_add_column(result, name, unit);
     return true;
-}
-
-bool results_add_columns(Table *result, const Fields *fields, Error *err) {
-    for (const Field *field = fields->items; field->name; field++) {
-        if (!results_add_column(result, field->name, "", err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-void results_add_row(Table *result, const Groups *groups, size_t group, const Fields *fields) {
-    size_t row = groups_add_result_row(groups, group, result);
-    Column *column = result->columns + groups->column_count;
-    for (const Field *field = fields->items; field->name; field++, column++) {
-        column->cells[row] = field->cell;
-    }
 }

@@ -73,40 +73,38 @@ static void fit_group(void *context, size_t index) {
 
 static const char *status_of(TrackerFit fit) {
     if (isnan(fit.sigma)) {
-        return "too few trials";
+        return "too_few_trials";
     }
-    return isnan(fit.nll) ? "exact fit" : "ok";
+    return isnan(fit.nll) ? "exact_fit" : "ok";
 }
 
-static Fields fields_of(const Tracking *job, TrackerFit fit, const double *values) {
+static void put_fit(ResultRow *row, const Tracking *job, TrackerFit fit, const double *values) {
     const double n = (double)fit.scored;
     const double k = (double)fit.free_count;
-    Fields fields = {{{"n", n}}};
-    Field *field = &fields.items[1];
+    result_put(row, "n", n);
     for (size_t i = 0; i < job->tracker.parameter_count; i++) {
-        *field++ = (Field){job->parameters[i].name, values[i]};
+        result_put(row, job->parameters[i].name, values[i]);
     }
-    *field++ = (Field){"sigma", fit.sigma};
-    *field++ = (Field){"parameters", k};
-    *field++ = (Field){"nll", fit.nll};
-    *field++ = (Field){"aic", 2 * fit.nll + 2 * k};
-    *field++ = (Field){"bic", 2 * fit.nll + k * log(n)};
-    *field = (Field){"status", cell_label(status_of(fit))};
-    return fields;
+    result_put(row, "sigma", fit.sigma);
+    result_put(row, "parameters", k);
+    result_put(row, "nll", fit.nll);
+    result_put(row, "aic", 2 * fit.nll + 2 * k);
+    result_put(row, "bic", 2 * fit.nll + k * log(n));
+    result_put(row, "status", cell_label(status_of(fit)));
 }
 
 static bool put_fits(const Fitting *fitting, Stage *stage, const Table *table, Error *err) {
     const Tracking *job = fitting->job;
     OWNED_BY(table_free) Table result = {0};
-    groups_start_result(&fitting->episodes.groups, table, &result);
-    Fields fields = fields_of(job, (TrackerFit){0}, job->tracker.values);
-    if (!results_add_columns(&result, &fields, err)) {
+    ResultRow heading = results_heading(&result, &fitting->episodes.groups, table);
+    put_fit(&heading, job, (TrackerFit){0}, job->tracker.values);
+    if (!results_check(&heading, err)) {
         return false;
     }
     for (size_t group = 0; group < fitting->partition.count; group++) {
-        fields = fields_of(job, fitting->fits[group],
-                           &job->fitted[group * job->tracker.parameter_count]);
-        results_add_row(&result, &fitting->episodes.groups, group, &fields);
+        ResultRow row = results_add_row(&result, &fitting->episodes.groups, group);
+        put_fit(&row, job, fitting->fits[group],
+                &job->fitted[group * job->tracker.parameter_count]);
     }
     return stage_put_rows(stage, stage_prefixed(stage, "fits"), &result, err);
 }
