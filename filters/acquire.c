@@ -4,7 +4,8 @@
 #include "base/limits.h"
 #include "stream/source.h"
 
-static ReadOptions how;
+static Spellings spellings;
+static ReadOptions how = {.spellings = &spellings};
 static Names sources;
 static const char *separator;
 static Reader *reader;
@@ -18,6 +19,8 @@ static const Option options[] = {
      .letter = 'i', .each = &sources},
     {"concat", NULL, "the sources are sessions, in this order: append like-named streams",
      .flag = &how.concat},
+    {"dates", "auto|mdy|dmy|ymd|none", "read the sources in the order of the dates in their names",
+     .choice = &how.dates, .initial = "auto"},
     {"info", NULL, "print what each source holds, instead of reading it",
      .flag = &how.selection.outline},
     {"stream", "NAMES", "keep only these signals of a recording; a part of a name will do",
@@ -47,6 +50,8 @@ static const Option options[] = {
     {"decimal", "auto|point|comma", "the decimal mark", .choice = &how.decimal, .initial = "auto"},
     {"encoding", "NAME", "the encoding of text that is not UTF-8, as iconv -l lists it",
      .text = &how.encoding},
+    {"labels", "COLS", "numbers in these columns are names: 007 in rat becomes rat_007",
+     .list = &spellings.labelled},
     {"variables", "NAMES", "the variables of a MATLAB file to read, such as data.choice",
      .list = &how.variables},
     {0},
@@ -115,5 +120,7 @@ int main(int argc, char **argv) {
         .setup = setup,
         .run = run,
     };
-    return source_main(&acquire, argc, argv);
+    const int status = source_main(&acquire, argc, argv);
+    spellings_free(&spellings);
+    return status;
 }

@@ -220,3 +220,93 @@ nsx("reset.ns2", [(0, noise(2000, 1)), (0, noise(3000, 1))])'
     refuses 0 'log.csv: row 3 is the first whose times lie outside every clock' \
         'acquire reset.ns2 log.csv'
 }
+
+@test "a first row that looks like data is never taken for the names" {
+    for rows in '12.5,lever\n20.1,cue\n33.0,lever' 'r1,4\nr2,5' ',lever\n2,cue\n3,lever' \
+        'left,yes\nright,yes\nleft,no' '10:00:01,go\n10:00:07,stop\n10:00:09,go'; do
+        printf '%b\n' "$rows" >bare.csv
+        refuses 1 'line 1 looks like a row of data.*--columns' 'acquire bare.csv'
+        [ "$(acquire bare.csv --columns a,b | plot-export | wc -l)" -eq $(($(wc -l <bare.csv) + 1)) ]
+    done
+    reads 'rat,1,2,3\nR1,4,5,7\n' 'rat,1,2,3\nR1,4,5,7\n'
+    reads 'time,100,200\n0.5,1,2\n' 'time,100,200\n0.5,1,2\n'
+}
+
+@test "the rows of types above the names in an export of E-Prime are skipped" {
+    types='STRING\tINTEGER\tSTRING\r\nEXPNAME\tSUBJECT\tVARIABLE\r\n1\t1\t2\r\n'
+    rows='Task\tSubject\tPick.RESP\r\nbandit\t1\tf\r\nbandit\t1\tNULL\r\n'
+    for above in "$types" "C:/data/bandit-1-1.edat2\r\n$types-1\t0\t0\r\n"; do
+        reads "$above$rows" 'Task,Subject,Pick.RESP\nbandit,1,f\nbandit,1,\n' 2>said
+        [ ! -s said ]
+    done
+}
+
+@test "null is missing, as jsPsych writes it" {
+    reads '"key","rt"\r\n"f","400"\r\n"null","null"\r\n"Null","600"\r\n' 'key,rt\nf,400\n,\nNull,600\n'
+}
+
+@test "a note under an empty row is no trial, even when a spreadsheet has padded it" {
+    reads "$CLEAN,,\nScored by AB,,\n" "$CLEAN" 2>said
+    grep -q 'from line 6 on is left out' said
+    reads "${CLEAN}rat 3,,\n" "${CLEAN}rat 3,,\n"
+}
+
+@test "plain lines and those that need libcsv give the same rows" {
+    "$PYTHON" - <<'END'
+import csv, random
+random.seed(1)
+fields = ["1", "-2.5", "", "left", "a b", "x,y", 'say "no"', "two\nlines", "12345678.125"]
+rows = [["n", "a", "b"]] + [[n, *random.choices(fields, k=2)] for n in range(20000)]
+for name, style, end in ("minimal", csv.QUOTE_MINIMAL, "\n"), ("all", csv.QUOTE_ALL, "\r\n"):
+    with open(name + ".csv", "w", newline="") as file:
+        csv.writer(file, quoting=style, lineterminator=end).writerows(rows)
+END
+    acquire minimal.csv | plot-export | cmp - minimal.csv
+    acquire all.csv | plot-export | cmp - minimal.csv
+    echo 1,2,3,4 >>minimal.csv
+    refuses 1 "line $(wc -l <minimal.csv) has 4 fields" 'acquire minimal.csv'
+}
+
+@test "two spellings of one number are never one group" {
+    for pair in '3.1 3.10' '007 7' '20 2E1'; do
+        read -r one other <<<"$pair"
+        { echo rat,y; yes "$one,1" | head -n 30000 || true; echo "$other,5"; } >both.csv
+        refuses 1 "'rat' has both $one and $other.*--labels rat" \
+            'acquire both.csv | derive z=y | summarize --by rat --y y'
+        [ "$(acquire both.csv --labels rat | summarize --by rat --y y | plot-export | column y_mean |
+            xargs)" = '1 5' ]
+    done
+    printf 'Rat,choice,reward\n%s,a,1\n%s,b,0\n' 3.1 3.1 >sub-01.csv
+    printf '{"rat": "3.10", "choice": "a", "reward": 1}\n' >sub-1.jsonl
+    for step in 'qlearn --by rat' "derive --by rat 'n = row()'" 'summarize --by sub --y reward' \
+        'derive --rename who=rat | summarize --by who --y reward' \
+        'plot-export --x reward --y reward --by rat -o a.svg'; do
+        refuses 1 'has both (3.10? and 3.10?|0?1 and 0?1)' "acquire sub-* | $step"
+    done
+    printf 'day,rt\n1,0.5\n1.0,0.50\n' >same.csv
+    [ "$(acquire same.csv | summarize --by day --y rt | plot-export | column rt_n)" = 2 ]
+}
+
+@test "dates in names that * puts out of order are refused, and --dates sorts them" {
+    while read -r order names; do
+        mkdir case && cd case
+        day=0
+        for name in $names; do printf 'day\n%d\n' $((++day)) >"$name.csv"; done
+        refuses 2 "its date is later; give --dates $order" 'acquire --concat *'
+        [ "$(acquire --concat --dates "$order" ./* | plot-export | column day | xargs)" = '1 2 3' ]
+        # shellcheck disable=SC2086
+        [ "$(acquire ${names// /.csv }.csv | plot-export | column day | xargs)" = '1 2 3' ]
+        acquire --dates none ./* >/dev/null
+        cd .. && rm -r case
+    done <<'END'
+mdy 12162016_m1 01182017_m1 01192017_m1
+mdy m1_12-16-2016 m1_01-18-2017 m1_01-19-2017
+mdy r7_123016 r7_010217 r7_010317
+dmy m1_11.02.2020 m1_01.03.2020 m1_02.03.2020
+mdy m1_Bandit_Jan30_2017_Session1 m1_Bandit_Feb01_2017_Session1 m1_Bandit_Feb02_2017_Session1
+dmy m1_30Jan2017 m1_01Feb2017 m1_02Feb2017
+END
+    for name in m1_20161216 m1_20170118 m2_20160101; do printf 'x\n1\n' >$name.csv; done
+    acquire --concat m*.csv >/dev/null
+    refuses 2 'the date in m1_20161216.csv is not in the order mdy' 'acquire --dates mdy m*.csv'
+}

@@ -214,7 +214,11 @@ static void fill_constants(const Appender *appender, const char *path, Route *ro
     file_name_parts(path, &keys, &values);
     for (size_t i = 0, k; i < keys.count; i++) {
         if (names_find(&appender->file_keys, keys.items[i], &k)) {
-            route->constants[route->file_columns[k]] = cell_of_text(values.items[i]);
+            const size_t column = route->file_columns[k];
+            const char *text = values.items[i];
+            route->constants[column] =
+                spellings_note(spellings_of(appender->spellings, &route->to->table, column), text,
+                               strlen(text), cell_of_text(text));
         }
     }
 }
@@ -310,6 +314,19 @@ static bool fit_clocks(Appender *appender, const Route *route, const Table *from
     return true;
 }
 
+static void mark_clashes(const Appender *appender, const Route *route, const Table *from) {
+    Column *columns = route->to->table.columns;
+    for (size_t i = 0; i < from->column_count; i++) {
+        Column *column = &columns[route->columns[i]];
+        column_add_clash(column, from->columns[i].clash);
+        column_add_clash(column, spellings_clash(appender->spellings, from->columns[i].name));
+    }
+    for (size_t k = 0; k < appender->file_keys.count; k++) {
+        Column *column = &columns[route->file_columns[k]];
+        column_add_clash(column, spellings_clash(appender->spellings, column->name));
+    }
+}
+
 static bool fit_rows(Appender *appender, Route *route, const Table *from, Error *err) {
     Table *to = &route->to->table;
     OWNED_BY(table_free) Table expanded = {0};
@@ -326,6 +343,7 @@ static bool fit_rows(Appender *appender, Route *route, const Table *from, Error 
         cells_fill(to->columns[i].cells, to->columns[i].along ? 0 : count, route->constants[i]);
     }
     regrid_rows(&route->regrid, from, to, route->columns);
+    mark_clashes(appender, route, from);
     for (size_t row = 0; numbers_trials(appender, route->to) && row < count; row++) {
         to->columns[TRIAL_COLUMN].cells[row] = (Cell)table_row_number(to, row);
     }

@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     Catalogue *joined;
+    Spellings *spellings;  /* may be NULL */
     bool numbers_sessions; /* tables get `session`, and the trials get `trial` */
     bool adds_clock;       /* tables get CLOCK_COLUMN */
     bool has_table_files;

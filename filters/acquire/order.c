@@ -1,5 +1,6 @@
 #include "acquire/order.h"
 
+#include "acquire/dates.h"
 #include "base/buffer.h"
 #include "base/dictionary.h"
 #include "base/memory.h"
@@ -50,12 +51,16 @@ static void add_member(Family *family, const char *path) {
     family->latest = path;
 }
 
-bool order_check(const Names *paths, Error *err) {
+bool order_arrange(Names *paths, DateOrder dates, Error *err) {
+    OWNED bool *dated = NEW(bool, paths->count);
+    if (!dates_arrange(paths, dates, dated, err)) {
+        return false;
+    }
     OWNED_BY(dictionary_free) Dictionary shapes = {0};
     OWNED Family *families = NEW(Family, paths->count);
     for (size_t i = 0; i < paths->count; i++) {
         /* The shell numbers the pipes of <(...) itself. */
-        if (strncmp(paths->items[i], "/dev/fd/", strlen("/dev/fd/")) != 0) {
+        if (!dated[i] && strncmp(paths->items[i], "/dev/fd/", strlen("/dev/fd/")) != 0) {
             add_member(&families[family_of(&shapes, paths->items[i])], paths->items[i]);
         }
     }

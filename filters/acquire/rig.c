@@ -296,13 +296,18 @@ Reader *rig_open(const Names *addresses, const ReadOptions *options, Error *err)
     reader->next = next;
     reader->release = release;
     Rig *rig = (Rig *)reader;
-    rig->appender = (Appender){.joined = &reader->catalogue, .numbers_sessions = options->concat};
+    rig->appender = (Appender){.joined = &reader->catalogue,
+                               .spellings = options->spellings,
+                               .numbers_sessions = options->concat};
+    OWNED_BY(names_free) Names ordered = {0};
+    names_add_all(&ordered, addresses);
+    const bool in_order = order_arrange(&ordered, options->dates, err);
     rig->part_count = addresses->count;
     rig->parts = NEW(Part, rig->part_count);
     for (size_t i = 0; i < rig->part_count; i++) {
-        rig->parts[i].address = addresses->items[i];
+        rig->parts[i].address = ordered.items[i];
     }
-    if (!order_check(addresses, err) || !statistics(rig, err) || !check_tables_shared(rig, err)) {
+    if (!in_order || !statistics(rig, err) || !check_tables_shared(rig, err)) {
         reader_close(reader);
         return NULL;
     }

@@ -94,6 +94,7 @@ static bool choose_rows(ExportSelection *selection, Error *err) {
     selection->chosen.row_count = all->row_count;
     for (size_t c = 0; c < selection->chosen.column_count; c++) {
         selection->chosen.columns[c].cells = all->columns[selection->picks[c]].cells;
+        selection->chosen.columns[c].clash = all->columns[selection->picks[c]].clash;
     }
     return true;
 }

@@ -7,6 +7,10 @@
 #include "formats/input.h"
 #include "formats/locale_numbers.h"
 #include "formats/selection.h"
+#include "formats/spellings.h"
+
+/* Of the month, day and year in files' names. */
+typedef enum { DATES_AUTO, DATES_MDY, DATES_DMY, DATES_YMD, DATES_NONE } DateOrder;
 
 /* What the user said about the sources. Each format takes what concerns it. A number that was not
  * given is NAN, and a text NULL. */
@@ -19,7 +23,12 @@ struct ReadOptions {
     SampleType raw_type;   /* ...of this type */
     int64_t channel_count; /* ...in rows this wide; 0 when not given */
     Names columns;         /* for a table without a header */
-    Names variables;       /* of a MATLAB file */
+    Names variables;       /* of a MATLAB or MED-PC file */
+    const char *sheet;     /* of a workbook */
+    const char *events;    /* the array of a MED-PC file that holds them... */
+    double tick;           /* ...and the seconds in each unit of its times */
+    Spellings *spellings;  /* shared by all the sources; may be NULL */
+    DateOrder dates;
     const char *encoding;
     char separator; /* NUL when not given */
     DecimalMark decimal;

@@ -410,6 +410,16 @@ static size_t most_rows(const Table *table, size_t column_count) {
                                  : MAX_BATCH_CELLS / size_max(column_count, 1);
 }
 
+static void decode_clashes(Fields *fields, Table *table, size_t column_count) {
+    msgpack_object_array clashes = array_field(fields, "clashes", column_count);
+    for (size_t c = 0; c < clashes.size; c++) {
+        Cell text;
+        if (decode_cell(&clashes.ptr[c], &text) && cell_name(text)[0] != '\0') {
+            table->columns[c].clash = cell_name(text);
+        }
+    }
+}
+
 bool decode_rows(const msgpack_object *object, size_t column_count, Table *table, Error *err) {
     Fields fields = {.map = object};
     size_t count = (size_t)integer_field(&fields, "count", (int64_t)most_rows(table, column_count));
@@ -419,6 +429,9 @@ bool decode_rows(const msgpack_object *object, size_t column_count, Table *table
     size_t first = table_extend(table, fields.bad ? 0 : count, column_count);
     for (size_t c = 0; c < data.size && !fields.bad; c++) {
         require(&fields, "data", decode_column(&data.ptr[c], table, &table->columns[c], first));
+    }
+    if (has_field(&fields, "clashes")) {
+        decode_clashes(&fields, table, column_count);
     }
     if (table->axis_count > 0 && has_field(&fields, "absent") && !fields.bad) {
         require(&fields, "absent",

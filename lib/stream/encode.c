@@ -181,8 +181,23 @@ static void pack_cells(msgpack_packer *packer, const Cell *cells, size_t count) 
     }
 }
 
+static bool has_clash(const Table *table) {
+    for (size_t c = 0; c < table->column_count; c++) {
+        if (table->columns[c].clash) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void pack_rows(msgpack_packer *packer, const Table *table) {
     integer_field(packer, "count", (int64_t)table->row_count);
+    if (has_clash(table)) {
+        array_field(packer, "clashes", table->column_count);
+        for (size_t c = 0; c < table->column_count; c++) {
+            pack_text(packer, table->columns[c].clash ? table->columns[c].clash : "");
+        }
+    }
     if (table->absent) {
         pack_text(packer, "absent");
         msgpack_pack_bin_with_body(packer, table->absent,
@@ -205,10 +220,12 @@ static void pack_rows(msgpack_packer *packer, const Table *table) {
     }
 }
 
-static bool has_optional_field(const Frame *frame) {
+static size_t count_optional_fields(const Frame *frame) {
+    if (frame->kind == FRAME_ROWS) {
+        return (size_t)(frame->table->absent != NULL) + has_clash(frame->table);
+    }
     return (frame->kind == FRAME_SAMPLES && frame->block.bad.count > 0) ||
-           (frame->kind == FRAME_TABLE && frame->table->axis_count > 0) ||
-           (frame->kind == FRAME_ROWS && frame->table->absent);
+           (frame->kind == FRAME_TABLE && frame->table->axis_count > 0);
 }
 
 void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out) {
@@ -219,7 +236,7 @@ void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out) {
     };
     msgpack_packer packer;
     msgpack_packer_init(&packer, out, add_bytes);
-    msgpack_pack_map(&packer, field_counts[frame->kind] + has_optional_field(frame));
+    msgpack_pack_map(&packer, field_counts[frame->kind] + count_optional_fields(frame));
     if (frame->kind == FRAME_OPEN) {
         int version = frame->opening->version;
         integer_field(&packer, "peck", version > 0 ? version : FRAME_FORMAT_VERSION);

@@ -26,7 +26,8 @@ static bool spells_missing(const char *text, size_t size) {
             return true;
         }
     }
-    return false;
+    /* As JSON and SQL write it. Null with one capital is more likely a condition or a genotype. */
+    return size == 4 && (memcmp(text, "null", size) == 0 || memcmp(text, "NULL", size) == 0);
 }
 
 static bool is_long_integer(const char *text, size_t size) {

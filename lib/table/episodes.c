@@ -33,7 +33,7 @@ bool episodes_step(Episodes *episodes, const Table *table, size_t row, EpisodeSt
     size_t known = groups_count(&episodes->groups);
     step->group = groups_of_row(&episodes->groups, table, row);
     step->fresh = step->group == known;
-    if (step->fresh && !groups_check_count(&episodes->groups, err)) {
+    if (!groups_check_count(&episodes->groups, err)) {
         return false;
     }
     if (episodes->resets.column_count > 0) {

@@ -5,6 +5,14 @@
 #include "base/memory.h"
 #include "table/cells.h"
 
+static bool check_spellings(const Column *column, Error *err) {
+    return column->clash == NULL ||
+           FAIL(err,
+                "column '%s' has both %s, which are one number; if they are two groups, give "
+                "acquire --labels %s, and if they are one, group by a copy that derive makes",
+                column->name, column->clash, column->name);
+}
+
 bool groups_init(Groups *groups, const Table *table, const Names *columns, Error *err) {
     *groups = (Groups){
         .column_count = columns->count,
@@ -13,7 +21,8 @@ bool groups_init(Groups *groups, const Table *table, const Names *columns, Error
         .key = NEW(uint64_t, columns->count),
     };
     for (size_t i = 0; i < columns->count; i++) {
-        if (!table_find(table, columns->items[i], &groups->columns[i], err)) {
+        if (!table_find(table, columns->items[i], &groups->columns[i], err) ||
+            !check_spellings(&table->columns[groups->columns[i]], err)) {
             groups_free(groups);
             return false;
         }
@@ -37,9 +46,11 @@ size_t groups_count(const Groups *groups) {
 }
 
 bool groups_check_count(const Groups *groups, Error *err) {
-    return groups_count(groups) <= MAX_GROUPS ||
-           FAIL(err, "the rows make more than the limit of %d groups; group by coarser columns",
-                MAX_GROUPS);
+    if (groups_count(groups) > MAX_GROUPS) {
+        return FAIL(err, "the rows make more than the limit of %d groups; group by coarser columns",
+                    MAX_GROUPS);
+    }
+    return check_spellings(&groups->clashing, err);
 }
 
 static bool has_key(const Groups *groups, size_t group) {
@@ -54,7 +65,11 @@ static bool has_key(const Groups *groups, size_t group) {
 
 size_t groups_of_row(Groups *groups, const Table *table, size_t row) {
     for (size_t i = 0; i < groups->column_count; i++) {
-        groups->key[i] = cell_key(table->columns[groups->columns[i]].cells[row]);
+        const Column *column = &table->columns[groups->columns[i]];
+        groups->key[i] = cell_key(column->cells[row]);
+        if (column->clash != NULL) {
+            groups->clashing = (Column){.name = column->name, .clash = column->clash};
+        }
     }
     /* Most rows belong to the last row's group (by run) or to the next one (by trial). */
     for (size_t group = groups->latest; group <= groups->latest + 1; group++) {

@@ -9,6 +9,7 @@ typedef struct {
     size_t column_count; /* with none, all rows are one group */
     size_t *columns;
     CaseWatch *cases; /* one for each column */
+    Column clashing;  /* the name and clash of one that has that; zeroed until then */
     Dictionary keys;
     uint64_t *key; /* of the row asked about last */
     size_t latest; /* its group */
@@ -29,7 +30,8 @@ size_t groups_of_row(Groups *groups, const Table *table, size_t row);
 /* How many rows, from `row` on and at most `most`, are in the same group without a break. */
 size_t groups_extent(const Groups *groups, const Table *table, size_t row, size_t most);
 size_t groups_count(const Groups *groups);
-/* Fails past MAX_GROUPS. Whoever keeps something for each group asks at least once a batch. */
+/* Fails past MAX_GROUPS, or if a column's clash has joined two groups. Whoever keeps something for
+ * each group asks at least once a batch. */
 CHECKED bool groups_check_count(const Groups *groups, Error *err);
 Partition groups_partition(Groups *groups, const Table *table);
 void partition_free(Partition *partition);

@@ -42,6 +42,9 @@ typedef struct {
     size_t level_count;
     Cell *levels; /* owned */
     bool is_axis; /* it tells the parts of a trial apart, even once expanded into plain rows */
+    /* Two spellings that were read as one number, as "3.1 and 3.10", interned; or NULL. It may be
+     * set with any batch, and forbids grouping by the column. */
+    const char *clash;
 } Column;
 
 typedef struct {
@@ -60,6 +63,11 @@ typedef struct {
 /* Describes a plain column for the same values. */
 static inline Column column_plain(const Column *column) {
     return (Column){.name = column->name, .unit = column->unit, .is_axis = column->is_axis};
+}
+
+/* A column keeps its first clash. `clash` may be NULL. */
+static inline void column_add_clash(Column *column, const char *clash) {
+    column->clash = column->clash ? column->clash : clash;
 }
 
 /* For the caller to free. */

@@ -88,6 +88,7 @@ Table *view_rows(View *view, const Table *source) {
     view->table.row_count = source->row_count;
     for (size_t c = 0; c < view->table.column_count; c++) {
         view->table.columns[c].cells = source->columns[view->sources[c]].cells;
+        view->table.columns[c].clash = source->columns[view->sources[c]].clash;
     }
     return &view->table;
 }

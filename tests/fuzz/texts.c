@@ -93,7 +93,7 @@ static void read_as_paths(const char *text) {
     names_split(&paths, text, ',');
     file_name_parts(paths.items[0], &keys, &values);
     Error err;
-    const bool ordered = order_check(&paths, &err);
+    const bool ordered = order_arrange(&paths, DATES_AUTO, &err);
     assert(keys.count == values.count && (ordered || paths.count > 1));
 }
 

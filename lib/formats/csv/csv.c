@@ -1,17 +1,15 @@
 /* Tables as text: CSV, TSV and their kin. */
 #include "base/limits.h"
 #include "base/memory.h"
-#include "formats/csv/layout.h"
+#include "formats/csv/dialect.h"
+#include "formats/csv/plain.h"
 #include "formats/decoder.h"
-#include "formats/fields.h"
-#include "formats/unicode.h"
-
-#include <strings.h>
 
 enum {
     HEAD_BYTES = 64 << 10, /* what the layout is judged by, unless that is under HEAD_LINES */
     HEAD_LINES = 8,
     PAUSE_MS = 500,
+    BATCH_CELLS = 1 << 15,
     CHARACTER_BYTES = 4, /* at most; fewer in hand may be part of one */
 };
 
@@ -19,97 +17,12 @@ typedef struct {
     Reader reader;
     Decoder decoder;
     Splitter splitter;
-    CsvLayout layout;
-    Stream *trials;
-    Cell *row;
-    Table footer; /* rows held back, because they are not data if nothing follows them */
-    size_t footer_line;
-    bool warned_of_short_row;
+    PlainLines plain;
+    RecordRows rows;
+    size_t done; /* of the decoder's text */
     bool mid_line;
     bool finished;
 } Csv;
-
-static bool repeats_header(const Table *table, const Record *record, const Cell *cells) {
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (!cell_is_label(cells[i])) {
-            return false;
-        }
-    }
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (strcasecmp(record_field(record, i), table->columns[i].name) != 0) {
-            return false;
-        }
-    }
-    return table->column_count > 1;
-}
-
-/* A note or a total, such as people and spreadsheets put under a table. */
-static bool could_be_footer(const Table *table, const Record *record, Cell first) {
-    static const char *const totals[] = {"total", "totals", "total:", "grand total", NULL};
-    const char *text = record_field(record, 0);
-    return table->column_count > 1 && cell_is_label(first) &&
-           (record->count == 1 || (strchr("TtGg", text[0]) != NULL && name_among(text, totals)));
-}
-
-static Cell read_cell(Csv *csv, const Record *record, size_t field) {
-    const char *text = record_field(record, field);
-    size_t size = record_field_size(record, field);
-    if (record->beyond_ascii && !is_ascii(text, size)) {
-        text = unicode_tidy(text);
-        size = strlen(text);
-    }
-    CsvLayout *layout = &csv->layout;
-    if (layout->decimal == DECIMAL_UNKNOWN && size > 1) {
-        layout->decimal = locale_number_evidence(text, size, layout->dialect.separator);
-    }
-    return locale_number_cell(text, size, layout->decimal);
-}
-
-static bool check_width(Csv *csv, const Record *record, Error *err) {
-    const size_t width = csv->trials->table.column_count;
-    for (size_t i = width; i < record->count; i++) {
-        if (record_field_size(record, i) > 0) {
-            return FAIL(err,
-                        "line %zu has %zu fields for %zu columns; quote a field that holds the "
-                        "separator, or see --separator and --header",
-                        record->line, record->count, width);
-        }
-    }
-    if (record->count > 1 && record->count < width && !csv->warned_of_short_row) {
-        csv->warned_of_short_row = true;
-        input_warn(csv->reader.input, "line %zu has %zu of %zu fields; the rest count as missing",
-                   record->line, record->count, width);
-    }
-    return true;
-}
-
-static bool take_record(void *context, const Record *record, Error *err) {
-    Csv *csv = context;
-    Table *table = &csv->trials->table;
-    /* In a table of one column, "" is a missing value, and an empty line is nothing. */
-    const bool blank = record->filled == 0 && (table->column_count > 1 || record->count != 1);
-    if (blank || record->line < csv->layout.first_line) {
-        return true;
-    }
-    for (size_t i = 0; i < table->column_count; i++) {
-        csv->row[i] = read_cell(csv, record, i);
-    }
-    if (repeats_header(table, record, csv->row)) {
-        return true;
-    }
-    if (!check_width(csv, record, err)) {
-        return false;
-    }
-    if (could_be_footer(table, record, csv->row[0])) {
-        csv->footer_line = csv->footer.row_count == 0 ? record->line : csv->footer_line;
-        table = &csv->footer;
-    } else if (csv->footer.row_count > 0) {
-        table_append(table, &csv->footer, 0, csv->footer.row_count);
-        table_drop_rows(&csv->footer, csv->footer.row_count);
-    }
-    table_add_row(table, csv->row);
-    return true;
-}
 
 static bool finish(Csv *csv, Error *err) {
     csv->finished = true;
@@ -123,35 +36,69 @@ static bool finish(Csv *csv, Error *err) {
     if (!splitter_finish(&csv->splitter, err)) {
         return FAIL_WITHIN(err, "%s", csv->reader.name);
     }
-    if (csv->footer.row_count > 0) {
-        input_warn(csv->reader.input, "the total or note from line %zu on is left out",
-                   csv->footer_line);
+    record_rows_finish(&csv->rows);
+    return true;
+}
+
+static bool read_plain_lines(Csv *csv, const char *text, size_t size) {
+    Splitter *splitter = &csv->splitter;
+    if (splitter->ended_by != '\n' || splitter->line < csv->rows.first_line) {
+        return false;
+    }
+    const size_t before = csv->rows.trials->table.row_count;
+    const size_t used = plain_lines_read(&csv->plain, text, size);
+    if (used > 0) {
+        splitter_skip(splitter, csv->rows.trials->table.row_count - before);
+        csv->rows.latest_line = splitter->line - 1;
+        csv->done += used;
+    }
+    return used > 0;
+}
+
+/* The splitter gets one line at a time, so that it shows when the next is the start of a record. */
+static bool split_line(Csv *csv, const char *text, size_t size, Error *err) {
+    /* Two bytes can make a row, however many columns that has. */
+    const size_t width = csv->rows.trials->table.column_count;
+    size = size_min(size, size_max(2 * (size_t)MAX_BATCH_CELLS / width, 4096));
+    const char *feed = memchr(text, '\n', size);
+    size = feed != NULL ? (size_t)(feed + 1 - text) : size;
+    csv->mid_line = text[size - 1] != '\n' && text[size - 1] != '\r';
+    csv->done += size;
+    return splitter_feed(&csv->splitter, text, size, err) ||
+           FAIL_WITHIN(err, "%s", csv->reader.name);
+}
+
+/* Uses the text in hand, or as much as makes a batch. */
+static bool parse_text(Csv *csv, Error *err) {
+    Decoder *decoder = &csv->decoder;
+    const Table *table = &csv->rows.trials->table;
+    RESERVE(decoder->text, decoder->capacity, decoder->size + PLAIN_OVERREAD);
+    memset(decoder->text + decoder->size, 0, PLAIN_OVERREAD);
+    while (csv->done < decoder->size && table->row_count * table->column_count < BATCH_CELLS) {
+        const char *text = decoder->text + csv->done;
+        const size_t size = decoder->size - csv->done;
+        if (!read_plain_lines(csv, text, size) && !split_line(csv, text, size, err)) {
+            return false;
+        }
     }
     return true;
 }
 
 static bool parse_more(Csv *csv, Error *err) {
     Decoder *decoder = &csv->decoder;
-    if (decoder->size == 0) {
-        if (decoder->stuck) {
-            return decoder_failed(decoder, csv->splitter.line, err);
-        }
-        return decoder->ended ? finish(csv, err) : decoder_read(decoder, err);
+    if (csv->done < decoder->size) {
+        return parse_text(csv, err);
     }
-    /* Two bytes can make a row, however many columns that has. */
-    const size_t most = size_max(2 * (size_t)MAX_BATCH_CELLS / csv->footer.column_count, 4096);
-    const size_t size = size_min(decoder->size, most);
-    if (!splitter_feed(&csv->splitter, decoder->text, size, err)) {
-        return FAIL_WITHIN(err, "%s", csv->reader.name);
+    decoder->size = csv->done = 0;
+    if (decoder->stuck) {
+        return decoder_failed(decoder, csv->splitter.line, err);
     }
-    csv->mid_line = decoder->text[size - 1] != '\n' && decoder->text[size - 1] != '\r';
-    decoder_consume(decoder, size);
-    return true;
+    return decoder->ended ? finish(csv, err) : decoder_read(decoder, err);
 }
 
 static bool next(Reader *reader, Frame *frame, Error *err) {
     Csv *csv = (Csv *)reader;
-    Table *table = &csv->trials->table;
+    Table *table = &csv->rows.trials->table;
     table_drop_rows(table, table->row_count);
     while (table->row_count == 0 && !csv->finished) {
         if (!parse_more(csv, err)) {
@@ -159,8 +106,7 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
         }
     }
     reader->progress = input_progress(reader->input);
-    *frame =
-        table->row_count > 0 ? stream_frame(csv->trials, FRAME_ROWS) : (Frame){.kind = FRAME_CLOSE};
+    *frame = record_rows_frame(&csv->rows);
     return true;
 }
 
@@ -199,27 +145,33 @@ static void release(Reader *reader) {
     Csv *csv = (Csv *)reader;
     decoder_free(&csv->decoder);
     splitter_free(&csv->splitter);
-    table_free(&csv->footer);
-    free(csv->row);
+    plain_lines_free(&csv->plain);
+    record_rows_free(&csv->rows);
 }
 
 static bool open_csv(Reader *reader, const char *address, Error *err) {
     (void)address;
     Csv *csv = (Csv *)reader;
     Decoder *decoder = &csv->decoder;
+    const ReadOptions *options = &reader->options;
     reader->next = next;
     reader->release = release;
-    csv->trials = reader_start_table(reader);
-    if (!decoder_init(decoder, reader->input, reader->options.encoding, err) ||
-        !read_head(csv, err) ||
-        !layout_find(&csv->layout, reader, decoder->size > 0 ? decoder->text : "", decoder->size,
-                     decoder->ended && !reader->input->stopped, &csv->trials->table, err)) {
+    if (!decoder_init(decoder, reader->input, options->encoding, err) || !read_head(csv, err)) {
         return false;
     }
-    table_add_columns_of(&csv->footer, &csv->trials->table);
-    csv->row = NEW(Cell, csv->footer.column_count);
-    splitter_init(&csv->splitter, csv->layout.dialect, take_record, csv);
-    return true;
+    const TextHead head = {decoder->size > 0 ? decoder->text : "", decoder->size,
+                           decoder->ended && !reader->input->stopped};
+    OWNED_BY(record_sample_free) RecordSample sample = {0};
+    Dialect dialect;
+    if (!dialect_find(head, options->separator, &dialect, &sample, err)) {
+        return FAIL_WITHIN(err, "%s", reader->input->name);
+    }
+    const DecimalMark decimal =
+        options->decimal != DECIMAL_UNKNOWN ? options->decimal : dialect_decimal(dialect, &sample);
+    csv->rows = (RecordRows){reader, decimal, dialect.separator};
+    csv->plain = (PlainLines){&csv->rows, dialect};
+    splitter_init(&csv->splitter, dialect, record_rows_add, &csv->rows);
+    return record_rows_start(&csv->rows, &sample, err);
 }
 
 static bool recognise(const unsigned char *head, size_t size, const ReadOptions *options) {

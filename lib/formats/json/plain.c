@@ -8,6 +8,9 @@ enum { MOST_DIGITS = 15 };
 typedef struct {
     const char *at;
     const char *end;
+    const Table *table;
+    size_t column;
+    Spellings *spellings;
 } Cursor;
 
 static bool take(Cursor *cursor, char wanted) {
@@ -52,14 +55,19 @@ static bool take_key(Cursor *cursor, const char *name) {
     return *name == '\0' && take(cursor, '"') && take_mark(cursor, ':');
 }
 
-Cell json_string_cell(const char *text, size_t size) {
+Cell json_string_cell(const Table *table, size_t column, Spellings *spellings, const char *text,
+                      size_t size) {
     Cursor cursor = {text, text + size};
     while (take(&cursor, ' ')) {
     }
     while (cursor.end > cursor.at && cursor.end[-1] == ' ') {
         cursor.end--;
     }
-    return cell_parse(cursor.at, (size_t)(cursor.end - cursor.at));
+    size = (size_t)(cursor.end - cursor.at);
+    const Cell cell = cell_parse(cursor.at, size);
+    return cell_is_number(cell)
+               ? spellings_note(spellings_of(spellings, table, column), cursor.at, size, cell)
+               : cell;
 }
 
 static bool take_rest_of_string(Cursor *cursor, Cell *cell) {
@@ -67,7 +75,8 @@ static bool take_rest_of_string(Cursor *cursor, Cell *cell) {
     while (cursor->at < cursor->end && is_plain((unsigned char)*cursor->at)) {
         cursor->at++;
     }
-    *cell = json_string_cell(start, (size_t)(cursor->at - start));
+    *cell = json_string_cell(cursor->table, cursor->column, cursor->spellings, start,
+                             (size_t)(cursor->at - start));
     return take(cursor, '"');
 }
 
@@ -105,9 +114,10 @@ static bool take_value(Cursor *cursor, Cell *cell) {
     return take_number(cursor, cell);
 }
 
-bool json_plain_row(const Table *table, const char *line, size_t size, Cell *cells) {
-    Cursor cursor = {line, line + size};
-    for (size_t c = 0; c < table->column_count; c++) {
+bool json_plain_row(const Table *table, Spellings *spellings, const char *line, size_t size,
+                    Cell *cells) {
+    Cursor cursor = {line, line + size, table, .spellings = spellings};
+    for (size_t c = 0; c < table->column_count; cursor.column = ++c) {
         if (!take_mark(&cursor, c == 0 ? '{' : ',') || !take_key(&cursor, table->columns[c].name) ||
             !take_value(&cursor, &cells[c])) {
             return false;

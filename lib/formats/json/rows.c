@@ -43,7 +43,7 @@ static void quote_bare_words(Buffer *text, const char *line, size_t size) {
 }
 
 /* A list or an object stays as its JSON text. */
-static Cell cell_of(const json_t *value) {
+static Cell cell_of(const json_t *value, const Table *table, size_t column, Spellings *spellings) {
     static const double longest_exact = 1e15;
     if (json_is_null(value) || json_is_boolean(value)) {
         return json_is_null(value) ? CELL_MISSING : json_is_true(value);
@@ -54,7 +54,7 @@ static Cell cell_of(const json_t *value) {
     }
     const char *text = json_as_text(value);
     text = is_ascii(text, strlen(text)) ? text : unicode_tidy(text);
-    return json_string_cell(text, strlen(text));
+    return json_string_cell(table, column, spellings, text, strlen(text));
 }
 
 static bool find_table(JsonRows *rows, const char *name, Stream **stream, Error *err) {
@@ -74,6 +74,9 @@ static bool add_extra(JsonRows *rows, const Stream *stream, const char *key, Cel
                       Error *err) {
     static const char *const columns[] = {"table", "row", "key", "value"};
     Stream *extras;
+    if (cell_is_missing(value)) {
+        return true;
+    }
     if (!find_table(rows, "extras", &extras, err)) {
         return false;
     }
@@ -134,15 +137,17 @@ static bool add_object(JsonRows *rows, json_t *object, Error *err) {
         if (name[0] != '\0' && strcmp(member.key, "table") == 0) {
             continue;
         }
-        const Cell cell = cell_of(member.value);
-        if (find_column(table, member.key, &column)) {
-            table->columns[column++].cells[row] = cell;
-        } else if (widens && table->column_count < MAX_COLUMNS) {
-            column = table_add_column(table, member.key, "");
-            table->columns[column].cells[row] = cell;
-        } else if (widens) {
+        const bool known = find_column(table, member.key, &column);
+        if (!known && widens && table->column_count == MAX_COLUMNS) {
             return FAIL(err, "it has more than the limit of %d keys", MAX_COLUMNS);
-        } else if (!cell_is_missing(cell) && !add_extra(rows, stream, member.key, cell, err)) {
+        }
+        if (known || widens) {
+            column = known ? column : table_add_column(table, member.key, "");
+            table->columns[column].cells[row] =
+                cell_of(member.value, table, column, rows->reader->options.spellings);
+            column++;
+        } else if (!add_extra(rows, stream, member.key, cell_of(member.value, table, 0, NULL),
+                              err)) {
             return false;
         }
     }
@@ -156,7 +161,8 @@ static bool add_plain_trial(JsonRows *rows, const char *line, size_t size) {
         return false;
     }
     RESERVE(rows->cells, rows->cell_capacity, trials->table.column_count);
-    bool plain = json_plain_row(&trials->table, line, size, rows->cells);
+    bool plain =
+        json_plain_row(&trials->table, rows->reader->options.spellings, line, size, rows->cells);
     if (plain) {
         table_add_row(&trials->table, rows->cells);
     }

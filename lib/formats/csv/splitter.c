@@ -1,4 +1,4 @@
-#include "formats/csv/records.h"
+#include "formats/csv/splitter.h"
 
 #include "base/limits.h"
 #include "base/memory.h"
@@ -20,49 +20,20 @@ static bool is_padding(const Splitter *splitter, const char *text, size_t size) 
 
 static void add_field(void *bytes, size_t size, void *context) {
     Splitter *splitter = context;
-    Record *record = &splitter->record;
     splitter->unfinished = 0;
     if (splitter->failed || is_padding(splitter, bytes, size)) {
         return;
     }
-    const size_t start = record->starts[record->count];
-    if (record->count == MAX_COLUMNS || size > MAX_LABEL_BYTES || start > MAX_FRAME_BYTES / 2) {
-        error_set(splitter->err, ERROR_DATA,
-                  "line %zu is too long: the limits are %d fields, %d MiB a field and %d MiB a row",
-                  record->line, MAX_COLUMNS, MAX_LABEL_BYTES >> 20, MAX_FRAME_BYTES >> 21);
-        splitter->failed = true;
-        return;
-    }
-    if (record->count + 2 > splitter->field_capacity || start + size >= splitter->text_capacity) {
-        RESERVE(record->starts, splitter->field_capacity, record->count + 2);
-        RESERVE(record->text, splitter->text_capacity, start + size + 1);
-    }
-    const char *from = bytes != NULL ? bytes : "";
-    if (!splitter->dialect.quotes && size >= 2 && from[0] == '"' &&
-        memchr(from + 1, '"', size - 1) == from + size - 1) {
-        from++;
+    const char *text = bytes != NULL ? bytes : "";
+    if (!splitter->dialect.quotes && size >= 2 && text[0] == '"' &&
+        memchr(text + 1, '"', size - 1) == text + size - 1) {
+        text++;
         size -= 2;
     }
-    /* Fixed-width exports pad with NULs. */
-    size_t end = start;
-    char *text = record->text;
     for (size_t i = 0; i < size; i++) {
-        const char c = from[i];
-        if ((signed char)c <= ' ') {
-            splitter->line += c == '\n';
-            record->beyond_ascii |= (signed char)c < 0;
-            if (c == '\0' || (c == ' ' && end == start)) {
-                continue;
-            }
-        }
-        text[end++] = c;
+        splitter->line += text[i] == '\n';
     }
-    while (end > start && record->text[end - 1] == ' ') {
-        end--;
-    }
-    record->text[end] = '\0';
-    record->filled += end > start;
-    record->starts[++record->count] = end + 1;
+    splitter->failed = !record_add_field(&splitter->record, text, size, splitter->err);
 }
 
 static void end_record(int terminator, void *context) {
@@ -70,24 +41,18 @@ static void end_record(int terminator, void *context) {
     Record *record = &splitter->record;
     const bool second_of_pair = terminator == '\n' && splitter->after_return && record->count == 0;
     splitter->after_return = terminator == '\r';
+    splitter->ended_by = terminator;
     splitter->unfinished = 0;
     if (splitter->failed || second_of_pair) {
         return;
     }
     splitter->failed = !splitter->take(splitter->context, record, splitter->err);
-    record->count = record->filled = 0;
-    record->beyond_ascii = false;
-    record->line = ++splitter->line;
+    record_clear(record, ++splitter->line);
 }
 
-void splitter_init(Splitter *splitter, Dialect dialect,
-                   bool (*take)(void *context, const Record *record, Error *err), void *context) {
-    *splitter = (Splitter){.dialect = dialect,
-                           .take = take,
-                           .context = context,
-                           .record = {.line = 1, .starts = NEW(size_t, 1)},
-                           .field_capacity = 1,
-                           .line = 1};
+void splitter_init(Splitter *splitter, Dialect dialect, RecordTaker *take, void *context) {
+    *splitter = (Splitter){
+        .dialect = dialect, .take = take, .context = context, .record = {.line = 1}, .line = 1};
     csv_init(&splitter->parser, STRICT);
     csv_set_delim(&splitter->parser, (unsigned char)dialect.separator);
     csv_set_quote(&splitter->parser, dialect.quotes ? '"' : NO_QUOTE);
@@ -105,6 +70,7 @@ bool splitter_feed(Splitter *splitter, const char *text, size_t size, Error *err
     struct csv_parser *parser = &splitter->parser;
     splitter->err = err;
     splitter->unfinished += size;
+    splitter->ended_by = 0;
     for (size_t done = 0; done < size;) {
         done += csv_parse(parser, text + done, size - done, add_field, end_record, splitter);
         if (splitter->failed) {
@@ -129,6 +95,11 @@ bool splitter_feed(Splitter *splitter, const char *text, size_t size, Error *err
                 splitter->record.line, MAX_LABEL_BYTES >> 20);
 }
 
+void splitter_skip(Splitter *splitter, size_t lines) {
+    splitter->line += lines;
+    splitter->record.line = splitter->line;
+}
+
 bool splitter_finish(Splitter *splitter, Error *err) {
     splitter->err = err;
     if (csv_fini(&splitter->parser, add_field, end_record, splitter) != 0) {
@@ -140,21 +111,4 @@ bool splitter_finish(Splitter *splitter, Error *err) {
 void splitter_free(Splitter *splitter) {
     csv_free(&splitter->parser);
     record_free(&splitter->record);
-}
-
-Record record_copy(const Record *record) {
-    Record copy = *record;
-    const size_t size = record->starts[record->count];
-    copy.starts = NEW(size_t, record->count + 1);
-    copy.text = NEW(char, size + 1);
-    memcpy(copy.starts, record->starts, (record->count + 1) * sizeof *copy.starts);
-    if (size > 0) {
-        memcpy(copy.text, record->text, size);
-    }
-    return copy;
-}
-
-void record_free(Record *record) {
-    free(record->starts);
-    free(record->text);
 }

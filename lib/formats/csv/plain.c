@@ -1,0 +1,147 @@
+#include "formats/csv/plain.h"
+
+#include "base/limits.h"
+#include "base/memory.h"
+
+enum { KNOWN_BITS = 13, WORD_BYTES = sizeof(uint64_t), BATCH_CELLS = 1 << 15 };
+
+struct KnownField {
+    uint64_t text; /* padded with zeros */
+    size_t column; /* from 1 */
+    Cell cell;
+};
+
+static const uint64_t EACH_BYTE = UINT64_C(0x0101010101010101);
+
+/* The first of the bytes is the lowest. */
+static inline uint64_t word_at(const char *text) {
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return le64toh(word);
+}
+
+/* The high bit is set in the lowest byte that is under `limit`, and perhaps in later ones. */
+static inline uint64_t bytes_under(uint64_t word, uint64_t limit) {
+    return (word - limit * EACH_BYTE) & ~word & 0x80 * EACH_BYTE;
+}
+
+/* The next `mark`, line end, tab or NUL. */
+static inline const char *find_stop(const char *text, char mark) {
+    for (;; text += WORD_BYTES) {
+        const uint64_t word = word_at(text);
+        const uint64_t stops =
+            bytes_under(word, '\r' + 1) | bytes_under(word ^ (uint8_t)mark * EACH_BYTE, 1);
+        if (stops != 0) {
+            return text + __builtin_ctzll(stops) / 8;
+        }
+    }
+}
+
+static bool parse_field(PlainLines *plain, size_t column, const char *text, size_t size,
+                        Cell *cell) {
+    while (size > 0 && text[0] == ' ') {
+        text++;
+        size--;
+    }
+    while (size > 0 && text[size - 1] == ' ') {
+        size--;
+    }
+    if (size > MAX_LABEL_BYTES || (size > 0 && text[0] == '"')) {
+        return false;
+    }
+    *cell = record_rows_cell(plain->rows, column, text, size);
+    if (plain->decimal != plain->rows->decimal) {
+        plain->decimal = plain->rows->decimal;
+        memset(plain->known, 0, sizeof *plain->known << KNOWN_BITS);
+    }
+    return true;
+}
+
+/* Most fields are short, and have been met before in their column. */
+static inline bool read_field(PlainLines *plain, size_t column, const char *text, size_t size,
+                              Cell *cell) {
+    if (size >= WORD_BYTES) {
+        return parse_field(plain, column, text, size, cell);
+    }
+    const uint64_t word = word_at(text) & ((UINT64_C(1) << 8 * size) - 1);
+    const uint64_t hash = (word ^ (uint64_t)column << 50) * UINT64_C(0x9e3779b97f4a7c15);
+    KnownField *known = &plain->known[hash >> (64 - KNOWN_BITS)];
+    if (known->text == word && known->column == column + 1) {
+        *cell = known->cell;
+        return true;
+    }
+    if (!parse_field(plain, column, text, size, cell)) {
+        return false;
+    }
+    *known = (KnownField){word, column + 1, *cell};
+    return true;
+}
+
+/* Returns the start of the next line, or NULL if this one is not plain. */
+static const char *read_line(PlainLines *plain, const char *text, const Table *table, size_t row) {
+    const Dialect dialect = plain->dialect;
+    for (size_t column = 0;; column++) {
+        const bool quoted = dialect.quotes && *text == '"';
+        const char *stop = quoted ? find_stop(++text, '"') : find_stop(text, dialect.separator);
+        const size_t size = (size_t)(stop - text);
+        if (quoted && *stop++ != '"') {
+            return NULL;
+        }
+        const bool last = column + 1 == table->column_count;
+        stop += last && *stop == '\r';
+        if (*stop != (last ? '\n' : dialect.separator) ||
+            !read_field(plain, column, text, size, &table->columns[column].cells[row])) {
+            return NULL;
+        }
+        text = stop + 1;
+        if (last) {
+            return text;
+        }
+    }
+}
+
+static bool is_data(PlainLines *plain, const Table *table, size_t row) {
+    const Cell first = table->columns[0].cells[row];
+    if (cell_is_number(first)) {
+        return true;
+    }
+    if (cell_is_label(first) && cell_bits(first) != cell_bits(plain->plain_start)) {
+        if (!record_rows_is_plain_start(plain->rows, first)) {
+            return false;
+        }
+        plain->plain_start = first;
+    }
+    for (size_t column = 1; column < table->column_count; column++) {
+        if (!cell_is_missing(table->columns[column].cells[row])) {
+            return true;
+        }
+    }
+    return table->column_count == 1 && cell_is_label(first);
+}
+
+size_t plain_lines_read(PlainLines *plain, const char *text, size_t size) {
+    Table *table = &plain->rows->trials->table;
+    const char *last_feed = memrchr(text, '\n', size);
+    if (last_feed == NULL || plain->dialect.separator == ' ' || plain->rows->footer.row_count > 0) {
+        return 0;
+    }
+    if (plain->known == NULL) {
+        plain->known = NEW(KnownField, 1 << KNOWN_BITS);
+    }
+    const size_t room = BATCH_CELLS / table->column_count;
+    size_t row = table_extend(table, room, table->column_count);
+    const char *at = text;
+    for (; row < table->row_count && at <= last_feed; row++) {
+        const char *next = read_line(plain, at, table, row);
+        if (next == NULL || !is_data(plain, table, row)) {
+            break;
+        }
+        at = next;
+    }
+    table->row_count = row;
+    return (size_t)(at - text);
+}
+
+void plain_lines_free(PlainLines *plain) {
+    free(plain->known);
+}

@@ -1,0 +1,148 @@
+#include "formats/records/rows.h"
+
+#include "base/decimal.h"
+#include "base/memory.h"
+#include "formats/decoder.h"
+#include "formats/records/header.h"
+#include "formats/unicode.h"
+
+#include <strings.h>
+
+bool record_rows_start(RecordRows *rows, const RecordSample *sample, Error *err) {
+    Reader *reader = rows->reader;
+    rows->trials = reader_start_table(reader);
+    Table *table = &rows->trials->table;
+    if (!header_find(reader, sample, rows->decimal, table, &rows->first_line, err)) {
+        return false;
+    }
+    table_add_columns_of(&rows->footer, table);
+    rows->row = NEW(Cell, table->column_count);
+    rows->spellings = NEW(ColumnSpellings *, table->column_count);
+    for (size_t i = 0; i < table->column_count; i++) {
+        rows->spellings[i] = spellings_of(reader->options.spellings, table, i);
+    }
+    return true;
+}
+
+Cell record_rows_cell(RecordRows *rows, size_t column, const char *text, size_t size) {
+    Cell cell;
+    if (rows->decimal == DECIMAL_UNKNOWN ||
+        !decimal_read(text, size, rows->decimal == DECIMAL_COMMA ? ',' : '.', &cell)) {
+        rows->field.size = 0;
+        buffer_add(&rows->field, text, size);
+        text = buffer_text(&rows->field);
+        if (!is_ascii(text, size)) {
+            text = unicode_tidy(text);
+            size = strlen(text);
+        }
+        if (rows->decimal == DECIMAL_UNKNOWN && size > 1) {
+            rows->decimal = locale_number_evidence(text, size, rows->separator);
+        }
+        cell = locale_number_cell(text, size, rows->decimal);
+    }
+    return spellings_note(rows->spellings[column], text, size, cell);
+}
+
+static bool names_total(const char *text) {
+    static const char *const totals[] = {"total", "totals", "total:", "grand total", NULL};
+    return name_among(text, totals);
+}
+
+/* Notes are phrases, or end in a colon. */
+static bool could_be_note(const char *text) {
+    return strpbrk(text, " :") != NULL;
+}
+
+bool record_rows_is_plain_start(const RecordRows *rows, Cell label) {
+    char unused[NUMBER_TEXT_SIZE];
+    const char *text = cell_text(label, unused);
+    return !names_total(text) && strcasecmp(text, rows->trials->table.columns[0].name) != 0;
+}
+
+static bool repeats_header(const Table *table, const Record *record, const Cell *cells) {
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!cell_is_label(cells[i]) ||
+            strcasecmp(record_field(record, i), table->columns[i].name) != 0) {
+            return false;
+        }
+    }
+    return table->column_count > 1;
+}
+
+/* A note or a total, such as people and spreadsheets put under a table. A spreadsheet pads a note
+ * to the table's width, so that only an empty row tells it from a trial with missing values. */
+static bool could_be_footer(const RecordRows *rows, const Record *record) {
+    const char *text = record_field(record, 0);
+    const bool apart = rows->footer.row_count > 0 || record->line > rows->latest_line + 1;
+    return rows->footer.column_count > 1 && cell_is_label(rows->row[0]) &&
+           (record->count == 1 || names_total(text) ||
+            (record->filled == 1 && apart && could_be_note(text)));
+}
+
+static bool check_width(RecordRows *rows, const Record *record, Error *err) {
+    const size_t width = rows->trials->table.column_count;
+    for (size_t i = width; i < record->count; i++) {
+        if (record_field_size(record, i) > 0) {
+            return FAIL(err, "line %zu has %zu fields for %zu columns; %s", record->line,
+                        record->count, width,
+                        rows->separator != '\0' ? "quote a field that holds the separator, or see "
+                                                  "--separator and --header"
+                                                : "name every column, or see --header");
+        }
+    }
+    if (record->count > 1 && record->count < width && !rows->warned_of_short_row) {
+        rows->warned_of_short_row = true;
+        input_warn(rows->reader->input, "line %zu has %zu of %zu fields; the rest count as missing",
+                   record->line, record->count, width);
+    }
+    return true;
+}
+
+bool record_rows_add(void *rows, const Record *record, Error *err) {
+    RecordRows *self = rows;
+    Table *table = &self->trials->table;
+    /* In a table of one column, "" is a missing value, and an empty line is nothing. */
+    const bool blank = record->filled == 0 && (table->column_count > 1 || record->count != 1);
+    if (blank || record->line < self->first_line) {
+        return true;
+    }
+    for (size_t i = 0; i < table->column_count; i++) {
+        self->row[i] =
+            record_rows_cell(self, i, record_field(record, i), record_field_size(record, i));
+    }
+    if (repeats_header(table, record, self->row)) {
+        return true;
+    }
+    if (!check_width(self, record, err)) {
+        return false;
+    }
+    if (could_be_footer(self, record)) {
+        self->footer_line = self->footer.row_count == 0 ? record->line : self->footer_line;
+        table = &self->footer;
+    } else if (self->footer.row_count > 0) {
+        table_append(table, &self->footer, 0, self->footer.row_count);
+        table_drop_rows(&self->footer, self->footer.row_count);
+    }
+    table_add_row(table, self->row);
+    self->latest_line = record->line;
+    return true;
+}
+
+void record_rows_finish(const RecordRows *rows) {
+    if (rows->footer.row_count > 0) {
+        input_warn(rows->reader->input, "the total or note from line %zu on is left out",
+                   rows->footer_line);
+    }
+}
+
+Frame record_rows_frame(const RecordRows *rows) {
+    return rows->trials->table.row_count > 0 ? stream_frame(rows->trials, FRAME_ROWS)
+                                             : (Frame){.kind = FRAME_CLOSE};
+}
+
+void record_rows_free(RecordRows *rows) {
+    table_free(&rows->footer);
+    buffer_free(&rows->field);
+    free(rows->spellings);
+    free(rows->row);
+}
