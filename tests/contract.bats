@@ -17,6 +17,7 @@ correlate --y reward --x true_rpe
 derive twice=2*reward
 downsample 250
 engram
+evidence --fits trials --unit pair
 frames
 hetlearn
 kalman --volatility 1 --stochasticity 1
@@ -52,7 +53,8 @@ each() {
 setup_file() {
     simulate bandit --lfp --trials 20 --rate 500 --channels 2 |
         bandpower --at outcome_time --window 0,0.5 --keep-signal |
-        derive "events='S1 R'" -o "$BATS_FILE_TMPDIR/good.peck"
+        derive "events='S1 R'" 'model=trial % 2' 'pair=ceil(trial / 2)' n=1 log_evidence=-trial \
+            -o "$BATS_FILE_TMPDIR/good.peck"
     cd "$BATS_FILE_TMPDIR" && "$PYTHON" -m awkward write
 }
 
