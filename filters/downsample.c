@@ -1,5 +1,5 @@
 /* downsample: lowers a signal's rate, without aliasing or a shift in time. */
-#include "dsp/downsampler.h"
+#include "downsample/downsampler.h"
 #include "signal/channels.h"
 #include "signal/transform_steps.h"
 #include "stream/filter.h"

@@ -1,27 +1,47 @@
-/* quality: finds channels that are flat, clipped or not finite. */
+/* quality: finds channels that are flat, clipped, dead, noisy, bridged or not finite. */
 #include "base/memory.h"
-#include "dsp/channel_statistics.h"
-#include "signal/channels.h"
+#include "quality/channel_table.h"
+#include "quality/set_aside.h"
 #include "stream/filter.h"
-
-/* However low the rate, a few equal samples are chance. */
-static const double MIN_FLAT_RUN = 10;
 
 static double flat_seconds;
 static double tolerance;
+static double every;
 static bool keep_signal;
+static const char *prefix;
 
-static const Signal *surveyed;
-static ChannelStatistics *statistics;
+static const Signal *input;
+static const Signal *output;
+static Survey survey;
+static double rows_a_report; /* infinite without --every */
+static Mark reached;
+static ChannelTable channels;
 
 static const Option options[] = {
+    {"set-aside", NULL, "pass the signal on, with its bad channels made auxiliary",
+     .flag = &channels.sets_aside},
+    {"every", "S", "judge each S seconds as they come, instead of the whole signal",
+     .number = &every, .min = 1, .max = 1e6},
+    {"keep-signal", NULL, "pass the signal on as it is", .flag = &keep_signal},
     {"flat", "S", "how long a value must last to count as flat", .initial = "0.1",
      .number = &flat_seconds, .positive = true},
     {"tolerance", "SHARE", "the share of flat or clipped samples that still passes",
      .initial = "0.001", .number = &tolerance, .min = 0, .max = 1},
-    {"keep-signal", NULL, "pass the signal on as well", .flag = &keep_signal},
+    {"prefix", "P", "put P before the name of the table", .text = &prefix},
     {0},
 };
+
+static const char *table_name(const Stage *stage) {
+    return stage_prefixed(stage, "quality");
+}
+
+static bool setup(Stage *stage, Error *err) {
+    stage->prefix = prefix;
+    stage->opening.main = channels.sets_aside ? NULL : table_name(stage);
+    channels.timed = !isnan(every);
+    return !keep_signal || !channels.sets_aside ||
+           FAIL_USAGE(err, "--set-aside passes the signal on already; leave out --keep-signal");
+}
 
 static Modes modes(const Stage *stage) {
     (void)stage;
@@ -29,76 +49,64 @@ static Modes modes(const Stage *stage) {
 }
 
 static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
-    (void)stage;
-    (void)out;
-    (void)err;
-    surveyed = in;
-    statistics = channel_statistics_new(signal_layout(in),
-                                        fmax(MIN_FLAT_RUN, round(flat_seconds * in->rate)));
-    return true;
+    input = in;
+    output = out;
+    survey = survey_new(in, flat_seconds);
+    rows_a_report = channels.timed ? ceil(every * in->rate) : INFINITY;
+    set_aside_start(out);
+    channel_table_add_columns(&channels);
+    return stage_put_rows(stage, table_name(stage), &channels.table, err);
+}
+
+/* Writes the rows for what has been surveyed, and starts afresh. */
+static bool judge(Stage *stage, bool at_end, Error *err) {
+    survey_break(&survey);
+    if (at_end) {
+        survey_find_padding(&survey);
+    }
+    OWNED Verdict *verdicts = verdicts_of(&survey, tolerance);
+    if (channels.sets_aside && !set_aside_decide(stage, verdicts, err)) {
+        return false;
+    }
+    if (!channels.timed || survey.row_count > 0) {
+        channel_table_add_rows(&channels, &survey, verdicts, output, reached.clock, reached.time);
+    }
+    survey_free(&survey);
+    survey = survey_new(input, flat_seconds);
+    return stage_move_rows(stage, table_name(stage), &channels.table, err);
 }
 
 static bool flow(Stage *stage, const Block *block, Error *err) {
-    (void)stage;
-    (void)err;
-    channel_statistics_add(statistics, (Rows){block->samples, block->count});
+    if (channels.sets_aside && !set_aside_block(stage, block, err)) {
+        return false;
+    }
+    for (Block part = *block; part.start < block_end(block); part.start += (int64_t)part.count) {
+        part.samples = (const char *)block->samples +
+                       (size_t)(part.start - block->start) * signal_row_size(input);
+        part.count = (size_t)fmin((double)(block_end(block) - part.start),
+                                  rows_a_report - (double)survey.row_count);
+        survey_add(&survey, &part);
+        reached = (Mark){part.clock, block_time(&part, input, part.count)};
+        if ((double)survey.row_count >= rows_a_report && !judge(stage, false, err)) {
+            return false;
+        }
+    }
     return true;
 }
 
 static bool finish_stretch(Stage *stage, Error *err) {
-    (void)stage;
-    (void)err;
-    channel_statistics_break(statistics);
-    return true;
-}
-
-static const char *verdict(Findings found) {
-    if (found.bad != 0) {
-        return isnan(found.bad) ? "no samples" : "bad samples";
-    }
-    if (found.clipped > tolerance) {
-        return "clipped";
-    }
-    return found.flat > tolerance || found.min == found.max ? "flat" : "ok";
-}
-
-static void add_channel(Table *table, const Channel *channel, Findings found) {
-    double ends[] = {found.min * channel->gain + channel->offset,
-                     found.max * channel->gain + channel->offset};
-    const Cell cells[] = {
-        cell_label(channel->name),
-        cell_label(channel->auxiliary ? "auxiliary" : "neural"),
-        *channel->unit ? cell_label(channel->unit) : CELL_MISSING,
-        surveyed->rate,
-        (double)channel_statistics_row_count(statistics) / surveyed->rate,
-        found.mean * channel->gain + channel->offset,
-        found.sd * fabs(channel->gain),
-        fmin(ends[0], ends[1]),
-        fmax(ends[0], ends[1]),
-        found.flat,
-        found.clipped,
-        found.bad,
-        cell_label(verdict(found)),
-    };
-    table_add_row(table, cells);
+    survey_break(&survey);
+    return !channels.sets_aside || !stage->gap || set_aside_gap(stage, stage->gap, err);
 }
 
 static bool drain(Stage *stage, Table *unused, Error *err) {
     (void)unused;
-    OWNED_BY(table_free) Table table = {0};
-    table_add_columns(
-        &table, "channel,role,unit,rate,seconds,mean,sd,min,max,flat,clipped,bad,quality_status",
-        NULL);
-    for (size_t c = 0; c < surveyed->channel_count; c++) {
-        add_channel(&table, &surveyed->channels[c], channel_statistics_findings(statistics, c));
-    }
-    channel_statistics_free(statistics);
-    return stage_put_rows(stage, stage->opening.main, &table, err);
+    return judge(stage, true, err);
 }
 
 static const Filter filter = {
-    .usage = {"quality", "find flat, clipped and broken channels", options},
-    .main = "quality",
+    .usage = {"quality", "find bad channels, and set them aside", options},
+    .setup = setup,
     .modes = modes,
     .signal = {start, flow, finish_stretch, .consumes = true},
     .drain = drain,

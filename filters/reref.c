@@ -1,107 +1,101 @@
-/* reref: takes a common reference from every neural channel. */
+/* reref: takes a reference from every neural channel. */
 #include "base/memory.h"
-#include "dsp/reference.h"
+#include "reref/bipolar.h"
+#include "reref/fit.h"
+#include "reref/roles.h"
 #include "signal/channels.h"
 #include "signal/transform_steps.h"
 #include "stream/filter.h"
 
 static ReferenceMethod method;
-static Names reference;
-static Names excluded;
-static Names bad;
+static bool method_given;
+static ReferenceChoice choice;
+static FitSettings fit;
+static bool bipolar;
+static Names pairs;
+
+static ReferenceRole *roles;
 
 static const Option options[] = {
-    {"method", "average|median", "how the channels of the reference are combined",
-     .initial = "average", .choice = &method},
     {"reference", "CHANNELS", "the channels of the reference, if not all the neural ones",
-     .list = &reference},
-    {"exclude", "CHANNELS", "channels to leave out of the reference", .list = &excluded},
-    {"bad", "CHANNELS", "channels to leave out of the reference and of later means", .list = &bad},
+     .list = &choice.reference},
+    {"method", "average|median", "how the channels of the reference are combined",
+     .initial = "average", .choice = &method, .given = &method_given},
+    {"exclude", "CHANNELS", "channels to leave out of the reference", .list = &choice.excluded},
+    {"bad", "CHANNELS", "channels to leave out of the reference and of later means",
+     .list = &choice.bad},
+    {"fit", NULL, "scale the reference to each channel by least squares", .flag = &choice.fitted},
+    {"fit-first", "S", "fit only the first S seconds, as a live stream needs; implies --fit",
+     .number = &fit.seconds, .positive = true},
+    {"dff", NULL, "give dF/F, in percent of the fitted reference; implies --fit",
+     .flag = &fit.relative},
+    {"bipolar", NULL, "give each neural channel less the next", .flag = &bipolar},
+    {"pairs", "A:B,...", "give A less B for each of these; implies --bipolar", .list = &pairs},
     {0},
 };
 
-static bool set_givers(const Signal *signal, const Names *names, bool gives, ReferenceRole *roles,
-                       Error *err) {
-    for (size_t i = 0; i < names->count; i++) {
-        size_t channel;
-        if (!signal_find_channel(signal, names->items[i], &channel, err)) {
-            return false;
-        }
-        roles[channel].gives = gives;
+static bool setup(Stage *stage, Error *err) {
+    (void)stage;
+    choice.fitted |= fit.relative || !isnan(fit.seconds);
+    fit.seconds = isnan(fit.seconds) ? INFINITY : fit.seconds;
+    bipolar |= pairs.count > 0;
+    if (bipolar &&
+        (choice.fitted || method_given || choice.reference.count + choice.excluded.count > 0)) {
+        return FAIL_USAGE(err,
+                          "--bipolar has no common reference, so it takes only --pairs and --bad");
     }
-    return true;
+    return !fit.relative || choice.reference.count > 0 ||
+           FAIL_USAGE(err, "--dff needs the control channel; name it with --reference");
 }
 
-/* A lone reference becomes zero, and would dilute a mean of power unless it were set aside. */
-static bool check_givers(Signal *out, const char *unit, const ReferenceRole *roles, Error *err) {
-    size_t count = 0;
-    Channel *last = NULL;
-    for (size_t c = 0; c < out->channel_count; c++) {
-        if (roles[c].gives) {
-            count++;
-            last = &out->channels[c];
-            if (last->unit != unit) {
-                return FAIL(err, "%s is in '%s', but the neural channels are in '%s'; leave it out",
-                            last->name, last->unit, unit);
-            }
-        }
-    }
-    if (!last) {
-        return FAIL(err, "no channel is left for the reference; exclude fewer");
-    }
-    last->auxiliary |= count == 1;
-    return signal_require_neural(out, err) ||
-           FAIL(err, "%s is the only neural channel, and would be its own reference; acquire more",
-                last->name);
+static Modes modes(const Stage *stage) {
+    (void)stage;
+    return (Modes){.holds_signal = choice.fitted};
 }
-
-static bool set_aside_bad(Signal *out, Error *err) {
-    for (size_t i = 0; i < bad.count; i++) {
-        size_t channel;
-        if (!signal_find_channel(out, bad.items[i], &channel, err)) {
-            return false;
-        }
-        out->channels[channel].auxiliary = true;
-    }
-    return true;
-}
-
-static ReferenceRole *channel_roles;
 
 static void spread(BadSpan span, BadSpanList *out) {
-    if (span.channel != EVERY_CHANNEL && channel_roles[span.channel].gives) {
-        span.channel = EVERY_CHANNEL;
-    }
-    bad_spans_add(out, span);
+    bad_spans_add(out, roles_spread(roles, span));
 }
 
 static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
     (void)stage;
-    if (!set_aside_bad(out, err)) {
+    if (!set_aside_bad(&choice, out, err)) {
         return false;
     }
-    ReferenceRole *roles = channel_roles = NEW(ReferenceRole, in->channel_count);
-    for (size_t c = 0; c < in->channel_count; c++) {
-        const Channel *channel = &in->channels[c];
-        bool neural = !out->channels[c].auxiliary;
-        roles[c] =
-            (ReferenceRole){channel->gain, channel->offset, neural && !reference.count, neural};
-        out->channels[c].gain = 1;
-        out->channels[c].offset = 0;
+    if (bipolar) {
+        return bipolar_use(&pairs, in, out, err);
     }
-    const char *unit = signal_neural_unit(out, err);
-    if (!unit || !set_givers(in, &reference, true, roles, err) ||
-        !set_givers(in, &excluded, false, roles, err) || !set_givers(in, &bad, false, roles, err) ||
-        !check_givers(out, unit, roles, err)) {
+    roles = NEW(ReferenceRole, in->channel_count);
+    if (!roles_choose(&choice, out, roles, err)) {
         return false;
     }
-    transform_use(reference_new(signal_layout(in), roles, method), spread, in, out);
+    Transform *reference = reference_new(signal_layout(in), roles, method);
+    transform_use(reference, spread, in, out);
+    if (choice.fitted) {
+        fit_start(fit, in, out, reference, roles);
+    }
     return true;
 }
 
+static bool flow(Stage *stage, const Block *block, Error *err) {
+    return (choice.fitted ? fit_flow : transform_flow)(stage, block, err);
+}
+
+static bool finish_stretch(Stage *stage, Error *err) {
+    return (choice.fitted ? fit_finish_stretch : transform_finish)(stage, err);
+}
+
+static bool drain(Stage *stage, Table *unused, Error *err) {
+    (void)unused;
+    return !choice.fitted || fit_drain(stage, err);
+}
+
 static const Filter filter = {
-    .usage = {"reref", "subtract a common reference from the channels", options},
-    .signal = {start, transform_flow, transform_finish},
+    .usage = {"reref", "subtract a reference from the channels", options},
+    .setup = setup,
+    .modes = modes,
+    .signal = {start, flow, finish_stretch},
+    .drain = drain,
 };
 
 int main(int argc, char **argv) {

@@ -187,18 +187,32 @@ VECTORISED static void run_tiles(Cascade *self, Run rows) {
     }
 }
 
-void cascade_run(Cascade *cascade, const double *in, double *out, size_t count, ptrdiff_t stride) {
 #if defined(__SSE2__)
-    /* After a channel goes flat the state decays into subnormal numbers, which x86 is slow at. */
+unsigned subnormals_flush(void) {
     unsigned mode = _MM_GET_FLUSH_ZERO_MODE();
     _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    return mode;
+}
+
+void subnormals_restore(const unsigned *mode) {
+    _MM_SET_FLUSH_ZERO_MODE(*mode);
+}
+#else
+unsigned subnormals_flush(void) {
+    return 0;
+}
+
+void subnormals_restore(const unsigned *mode) {
+    (void)mode;
+}
 #endif
+
+void cascade_run(Cascade *cascade, const double *in, double *out, size_t count, ptrdiff_t stride) {
+    unsigned mode = subnormals_flush();
     for (size_t first = 0; first < count; first += TILE_ROWS) {
         ptrdiff_t at = (ptrdiff_t)first * stride;
         ptrdiff_t rows = (ptrdiff_t)size_min(TILE_ROWS, count - first);
         run_tiles(cascade, (Run){in + at, out ? out + at : NULL, rows, stride});
     }
-#if defined(__SSE2__)
-    _MM_SET_FLUSH_ZERO_MODE(mode);
-#endif
+    subnormals_restore(&mode);
 }

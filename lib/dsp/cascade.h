@@ -19,5 +19,10 @@ void cascade_free(Cascade *cascade);
  * in time. `out` may be `in`, or NULL when only the state is wanted. */
 void cascade_run(Cascade *cascade, const double *in, double *out, size_t count, ptrdiff_t stride);
 
+/* After a channel goes flat a filter's state decays into subnormal numbers, which x86 is slow at.
+ * Between these two calls they are taken as zero. */
+unsigned subnormals_flush(void);
+void subnormals_restore(const unsigned *mode);
+
 /* Whether a constant comes through. Butterworth filters pass all of it or none. */
 bool sections_pass_offset(const Sections *sections);

@@ -43,14 +43,18 @@ VECTOR_INLINE void load_as(SampleType type, double *grid, size_t channel_count, 
         for (size_t c = 0; c < whole; c += DOUBLE_LANES) {
             *(Doubles *)(grid + c) = read_four(type, in + c * size);
         }
-        if (whole < channel_count) {
-            samples_to_doubles(type, in + whole * size, channel_count - whole, grid + whole);
+        for (size_t c = whole; c < channel_count; c++) {
+            grid[c] = sample_at(type, in, c);
         }
     }
 }
 
 VECTORISED void grid_load(double *grid, Layout layout, Rows rows) {
     WITH_CONSTANT_TYPE(load_as, layout.type, grid, layout.channel_count, rows);
+}
+
+void values_load(double *values, SampleType type, const void *samples, size_t count) {
+    grid_load(values, (Layout){type, count}, (Rows){samples, 1});
 }
 
 VECTORISED static void store_floats(const double *grid, size_t count, size_t width,
@@ -90,4 +94,34 @@ VECTORISED double grid_sum(const double *values, size_t count) {
         sum += values[i];
     }
     return sum;
+}
+
+VECTOR_INLINE void load_line_as(SampleType type, double *line, size_t stride, Rows rows,
+                                size_t channel) {
+    for (size_t i = 0; i < rows.count; i++) {
+        line[i] = sample_at(type, rows.samples, i * stride + channel);
+    }
+}
+
+VECTORISED void line_load(double *line, Layout layout, Rows rows, size_t channel) {
+    if (layout.channel_count == 1) {
+        values_load(line, layout.type, rows.samples, rows.count);
+    } else {
+        WITH_CONSTANT_TYPE(load_line_as, layout.type, line, layout.channel_count, rows, channel);
+    }
+}
+
+VECTORISED void line_store(const double *line, size_t count, Layout layout, size_t channel,
+                           void *samples) {
+    if (layout.channel_count == 1) {
+        grid_store(line, 1, (Layout){layout.type, count}, samples);
+        return;
+    }
+    for (size_t i = 0, at = channel; i < count; i++, at += layout.channel_count) {
+        if (layout.type == SAMPLE_FLOAT32) {
+            ((float *)samples)[at] = (float)line[i];
+        } else {
+            ((double *)samples)[at] = line[i];
+        }
+    }
 }

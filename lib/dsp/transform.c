@@ -4,6 +4,11 @@
 
 #include <float.h>
 
+Rows transform_holds_nothing(Transform *transform) {
+    (void)transform;
+    return (Rows){0};
+}
+
 void *batch_extend(Batch *batch, size_t count) {
     size_t size = count * layout_row_size(batch->layout);
     char *room = buffer_room(&batch->buffer, size);

@@ -24,11 +24,15 @@ typedef struct {
 typedef struct Transform Transform;
 struct Transform {
     Rows (*run)(Transform *transform, Rows rows);
-    /* Returns what is still held, and makes ready for another stretch. */
+    /* Returns the next of the rows that are still held. Once it has returned none, the transform is
+     * ready for another stretch. */
     Rows (*finish)(Transform *transform);
     void (*free)(Transform *transform);
     SampleType type; /* of the output */
 };
+
+/* The `finish` step of a transform that works row by row. */
+Rows transform_holds_nothing(Transform *transform);
 
 /* The rows that a transform will return next. Starts with only its layout.
  */

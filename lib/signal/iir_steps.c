@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "dsp/cascade.h"
-#include "dsp/grid.h"
 #include "dsp/iir.h"
 #include "signal/channels.h"
 #include "signal/transform_steps.h"
@@ -37,8 +36,9 @@ static void spread(BadSpan span, BadSpanList *out) {
 
 bool iir_use(const Sections *sections, IirSettings settings, const Signal *in, Signal *out,
              Error *err) {
-    double lookahead = ceil(sections_settling(sections, FORGOTTEN));
-    size_t row_size = grid_width(out->channel_count) * sizeof(double);
+    double lookahead = fmax(ceil(sections_settling(sections, FORGOTTEN)), 1);
+    Layout layout = signal_layout(in);
+    size_t row_size = layout.channel_count * sample_size(layout_output_type(layout));
     if (!signal_require_neural(out, err)) {
         return false;
     }
@@ -61,7 +61,6 @@ bool iir_use(const Sections *sections, IirSettings settings, const Signal *in, S
     current.zero_phase = settings.zero_phase;
     current.edge_rows = (int64_t)ceil(sections_settling(sections, settings.settled));
     current.bad_rows = (int64_t)ceil(sections_settling(sections, SETTLED_AFTER_BAD));
-    Layout layout = signal_layout(out);
     transform_use(settings.zero_phase
                       ? iir_new_zero_phase(layout, sections, bypass, (size_t)lookahead)
                       : iir_new(layout, sections, bypass),

@@ -11,6 +11,9 @@ static struct {
 } current;
 
 void transform_use(Transform *transform, SpanSpread *spread, const Signal *in, Signal *out) {
+    if (current.transform) {
+        current.transform->free(current.transform);
+    }
     current.transform = transform;
     current.spread = spread;
     current.in = in;
@@ -61,8 +64,11 @@ bool transform_flow(Stage *stage, const Block *block, Error *err) {
 }
 
 bool transform_finish(Stage *stage, Error *err) {
-    bool ok =
-        !current.transform || put_rows(stage, current.transform->finish(current.transform), err);
+    bool ok = true;
+    for (Rows rows = {.count = 1}; ok && current.transform && rows.count > 0;) {
+        rows = current.transform->finish(current.transform);
+        ok = put_rows(stage, rows, err);
+    }
     current.taken = 0;
     current.bad.count = 0;
     return ok;

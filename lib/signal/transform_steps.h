@@ -8,8 +8,9 @@
  * of the stretch. It must not reach back to rows that left before the span arrived. */
 typedef void SpanSpread(BadSpan span, BadSpanList *out);
 
-/* Called by the filter's start step, with its two signals. The transform lasts as long as the
- * process. With NULL for either, the samples or the spans go on as they are. */
+/* Called by the filter's start step, with its two signals. It may be called again between
+ * stretches, and then frees the transform before. With NULL for either, the samples or the spans go
+ * on as they are. */
 void transform_use(Transform *transform, SpanSpread *spread, const Signal *in, Signal *out);
 
 bool transform_flow(Stage *stage, const Block *block, Error *err);

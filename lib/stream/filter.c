@@ -66,9 +66,12 @@ static bool take_signal(Loop *loop, const Frame *frame, Error *err) {
         loop->in_stretch = true;
         return flow_blocks(loop, held_detector_run(loop->detector, &frame->block), err);
     case FRAME_GAP:
-        return finish_stretch(loop, err) && (!writes || put_like(loop, frame, err));
+        stage->gap = frame->text;
+        return finish_stretch(loop, err) &&
+               (!writes || loop->modes.holds_signal || put_like(loop, frame, err));
     case FRAME_END:
         loop->signal_phase = ENDED;
+        stage->gap = NULL;
         return finish_stretch(loop, err);
     default:
         return true;

@@ -153,9 +153,12 @@ VECTOR_INLINE void probe_block(SampleType type, HeldDetector *self, const Block 
 
 static void keep_history(HeldDetector *self, const Block *block) {
     int64_t end = block_end(block);
-    for (int64_t row = end - (int64_t)size_min(block->count, HISTORY); row < end; row++) {
-        memcpy(self->history + (size_t)row % HISTORY * self->row_size, row_at(self, block, row),
-               self->row_size);
+    for (int64_t row = end - (int64_t)size_min(block->count, HISTORY); row < end;) {
+        size_t slot = (size_t)row % HISTORY;
+        size_t count = size_min(HISTORY - slot, (size_t)(end - row));
+        memcpy(self->history + slot * self->row_size, row_at(self, block, row),
+               count * self->row_size);
+        row += (int64_t)count;
     }
 }
 

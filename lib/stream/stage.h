@@ -22,6 +22,8 @@ typedef struct {
     const char *command; /* this stage's command line, quoted for the shell */
     bool answered;       /* setup has done all the work, so that no stream is opened */
 
+    const char *gap; /* in a filter's finish_stretch step: the gap's reason, or NULL at the end */
+
     Inlet *inlet;
     Outlet *outlet;
 } Stage;

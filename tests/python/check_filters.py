@@ -181,8 +181,8 @@ def findings():
     samples[4950:5050, 6] = 1e6
     data = Writer().stretch(samples[:5000], 1000).stretch(samples[5000:], 1000, origin=9).close()
     table = run("quality", data)["quality"]
-    assert table["quality_status"] == ["ok", "flat", "flat", "clipped", "bad samples",
-                                       "bad samples", "ok"]
+    assert table["quality_status"] == ["ok", "flat", "flat", "clipped", "bad_samples",
+                                       "bad_samples", "ok"]
     masked = np.ma.masked_invalid(samples)
     for name, expected in (("mean", masked.mean(0)), ("sd", masked.std(0)),
                            ("min", masked.min(0)), ("max", masked.max(0)),

@@ -2,10 +2,10 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
-#include "dsp/antialias.h"
-#include "dsp/downsampler.h"
+#include "downsample/antialias.h"
+#include "downsample/downsampler.h"
 #include "dsp/iir.h"
-#include "dsp/reference.h"
+#include "reref/reference.h"
 
 #include <gsl/gsl_rng.h>
 #include <string.h>
@@ -120,8 +120,9 @@ static Buffer run_in_pieces(Transform *transform, Layout layout, Rows rows, size
         buffer_add(&output, made.samples, made.count * row_size);
         first += piece.count;
     }
-    Rows rest = transform->finish(transform);
-    buffer_add(&output, rest.samples, rest.count * row_size);
+    for (Rows rest; (rest = transform->finish(transform)).count > 0;) {
+        buffer_add(&output, rest.samples, rest.count * row_size);
+    }
     return output;
 }
 
@@ -135,7 +136,8 @@ static void transforms_ignore_how_a_stretch_is_cut(void **state) {
         bytes[i] = (unsigned char)(i % 4 == 3 ? 0x3f : gsl_rng_get(random));
     }
     for (int i = 0; i < CASES; i++) {
-        Layout layout = {(SampleType)(i % 4), 1 + gsl_rng_uniform_int(random, MOST_CHANNELS)};
+        size_t most = i % 8 < 4 ? MOST_CHANNELS : 4; /* few channels take a path of their own */
+        Layout layout = {(SampleType)(i % 4), 1 + gsl_rng_uniform_int(random, most)};
         Rows rows = {bytes, 1 + gsl_rng_uniform_int(random, ROWS)};
         Transform *transform = random_transform(random, layout);
         Buffer coarse = run_in_pieces(transform, layout, rows, ROWS, random);

@@ -1,31 +1,34 @@
-#include "dsp/downsampler.h"
+#include "downsample/downsampler.h"
 
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "dsp/antialias.h"
+#include "downsample/line_downsampler.h"
 
 #include <string.h>
 
 /* Sums in progress at once: enough to hide the latency of a multiply-add. */
 enum { SUMS = 8 };
+/* Fewer channels than this are filtered one by one. */
+enum { FEWEST_SIDE_BY_SIDE = 5 };
 
 typedef struct {
     Transform transform;
     Loader loader;
     double ratio;
     Antialias filter;
-    Comb *comb; /* NULL when there is none */
     size_t chunk;
     char *last_row;
-    float *scratch;
+    size_t taken; /* rows of the stretch so far */
+    size_t made;  /* and outputs */
+    Batch batch;
 
+    LineDownsampler *lines; /* either this, or the rest */
+    Comb *comb;             /* NULL when there is none */
+    float *scratch;
     Tiles inputs;   /* of the low-pass */
     size_t filled;  /* rows of them in use */
     size_t dropped; /* rows discarded before those, counting the zeros that lead the stretch */
-    size_t taken;   /* rows of the stretch so far */
-    size_t made;    /* and outputs */
     Tiles results;
-    Batch batch;
 } Downsampler;
 
 /* Evenly spaced weighted sums: of one tile at several times, or of several tiles at one time. */
@@ -116,6 +119,10 @@ static void low_pass(Downsampler *self, size_t count) {
 
 /* Takes at most a chunk. */
 static void advance(Downsampler *self, Rows rows) {
+    if (self->lines) {
+        self->made += line_downsampler_run(self->lines, &self->loader, rows, &self->batch);
+        return;
+    }
     if (self->comb) {
         size_t at = make_room(self, comb_yield(self->comb, rows.count));
         comb_run(self->comb, &self->loader, rows, &self->inputs, at);
@@ -151,6 +158,9 @@ static Rows run(Transform *transform, Rows rows) {
 static void restart(Downsampler *self) {
     self->filled = self->filter.lead;
     self->dropped = self->taken = self->made = 0;
+    if (self->lines) {
+        line_downsampler_restart(self->lines);
+    }
     if (self->comb) {
         comb_restart(self->comb);
         self->filled--;
@@ -177,6 +187,7 @@ static void release(Transform *transform) {
     if (self->comb) {
         comb_free(self->comb);
     }
+    line_downsampler_free(self->lines);
     loader_free(&self->loader);
     tiles_free(&self->inputs);
     tiles_free(&self->results);
@@ -200,12 +211,17 @@ Transform *downsampler_new(Layout layout, double ratio) {
     self->batch.layout = (Layout){self->transform.type, layout.channel_count};
     self->ratio = ratio;
     self->filter = antialias_design(ratio);
+    self->last_row = NEW(char, layout_row_size(layout));
+    size_t most = tiles_chunk(layout.channel_count); /* inputs that reach the low-pass at once */
+    if (layout.channel_count < FEWEST_SIDE_BY_SIDE) {
+        self->chunk = most;
+        self->lines = line_downsampler_new(&self->filter, layout.channel_count, self->chunk);
+        return &self->transform;
+    }
     if (self->filter.comb.factor > 1) {
         self->comb = comb_new(self->filter.comb, layout.channel_count);
     }
-    size_t most = tiles_chunk(layout.channel_count); /* inputs that reach the low-pass at once */
     self->chunk = most * self->filter.comb.factor;
-    self->last_row = NEW(char, layout_row_size(layout));
     self->scratch = NEW(float, self->filter.tap_count);
     self->inputs = tiles_new(layout.channel_count, most + 2 * self->filter.tap_count);
     self->results = tiles_new(layout.channel_count, (size_t)((double)most / self->filter.step) + 2);

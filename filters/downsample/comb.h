@@ -15,6 +15,11 @@ typedef struct {
 /* The gain at a frequency in cycles an output sample. */
 double comb_gain(CombShape shape, double frequency);
 
+enum { COMB_ORDER = 4 };
+
+/* Its COMB_ORDER * factor taps, the earliest input's first, for the caller to free. */
+float *comb_response(CombShape shape);
+
 typedef struct Comb Comb;
 
 /* Output m lies at input m * factor. The first output is number -1. */

@@ -1,4 +1,4 @@
-#include "dsp/reference.h"
+#include "reref/reference.h"
 
 #include "base/memory.h"
 #include "base/scalar.h"
@@ -8,6 +8,8 @@
 typedef struct {
     Doubles gain;
     Doubles offset;
+    Doubles slope;
+    Doubles intercept;
     Longs gives;
     Longs takes;
 } Lanes;
@@ -22,6 +24,7 @@ typedef struct {
     Transform transform;
     Layout in;
     ReferenceMethod method;
+    bool relative;
     size_t vector_count; /* in a row */
     Lanes *lanes;
     size_t giver_count;
@@ -97,30 +100,46 @@ VECTORISED static void subtract(const Reference *reference, size_t count) {
     for (size_t i = 0; i < count; i++, row += self.vector_count) {
         double common = self.references[i];
         for (size_t v = 0; v < self.vector_count; v++) {
-            row[v] = doubles_select(self.lanes[v].takes, row[v] - common, row[v]);
+            Doubles taken = self.lanes[v].slope * common + self.lanes[v].intercept;
+            Doubles left = row[v] - taken;
+            if (self.relative) {
+                left = doubles_select(taken > 0, 100 * left / taken, doubles_of(NAN));
+            }
+            row[v] = doubles_select(self.lanes[v].takes, left, row[v]);
         }
+    }
+}
+
+ReferencedRows reference_measure(Transform *transform, Rows rows) {
+    Reference *self = (Reference *)transform;
+    Rows part = rows_part(rows, self->in, 0, self->chunk);
+    grid_load((double *)self->grid, self->in, part);
+    scale_and_average(self, part.count);
+    if (self->method == REFERENCE_MEDIAN) {
+        find_medians(self, part.count);
+    }
+    return (ReferencedRows){part.count, (double *)self->grid, self->references};
+}
+
+void reference_set_scales(Transform *transform, const ReferenceScale *scales, bool relative) {
+    Reference *self = (Reference *)transform;
+    self->relative = relative;
+    for (size_t c = 0; c < self->in.channel_count; c++) {
+        self->lanes[c / DOUBLE_LANES].slope[c % DOUBLE_LANES] = scales[c].slope;
+        self->lanes[c / DOUBLE_LANES].intercept[c % DOUBLE_LANES] = scales[c].intercept;
     }
 }
 
 static Rows run(Transform *transform, Rows rows) {
     Reference *self = (Reference *)transform;
     for (size_t first = 0; first < rows.count; first += self->chunk) {
-        Rows part = rows_part(rows, self->in, first, self->chunk);
-        grid_load((double *)self->grid, self->in, part);
-        scale_and_average(self, part.count);
-        if (self->method == REFERENCE_MEDIAN) {
-            find_medians(self, part.count);
-        }
+        ReferencedRows part =
+            reference_measure(transform, rows_part(rows, self->in, first, self->chunk));
         subtract(self, part.count);
-        grid_store((double *)self->grid, part.count, self->batch.layout,
+        grid_store(part.grid, part.count, self->batch.layout,
                    batch_extend(&self->batch, part.count));
     }
     return batch_take(&self->batch);
-}
-
-static Rows finish(Transform *transform) {
-    (void)transform;
-    return (Rows){0};
 }
 
 static void release(Transform *transform) {
@@ -137,7 +156,8 @@ static void release(Transform *transform) {
 
 Transform *reference_new(Layout layout, const ReferenceRole *roles, ReferenceMethod method) {
     Reference *self = NEW(Reference, 1);
-    self->transform = (Transform){run, finish, release, layout_output_type(layout)};
+    self->transform =
+        (Transform){run, transform_holds_nothing, release, layout_output_type(layout)};
     self->in = layout;
     self->batch.layout = (Layout){self->transform.type, layout.channel_count};
     self->method = method;
@@ -148,6 +168,7 @@ Transform *reference_new(Layout layout, const ReferenceRole *roles, ReferenceMet
         Lanes *lanes = &self->lanes[c / DOUBLE_LANES];
         lanes->gain[c % DOUBLE_LANES] = roles[c].gain;
         lanes->offset[c % DOUBLE_LANES] = roles[c].offset;
+        lanes->slope[c % DOUBLE_LANES] = 1;
         lanes->gives[c % DOUBLE_LANES] = roles[c].gives ? -1 : 0;
         lanes->takes[c % DOUBLE_LANES] = roles[c].takes ? -1 : 0;
         self->givers[self->giver_count] = c;

@@ -3,7 +3,7 @@
  * alias there. */
 #pragma once
 
-#include "dsp/comb.h"
+#include "downsample/comb.h"
 
 /* Output m of the low-pass lies at its input's position m * step. It is a weighted sum of
  * `tap_count` inputs, the first of them `lead` before the whole part of that position. */

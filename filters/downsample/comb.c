@@ -1,4 +1,4 @@
-#include "dsp/comb.h"
+#include "downsample/comb.h"
 
 #include "base/memory.h"
 #include "base/scalar.h"
@@ -7,7 +7,7 @@
 
 /* Each input counts towards ORDER outputs. Two tiles go together, which shares the loading of the
  * taps and keeps enough sums in progress to hide their latency. */
-enum { ORDER = 4, PAIR = 2, CHUNK_BYTES = 16 << 10, MIN_CHUNK = 32 };
+enum { ORDER = COMB_ORDER, PAIR = 2, CHUNK_BYTES = 16 << 10, MIN_CHUNK = 32 };
 
 typedef struct {
     Floats sums[PAIR][ORDER]; /* the newest output first */
@@ -59,7 +59,7 @@ static void apply_pair(double *values, size_t count, size_t length, double offse
     }
 }
 
-static float *design(CombShape shape) {
+float *comb_response(CombShape shape) {
     size_t count = ORDER * shape.factor;
     OWNED double *response = NEW(double, count);
     response[ORDER - 1] = 1; /* so that the response ends with the last of the taps */
@@ -70,7 +70,7 @@ static float *design(CombShape shape) {
     }
     float *taps = NEW(float, count);
     for (size_t k = 0; k < count; k++) {
-        taps[k % shape.factor * ORDER + k / shape.factor] = (float)(response[k] / sum);
+        taps[k] = (float)(response[k] / sum);
     }
     return taps;
 }
@@ -78,7 +78,11 @@ static float *design(CombShape shape) {
 Comb *comb_new(CombShape shape, size_t channel_count) {
     Comb *self = NEW(Comb, 1);
     self->factor = shape.factor;
-    self->taps = design(shape);
+    self->taps = NEW(float, ORDER *shape.factor);
+    OWNED float *response = comb_response(shape);
+    for (size_t k = 0; k < ORDER * shape.factor; k++) {
+        self->taps[k % shape.factor * ORDER + k / shape.factor] = response[k];
+    }
     self->pair_count = divide_up(divide_up(channel_count, FLOAT_LANES), PAIR);
     self->pairs = NEW_ALIGNED(PairState, self->pair_count);
     comb_restart(self);

@@ -1,4 +1,4 @@
-#include "dsp/antialias.h"
+#include "downsample/antialias.h"
 
 #include "base/memory.h"
 #include "base/scalar.h"
