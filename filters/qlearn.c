@@ -1,39 +1,19 @@
-/* qlearn: fits models of reinforcement learning to choices, and gives their values by trial. */
+/* qlearn: fits models of learning to choices, and gives their values by trial. */
 #include "base/memory.h"
-#include "learn/choice/fit.h"
 #include "qlearn/batch_fit.h"
+#include "qlearn/fit/fit.h"
 #include "qlearn/running.h"
 #include "stream/filter.h"
 
-static ChoiceSettings settings;
-static struct { bool window, start, resamples, rates, refit_every; } given;
-static Subjects subjects;
+static QlearnSettings settings = {.model = &model_settings};
+static struct { bool window, start, resamples, refit_every; } given;
+static ModelText text;
+static Study study = {.settings = &settings, .text = &text};
 static RunningFit running;
 
 static const Option options[] = {
-    {"model", "one-rate|two-rate|hetlearn", "the learning rule", .initial = "two-rate",
-     .choice = &settings.rule},
-    {"choice", "COL", "the column of choices", .initial = "choice", .text = &settings.choice},
-    {"reward", "COL", "the column of outcomes", .initial = "reward", .text = &settings.reward},
-    {"arms", "LABELS", "the possible choices; needed unless exactly two occur",
-     .list = &settings.arms},
-    {"missed", "LABELS", "choices that mark a missed trial, as an empty one does",
-     .list = &settings.missed},
-    {"context", "COLS", "keep separate values for each combination of these",
-     .list = &settings.context},
-    {"reset", "COLS", "start the values afresh where these change", .list = &settings.reset},
-    {"forced", "COL", "where this is not zero, learn from the trial but do not score it",
-     .text = &settings.forced},
-    {"unchosen", "COLS", "the outcome shown for the other arm, or a column for each arm",
-     .list = &settings.unchosen},
     {"correct", "ARM", "the correct arm, or a column that names it; adds accuracy",
      .text = &settings.correct},
-    {"with", "LIST", "also fit stickiness, forgetting or both", .list = &settings.with},
-    {"q0", "VALUE", "the value that each arm starts with, or fit", .initial = "0",
-     .text = &settings.q0},
-    {"rates", "RATES", "the rates of hetlearn's sublearners", .initial = "0.3,0.575,0.85",
-     .numbers = &settings.rates, .given = &given.rates, .min = 0, .max = 1},
-    {"fix", "NAME=V,...", "hold these parameters at these values", .list = &settings.fix},
     {"prior", "PRIOR", "paper (the default), none, cohort, or NAME=FAMILY:A,B; repeatable",
      .each = &settings.priors},
     {"beta-max", "BETA", "the largest beta; 1000 over the reward scale unless given",
@@ -58,7 +38,7 @@ static const Option options[] = {
     {0},
 };
 
-static bool check_combination(const Specification *specification, Error *err) {
+static bool check_combination(const Model *model, Error *err) {
     bool staged = settings.stages > 0;
     bool windowed = staged || settings.running;
     const struct {
@@ -70,13 +50,11 @@ static bool check_combination(const Specification *specification, Error *err) {
          "--window and --start need --stages or --running"},
         {!staged && given.resamples, "--resamples needs --stages"},
         {!settings.running && given.refit_every, "--refit-every needs --running"},
-        {given.rates && settings.rule != RULE_HETLEARN, "--rates needs --model hetlearn"},
-        {settings.running && settings.arms.count == 0, "--running needs --arms"},
         {settings.running && settings.start == START_RESET,
          "--running needs values that run on; give --start history or carry"},
-        {windowed && specification->has_cohort_priors,
+        {windowed && settings_ask_for_cohort(&settings),
          "--prior cohort needs whole groups, without --stages or --running"},
-        {windowed && !fit_is_possible(&specification->model, (size_t)settings.window),
+        {windowed && !fit_is_possible(model, (size_t)settings.window),
          "--window is too small; give at least three trials for each fitted parameter"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
@@ -87,10 +65,18 @@ static bool check_combination(const Specification *specification, Error *err) {
     return true;
 }
 
+/* A first model, made without the table, shows any mistake before input is read. */
 static bool setup(Stage *stage, Error *err) {
-    Specification trial_run;
     (void)stage;
-    return specify(&settings, 2, NULL, &trial_run, err) && check_combination(&trial_run, err);
+    model_settings.design.running = settings.running;
+    if (!model_settings_load(&model_settings, &text, err)) {
+        return false;
+    }
+    Model *model = model_new(&text, &model_settings.design, NULL, err);
+    const bool ok = model && (model_follows_table(model) || specify(&settings, NULL, model, err)) &&
+                    check_combination(model, err);
+    model_free(model);
+    return ok;
 }
 
 static Modes modes(const Stage *stage) {
@@ -99,8 +85,8 @@ static Modes modes(const Stage *stage) {
 }
 
 static bool start(Stage *stage, Table *table, Error *err) {
-    return subjects_init(&subjects, &settings, &stage->by, table, err) &&
-           (!settings.running || running_start(&running, stage, &subjects, table, err));
+    model_settings.design.live = settings.running || stage->opening.live;
+    return !settings.running || running_start(&running, stage, &study, table, err);
 }
 
 static bool flow(Stage *stage, Table *table, Error *err) {
@@ -108,9 +94,10 @@ static bool flow(Stage *stage, Table *table, Error *err) {
 }
 
 static bool drain(Stage *stage, Table *table, Error *err) {
-    bool ok = settings.running || batch_fit(stage, &subjects, table, err);
+    const bool ok = settings.running || batch_fit(stage, &study, table, err);
     running_free(&running);
-    subjects_free(&subjects);
+    study_free(&study);
+    model_text_free(&text);
     return ok;
 }
 
@@ -118,7 +105,8 @@ int main(int argc, char **argv) {
     const Filter filter = {
         .usage = {.name = "qlearn",
                   .summary = "fit reinforcement-learning models to choices",
-                  .options = options},
+                  .options = options,
+                  .more_options = model_options},
         .main = "fits",
         .setup = setup,
         .modes = modes,

@@ -180,7 +180,7 @@ table() {
 --fix alpha=2|from 0 to 1
 --fix beta|NAME=VALUE
 --model one-rate --fix alpha_pos=0.1,alpha_neg=0.2|two values
---with memory|neither stickiness nor forgetting
+--with memory|'memory' is not one of forgetting, lapse
 --q0 high|neither a number nor fit
 --prior weak|paper, none, cohort
 --prior alpha=beta:0.5,2|shapes of 1 or more

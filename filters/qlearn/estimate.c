@@ -1,64 +1,91 @@
 #include "qlearn/estimate.h"
 
 #include "base/memory.h"
-#include "learn/choice/posterior.h"
+#include "qlearn/fit/fit.h"
+#include "qlearn/fit/posterior.h"
 
-FitEstimate estimate_unfitted(const Subject *subject, size_t stage, Window window) {
-    FitEstimate estimate = {.stage = stage,
-                            .window = window,
-                            .fit = {.nll = NAN, .nlpp = NAN},
-
-                            .log_evidence = NAN,
-                            .nll_held_out = NAN};
-    for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
-        estimate.fit.parameters.of[p] = NAN;
-    }
-    estimate.intervals = extremes_of(&estimate.fit.parameters);
+static double accuracy_of(const Model *model, const Trials *trials, Window window) {
     size_t judged = 0;
     size_t right = 0;
     for (size_t t = window.first; t < window.end; t++) {
-        const ChoiceTrial *trial = &subject->sequence.trials[t];
-        estimate.scored_count += trial->scored;
-        judged += trial->scored && subject->sources[t].correct != NO_ARM;
-        right += trial->scored && subject->sources[t].correct == trial->choice;
+        const Trial *trial = &trials->items[t];
+        if (trial->kind == TRIAL_SCORED && trial->correct > 0) {
+            const Cell correct = model->sets[model->arms].members[trial->correct - 1];
+            judged++;
+            right += field_of_cell(correct) == trials_fields(trials, t)[model->choice];
+        }
     }
-    estimate.accuracy = judged > 0 ? (double)right / (double)judged : NAN;
+    return judged > 0 ? (double)right / (double)judged : NAN;
+}
+
+/* A number that is reported has no chance level. */
+static double chance_nll(const Model *model, const Trials *trials, Window window) {
+    double nll = 0;
+    for (size_t i = 0; i < model->score_count; i++) {
+        const Score *score = &model->scores[i];
+        size_t count = 0;
+        for (size_t t = window.first; t < window.end; t++) {
+            count += trials->items[t].kind == TRIAL_SCORED &&
+                     !isnan(trials_fields(trials, t)[score->field]);
+        }
+        const size_t options = score->set == NO_INDEX ? 2 : model->sets[score->set].count;
+        nll += score->kind == SCORE_NORMAL ? NAN : (double)count * log((double)options);
+    }
+    return nll;
+}
+
+FitEstimate estimate_unfitted(const Model *model, const Trials *trials, size_t stage,
+                              Window window) {
+    FitEstimate estimate = {.stage = stage,
+                            .window = window,
+                            .scored_count = trials_scored_count(trials, window),
+                            .accuracy = accuracy_of(model, trials, window),
+                            .nll_chance = chance_nll(model, trials, window),
+                            .nll = NAN,
+                            .nlpp = NAN,
+                            .log_evidence = NAN,
+                            .nll_held_out = NAN};
+    for (size_t q = 0; q < model->quantity_count; q++) {
+        estimate.values[q] = estimate.intervals[q].from = estimate.intervals[q].to = NAN;
+    }
     return estimate;
 }
 
-/* Curvature at the peak describes a narrow posterior well, and the scan a broad or split one. */
-static void add_uncertainty(FitEstimate *estimate, Likelihood *likelihood) {
-    Posterior posterior = posterior_near(likelihood, &estimate->fit.parameters);
+/* Curvature at the peak describes a narrow posterior well, and the search a broad or split one. */
+static void add_uncertainty(FitEstimate *estimate, const Sequence *sequence,
+                            const Interval *rivals) {
+    Posterior posterior;
+    posterior_near(&posterior, sequence, &estimate->parameters);
     estimate->log_evidence = posterior.log_evidence;
     if (posterior.found) {
-        estimate->intervals = estimate->fit.rivals;
-        posterior_extend(&posterior, likelihood->learner.model, &estimate->intervals);
+        memcpy(estimate->intervals, rivals, sequence->model->quantity_count * sizeof *rivals);
+        posterior_extend(&posterior, estimate->intervals);
     }
 }
 
-FitEstimate estimate_window(const ChoiceSettings *settings, const Subject *subject, size_t stage,
-                            Window window, WindowCutter *cutter, ChoiceLearner *after) {
-    const ChoiceModel *model = cutter->carried.model;
-    FitEstimate estimate = estimate_unfitted(subject, stage, window);
+FitEstimate estimate_window(const QlearnSettings *settings, const Trials *trials, size_t stage,
+                            Window window, WindowCutter *cutter, Agent *after) {
+    const Model *model = cutter->carried.model;
+    FitEstimate estimate = estimate_unfitted(model, trials, stage, window);
     estimate.fitted = fit_is_possible(model, estimate.scored_count);
     if (!estimate.fitted) {
         return estimate;
     }
-    ChoiceData data = cutter_cut(cutter, subject->sequence, window);
-    OWNED_BY(likelihood_free) Likelihood likelihood;
-    likelihood_init(&likelihood, model, data);
-    estimate.fit = fit_globally(&likelihood);
-    add_uncertainty(&estimate, &likelihood);
+    OWNED_BY(sequence_free) Sequence sequence = cutter_cut(cutter, trials, window);
+    Interval rivals[MAX_QUANTITIES];
+    const ModelFit fit = fit_globally(&sequence, rivals);
+    estimate.parameters = fit.parameters;
+    estimate.nll = fit.nll;
+    estimate.nlpp = fit.nlpp;
+    model_quantities(model, &fit.parameters, 1, estimate.values);
+    add_uncertainty(&estimate, &sequence, rivals);
     if (settings->folds > 0) {
-        estimate.nll_held_out = fit_held_out(model, data, (size_t)settings->folds);
+        estimate.nll_held_out = fit_held_out(&sequence, trials, window, (size_t)settings->folds);
     }
     if (after) {
-        learner_set(after, &estimate.fit.parameters);
-        if (data.before) {
-            learner_inherit(after, data.before);
-        }
-        learner_run(after, data.sequence, NULL);
+        after->parameters = fit.parameters;
+        cutter_replay(cutter, trials, window, after);
     }
-    cutter_carry(cutter, &estimate.fit.parameters);
+    cutter_carry(cutter, &fit.parameters);
     return estimate;
 }

@@ -1,25 +1,33 @@
 /* Everything that is reported of one fit. */
 #pragma once
 
-#include "learn/choice/fit.h"
-#include "qlearn/subjects.h"
+#include "qlearn/settings.h"
 
 typedef struct {
     size_t stage; /* from 1 */
     Window window;
     size_t scored_count;
     double accuracy;
+    double nll_chance;
 
     bool fitted; /* the rest is NAN without enough trials */
-    ChoiceFit fit;
-    Extremes intervals;
+    Parameters parameters;
+    double values[MAX_QUANTITIES]; /* in the order of Model.quantities */
+    Interval intervals[MAX_QUANTITIES];
+    double nll; /* not finite where the model broke down */
+    double nlpp;
     double log_evidence;
     double nll_held_out;
 } FitEstimate;
 
 /* The counts for a window, and no fit. */
-FitEstimate estimate_unfitted(const Subject *subject, size_t stage, Window window);
+FitEstimate estimate_unfitted(const Model *model, const Trials *trials, size_t stage,
+                              Window window);
 /* Fits a window, if it is long enough. A subject's windows go through its cutter in order.
  * `after`, if given, becomes the fitted learner as it stands at the end of the window. */
-FitEstimate estimate_window(const ChoiceSettings *settings, const Subject *subject, size_t stage,
-                            Window window, WindowCutter *cutter, ChoiceLearner *after);
+FitEstimate estimate_window(const QlearnSettings *settings, const Trials *trials, size_t stage,
+                            Window window, WindowCutter *cutter, Agent *after);
+
+static inline bool estimate_failed(const FitEstimate *estimate) {
+    return estimate->fitted && !isfinite(estimate->nll);
+}

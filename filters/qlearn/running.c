@@ -1,11 +1,16 @@
 #include "qlearn/running.h"
 
-#include "learn/choice/lanes.h"
+#include "base/memory.h"
+#include "qlearn/fit/fit.h"
 #include "qlearn/results.h"
+
+/* A refit replays at most this many windows' worth of earlier trials, so that it takes no longer
+ * late in a session than early. */
+enum { WINDOWS_OF_HISTORY = 2 };
 
 typedef struct Follower {
     WindowCutter cutter;
-    ChoiceLearner learner; /* under the latest fit, with every trial so far learned */
+    Agent agent; /* under the latest fit, with every trial so far learned */
     Window window;
     size_t scored_count; /* in the window */
     size_t unfitted;     /* scored trials since the latest fit */
@@ -13,92 +18,96 @@ typedef struct Follower {
 } Follower;
 
 static bool respecify(RunningFit *running, Error *err) {
-    const Subjects *subjects = running->subjects;
-    running->rewards = subjects->rewards;
-    return specify(subjects->settings, subjects->arm_count, &subjects->rewards,
-                   &running->specification, err);
+    Study *study = running->study;
+    running->rewards = study->subjects.rewards;
+    return specify(study->settings, &running->rewards, study->model, err);
 }
 
 static bool put_fits(RunningFit *running, Stage *stage, Error *err) {
     return stage_move_rows(stage, stage_prefixed(stage, "fits"), &running->fits, err);
 }
 
-bool running_start(RunningFit *running, Stage *stage, Subjects *subjects, Table *trials,
-                   Error *err) {
-    *running = (RunningFit){.subjects = subjects};
-    return subjects_name_arms(subjects, trials, err) && respecify(running, err) &&
-           trace_init(&running->trace, stage, subjects, trials, err) &&
-           fits_declare(&running->fits, subjects, trials, &running->specification, err) &&
-           put_fits(running, stage, err);
+bool running_start(RunningFit *running, Stage *stage, Study *study, Table *trials, Error *err) {
+    *running = (RunningFit){.study = study};
+    return study_init(study, &stage->by, trials, err) && respecify(running, err) &&
+           fit_compile(study->model, err) &&
+           trial_columns_add(&running->added, stage, study, trials, err) &&
+           fits_declare(&running->fits, study, trials, err) && put_fits(running, stage, err);
 }
 
 static Follower *follower_of(RunningFit *running, size_t index) {
-    const ChoiceModel *model = &running->specification.model;
+    const Model *model = running->study->model;
+    const QlearnSettings *settings = running->study->settings;
     if (index == running->follower_count) {
-        Follower *follower = NEW_ALIGNED(Follower, 1);
-        cutter_init(&follower->cutter, model, running->subjects->settings->start);
-        learner_init(&follower->learner, model, 0);
-        RESERVE(running->followers, running->capacity, index + 1);
-        running->followers[running->follower_count++] = follower;
+        RESERVE(running->followers, running->capacity, ++running->follower_count);
+        Follower *follower = &running->followers[index];
+        const Parameters fixed = model_fixed(model);
+        *follower = (Follower){0};
+        cutter_init(&follower->cutter, model, settings->start,
+                    WINDOWS_OF_HISTORY * (size_t)settings->window);
+        agent_init(&follower->agent, model, &fixed);
     }
-    return running->followers[index];
+    return &running->followers[index];
 }
 
-static void slide(Follower *follower, ChoiceSequence sequence, size_t size) {
-    bool scored = sequence.trials[follower->window.end++].scored;
+static void slide(Follower *follower, const Trials *trials, size_t size) {
+    const bool scored = trials->items[follower->window.end++].kind == TRIAL_SCORED;
     follower->scored_count += scored;
     follower->unfitted += scored;
     while (follower->scored_count > size) {
-        follower->scored_count -= sequence.trials[follower->window.first++].scored;
+        follower->scored_count -= trials->items[follower->window.first++].kind == TRIAL_SCORED;
     }
 }
 
-static void follow(RunningFit *running, size_t index, Table *trials) {
-    const ChoiceSettings *settings = running->subjects->settings;
-    const Subject *subject = &running->subjects->items[index];
-    const ChoiceModel *model = &running->specification.model;
+static bool follow(RunningFit *running, size_t index, Table *table, Error *err) {
+    const Study *study = running->study;
+    const QlearnSettings *settings = study->settings;
+    const Trials *trials = &study->subjects.items[index];
     Follower *follower = follower_of(running, index);
-    ChoiceLearner *learner = &follower->learner;
-    bool all_fixed = model_fitted(model, NULL) == 0;
+    Agent *agent = &follower->agent;
+    const bool all_fixed = model_fitted(study->model, NULL) == 0;
 
-    learner_reserve(learner, subject->sequence.context_count);
-    trace_trial(&running->trace, trials, subject, subject->sequence.count - 1,
-                all_fixed || follower->fit_count > 0 ? learner : NULL);
-    slide(follower, subject->sequence, (size_t)settings->window);
+    trial_columns_fill(&running->added, table, trials, trials->count - 1,
+                       all_fixed || follower->fit_count > 0 ? agent : NULL);
+    slide(follower, trials, (size_t)settings->window);
     if (follower->unfitted >= (size_t)settings->refit_every &&
-        fit_is_possible(model, follower->scored_count)) {
-        FitEstimate estimate = estimate_window(settings, subject, ++follower->fit_count,
-                                               follower->window, &follower->cutter, learner);
-        fits_add_row(&running->fits, running->subjects, index, &running->specification, &estimate);
+        fit_is_possible(study->model, follower->scored_count)) {
+        const FitEstimate estimate = estimate_window(settings, trials, ++follower->fit_count,
+                                                     follower->window, &follower->cutter, agent);
+        if (estimate_failed(&estimate)) {
+            return study_explain_failure(study, table, index, &estimate.parameters, err);
+        }
+        fits_add_row(&running->fits, study, index, &estimate);
         follower->unfitted = 0;
     }
     if (all_fixed || follower->fit_count > 0) {
-        trace_next(&running->trace, trials, subject, learner);
+        trial_columns_predict(&running->added, table, trials, agent);
     }
+    return true;
 }
 
 bool running_flow(RunningFit *running, Stage *stage, Table *trials, Error *err) {
-    Subjects *subjects = running->subjects;
+    Subjects *subjects = &running->study->subjects;
     for (size_t row = 0, index; row < trials->row_count; row++) {
         if (!stage_progress(stage, row, trials->row_count, err) ||
             !subjects_add_row(subjects, trials, row, &index, err)) {
             return false;
         }
-        bool widened = subjects->rewards.from < running->rewards.from ||
-                       subjects->rewards.to > running->rewards.to;
-        if (widened && !respecify(running, err)) {
+        Trial *latest = &subjects->items[index].items[subjects->items[index].count - 1];
+        const bool widened = subjects->rewards.from < running->rewards.from ||
+                             subjects->rewards.to > running->rewards.to;
+        if (!study_mark_correct(running->study, trials, latest, err) ||
+            (widened && !respecify(running, err)) || !follow(running, index, trials, err)) {
             return false;
         }
-        follow(running, index, trials);
     }
     return running->fits.row_count == 0 || put_fits(running, stage, err);
 }
 
 void running_free(RunningFit *running) {
     for (size_t i = 0; i < running->follower_count; i++) {
-        cutter_free(&running->followers[i]->cutter);
-        learner_free(&running->followers[i]->learner);
-        free(running->followers[i]);
+        cutter_free(&running->followers[i].cutter);
+        agent_free(&running->followers[i].agent);
     }
     free(running->followers);
     table_free(&running->fits);

@@ -1,21 +1,20 @@
 /* qlearn as trials arrive: each subject refitted over a window that ends at its latest trial. */
 #pragma once
 
-#include "qlearn/trace.h"
+#include "qlearn/trial_columns.h"
 
 typedef struct {
-    Subjects *subjects;
-    Specification specification;
-    Interval rewards; /* those that the specification was made for */
-    Trace trace;
+    Study *study;
+    Interval rewards; /* those that the model was scaled for */
+    TrialColumns added;
     Table fits;
-    struct Follower **followers; /* for each subject */
+    struct Follower *followers; /* for each subject */
     size_t follower_count;
     size_t capacity;
 } RunningFit;
 
 /* Adds the columns and declares `fits`. Released with running_free, even after a failure. */
-CHECKED bool running_start(RunningFit *running, Stage *stage, Subjects *subjects, Table *trials,
+CHECKED bool running_start(RunningFit *running, Stage *stage, Study *study, Table *trials,
                            Error *err);
 CHECKED bool running_flow(RunningFit *running, Stage *stage, Table *trials, Error *err);
 void running_free(RunningFit *running);

@@ -1,216 +1,113 @@
 #include "qlearn/settings.h"
 
 #include "base/memory.h"
-#include "base/number.h"
-
-#include <math.h>
-#include <string.h>
-
-static bool equal(const char *a, const char *b) {
-    return strcmp(a, b) == 0;
-}
-
-static bool applies(const ChoiceModel *model, Parameter parameter) {
-    bool is_rate = parameter == ALPHA_POS || parameter == ALPHA_NEG;
-    bool votes = model->rule == RULE_HETLEARN;
-    return parameter < RATE_TREND && (is_rate ? !votes : parameter != TAU || votes);
-}
-
-/* Marks what a name stands for. `alpha` is both rates, and so is either in the one-rate model. */
-static bool find_parameters(const ChoiceModel *model, const char *name, bool *named, Error *err) {
-    bool means_both = equal(name, "alpha") ||
-                      (model->rule == RULE_ONE_RATE && (equal(name, parameter_name(ALPHA_POS)) ||
-                                                        equal(name, parameter_name(ALPHA_NEG))));
-    OWNED_BY(names_free) Names known = {0};
-    bool any = false;
-    for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
-        named[p] =
-            applies(model, p) && (equal(name, parameter_name(p)) || (means_both && p <= ALPHA_NEG));
-        any |= named[p];
-        if (applies(model, p)) {
-            names_add(&known, parameter_name(p));
-        }
-    }
-    return any ||
-           FAIL_USAGE(err, "the model has no parameter '%s', but has %s", name, names_join(&known));
-}
-
-static bool add_extras(const ChoiceSettings *settings, ChoiceModel *model, Error *err) {
-    for (size_t i = 0; i < settings->with.count; i++) {
-        const char *extra = settings->with.items[i];
-        if (!equal(extra, "stickiness") && !equal(extra, "forgetting")) {
-            return FAIL_USAGE(err, "--with: '%s' is neither stickiness nor forgetting", extra);
-        }
-        model->fitted[equal(extra, "stickiness") ? STICKINESS : DECAY] = true;
-    }
-    model->fitted[Q0] = equal(settings->q0, "fit");
-    return model->fitted[Q0] ||
-           number_parse(settings->q0, strlen(settings->q0), &model->fixed.of[Q0]) ||
-           FAIL_USAGE(err, "--q0: '%s' is neither a number nor fit", settings->q0);
-}
-
-static bool add_sublearners(const ChoiceSettings *settings, ChoiceModel *model, Error *err) {
-    if (settings->rates.count > MAX_SUBLEARNERS) {
-        return FAIL_USAGE(err, "--rates: give no more than %d", MAX_SUBLEARNERS);
-    }
-    model->sublearner_count = settings->rates.count;
-    memcpy(model->sublearner_rates, settings->rates.items, settings->rates.count * sizeof(double));
-    return true;
-}
-
-/* `fixed` marks those that --fix has already named. */
-static bool fix(const char *item, ChoiceModel *model, bool *fixed, Error *err) {
-    const char *name;
-    const char *text;
-    bool named[PARAMETER_COUNT];
-    double value;
-    if (!option_split(item, "NAME=VALUE", &name, &text, err) ||
-        !find_parameters(model, name, named, err)) {
-        return false;
-    }
-    if (!number_parse(text, strlen(text), &value)) {
-        return FAIL_USAGE(err, "%s must be a number, not '%s'", name, text);
-    }
-    for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
-        if (!named[p]) {
-            continue;
-        }
-        if (parameter_kind(p) == KIND_SHARE && p != Q0 && (value < 0 || value > 1)) {
-            return FAIL_USAGE(err, "%s must be from 0 to 1, not %s", name, text);
-        }
-        if (p == BETA && value < 0) {
-            return FAIL_USAGE(err, "beta must not be negative");
-        }
-        if (fixed[p] && model->fixed.of[p] != value) {
-            return FAIL_USAGE(err, "%s is given two values; give one", parameter_name(p));
-        }
-        fixed[p] = true;
-        model->fitted[p] = false;
-        model->fixed.of[p] = value;
-    }
-    return true;
-}
-
-static bool suits(Prior prior, Parameter parameter) {
-    ParameterKind kind = parameter_kind(parameter);
-    switch (prior.family) {
-    case PRIOR_BETA:
-        return kind == KIND_SHARE;
-    case PRIOR_GAMMA:
-        return kind == KIND_GAIN;
-    default:
-        return true;
-    }
-}
+#include "cli/options.h"
 
 /* Reads "flat" or FAMILY:A,B. */
 static bool parse_prior(const char *text, Prior *prior, Error *err) {
-    *prior = (Prior){.family = PRIOR_FLAT};
-    if (equal(text, prior_family_name(PRIOR_FLAT))) {
-        return true;
-    }
-    const char *colon = strchr(text, ':');
-    const char *comma = colon ? strchr(colon, ',') : NULL;
-    for (PriorFamily family = PRIOR_BETA; comma && family < PRIOR_FAMILY_COUNT; family++) {
-        if (equal(intern_bytes(text, (size_t)(colon - text)), prior_family_name(family))) {
-            prior->family = family;
-        }
-    }
-    if (prior->family == PRIOR_FLAT ||
-        !number_parse(colon + 1, (size_t)(comma - colon - 1), &prior->a) ||
-        !number_parse(comma + 1, strlen(comma + 1), &prior->b)) {
-        return FAIL_USAGE(err, "'%s' is not flat, beta:A,B, gamma:SHAPE,SCALE or normal:MEAN,SD",
-                          text);
-    }
-    if ((prior->family != PRIOR_NORMAL && prior->a < 1) ||
-        (prior->family == PRIOR_BETA && prior->b < 1)) {
-        return FAIL_USAGE(err, "'%s' is infinite at a bound; give shapes of 1 or more", text);
-    }
-    return (prior->b >= 1e-60 && fmax(fabs(prior->a), prior->b) <= 1e60) ||
-           FAIL_USAGE(err, "'%s' needs a scale or SD from 1e-60, and no number beyond 1e60", text);
+    const size_t size = strcspn(text, ":");
+    const char *comma = strchr(text + size, ',');
+    *prior = (Prior){prior_family_named(intern_bytes(text, size))};
+    const bool ok =
+        prior->family == PRIOR_FLAT
+            ? !text[size]
+            : prior->family != PRIOR_FAMILY_COUNT && comma &&
+                  number_parse(text + size + 1, (size_t)(comma - text) - size - 1, &prior->a) &&
+                  number_parse(comma + 1, strlen(comma + 1), &prior->b);
+    return ok ||
+           FAIL_USAGE(err, "'%s' is not flat, beta:A,B, gamma:SHAPE,SCALE or normal:MEAN,SD", text);
 }
 
-static bool set_own_prior(const char *item, Specification *specification, Error *err) {
-    ChoiceModel *model = &specification->model;
+static bool suits(Prior prior, const Parameter *parameter) {
+    return (prior.family != PRIOR_BETA || parameter->kind == KIND_SHARE) &&
+           (prior.family != PRIOR_GAMMA || parameter->kind == KIND_GAIN);
+}
+
+static bool set_own_prior(const char *item, Model *model, Error *err) {
     const char *name;
     const char *text;
-    bool named[PARAMETER_COUNT];
+    uint32_t named;
     Prior prior;
     if (!option_split(item, "paper, none, cohort or NAME=FAMILY:A,B", &name, &text, err) ||
-        !find_parameters(model, name, named, err) || !parse_prior(text, &prior, err)) {
+        !model_find_parameters(model, name, &named, err) || !parse_prior(text, &prior, err)) {
         return false;
     }
     bool any_fitted = false;
-    for (Parameter p = 0; p < PARAMETER_COUNT; p++) {
-        if (named[p] && !suits(prior, p)) {
+    for (size_t p = 0; p < model->parameter_count; p++) {
+        Parameter *parameter = &model->parameters[p];
+        if (!(named >> p & 1)) {
+            continue;
+        }
+        if (!suits(prior, parameter)) {
             return FAIL_USAGE(err, "a %s prior does not suit the range of %s; try normal",
                               prior_family_name(prior.family), name);
         }
-        if (named[p]) {
-            model->priors[p] = prior;
-            specification->from_cohort[p] = false;
-            any_fitted |= model->fitted[p];
+        const char *fault = prior_fault(prior, parameter->range);
+        if (fault) {
+            return FAIL_USAGE(err, "'%s' %s", text, fault);
         }
+        parameter->prior = prior;
+        any_fitted |= parameter->fitted;
     }
     return any_fitted || FAIL_USAGE(err, "%s is not fitted, so it takes no prior", name);
 }
 
 static bool is_prior_set(const char *item) {
-    return equal(item, "paper") || equal(item, "none") || equal(item, "cohort");
+    return strcmp(item, "paper") == 0 || strcmp(item, "none") == 0 || strcmp(item, "cohort") == 0;
 }
 
-/* The last set named holds, and single priors override it wherever they stand. */
-static bool set_priors(const Names *items, Specification *specification, Error *err) {
-    ChoiceModel *model = &specification->model;
+static const char *prior_set(const Names *items) {
     const char *set = "paper";
     for (size_t i = 0; i < items->count; i++) {
         set = is_prior_set(items->items[i]) ? items->items[i] : set;
     }
-    specification->has_cohort_priors = equal(set, "cohort");
-    for (Parameter p = 0; p < RATE_TREND; p++) {
-        specification->from_cohort[p] = specification->has_cohort_priors && model->fitted[p];
-        if (equal(set, "none")) {
-            model->priors[p].family = PRIOR_FLAT;
-        }
+    return set;
+}
+
+bool settings_ask_for_cohort(const QlearnSettings *settings) {
+    return strcmp(prior_set(&settings->priors), "cohort") == 0;
+}
+
+/* The last set named holds, and single priors override it wherever they stand. */
+static bool set_priors(const Names *items, Model *model, Error *err) {
+    for (size_t p = 0; strcmp(prior_set(items), "none") == 0 && p < model->parameter_count; p++) {
+        model->parameters[p].prior.family = PRIOR_FLAT;
     }
     for (size_t i = 0; i < items->count; i++) {
-        if (!is_prior_set(items->items[i]) && !set_own_prior(items->items[i], specification, err)) {
+        if (!is_prior_set(items->items[i]) && !set_own_prior(items->items[i], model, err)) {
             return FAIL_WITHIN(err, "--prior");
         }
     }
     return true;
 }
 
-static void describe(Specification *specification) {
-    static const char *const rules[] = {"one-rate", "two-rate", "hetlearn"};
-    const ChoiceModel *model = &specification->model;
-    bool *reported = specification->reported;
-    reported[STICKINESS] |= model->fitted[STICKINESS];
-    reported[DECAY] |= model->fitted[DECAY];
-    reported[Q0] |= model->fitted[Q0];
-    reported[TAU] = model->rule == RULE_HETLEARN;
-    reported[ALPHA_POS] = reported[ALPHA_NEG] = model->rule != RULE_HETLEARN;
-    reported[BETA] = true;
-    specification->name =
-        intern_format("%s%s%s%s", rules[model->rule], reported[STICKINESS] ? "+stickiness" : "",
-                      reported[DECAY] ? "+forgetting" : "", model->fitted[Q0] ? "+q0" : "");
+static bool limit_beta(double limit, Model *model, Error *err) {
+    uint32_t named;
+    if (!model_find_parameters(model, "beta", &named, err)) {
+        return FAIL_WITHIN(err, "--beta-max");
+    }
+    for (size_t p = 0; p < model->parameter_count; p++) {
+        Interval *range = &model->parameters[p].range;
+        range->to = named >> p & 1 ? limit : range->to;
+        if (range->to <= range->from) {
+            return FAIL_USAGE(err, "--beta-max: beta is at least %g", range->from);
+        }
+    }
+    return true;
 }
 
 /* Past these limits the arithmetic would overflow, or lose every digit. */
-static bool check_sizes(const ChoiceModel *model, Interval rewards, Error *err) {
-    double scale = model->reward_scale;
-    if (scale < 1e-50 || scale > 1e50) {
-        return FAIL(err, "the rewards' scale is not from 1e-50 to 1e50; rescale them with derive");
-    }
+static bool check_sizes(const QlearnSettings *settings, const Model *model, Interval rewards,
+                        Error *err) {
+    const double scale = model->reward_scale;
+    const char *q0_text = settings->model->recipe.q0;
     const struct {
         const char *name;
         double size;
     } sizes[] = {
         {"the largest outcome", fmax(-rewards.from, rewards.to) / scale},
-        {"q0", model->fixed.of[Q0] / scale},
-        {"beta", model->fixed.of[BETA] * scale},
-        {"--beta-max", model->ranges[BETA].to * scale},
-        {"stickiness", model->fixed.of[STICKINESS]},
+        {"q0", q0_text ? strtod(q0_text, NULL) / scale : 0},
+        {"--beta-max", settings->beta_max * scale},
     };
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         if (fabs(sizes[i].size) > 1e9) {
@@ -221,7 +118,7 @@ static bool check_sizes(const ChoiceModel *model, Interval rewards, Error *err) 
     return true;
 }
 
-static Interval scaled_rewards(const ChoiceSettings *settings, const Interval *seen) {
+static Interval scaled_rewards(const QlearnSettings *settings, const Interval *seen) {
     Interval rewards = seen && seen->from < seen->to ? *seen : (Interval){0, 1};
     if (isnan(settings->reward_scale)) {
         return rewards;
@@ -231,23 +128,15 @@ static Interval scaled_rewards(const ChoiceSettings *settings, const Interval *s
                       rewards.to / largest * settings->reward_scale};
 }
 
-bool specify(const ChoiceSettings *settings, size_t arm_count, const Interval *rewards,
-             Specification *specification, Error *err) {
-    *specification = (Specification){
-        .model = choice_model(settings->rule, arm_count, scaled_rewards(settings, rewards))};
-    ChoiceModel *model = &specification->model;
-    if (!isnan(settings->beta_max)) {
-        model->ranges[BETA].to = settings->beta_max;
+bool specify(const QlearnSettings *settings, const Interval *rewards, Model *model, Error *err) {
+    const Interval scaled = scaled_rewards(settings, rewards);
+    const double scale = fmax(-scaled.from, scaled.to);
+    if (scale < 1e-50 || scale > 1e50) {
+        return FAIL(err, "the rewards' scale is not from 1e-50 to 1e50; rescale them with derive");
     }
-    if (!add_extras(settings, model, err) || !add_sublearners(settings, model, err)) {
-        return false;
-    }
-    for (size_t i = 0; i < settings->fix.count; i++) {
-        if (!fix(settings->fix.items[i], model, specification->reported, err)) {
-            return FAIL_WITHIN(err, "--fix");
-        }
-    }
-    describe(specification);
-    return set_priors(&settings->priors, specification, err) &&
-           (!rewards || check_sizes(model, *rewards, err));
+    return model_scale(model, scaled, err) &&
+           (isnan(settings->beta_max) || limit_beta(settings->beta_max, model, err)) &&
+           model_settings_fix(settings->model, model, err) &&
+           set_priors(&settings->priors, model, err) &&
+           (!rewards || check_sizes(settings, model, *rewards, err));
 }

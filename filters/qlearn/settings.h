@@ -1,25 +1,12 @@
-/* What the user asks of qlearn, and the model that this describes. */
+/* What the user asks of qlearn, beyond the model's own options. */
 #pragma once
 
-#include "cli/options.h"
-#include "learn/choice/window.h"
+#include "model/settings.h"
+#include "qlearn/window.h"
 
 typedef struct {
-    const char *choice;
-    const char *reward;
-    Names arms;
-    Names missed;
-    Names context;
-    Names reset;
-    const char *forced;
-    Names unchosen;
+    const ModelSettings *model;
     const char *correct;
-
-    LearningRule rule;
-    Names with;
-    Numbers rates;
-    const char *q0;
-    Names fix;
     Names priors;
     double beta_max;
     double reward_scale;
@@ -32,16 +19,12 @@ typedef struct {
     int64_t seed;
     bool running;
     int64_t refit_every;
-} ChoiceSettings;
+} QlearnSettings;
 
-typedef struct {
-    ChoiceModel model;
-    const char *name;                  /* such as "two-rate+stickiness" */
-    bool reported[PARAMETER_COUNT];    /* has columns in the fits */
-    bool from_cohort[PARAMETER_COUNT]; /* its prior is to be estimated */
-    bool has_cohort_priors;
-} Specification;
+/* Whether the last of paper, none and cohort among the priors is cohort. */
+bool settings_ask_for_cohort(const QlearnSettings *settings);
 
-/* `rewards` spans zero and every outcome. It is NULL to check the settings before any data. */
-CHECKED bool specify(const ChoiceSettings *settings, size_t arm_count, const Interval *rewards,
-                     Specification *specification, Error *err);
+/* Gives the model its ranges, priors and fixed values. `rewards` spans zero and every outcome. It
+ * is NULL to check the settings before any data. */
+CHECKED bool specify(const QlearnSettings *settings, const Interval *rewards, Model *model,
+                     Error *err);

@@ -381,10 +381,10 @@ bool expression_parse(const char *text, const Table *table, Script *script, Erro
            (parser.token.kind == TOKEN_END || unexpected(&parser, "an operator"));
 }
 
-bool expression_parse_unbound(const char **text, Extent extent, Script *script, Error *err) {
+bool expression_parse_unbound(const char **text, ExpressionPart part, Script *script, Error *err) {
     Parser parser = {.rest = *text, .script = script, .err = err};
-    bool ok = advance(&parser) && (extent == EXTENT_OPERAND ? parse_operand(&parser)
-                                                            : parse_binding(&parser, BINDS_WHEN));
+    bool ok = advance(&parser) &&
+              (part == PART_OPERAND ? parse_operand(&parser) : parse_binding(&parser, BINDS_WHEN));
     *text = parser.token.start;
     return ok;
 }

@@ -33,10 +33,11 @@ typedef struct {
 
 CHECKED bool expression_parse(const char *text, const Table *table, Script *script, Error *err);
 
-typedef enum { EXTENT_OPERAND, EXTENT_EXPRESSION } Extent;
+typedef enum { PART_OPERAND, PART_WHOLE } ExpressionPart;
 
 /* For a language that gives names and functions its own meanings. Reads what `text` begins with,
  * and moves it past that. */
-CHECKED bool expression_parse_unbound(const char **text, Extent extent, Script *script, Error *err);
+CHECKED bool expression_parse_unbound(const char **text, ExpressionPart part, Script *script,
+                                      Error *err);
 /* Whether the word is one such as pi or NA. */
 bool expression_constant(const char *word, Cell *value);

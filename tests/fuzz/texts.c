@@ -71,18 +71,19 @@ static void read_as_bands(const char *text) {
 
 static void read_as_model(const char *text) {
     const Names items = {.count = 1, .items = (const char *[]){text}};
-    const ChoiceSettings plain = {.rule = RULE_TWO_RATE,
-                                  .rates = {1, (double[]){0.5}},
-                                  .q0 = "0",
-                                  .beta_max = NAN,
-                                  .reward_scale = NAN};
-    ChoiceSettings settings[] = {plain, plain};
-    settings[0].fix = settings[1].priors = items;
+    const ModelSettings plain = {{"two-rate"}, {"choice", "reward"}};
+    const ModelSettings fixed = {plain.recipe, plain.design, items};
+    const QlearnSettings settings[] = {
+        {&fixed, .beta_max = NAN, .reward_scale = NAN},
+        {&plain, .priors = items, .beta_max = NAN, .reward_scale = NAN}};
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        Specification specification;
+        OWNED_BY(model_text_free) ModelText lines = {0};
         Error err;
-        const bool read = specify(&settings[i], 2, &(Interval){0, 1}, &specification, &err);
+        const bool loaded = model_settings_load(settings[i].model, &lines, &err);
+        Model *model = loaded ? model_new(&lines, &plain.design, NULL, &err) : NULL;
+        const bool read = model && specify(&settings[i], &(Interval){0, 1}, model, &err);
         assert(read || err.kind == ERROR_USAGE);
+        model_free(model);
     }
 }
 

@@ -1,0 +1,173 @@
+/* The operations of a Graph, on vectors. The interpreter includes this text, and generated code
+ * begins with it, after model/kernel.h. A truth is a lane with every bit set, or none.
+ *
+ * KERNEL_BYTES is the size of a vector, and KERNEL_SINGLE asks for single precision. */
+#ifndef PECK_OPERATIONS_H
+#define PECK_OPERATIONS_H
+
+#ifndef KERNEL_BYTES
+#define KERNEL_BYTES 32
+#endif
+
+#ifdef KERNEL_SINGLE
+typedef float Scalar;
+typedef unsigned __attribute__((may_alias)) Word;
+enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127, EXP_REACH = 80, EXP_TERMS = 6, LOG_TERMS = 4 };
+#else
+typedef double Scalar;
+typedef unsigned long long __attribute__((may_alias)) Word;
+enum { MANTISSA_BITS = 52, EXPONENT_BIAS = 1023, EXP_REACH = 700, EXP_TERMS = 13, LOG_TERMS = 10 };
+#endif
+
+enum { WIDTH = KERNEL_BYTES / sizeof(Scalar) };
+typedef Scalar Real __attribute__((vector_size(KERNEL_BYTES), aligned(1), may_alias));
+typedef Word RealBits __attribute__((vector_size(KERNEL_BYTES), aligned(1), may_alias));
+typedef double WideReal __attribute__((vector_size(WIDTH * sizeof(double)), aligned(1), may_alias));
+
+#define OPERATION static inline __attribute__((always_inline, unused))
+
+OPERATION Real real_of(double value) {
+    return (Scalar)value - (Real){0};
+}
+
+OPERATION Real real_of_bits(Word bits) {
+    return (Real)(bits + (RealBits){0});
+}
+
+OPERATION Real real_load(const double *from) {
+    return __builtin_convertvector(*(const WideReal *)from, Real);
+}
+
+OPERATION void real_add_to(double *sums, Real terms) {
+    *(WideReal *)sums += __builtin_convertvector(terms, WideReal);
+}
+
+/* True in each lane whose bit is set. */
+OPERATION Real real_of_mask(unsigned mask) {
+    static const Word bits[] = {0x1,   0x2,   0x4,   0x8,   0x10,   0x20,   0x40,   0x80,
+                                0x100, 0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000};
+    return (Real)((*(const RealBits *)bits & mask) != 0);
+}
+
+OPERATION Real op_add(Real a, Real b) {
+    return a + b;
+}
+
+OPERATION Real op_subtract(Real a, Real b) {
+    return a - b;
+}
+
+OPERATION Real op_multiply(Real a, Real b) {
+    return a * b;
+}
+
+OPERATION Real op_divide(Real a, Real b) {
+    return a / b;
+}
+
+OPERATION Real op_negate(Real a) {
+    return -a;
+}
+
+OPERATION Real op_hold(Real a) {
+    return a;
+}
+
+OPERATION Real op_less(Real a, Real b) {
+    return (Real)(a < b);
+}
+
+OPERATION Real op_at_most(Real a, Real b) {
+    return (Real)(a <= b);
+}
+
+OPERATION Real op_equal(Real a, Real b) {
+    return (Real)(a == b);
+}
+
+OPERATION Real op_both(Real a, Real b) {
+    return (Real)((RealBits)a & (RealBits)b);
+}
+
+OPERATION Real op_either(Real a, Real b) {
+    return (Real)((RealBits)a | (RealBits)b);
+}
+
+OPERATION Real op_opposite(Real a) {
+    return (Real)(~(RealBits)a);
+}
+
+OPERATION Real op_select(Real truth, Real yes, Real no) {
+    return op_either(op_both(truth, yes), op_both(op_opposite(truth), no));
+}
+
+OPERATION Real op_magnitude(Real a) {
+    return (Real)((RealBits)a & ((Word)-1 >> 1));
+}
+
+/* 2^k exp(r) with |r| <= log(2) / 2. It levels off beyond EXP_REACH, so it is never 0 or infinite.
+ */
+OPERATION Real op_exp(Real x) {
+    static const double series[] = {1,
+                                    1,
+                                    1.0 / 2,
+                                    1.0 / 6,
+                                    1.0 / 24,
+                                    1.0 / 120,
+                                    1.0 / 720,
+                                    1.0 / 5040,
+                                    1.0 / 40320,
+                                    1.0 / 362880,
+                                    1.0 / 3628800,
+                                    1.0 / 39916800,
+                                    1.0 / 479001600};
+    /* A sum with this has k + EXPONENT_BIAS in its lowest bits. */
+    const Real rounder = real_of(1.5 * (double)(1ULL << MANTISSA_BITS) + EXPONENT_BIAS);
+    x = op_select(op_less(x, real_of(-EXP_REACH)), real_of(-EXP_REACH), x);
+    x = op_select(op_less(real_of(EXP_REACH), x), real_of(EXP_REACH), x);
+    const Real shifted = x * real_of(1.4426950408889634) + rounder;
+    const Real r = x - (shifted - rounder) * real_of(0.6931471805599453);
+    Real sum = real_of(series[EXP_TERMS - 1]);
+#pragma GCC unroll 16
+    for (int i = EXP_TERMS - 2; i >= 0; i--) {
+        sum = sum * r + real_of(series[i]);
+    }
+    return sum * (Real)((RealBits)shifted << MANTISSA_BITS);
+}
+
+/* x = 2^k m with m from sqrt(1/2) to sqrt(2), and log(m) = 2 atanh((m - 1) / (m + 1)). */
+OPERATION Real op_log(Real x) {
+    const RealBits one = (RealBits)real_of(1);
+    const Real large = real_of((double)(1ULL << MANTISSA_BITS));
+    const RealBits biased_k =
+        ((RealBits)x + (one - (RealBits)real_of(0.7071067811865476))) >> MANTISSA_BITS;
+    const Real m = (Real)((RealBits)x - (biased_k << MANTISSA_BITS) + one);
+    const Real k = (Real)(biased_k | (RealBits)large) - (large + real_of(EXPONENT_BIAS));
+    const Real z = (m - 1) / (m + 1);
+    Real sum = real_of(0);
+#pragma GCC unroll 16
+    for (int i = LOG_TERMS - 1; i >= 0; i--) {
+        sum = sum * (z * z) + real_of(2.0 / (2 * i + 1));
+    }
+    const Real infinity = real_of(__builtin_inf());
+    Real result = op_select(op_less(x, infinity), k * real_of(0.6931471805599453) + z * sum, x);
+    result = op_select(op_less(real_of(0), x), result, real_of(__builtin_nan("")));
+    return op_select(op_equal(x, real_of(0)), -infinity, result);
+}
+
+#define BY_LANE(name)                                                                              \
+    OPERATION Real op_##name(Real a) {                                                             \
+        Real result = a;                                                                           \
+        for (int lane = 0; lane < WIDTH; lane++) {                                                 \
+            result[lane] = (Scalar)__builtin_##name((double)a[lane]);                              \
+        }                                                                                          \
+        return result;                                                                             \
+    }
+
+BY_LANE(sqrt)
+BY_LANE(sin)
+BY_LANE(cos)
+BY_LANE(atan)
+BY_LANE(floor)
+
+#endif

@@ -1,0 +1,215 @@
+#include "model/likelihood.h"
+
+#include "base/memory.h"
+#include "model/code/code.h"
+
+#include <assert.h>
+#ifdef __x86_64__
+#include <pmmintrin.h>
+#endif
+
+enum { ALL_LANES = (1 << LANES) - 1 };
+
+static size_t input_count(const Model *model) {
+    return model->code->inputs.results.count;
+}
+
+/* An input may be a truth, which has every bit set in either precision. */
+static void set_input(Sequence *sequence, size_t index, double value) {
+    sequence->inputs[index] = value;
+    sequence->rough_inputs[index] = (float)value;
+    if (cell_bits(value) == UINT64_MAX) {
+        memset(&sequence->rough_inputs[index], UINT8_MAX, sizeof(float));
+    }
+}
+
+/* Past this size, or below its reciprocal, squares leave the range of a float. */
+#define FLOAT_REACH 1e12
+
+static void check_sizes(Sequence *sequence, const Lanes *fields, size_t count) {
+    const Model *model = sequence->model;
+    for (size_t f = 0; f < model->field_count; f++) {
+        for (size_t lane = 0; model->fields[f].is_number && lane < count; lane++) {
+            sequence->fits_floats &= !(fabs(fields[f].at[lane]) > FLOAT_REACH);
+        }
+    }
+}
+
+void sequence_score(Sequence *sequence, const Trials *trials, Window window, Window left_out) {
+    const Model *model = sequence->model;
+    const Listing *listing = &model->code->inputs;
+    OWNED Lanes *slots = memory_aligned(listing->count + model->field_count + 1, sizeof(Lanes));
+    Lanes *fields = slots + listing->count;
+    const Leaves leaves[LEAF_KINDS] = {
+        [OP_GIVEN] = leaves_shared(model->code->givens), [OP_INPUT] = leaves_in_lanes(fields)};
+    sequence->scored_count = 0;
+    sequence->fits_floats = model->reward_scale > 1 / FLOAT_REACH;
+    for (size_t first = 0; first < sequence->count; first += LANES) {
+        const size_t count = size_min(LANES, sequence->count - first);
+        for (size_t lane = 0; lane < count; lane++) {
+            const size_t t = sequence->origins[first + lane];
+            const bool scored = trials->items[t].kind == TRIAL_SCORED && window_holds(window, t) &&
+                                !window_holds(left_out, t);
+            for (size_t f = 0; f < model->field_count; f++) {
+                fields[f].at[lane] = trials_fields(trials, t)[f];
+            }
+            fields[model->field_count].at[lane] = scored;
+            sequence->scored_count += scored;
+        }
+        check_sizes(sequence, fields, count);
+        listing_run(listing, leaves, count, slots);
+        for (size_t i = 0; i < input_count(model); i++) {
+            const Lanes *values = listing_result(listing, slots, i);
+            for (size_t lane = 0; lane < count; lane++) {
+                set_input(sequence, (first + lane) * input_count(model) + i, values->at[lane]);
+            }
+        }
+    }
+}
+
+static int compare_by_context(const void *first, const void *second, void *items) {
+    const size_t a = *(const size_t *)first;
+    const size_t b = *(const size_t *)second;
+    const Trial *trials = items;
+    if (trials[a].context != trials[b].context) {
+        return trials[a].context < trials[b].context ? -1 : 1;
+    }
+    return (a > b) - (a < b);
+}
+
+static void allocate_inputs(Sequence *sequence, size_t count) {
+    sequence->inputs = memory_aligned(count * input_count(sequence->model), sizeof(double));
+    sequence->rough_inputs = memory_aligned(count * input_count(sequence->model), sizeof(float));
+}
+
+/* Contexts share nothing but parameters, so each can be run through alone, in registers. */
+Sequence sequence_of(const Model *model, const Trials *trials, Window window, const Agent *before) {
+    Sequence sequence = {.model = model, .origins = NEW(size_t, window.end - window.first)};
+    for (size_t t = window.first; t < window.end; t++) {
+        if (trial_is_answered(&trials->items[t])) {
+            sequence.origins[sequence.count++] = t;
+        }
+    }
+    if (trials->context_count > 1) {
+        qsort_r(sequence.origins, sequence.count, sizeof(size_t), compare_by_context,
+                trials->items);
+    }
+    size_t capacity = 0;
+    const Trial *latest = NULL;
+    for (size_t i = 0; i < sequence.count; i++) {
+        const Trial *trial = &trials->items[sequence.origins[i]];
+        if (!latest || trial->context != latest->context || trial->episode != latest->episode) {
+            RESERVE(sequence.runs, capacity, sequence.run_count + 1);
+            sequence.runs[sequence.run_count++] =
+                (TrialRun){0, ALL_LANES, ALL_LANES, before ? agent_state(before, trial) : NULL};
+        }
+        sequence.runs[sequence.run_count - 1].count++;
+        latest = trial;
+    }
+    allocate_inputs(&sequence, sequence.count);
+    sequence_score(&sequence, trials, window, NO_TRIALS);
+    return sequence;
+}
+
+void sequence_free(Sequence *sequence) {
+    free(sequence->origins);
+    free(sequence->inputs);
+    free(sequence->rough_inputs);
+    free(sequence->runs);
+}
+
+/* Values that decay towards zero would otherwise spend many trials as slow subnormal numbers. */
+static void run_without_subnormals(Kernel *kernel, const KernelCall *call) {
+#ifdef __x86_64__
+    const unsigned control = _mm_getcsr();
+    _mm_setcsr(control | _MM_FLUSH_ZERO_ON);
+    kernel(call);
+    _mm_setcsr(control);
+#else
+    kernel(call);
+#endif
+}
+
+void sequence_evaluate(const Sequence *sequence, unsigned kind, const Lanes *parameters,
+                       size_t count, Lanes *results) {
+    const Code *code = sequence->model->code;
+    const Routine *routine = &code->routines[kind];
+    assert(routine->is_ready && count <= LANES);
+    KernelCall call = {.givens = code->givens,
+                       .parameters = parameters,
+                       .inputs = sequence->inputs,
+                       .runs = sequence->runs,
+                       .run_count = sequence->run_count,
+                       .lane_count = count,
+                       .results = results};
+    memset(results, 0, routine->loop.sum_count * sizeof *results);
+    if (!routine->kernel || (kind & KERNEL_ROUGH && !sequence->fits_floats)) {
+        loop_interpret(&routine->loop, kind & KERNEL_PACKED, &call);
+        return;
+    }
+    if (kind & KERNEL_ROUGH) {
+        call.inputs = sequence->rough_inputs;
+    }
+    run_without_subnormals(routine->kernel, &call);
+}
+
+double sequence_log_likelihood(const Sequence *sequence, const Parameters *parameters) {
+    Lanes lanes[MAX_PARAMETERS];
+    Lanes result;
+    for (size_t p = 0; p < sequence->model->parameter_count; p++) {
+        for (size_t lane = 0; lane < LANES; lane++) {
+            lanes[p].at[lane] = parameters->of[p];
+        }
+    }
+    sequence_evaluate(sequence, KERNEL_VALUE, lanes, 1, &result);
+    return result.at[0];
+}
+
+/* Cuts the trials wherever any lane starts afresh or runs out. */
+static void cut_runs(Sequence *pack, const Sequence *const *sequences, size_t count) {
+    OWNED unsigned *fresh = NEW(unsigned, pack->count);
+    size_t capacity = 0;
+    for (size_t lane = 0; lane < count; lane++) {
+        for (size_t s = 0, t = 0; s < sequences[lane]->run_count; s++) {
+            fresh[t] |= 1U << lane;
+            t += sequences[lane]->runs[s].count;
+        }
+    }
+    for (size_t t = 0; t < pack->count; t++) {
+        unsigned active = 0;
+        for (size_t lane = 0; lane < count; lane++) {
+            active |= (unsigned)(t < sequences[lane]->count) << lane;
+        }
+        if (t == 0 || fresh[t] || active != pack->runs[pack->run_count - 1].active) {
+            RESERVE(pack->runs, capacity, pack->run_count + 1);
+            pack->runs[pack->run_count++] = (TrialRun){0, fresh[t], active, NULL};
+        }
+        pack->runs[pack->run_count - 1].count++;
+    }
+}
+
+Pack pack_of(const Sequence *const *sequences, size_t count) {
+    Sequence pack = {.model = sequences[0]->model, .fits_floats = true};
+    for (size_t lane = 0; lane < count; lane++) {
+        pack.count = size_max(pack.count, sequences[lane]->count);
+        pack.fits_floats &= sequences[lane]->fits_floats;
+    }
+    const size_t width = input_count(pack.model);
+    allocate_inputs(&pack, pack.count * LANES);
+    for (size_t i = 0; i < pack.count * width; i++) {
+        for (size_t lane = 0; lane < LANES; lane++) {
+            const bool has_trial = lane < count && i < sequences[lane]->count * width;
+            set_input(&pack, i * LANES + lane, has_trial ? sequences[lane]->inputs[i] : 0);
+        }
+    }
+    cut_runs(&pack, sequences, count);
+    return (Pack){pack, count};
+}
+
+void pack_free(Pack *pack) {
+    sequence_free(&pack->lanes);
+}
+
+void pack_evaluate(const Pack *pack, unsigned kind, const Lanes *parameters, Lanes *results) {
+    sequence_evaluate(&pack->lanes, kind, parameters, pack->count, results);
+}
