@@ -70,11 +70,18 @@ static void pass_free(Pass *pass) {
     }
 }
 
-static void reverse(double *values, size_t count) {
-    for (double *last = values + count - 1; values < last; values++, last--) {
+VECTORISED static void reverse(double *values, size_t count) {
+    for (; count >= (size_t)2 * DOUBLE_LANES;
+         values += DOUBLE_LANES, count -= (size_t)2 * DOUBLE_LANES) {
+        Doubles *last = (Doubles *)(values + count) - 1;
+        Doubles first = *(Doubles *)values;
+        *(Doubles *)values = __builtin_shufflevector(*last, *last, 3, 2, 1, 0);
+        *last = __builtin_shufflevector(first, first, 3, 2, 1, 0);
+    }
+    for (double *end = values + count; end - values > 1; values++, end--) {
         double swapped = *values;
-        *values = *last;
-        *last = swapped;
+        *values = end[-1];
+        end[-1] = swapped;
     }
 }
 

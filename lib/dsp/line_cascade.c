@@ -1,3 +1,7 @@
+/* A section is linear, so its next eight outputs are fixed sums of its next eight inputs and of the
+ * two inputs and outputs before them. Those sums are done as vectors. Groups are counted from the
+ * start of the stretch, and one that is not full yet is worked out again when more of it comes. */
+
 #include "dsp/line_cascade.h"
 
 #include "base/memory.h"
@@ -7,31 +11,49 @@
 #include <float.h>
 #include <string.h>
 
-/* Sections go two at a time, so that one works while the other waits for its last output. */
-enum { PAIR = 2, CHUNK = 512 };
+enum { GROUP = 2 * DOUBLE_LANES, CHUNK = 512 };
 
-/* The last two values before, between and after a pair of sections. */
+/* What a section remembers: its last input and the one before, and the same of its outputs. */
+enum { X1, X2, Y1, Y2, MEMORIES };
+
 typedef struct {
-    Section sections[PAIR];
-    double last[PAIR + 1];
-    double before_last[PAIR + 1];
-} SectionPair;
+    double impulse[2 * GROUP];           /* GROUP zeros, and then the response to an input of one */
+    double from_memory[MEMORIES][GROUP]; /* the response to each of these being one */
+    double memory[MEMORIES];
+} GroupSection;
 
 struct LineCascade {
-    size_t pair_count;
-    SectionPair *pairs;
+    double line[CHUNK + 2 * GROUP];
+    size_t section_count;
+    GroupSection *sections;
     double offset_gain;
     double level; /* NaN until the first finite sample */
     double held;  /* the last finite sample, less the level */
+    size_t begun; /* inputs of the group that is not full */
+    double group[GROUP];
 };
 
+/* A group of outputs, from these memories and a first input. The later inputs are zero. */
+static void respond(Section section, double first, const double start[MEMORIES], double *outputs) {
+    double x[GROUP + 2] = {start[X2], start[X1], first};
+    double y[GROUP + 2] = {start[Y2], start[Y1]};
+    for (size_t i = 0; i < GROUP; i++) {
+        outputs[i] = y[i + 2] = section.b0 * x[i + 2] + section.b1 * x[i + 1] + section.b2 * x[i] -
+                                section.a1 * y[i + 1] - section.a2 * y[i];
+    }
+}
+
 LineCascade *line_cascade_new(const Sections *sections) {
-    LineCascade *self = NEW(LineCascade, 1);
-    self->pair_count = size_max(divide_up(sections->count, PAIR), 1);
-    self->pairs = NEW(SectionPair, self->pair_count);
-    for (size_t i = 0; i < self->pair_count * PAIR; i++) {
-        self->pairs[i / PAIR].sections[i % PAIR] =
-            i < sections->count ? sections->items[i] : (Section){.b0 = 1};
+    LineCascade *self = NEW_ALIGNED(LineCascade, 1);
+    self->section_count = sections->count;
+    self->sections = NEW_ALIGNED(GroupSection, sections->count + 1);
+    for (size_t s = 0; s < sections->count; s++) {
+        respond(sections->items[s], 1, (double[MEMORIES]){0}, self->sections[s].impulse + GROUP);
+        for (size_t m = 0; m < MEMORIES; m++) {
+            double start[MEMORIES] = {0};
+            start[m] = 1;
+            respond(sections->items[s], 0, start, self->sections[s].from_memory[m]);
+        }
     }
     self->offset_gain = sections_pass_offset(sections);
     line_cascade_restart(self);
@@ -41,52 +63,86 @@ LineCascade *line_cascade_new(const Sections *sections) {
 void line_cascade_restart(LineCascade *cascade) {
     cascade->level = NAN;
     cascade->held = 0;
-    for (SectionPair *pair = cascade->pairs; pair < cascade->pairs + cascade->pair_count; pair++) {
-        *pair = (SectionPair){{pair->sections[0], pair->sections[1]}};
+    cascade->begun = 0;
+    for (size_t s = 0; s < cascade->section_count; s++) {
+        memset(cascade->sections[s].memory, 0, sizeof cascade->sections[s].memory);
     }
 }
 
 void line_cascade_free(LineCascade *cascade) {
     if (cascade) {
-        free(cascade->pairs);
+        free(cascade->sections);
         free(cascade);
     }
 }
 
-/* Direct form I, in which each output waits for only one multiply-add after the last. */
-VECTOR_INLINE double pass_section(const SectionPair *pair, size_t s, double x) {
-    const Section *section = &pair->sections[s];
-    double known = section->b2 * pair->before_last[s];
-    known += section->b1 * pair->last[s];
-    known += section->b0 * x;
-    known -= section->a2 * pair->before_last[s + 1];
-    return known - section->a1 * pair->last[s + 1];
-}
-
-/* Takes `level` from the values on the way in, and adds `offset` on the way out. */
-VECTORISED static void pass_pair(SectionPair *state, double *values, size_t count, double level,
-                                 double offset) {
-    SectionPair pair = *state;
-    for (size_t i = 0; i < count; i++) {
-        double x = values[i] - level;
-        double between = pass_section(&pair, 0, x);
-        double y = pass_section(&pair, 1, between);
-        values[i] = y + offset;
-        pair.before_last[0] = pair.last[0];
-        pair.before_last[1] = pair.last[1];
-        pair.before_last[2] = pair.last[2];
-        pair.last[0] = x;
-        pair.last[1] = between;
-        pair.last[2] = y;
+VECTOR_INLINE void pass_group(const GroupSection *restrict section, Doubles memory[MEMORIES],
+                              double *restrict x) {
+    const Doubles *impulse = (const Doubles *)(section->impulse + GROUP);
+    Doubles early = impulse[0] * x[0];
+    Doubles late = impulse[1] * x[0];
+    Doubles latest = impulse[0] * x[DOUBLE_LANES];
+#pragma GCC unroll 3
+    for (size_t j = 1; j < DOUBLE_LANES; j++) {
+        const Doubles *delayed = (const Doubles *)(section->impulse + GROUP - j);
+        early += delayed[0] * x[j];
+        late += delayed[1] * x[j];
+        latest += delayed[0] * x[DOUBLE_LANES + j];
     }
-    *state = pair;
+    late += latest;
+#pragma GCC unroll 4
+    for (size_t m = 0; m < MEMORIES; m++) {
+        const Doubles *response = (const Doubles *)section->from_memory[m];
+        early += response[0] * memory[m];
+        late += response[1] * memory[m];
+    }
+    memory[X1] = doubles_of(x[GROUP - 1]);
+    memory[X2] = doubles_of(x[GROUP - 2]);
+    memory[Y1] = doubles_of(late[3]);
+    memory[Y2] = doubles_of(late[2]);
+    ((Doubles *)x)[0] = early;
+    ((Doubles *)x)[1] = late;
 }
 
+/* The section remembers only whole groups. The last is padded with zeros, and may be empty. */
+VECTORISED static void pass_section(GroupSection *restrict section, double *restrict line,
+                                    size_t count) {
+    const double *kept = section->memory;
+    Doubles memory[MEMORIES] = {doubles_of(kept[X1]), doubles_of(kept[X2]), doubles_of(kept[Y1]),
+                                doubles_of(kept[Y2])};
+    for (size_t i = 0; i <= count; i += GROUP) {
+        if (i + GROUP > count) {
+            *(Doubles *)section->memory =
+                (Doubles){memory[X1][0], memory[X2][0], memory[Y1][0], memory[Y2][0]};
+        }
+        pass_group(section, memory, line + i);
+    }
+}
+
+VECTORISED static void add_constant(const double *from, size_t count, double constant, double *to) {
+    size_t i = 0;
+    for (; i + DOUBLE_LANES <= count; i += DOUBLE_LANES) {
+        *(Doubles *)(to + i) = *(const Doubles *)(from + i) + constant;
+    }
+    for (; i < count; i++) {
+        to[i] = from[i] + constant;
+    }
+}
+
+/* Filters at most a chunk of finite values, less `level`. */
 static void pass_sections(LineCascade *self, double *values, size_t count, double level) {
-    for (size_t p = 0; p < self->pair_count; p++) {
-        pass_pair(&self->pairs[p], values, count, p == 0 ? level : 0,
-                  p + 1 == self->pair_count ? self->offset_gain * self->level : 0);
+    double *fresh = self->line + self->begun;
+    size_t total = self->begun + count;
+    memcpy(self->line, self->group, sizeof self->group);
+    add_constant(values, count, -level, fresh);
+    memset(fresh + count, 0, GROUP * sizeof(double));
+    self->held = fresh[count - 1];
+    self->begun = total % GROUP;
+    memcpy(self->group, self->line + total - self->begun, sizeof self->group);
+    for (size_t s = 0; s < self->section_count; s++) {
+        pass_section(&self->sections[s], self->line, total);
     }
+    add_constant(fresh, count, self->offset_gain * self->level, values);
 }
 
 /* At most a chunk, some of which may not be finite. */
@@ -112,7 +168,6 @@ void line_cascade_run(LineCascade *cascade, double *values, size_t count) {
         size_t size = size_min(CHUNK, count - done);
         if (!isnan(cascade->level) &&
             rows_are_finite((Rows){chunk, size}, (Layout){SAMPLE_FLOAT64, 1})) {
-            cascade->held = chunk[size - 1] - cascade->level;
             pass_sections(cascade, chunk, size, cascade->level);
         } else {
             run_warily(cascade, chunk, size);
