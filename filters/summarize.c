@@ -52,8 +52,7 @@ static bool flow(Stage *stage, Table *table, Error *err) {
 
 static bool drain(Stage *stage, Table *table, Error *err) {
     (void)table;
-    return summary_finish(&summary, err) &&
-           stage_put_rows(stage, stage_prefixed(stage, "summary"), &summary.result, err);
+    return summary_write(&summary, stage, stage_prefixed(stage, "summary"), err);
 }
 
 int main(int argc, char **argv) {
@@ -62,7 +61,7 @@ int main(int argc, char **argv) {
         .main = "summary",
         .setup = setup,
         .modes = modes,
-        .table = {.start = start, .flow = flow, .grouped = true},
+        .table = {.start = start, .flow = flow, .grouped = true, .blocks = true},
         .drain = drain,
     };
     int status = filter_main(&filter, argc, argv);

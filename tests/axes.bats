@@ -13,3 +13,19 @@ check() {
 @test "sessions are joined with their axes, or as rows where those differ" {
     check concat
 }
+
+@test "--where shortens the axes, and keeps the rows that it would of the long table" {
+    check where
+}
+
+@test "derive keeps the axes, and gives what it would of the long table" {
+    check derive
+}
+
+@test "a join holds blocks in a file until its partner comes, and may go by axes" {
+    check join
+}
+
+@test "summarize on blocks agrees with the long table and with NumPy" {
+    check summarize
+}

@@ -124,3 +124,30 @@ assert [column["unit"] for column in table["columns"]] == ["s", "", "ms"], table
     printf '%s\n' a=b 1 >t.csv
     [ "$(acquire t.csv | derive --rename c=d=a=b | plot-export | xargs)" = 'c=d 1' ]
 }
+
+@test "previous() reaches any number of rows back, within groups" {
+    check further_back
+    derive_refuses 2 "whole number from 1" 'a=previous(reward, trial)'
+    derive_refuses 2 "whole number from 1" 'a=previous(reward, 0)'
+}
+
+@test "--sort is stable, and comes before the expressions unless it needs one" {
+    check sorting
+    derive_refuses 1 "--sort: no column 'nothing'" --sort -nothing
+}
+
+@test "--long stacks columns, and a time computed from their names becomes the axis" {
+    check stacking
+    derive_refuses 1 "of one length" --long a=reward,correct --long b=trial
+    derive_refuses 1 "--long: no column 'z\*'" --long 'a=z*'
+    derive_refuses 2 "NAME=COLS" --long reward
+}
+
+@test "lists of columns take patterns and ranges" {
+    printf 'a1,a2,b*,bb,a3\n1,2,3,4,5\n' >wide.csv
+    [ "$(acquire wide.csv | derive a4=6 --keep 'a3,a?,b*' | plot-export | head -1)" = 'a3,a1,a2,a4,b*' ]
+    [ "$(acquire wide.csv | derive --drop a2..bb | plot-export | head -1)" = a1,a3 ]
+    [ "$(acquire wide.csv | plot-export --columns 'bb,a*' | head -1)" = bb,a1,a2,a3 ]
+    acquire wide.csv | summarize --by 'b?' --y 'a*' --stats sum | plot-export >sums
+    [ "$(tail -1 sums)" = 3,4,1,2,5 ]
+}

@@ -1,6 +1,7 @@
 #include "acquire/append.h"
 
 #include "acquire/file_name.h"
+#include "acquire/renumber.h"
 #include "base/limits.h"
 #include "base/memory.h"
 #include "cli/report.h"
@@ -190,6 +191,10 @@ void appender_complete(Appender *appender, bool names_files) {
         if (!stream->is_signal && appender->adds_clock && !table_has(table, CLOCK_COLUMN, NULL)) {
             table_add_column(table, CLOCK_COLUMN, "");
         }
+        if (appender->numbers_sessions && holds_parts_of_trials(table) &&
+            !table_has(table, "source_trial", NULL)) {
+            table_add_column(table, "source_trial", "");
+        }
         size_t *places = appender->routes[i].file_columns = NEW(size_t, appender->file_keys.count);
         for (size_t k = 0; !stream->is_signal && k < appender->file_keys.count; k++) {
             /* In saved streams such a column tells of the original file, and is left as it is. */
@@ -225,6 +230,9 @@ static void fill_constants(const Appender *appender, const char *path, Route *ro
 
 bool appender_begin(Appender *appender, const Reader *source, Setting setting, Error *err) {
     appender->setting = setting;
+    const Stream *trials = catalogue_find(appender->joined, "trials");
+    appender->trials_before = trials ? trials->table.rows_before + trials->table.row_count : 0;
+    appender->source = &source->catalogue;
     appender->source_name = source->name;
     appender->warned_of_stray = false;
     for (size_t i = 0; i < appender->route_count; i++) {
@@ -346,6 +354,11 @@ static bool fit_rows(Appender *appender, Route *route, const Table *from, Error 
     mark_clashes(appender, route, from);
     for (size_t row = 0; numbers_trials(appender, route->to) && row < count; row++) {
         to->columns[TRIAL_COLUMN].cells[row] = (Cell)table_row_number(to, row);
+    }
+    if (appender->numbers_sessions && !numbers_trials(appender, route->to) &&
+        holds_parts_of_trials(to)) {
+        renumber_trials(to, appender->source, appender->trials_before,
+                        !table_has(from, "source_trial", NULL));
     }
     return fit_clocks(appender, route, from, err);
 }

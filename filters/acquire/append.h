@@ -35,6 +35,8 @@ typedef struct {
     size_t route_count;
     Route *routes; /* one for each joined stream; `to` is NULL where the source lacks it */
     double *values;
+    const Catalogue *source;
+    size_t trials_before; /* that source's */
     const char *source_name;
     bool warned_of_stray; /* in that source */
 } Appender;

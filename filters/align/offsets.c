@@ -1,7 +1,6 @@
 #include "align/offsets.h"
 
 #include "base/memory.h"
-#include "columns/join.h"
 
 static const double PPM = 1e-6;
 
@@ -147,7 +146,7 @@ static const Offset *find_by_time(const OffsetIndex *index, const size_t *rows, 
 const Offset *offset_index_find(OffsetIndex *index, const Table *table, size_t row, Cell clock,
                                 double time) {
     size_t group = 0;
-    if (!join_find_key(&index->keys, &index->groups, table, row, &group)) {
+    if (!groups_find_row(&index->keys, &index->groups, table, row, &group)) {
         return NULL;
     }
     const size_t *starts = &index->partition.starts[group];

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cli/report.h"
 #include "formats/capture.h"
+#include "table/patterns.h"
 
 /* The columns of a signal seen as a table. */
 enum { TIME, CLOCK, FIRST_CHANNEL };
@@ -39,8 +40,12 @@ static void start_signal(ExportSelection *selection, const Signal *source) {
     }
 }
 
-static bool pick_columns(ExportSelection *selection, const Names *columns, Error *err) {
+static bool pick_columns(ExportSelection *selection, const Names *wanted, Error *err) {
     const Table *all = &selection->all;
+    OWNED_BY(names_free) Names list = {0};
+    const Names *columns = &list;
+    names_add_all(&list, wanted);
+    patterns_expand(&list, all);
     selection->picks = NEW(size_t, all->column_count);
     selection->chosen.columns = NEW(Column, all->column_count);
     if (selection->source) {

@@ -1,18 +1,21 @@
 #include "summarize/summary.h"
 
+#include "base/limits.h"
 #include "base/memory.h"
 #include "stats/ranks.h"
+#include "summarize/block_summary.h"
+#include "table/axes.h"
 #include "table/results.h"
 
+enum { BATCH_BYTES = 1 << 20 };
+
 bool summary_init(Summary *summary, const SummarySettings *settings, Error *err) {
-    *summary = (Summary){.settings = settings,
-                         .statistics = NEW(Statistic, settings->statistics.count),
-                         .y_columns = NEW(size_t, settings->y.count)};
+    *summary =
+        (Summary){.settings = settings, .statistics = NEW(Statistic, settings->statistics.count)};
     for (size_t i = 0; i < settings->statistics.count; i++) {
         if (!statistic_parse(settings->statistics.items[i], &summary->statistics[i], err)) {
             return false;
         }
-        summary->keeps_values |= summary->statistics[i] == STATISTIC_MEDIAN;
     }
     return true;
 }
@@ -24,7 +27,21 @@ void summary_free(Summary *summary) {
     names_free(&summary->keys);
     tally_free(&summary->tally);
     groups_free(&summary->runs);
+    table_free(&summary->expanded);
+    block_tally_free(&summary->blocks);
+    block_tally_free(&summary->of_units);
+    table_free(&summary->unit_means);
     table_free(&summary->result);
+}
+
+static bool add_result_column(Summary *summary, Column model, Error *err) {
+    Table *result = &summary->result;
+    if (!results_add_column(result, model.name, model.unit, err)) {
+        return false;
+    }
+    result->columns[result->column_count - 1].is_axis = model.is_axis;
+    table_store_column(result, result->column_count - 1, model.storage, model.along);
+    return true;
 }
 
 /* `variable` is NULL for the long layout's columns, which serve every variable. */
@@ -33,25 +50,41 @@ static bool add_statistic_columns(Summary *summary, const Column *variable, Erro
     for (size_t i = 0; i < statistics->count; i++) {
         const char *name = statistic_name(summary->statistics[i]);
         bool has_unit = variable && summary->statistics[i] != STATISTIC_N;
-        if (!results_add_column(&summary->result,
-                                variable ? intern_format("%s_%s", variable->name, name) : name,
-                                has_unit ? variable->unit : "", err)) {
+        Column model = {variable ? intern_format("%s_%s", variable->name, name) : name,
+                        has_unit ? variable->unit : "", .along = table_all_axes(&summary->result)};
+        if (!add_result_column(summary, model, err)) {
             return false;
         }
     }
     return true;
 }
 
-static bool start_result(Summary *summary, const Table *table, Error *err) {
+static bool add_variable_column(Summary *summary, Error *err) {
+    const Names *y = &summary->settings->y;
+    Column model = {"variable", ""};
+    if (summary->on_blocks) {
+        OWNED Cell *names = NEW(Cell, y->count);
+        for (size_t i = 0; i < y->count; i++) {
+            names[i] = cell_label(y->items[i]);
+        }
+        model.along =
+            table_declare_axis(&summary->result, &(Axis){"variable", "", y->count, names});
+        model.storage = STORED_AXIS;
+    }
+    return add_result_column(summary, model, err) && table_check_axes(&summary->result, err);
+}
+
+static bool start_result(Summary *summary, const Table *table, const Table *keys, Error *err) {
+    for (size_t a = 0; a < keys->axis_count; a++) {
+        table_declare_axis(&summary->result, &keys->axes[a]);
+    }
     for (size_t i = 0; i < summary->keys.count; i++) {
-        const Column *key = &summary->tally.keys.columns[i];
-        if (!results_add_column(&summary->result, key->name, key->unit, err)) {
+        if (!add_result_column(summary, keys->columns[i], err)) {
             return false;
         }
     }
     if (summary->settings->is_long) {
-        return results_add_column(&summary->result, "variable", "", err) &&
-               add_statistic_columns(summary, NULL, err);
+        return add_variable_column(summary, err) && add_statistic_columns(summary, NULL, err);
     }
     for (size_t i = 0; i < summary->settings->y.count; i++) {
         if (!add_statistic_columns(summary, &table->columns[summary->y_columns[i]], err)) {
@@ -61,8 +94,61 @@ static bool start_result(Summary *summary, const Table *table, Error *err) {
     return true;
 }
 
+/* Bins are closed on the right. Edges and centres are taken to nine places of the width, so that
+ * 3 x 0.1 is in the bin that ends at 0.3, and 1.5 x 0.1 is written as 0.15. */
+static void find_centres(const SummarySettings *settings, const double *values, size_t count,
+                         Cell *centres) {
+    double scale = pow(10, fmax(0, 9 - floor(log10(settings->width))));
+    for (size_t i = 0; i < count; i++) {
+        double bin = ceil((values[i] - settings->origin) / settings->width - 1e-9);
+        double centre = settings->origin + (bin - 0.5) * settings->width;
+        double rounded = fabs(centre * scale) < 1e15 ? rint(centre * scale) / scale : centre;
+        centres[i] = isfinite(centre) ? rounded : CELL_MISSING;
+    }
+}
+
+/* The table itself is passed on unchanged, so the centres go into a view of it. */
+typedef struct {
+    Table table;
+    Column *columns;
+    Axis axes[MAX_AXES];
+    Cell *centres;
+} BinnedView;
+
+static void binned_view_free(BinnedView *view) {
+    free(view->columns);
+    free(view->centres);
+}
+
+static bool view_bins(BinnedView *view, const Summary *summary, const Table *table, Error *err) {
+    view->table = *table;
+    if (!summary->settings->bin) {
+        return true;
+    }
+    const Column *binned = &table->columns[summary->bin_column];
+    const Axis *axis = binned->along ? &table->axes[column_axis(binned)] : NULL;
+    const double *values = axis ? axis->values : table_numbers(table, summary->bin_column, err);
+    if (!values) {
+        return false;
+    }
+    size_t count = axis ? axis->size : table->row_count;
+    view->centres = NEW(Cell, count);
+    find_centres(summary->settings, values, count, view->centres);
+    if (axis) {
+        view->table.axes = memcpy(view->axes, table->axes, table->axis_count * sizeof(Axis));
+        view->axes[column_axis(binned)].values = view->centres;
+    } else {
+        view->columns = NEW(Column, table->column_count);
+        view->table.columns =
+            memcpy(view->columns, table->columns, table->column_count * sizeof(Column));
+        view->columns[summary->bin_column].cells = view->centres;
+    }
+    return true;
+}
+
 bool summary_start(Summary *summary, const Table *table, const Names *by, Error *err) {
     const SummarySettings *settings = summary->settings;
+    summary->y_columns = NEW(size_t, settings->y.count);
     for (size_t i = 0; i < settings->y.count; i++) {
         if (!table_find(table, settings->y.items[i], &summary->y_columns[i], err)) {
             return false;
@@ -78,23 +164,18 @@ bool summary_start(Summary *summary, const Table *table, const Names *by, Error 
     OWNED_BY(names_free) Names keys_and_unit = {0};
     names_add_all(&keys_and_unit, &summary->keys);
     names_add_all(&keys_and_unit, &settings->unit);
-    return tally_init(&summary->tally, table, &keys_and_unit, settings->y.count,
-                      summary->keeps_values && settings->unit.count == 0, err) &&
-           groups_init(&summary->runs, table, &settings->accumulate, err) &&
-           start_result(summary, table, err);
-}
-
-/* Bins are closed on the right. Edges and centres are taken to nine places of the width, so that
- * 3 x 0.1 is in the bin that ends at 0.3, and 1.5 x 0.1 is written as 0.15. */
-static void find_centres(const SummarySettings *settings, const double *values, size_t count,
-                         Cell *centres) {
-    double scale = pow(10, fmax(0, 9 - floor(log10(settings->width))));
-    for (size_t i = 0; i < count; i++) {
-        double bin = ceil((values[i] - settings->origin) / settings->width - 1e-9);
-        double centre = settings->origin + (bin - 0.5) * settings->width;
-        double rounded = fabs(centre * scale) < 1e15 ? rint(centre * scale) / scale : centre;
-        centres[i] = isfinite(centre) ? rounded : CELL_MISSING;
+    summary->on_blocks = block_summary_suits(summary, table);
+    if (summary->on_blocks) {
+        OWNED_BY(binned_view_free) BinnedView view = {0};
+        return view_bins(&view, summary, table, err) &&
+               block_summary_start(summary, &view.table, &keys_and_unit, err) &&
+               start_result(summary, table, &block_summary_tally(summary)->keys, err);
     }
+    table_add_columns_of(&summary->expanded, table);
+    return tally_init(&summary->tally, table, &keys_and_unit, settings->y.count,
+                      summary_wants(summary, STATISTIC_MEDIAN) && settings->unit.count == 0, err) &&
+           groups_init(&summary->runs, table, &settings->accumulate, err) &&
+           start_result(summary, table, &summary->tally.keys, err);
 }
 
 /* Points each column of `values` at its running totals, written to `storage`. */
@@ -121,25 +202,7 @@ static void accumulate(Summary *summary, const Table *table, const double **valu
     }
 }
 
-static bool tally_by_bin(Summary *summary, const Table *table, const double *const *values,
-                         Error *err) {
-    const double *binned = table_numbers(table, summary->bin_column, err);
-    if (!binned) {
-        return false;
-    }
-    OWNED Cell *centres = NEW(Cell, table->row_count);
-    find_centres(summary->settings, binned, table->row_count, centres);
-    /* The table itself is passed on unchanged, so the centres go into a view of it. */
-    OWNED Column *columns = NEW(Column, table->column_count);
-    memcpy(columns, table->columns, table->column_count * sizeof *columns);
-    columns[summary->bin_column].cells = centres;
-    Table view = *table;
-    view.columns = columns;
-    tally_add(&summary->tally, &view, values);
-    return groups_check_count(&summary->tally.groups, err);
-}
-
-bool summary_add(Summary *summary, const Table *table, Error *err) {
+static bool add_rows(Summary *summary, const Table *table, Error *err) {
     const SummarySettings *settings = summary->settings;
     OWNED const double **values = NEW(const double *, settings->y.count);
     for (size_t i = 0; i < settings->y.count; i++) {
@@ -153,11 +216,30 @@ bool summary_add(Summary *summary, const Table *table, Error *err) {
         totals = NEW(double, settings->y.count * table->row_count);
         accumulate(summary, table, values, totals);
     }
-    if (settings->bin) {
-        return tally_by_bin(summary, table, values, err);
+    OWNED_BY(binned_view_free) BinnedView view = {0};
+    if (!view_bins(&view, summary, table, err)) {
+        return false;
     }
-    tally_add(&summary->tally, table, values);
+    tally_add(&summary->tally, &view.table, values);
     return groups_check_count(&summary->tally.groups, err);
+}
+
+bool summary_add(Summary *summary, const Table *table, Error *err) {
+    if (summary->on_blocks) {
+        OWNED_BY(binned_view_free) BinnedView view = {0};
+        return view_bins(&view, summary, table, err) &&
+               block_tally_add(&summary->blocks, &view.table, err);
+    }
+    if (table->axis_count == 0) {
+        return add_rows(summary, table, err);
+    }
+    Table *expanded = &summary->expanded;
+    bool ok = true;
+    for (size_t position = 0; ok && table_expand_next(table, &position, expanded);) {
+        ok = add_rows(summary, expanded, err);
+        table_drop_rows(expanded, expanded->row_count);
+    }
+    return ok;
 }
 
 /* Tallies the units' means by the keys alone. Rows that lack a unit are left out. */
@@ -179,8 +261,8 @@ static bool tally_unit_means(const Summary *summary, Tally *tally, Error *err) {
                 named ? moments_mean(&tally_at(units, unit, column)->moments) : NAN;
         }
     }
-    if (!tally_init(tally, &units->keys, &summary->keys, units->width, summary->keeps_values,
-                    err)) {
+    if (!tally_init(tally, &units->keys, &summary->keys, units->width,
+                    summary_wants(summary, STATISTIC_MEDIAN), err)) {
         return false;
     }
     tally_add(tally, &units->keys, values);
@@ -191,7 +273,7 @@ static bool tally_unit_means(const Summary *summary, Tally *tally, Error *err) {
 static size_t *order_groups(const Summary *summary, const Table *keys, Groups *series) {
     size_t count = keys->row_count;
     OWNED double *values = NEW(double, count);
-    if (!summary->settings->bin) {
+    if (!summary->settings->bin || keys->columns[keys->column_count - 1].along) {
         return ranks_order(values, count);
     }
     OWNED double *series_numbers = NEW(double, count);
@@ -236,17 +318,40 @@ static void add_result_rows(Summary *summary, const Tally *tally, size_t group, 
     }
 }
 
-bool summary_finish(Summary *summary, Error *err) {
-    OWNED_BY(tally_free) Tally of_units = {0};
-    const Tally *tally = summary->settings->unit.count ? &of_units : &summary->tally;
-    if (tally == &of_units && !tally_unit_means(summary, &of_units, err)) {
+/* A series is the groups that differ only in the last key. */
+static bool find_series(const Summary *summary, const Table *keys, Groups *series, Error *err) {
+    OWNED_BY(names_free) Names names = {0};
+    for (size_t i = 0; i + 1 < summary->keys.count; i++) {
+        if (!keys->columns[i].along) {
+            names_add(&names, keys->columns[i].name);
+        }
+    }
+    return groups_init(series, keys, &names, err);
+}
+
+static bool write_blocks(Summary *summary, Stage *stage, const char *name, Error *err) {
+    const Table *keys = &block_summary_tally(summary)->keys;
+    Table *result = &summary->result;
+    OWNED_BY(groups_free) Groups series = {0};
+    if (!block_summary_average_units(summary, err) || !find_series(summary, keys, &series, err)) {
         return false;
     }
-    /* A series is the groups that differ only in the last key. */
-    Names series_keys = summary->keys;
-    series_keys.count -= series_keys.count > 0;
+    OWNED size_t *order = order_groups(summary, keys, &series);
+    bool ok = true;
+    for (size_t i = 0; ok && i < keys->row_count; i++) {
+        ok = block_summary_add_row(summary, order[i], err) &&
+             (result->row_count * table_block_bytes(result) < BATCH_BYTES ||
+              stage_move_rows(stage, name, result, err));
+    }
+    return ok && stage_move_rows(stage, name, result, err);
+}
+
+static bool write_rows(Summary *summary, Stage *stage, const char *name, Error *err) {
+    OWNED_BY(tally_free) Tally of_units = {0};
     OWNED_BY(groups_free) Groups series = {0};
-    if (!groups_init(&series, &tally->keys, &series_keys, err)) {
+    const Tally *tally = summary->settings->unit.count ? &of_units : &summary->tally;
+    if ((tally == &of_units && !tally_unit_means(summary, &of_units, err)) ||
+        !find_series(summary, &tally->keys, &series, err)) {
         return false;
     }
     OWNED size_t *order = order_groups(summary, &tally->keys, &series);
@@ -255,5 +360,10 @@ bool summary_finish(Summary *summary, Error *err) {
         size_t number = groups_of_row(&series, &tally->keys, order[i]);
         add_result_rows(summary, tally, order[i], sums + number * tally->width);
     }
-    return true;
+    return stage_move_rows(stage, name, &summary->result, err);
+}
+
+bool summary_write(Summary *summary, Stage *stage, const char *name, Error *err) {
+    return summary->on_blocks ? write_blocks(summary, stage, name, err)
+                              : write_rows(summary, stage, name, err);
 }

@@ -1,6 +1,8 @@
 /* The table `summary`: statistics of columns by group and bin, gathered as the rows flow past. */
 #pragma once
 
+#include "stream/stage.h"
+#include "summarize/block_tally.h"
 #include "summarize/tally.h"
 
 typedef struct {
@@ -17,21 +19,38 @@ typedef struct {
 typedef struct {
     const SummarySettings *settings;
     Statistic *statistics;
-    bool keeps_values;
     size_t *y_columns;
     size_t bin_column;
-    Names keys;  /* the --by columns, and then the binned one */
-    Tally tally; /* by keys, and also by unit where there are units */
-    Groups runs; /* within which values are accumulated */
+    Names keys; /* the --by columns, and then the binned one */
+    bool on_blocks;
+
+    /* From rows. */
+    Table expanded; /* a piece of the long table, where the input has axes */
+    Tally tally;    /* by keys, and also by unit where there are units */
+    Groups runs;    /* within which values are accumulated */
     double *totals;
     size_t totals_capacity;
+
+    /* From blocks. */
+    BlockTally blocks; /* likewise */
+    Table unit_means;  /* of one unit */
+    BlockTally of_units;
+
     Table result;
 } Summary;
+
+static inline bool summary_wants(const Summary *summary, Statistic statistic) {
+    bool wanted = false;
+    for (size_t i = 0; i < summary->settings->statistics.count; i++) {
+        wanted |= summary->statistics[i] == statistic;
+    }
+    return wanted;
+}
 
 /* Checks what can be checked without the table. */
 CHECKED bool summary_init(Summary *summary, const SummarySettings *settings, Error *err);
 CHECKED bool summary_start(Summary *summary, const Table *table, const Names *by, Error *err);
 CHECKED bool summary_add(Summary *summary, const Table *table, Error *err);
-/* Fills in the result. */
-CHECKED bool summary_finish(Summary *summary, Error *err);
+/* Writes the result as the table `name`. */
+CHECKED bool summary_write(Summary *summary, Stage *stage, const char *name, Error *err);
 void summary_free(Summary *summary);

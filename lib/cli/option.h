@@ -40,7 +40,9 @@ typedef struct {
     double max;
     bool positive;
     bool required;
-    bool for_sockets; /* the manual explains it once, in peck-sockets(7) */
+    bool
+        matches_output; /* a list of COLS whose patterns the program expands, not the filter loop */
+    bool for_sockets;   /* the manual explains it once, in peck-sockets(7) */
     char letter;
 } Option;
 

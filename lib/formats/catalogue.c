@@ -44,6 +44,7 @@ void catalogue_free(Catalogue *catalogue) {
     }
     free(catalogue->streams);
     free(catalogue->spans);
+    dictionary_free(&catalogue->trials);
     *catalogue = (Catalogue){0};
 }
 
@@ -61,6 +62,15 @@ void catalogue_cover(Catalogue *catalogue, int64_t clock, Interval time) {
     ClockSpan *span = &catalogue->spans[after];
     memmove(span + 1, span, (catalogue->span_count++ - after) * sizeof *span);
     *span = (ClockSpan){clock, time};
+}
+
+void catalogue_note_trials(Catalogue *catalogue, const Frame *rows) {
+    const Table *table = rows->table;
+    for (size_t row = 0; strcmp(rows->stream, "trials") == 0 && row < table->row_count; row++) {
+        const uint64_t key = cell_key(table_cell_or(table, "trial", row, CELL_MISSING));
+        dictionary_add(&catalogue->trials, &key, sizeof key);
+        catalogue->trial_count++;
+    }
 }
 
 int64_t catalogue_last_clock(const Catalogue *catalogue) {

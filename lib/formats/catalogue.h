@@ -24,6 +24,8 @@ typedef struct {
     size_t span_count;
     size_t span_capacity;
     ClockSpan *spans;
+    size_t trial_count; /* in a saved stream */
+    Dictionary trials;  /* their own numbers, in order */
 } Catalogue;
 
 Stream *catalogue_add_table(Catalogue *catalogue, const char *name);
@@ -37,6 +39,8 @@ void catalogue_free(Catalogue *catalogue);
 
 /* Widens a clock's span to take in `time`. */
 void catalogue_cover(Catalogue *catalogue, int64_t clock, Interval time);
+/* Notes the numbers in a ROWS frame, if it is of the trials. */
+void catalogue_note_trials(Catalogue *catalogue, const Frame *rows);
 /* The highest clock number, which is 1 when no span is known. */
 int64_t catalogue_last_clock(const Catalogue *catalogue);
 /* The only clock whose span holds all of `time`; 0 when none or several do. */

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "stream/held.h"
 #include "stream/program.h"
+#include "table/patterns.h"
 #include "table/where.h"
 
 typedef enum { AWAITED, FLOWING, ENDED } Phase;
@@ -83,11 +84,22 @@ static bool pass_rows(Loop *loop, Error *err) {
     return loop->modes.consumes_table || stage_put_rows(stage, stage->table, &loop->table, err);
 }
 
+static void expand_patterns(const Option *options, const Table *table) {
+    for (const Option *option = options; option && option->help; option++) {
+        if (option->list && strcmp(option->value, "COLS") == 0 && !option->matches_output) {
+            patterns_expand(option->list, table);
+        }
+    }
+}
+
 static bool start_table(Loop *loop, const Frame *frame, Error *err) {
     Stage *stage = loop->stage;
     loop->table_phase = FLOWING;
     (loop->filter->table.blocks ? table_add_layout_of : table_add_columns_of)(&loop->table,
                                                                               frame->table);
+    expand_patterns(loop->filter->usage.options, &loop->table);
+    expand_patterns(loop->filter->usage.more_options, &loop->table);
+    patterns_expand(&stage->by, &loop->table);
     return where_start(&loop->where, stage->where, &stage->by, &loop->table, err) &&
            loop->filter->table.start(stage, &loop->table, err) &&
            (loop->modes.holds_table || pass_rows(loop, err));
@@ -133,7 +145,8 @@ static bool take_table(Loop *loop, const Frame *frame, Error *err) {
         return take_rows(loop, frame->table, err);
     case FRAME_GAP:
         loop->held_gap = loop->modes.holds_table ? frame->text : NULL;
-        return loop->modes.holds_table || put_like(loop, frame, err);
+        return loop->modes.holds_table ||
+               (steps->gap ? steps->gap(stage, frame->text, err) : put_like(loop, frame, err));
     case FRAME_MARK:
         return (!steps->mark || steps->mark(stage, frame->mark, err)) &&
                (loop->modes.holds_table || loop->modes.consumes_table ||

@@ -20,13 +20,16 @@ typedef struct {
 /* Giving `start` makes the program a table filter, with -t, --where and --prefix. Every step gets
  * the same Table, so column indices hold, and so do the columns that `start` adds. */
 typedef struct {
-    /* The table has its columns and no rows. */
+    /* The table has its columns and no rows. Patterns in the options that are lists of COLS have
+     * just been expanded, so those lists may be longer than they were in `setup`. */
     bool (*start)(Stage *stage, Table *table, Error *err);
     /* The table has the next batch of rows, with the added columns missing. */
     bool (*flow)(Stage *stage, Table *table, Error *err);
     /* Optional: a progress mark, and the end of the table. */
     bool (*mark)(Stage *stage, Mark mark, Error *err);
     bool (*end)(Stage *stage, Error *err);
+    /* Optional: takes a gap in a table that is not held, in place of the loop's passing it on. */
+    bool (*gap)(Stage *stage, const char *reason, Error *err);
     const char *initial; /* the default of -t, where that is not "trials" */
     bool grouped;        /* offers --by */
     bool blocks; /* takes a table with axes as it is (table/axes.h), not as the long table */

@@ -94,6 +94,14 @@ size_t table_block_bytes(const Table *table) {
     return bytes;
 }
 
+bool axis_ascends(const Axis *axis) {
+    size_t i = 1;
+    while (i < axis->size && axis->values[i - 1] < axis->values[i]) {
+        i++;
+    }
+    return i == axis->size && cell_is_number(axis->values[0]);
+}
+
 const char *table_axis_names(const Table *table, AxisSet axes) {
     OWNED_BY(names_free) Names names = {0};
     for (size_t a = 0; a < table->axis_count; a++) {
@@ -185,6 +193,16 @@ void table_read(const Table *table, size_t column, AxisSet over, size_t first, s
         if (repeats) {
             cells_fill(cells + done, size, cells[done]);
         }
+    }
+}
+
+void table_read_columns(const Table *table, const size_t *columns, AxisSet over, size_t first,
+                        size_t count, Table *chosen) {
+    table_drop_rows(chosen, chosen->row_count);
+    table_extend(chosen, count, chosen->column_count);
+    for (size_t c = 0; c < chosen->column_count; c++) {
+        table_read(table, columns[c], over, first, count, chosen->columns[c].cells);
+        column_add_clash(&chosen->columns[c], table->columns[columns[c]].clash);
     }
 }
 
@@ -283,6 +301,7 @@ void table_expand(const Table *table, size_t first, size_t count, Table *rows) {
     OWNED Cell *all = present < count ? NEW(Cell, count) : NULL;
     for (size_t c = 0; present > 0 && c < table->column_count; c++) {
         Cell *cells = rows->columns[c].cells + row;
+        column_add_clash(&rows->columns[c], table->columns[c].clash);
         table_read(table, c, table_all_axes(table), first, count, all ? all : cells);
         for (size_t i = 0; all && i < count; i++) {
             if (!table->absent[first + i]) {

@@ -43,6 +43,8 @@ static inline size_t column_axis(const Column *column) {
     return (size_t)__builtin_ctz(column->along);
 }
 
+/* Whether its values are numbers, each above the one before. */
+bool axis_ascends(const Axis *axis);
 /* "channel, frequency, lag", for a message. */
 const char *table_axis_names(const Table *table, AxisSet axes);
 /* Cell `index` of a block over the axes `over`, as an index into a block over fewer, `along`. */
@@ -53,6 +55,9 @@ size_t table_project(const Table *table, AxisSet over, size_t index, AxisSet alo
  */
 void table_read(const Table *table, size_t column, AxisSet over, size_t first, size_t count,
                 Cell *cells);
+/* The same for several columns, which replace the rows of the plain table `chosen`. */
+void table_read_columns(const Table *table, const size_t *columns, AxisSet over, size_t first,
+                        size_t count, Table *chosen);
 /* Refuses a column that holds a label. */
 CHECKED bool table_check_numbers(const Table *table, size_t column, Error *err);
 /* A row's whole block of any column, NAN where missing or absent. It points into the table if it

@@ -115,9 +115,23 @@ static Expression *expression_new(const char *text, Script script) {
     return expression;
 }
 
+static bool check_distances(const Script *script, Error *err) {
+    for (size_t i = 0; i < script->step_count; i++) {
+        const Step *step = &script->steps[i];
+        if (step->operation == function_named("previous") && step->operand_count == 2) {
+            Cell rows = step[-1].kind == STEP_CONSTANT ? step[-1].constant : CELL_MISSING;
+            if (!(rows >= 1 && rows <= MAX_RECALLED_ROWS && rows == floor(rows))) {
+                return FAIL_USAGE(err, "in previous(x, n), write n as a whole number from 1 to %d",
+                                  MAX_RECALLED_ROWS);
+            }
+        }
+    }
+    return true;
+}
+
 Expression *expression_compile(const char *text, const Table *table, Error *err) {
     Script script = {0};
-    if (!expression_parse(text, table, &script, err)) {
+    if (!expression_parse(text, table, &script, err) || !check_distances(&script, err)) {
         free(script.steps);
         fail_within(text, err);
         return NULL;
@@ -145,7 +159,6 @@ bool expression_group(Expression *expression, const Table *table, const Names *b
         }
         table_add_column(&expression->keys, table->columns[expression->key_columns[i]].name, "");
     }
-    table_add_rows(&expression->keys, RUN_ROWS);
     expression->grouped = groups_init(&expression->groups, &expression->keys, by, err);
     return expression->grouped;
 }
@@ -160,7 +173,17 @@ AxisSet expression_along(const Expression *expression, const Table *table) {
     return along;
 }
 
-static bool reads_only(const Step *steps, size_t count, const Table *table, Storage storage) {
+bool expression_reads_only(const Expression *expression, const bool *columns) {
+    const Script *script = &expression->script;
+    for (size_t i = 0; i < script->step_count; i++) {
+        if (script->steps[i].kind == STEP_COLUMN && !columns[script->steps[i].column]) {
+            return false;
+        }
+    }
+    return !recalls_rows(script);
+}
+
+static bool all_stored_as(const Step *steps, size_t count, const Table *table, Storage storage) {
     for (size_t i = 0; i < count; i++) {
         if (steps[i].kind == STEP_COLUMN && table->columns[steps[i].column].storage != storage) {
             return false;
@@ -175,7 +198,7 @@ bool expression_is_float(const Expression *expression, const Table *table) {
     bool numeric = last->kind == STEP_OPERATION ? last->operation->takes == TAKES_NUMBERS
                                                 : last->kind == STEP_COLUMN;
     return numeric && !recalls_rows(script) &&
-           reads_only(script->steps, script->step_count, table, STORED_FLOATS);
+           all_stored_as(script->steps, script->step_count, table, STORED_FLOATS);
 }
 
 static void add_step(Script *script, Step step) {
@@ -218,7 +241,7 @@ Expression *expression_part_on_axes(Expression *expression, const Table *table) 
             while (first > 0 && steps[first - 1].slot >= steps[end - 1].slot) {
                 first--;
             }
-            if (reads_only(steps + first, end - first, table, STORED_AXIS)) {
+            if (all_stored_as(steps + first, end - first, table, STORED_AXIS)) {
                 add_conjunct(&part, expression, first, end);
             }
         }
@@ -314,9 +337,8 @@ static bool run_operation(Expression *expression, size_t index, Rows rows, Error
 static bool find_groups(Expression *expression, Rows rows, Error *err) {
     Table *keys = &expression->keys;
     const uint8_t *absent = absent_flags(rows);
-    for (size_t c = 0; c < keys->column_count; c++) {
-        read_column(rows, expression->key_columns[c], keys->columns[c].cells);
-    }
+    table_read_columns(rows.table, expression->key_columns, rows.over, rows.first, rows.count,
+                       keys);
     for (size_t row = 0; row < rows.count; row++) {
         size_t *group = &expression->run_groups[row];
         *group = !(absent && absent[row]);
@@ -406,6 +428,9 @@ void expression_free(Expression *expression) {
         return;
     }
     for (size_t i = 0; i < expression->script.step_count; i++) {
+        for (size_t group = 0; group < expression->recalls[i].count; group++) {
+            free(expression->recalls[i].groups[group].history);
+        }
         free(expression->recalls[i].groups);
     }
     if (expression->grouped) {

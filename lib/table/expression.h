@@ -17,6 +17,8 @@ const char *expression_unit(const Expression *expression, const Table *table);
 AxisSet expression_along(const Expression *expression, const Table *table);
 /* Whether the result is a number made from columns of floats alone, and so is no more precise. */
 bool expression_is_float(const Expression *expression, const Table *table);
+/* Whether the result depends on nothing but the same row's cells in the flagged columns. */
+bool expression_reads_only(const Expression *expression, const bool *columns);
 /* A new condition: the parts of this one, joined by `and`, that speak of axes alone. */
 Expression *expression_part_on_axes(Expression *expression, const Table *table);
 /* Writes a cell for each row. Batches of one stream are given in order. */

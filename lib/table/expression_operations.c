@@ -243,6 +243,29 @@ RECALLING(streak)
 RECALLING(cumsum)
 RECALLING(cummean)
 
+/* The ring doubles as it fills, so that a group takes no more room than its rows. */
+static Cell next_earlier(Recall *recall, Cell cell, size_t distance) {
+    size_t count = recall->count++;
+    if (count < distance && (count & (count - 1)) == 0) {
+        RESIZE(recall->history, 2 * count + 1);
+    }
+    Cell earlier = count < distance ? CELL_MISSING : recall->history[count % distance];
+    recall->history[count % distance] = cell;
+    return earlier;
+}
+
+static void apply_earlier(const Call *call) {
+    if (call->operand_count == 1) {
+        apply_previous(call);
+        return;
+    }
+    for (size_t row = 0; row < call->row_count; row++) {
+        Cell *cell = &call->operands[0][row];
+        *cell =
+            next_earlier(&call->recalls[call->groups[row]], *cell, (size_t)call->operands[1][row]);
+    }
+}
+
 static const Operation operators[] = {
     {"+", 2, 2, .apply = apply_add, .keeps_unit = true},
     {"-", 2, 2, .apply = apply_subtract, .keeps_unit = true},
@@ -295,7 +318,7 @@ static const Operation functions[] = {
     {"word", 2, 2, apply_word, .takes = TAKES_CELL_AND_NUMBER},
     {"paste", 2, MANY, apply_paste, .takes = TAKES_CELLS},
     {"row", 0, 0, apply_row, .recalls = true},
-    {"previous", 1, 1, apply_previous, TAKES_CELLS, .recalls = true, .keeps_unit = true},
+    {"previous", 1, 2, apply_earlier, TAKES_CELLS, .recalls = true, .keeps_unit = true},
     {"fill", 1, 1, apply_fill, TAKES_CELLS, .recalls = true, .keeps_unit = true},
     {"streak", 1, 1, apply_streak, TAKES_CELLS, .recalls = true},
     {"cumsum", 1, 1, apply_cumsum, .recalls = true, .keeps_unit = true},

@@ -5,12 +5,14 @@
 
 /* Few enough rows that all the operands of an expression stay in the first-level cache. */
 enum { RUN_ROWS = 256 };
+enum { MAX_RECALLED_ROWS = 1000000 };
 typedef Cell Run[RUN_ROWS];
 
 /* What a function remembers of a group's earlier rows. Starts as {0}. */
 typedef struct {
     Cell value;
     size_t count;
+    Cell *history; /* owned: for previous(x, n), a ring of the latest n values */
 } Recall;
 
 /* The result replaces the first operand, whose place exists even when there are no operands. */

@@ -88,6 +88,11 @@ size_t groups_of_row(Groups *groups, const Table *table, size_t row) {
     return groups->latest;
 }
 
+bool groups_find_row(const Groups *keys, Groups *own, const Table *table, size_t row, size_t *key) {
+    const Cell *cells = groups_cells(own, groups_of_row(own, table, row));
+    return dictionary_find(&keys->keys, cells, own->column_count * sizeof *cells, key);
+}
+
 size_t groups_extent(const Groups *groups, const Table *table, size_t row, size_t most) {
     for (size_t i = 0; i < groups->column_count; i++) {
         most = cells_repeats(table->columns[groups->columns[i]].cells + row, most);
@@ -127,8 +132,8 @@ const Cell *groups_cells(const Groups *groups, size_t group) {
 
 void groups_start_result(const Groups *groups, const Table *table, Table *result) {
     for (size_t i = 0; i < groups->column_count; i++) {
-        const Column *column = &table->columns[groups->columns[i]];
-        table_add_column(result, column->name, column->unit);
+        Column plain = column_plain(&table->columns[groups->columns[i]]);
+        table_add_column_like(result, &plain);
     }
 }
 

@@ -27,6 +27,9 @@ void groups_free(Groups *groups);
 
 /* The row's group. Numbers hold from batch to batch; a new group gets the former count. */
 size_t groups_of_row(Groups *groups, const Table *table, size_t row);
+/* Finds the group among `keys`, from another table, whose values are those of this row. `own`
+ * groups `table` by the like-named columns. */
+bool groups_find_row(const Groups *keys, Groups *own, const Table *table, size_t row, size_t *key);
 /* How many rows, from `row` on and at most `most`, are in the same group without a break. */
 size_t groups_extent(const Groups *groups, const Table *table, size_t row, size_t most);
 size_t groups_count(const Groups *groups);

@@ -68,6 +68,7 @@ static inline void gather(const uint8_t *from, const uint32_t *sources, size_t c
 
 static void regrid_column(Regrid *regrid, const Table *from, const Column *source, const Table *to,
                           Column *target) {
+    column_add_clash(target, source->clash);
     size_t from_bytes = table_row_bytes(from, source);
     size_t to_bytes = table_row_bytes(to, target);
     uint8_t *out = target->codes + (to->row_count - from->row_count) * to_bytes;
@@ -139,17 +140,9 @@ bool columns_correspond(const Column *a, const Column *b) {
            same_cells(a->levels, b->levels, a->level_count);
 }
 
-static bool ascends(const Axis *axis) {
-    size_t i = 1;
-    while (i < axis->size && axis->values[i - 1] < axis->values[i]) {
-        i++;
-    }
-    return i == axis->size && cell_is_number(axis->values[0]);
-}
-
 /* Numbers stay in order, since tests take neighbours along an axis to be neighbours in value. */
 static void unite(Axis *axis, const Axis *other) {
-    bool sorts = ascends(axis) && ascends(other);
+    bool sorts = axis_ascends(axis) && axis_ascends(other);
     OWNED uint32_t *matches = match_values(axis, other);
     RESIZE(axis->values, axis->size + other->size);
     for (size_t i = 0; i < other->size; i++) {

@@ -57,6 +57,13 @@ size_t table_add_column_like(Table *table, const Column *model) {
     return table->column_count++;
 }
 
+void table_store_column(Table *table, size_t column, Storage storage, AxisSet along) {
+    table->columns[column].storage = storage;
+    table->columns[column].along = along;
+    table->columns[column].is_axis |= storage == STORED_AXIS;
+    fit_capacity(table, &table->columns[column]);
+}
+
 size_t table_add_column(Table *table, const char *name, const char *unit) {
     return table_add_column_like(table,
                                  &(Column){.name = intern(name), .unit = intern(unit ? unit : "")});
@@ -240,13 +247,28 @@ bool table_has_exactly(const Table *table, const char *name, size_t *column) {
 const char *table_column_names(const Table *table) {
     OWNED_BY(names_free) Names names = {0};
     for (size_t c = 0; c < table->column_count; c++) {
-        names_add(&names, table->columns[c].name);
+        if (*table->columns[c].name) {
+            names_add(&names, table->columns[c].name);
+        }
     }
     return names_join(&names);
 }
 
+/* The one column that is named TABLE.NAME, as derive --join names them. */
+static bool has_joined(const Table *table, const char *name, size_t *column) {
+    size_t matches = 0;
+    for (size_t c = 0; c < table->column_count; c++) {
+        const char *dot = strchr(table->columns[c].name, '.');
+        if (dot && strcmp(dot + 1, name) == 0 && matches++ == 0) {
+            *column = c;
+        }
+    }
+    return matches == 1;
+}
+
 bool table_find(const Table *table, const char *name, size_t *column, Error *err) {
-    return table_has(table, name, column) ||
+    size_t unwanted;
+    return table_has(table, name, column) || has_joined(table, name, column ? column : &unwanted) ||
            FAIL(err, "no column '%s'; the columns are %s", name, table_column_names(table));
 }
 

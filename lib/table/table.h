@@ -84,6 +84,8 @@ void table_add_row(Table *table, const Cell *cells);
 void table_add_columns(Table *table, const char *names, const char *unit);
 /* Adds a column that is described and stored like `model`. The table has the axes for it. */
 size_t table_add_column_like(Table *table, const Column *model);
+/* Changes how a column is stored, in a table that has no rows. It cannot be given levels so. */
+void table_store_column(Table *table, size_t column, Storage storage, AxisSet along);
 /* Gives `table` the columns of `model`, after its own, as plain columns. */
 void table_add_columns_of(Table *table, const Table *model);
 /* Adds rows of `source`, whose columns are the first columns of `table`. */
@@ -101,7 +103,7 @@ void table_free(Table *table);
 /* Finds a column by its exact name or, failing that, in any letter case. `column` may be NULL. */
 bool table_has(const Table *table, const char *name, size_t *column);
 bool table_has_exactly(const Table *table, const char *name, size_t *column);
-/* As table_has, with an error that lists the known columns. */
+/* As table_has, but `rpe` also finds a joined `trials.rpe`. The error lists the known columns. */
 CHECKED bool table_find(const Table *table, const char *name, size_t *column, Error *err);
 /* "a, b, c", for a message. */
 const char *table_column_names(const Table *table);

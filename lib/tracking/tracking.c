@@ -16,7 +16,8 @@ static const Option options[] = {
      .text = &tracking.feeds[INPUT_REPORT].text},
     {"truth", "COL", "add the squared error of the estimate against this",
      .text = &tracking.outcomes.truth},
-    {"keep", "COLS", "write only these columns, old or new", .list = &tracking.shape.keep},
+    {"keep", "COLS", "write only these columns, old or new", .list = &tracking.shape.keep,
+     .matches_output = true},
     {0},
 };
 

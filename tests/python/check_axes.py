@@ -55,9 +55,11 @@ def check_expansion():
         assert output("frames -o -", dense) == dense and output("frames -o -", long) == long
 
 
-def sorted_rows(table):
-    del table["file"]
-    rows = sorted(zip(*table.values()), key=repr)
+def sorted_rows(table, keys=None):
+    table.pop("file", None)
+    table.pop("source_trial", None)
+    places = [list(table).index(key) for key in keys or table]
+    rows = sorted(zip(*table.values()), key=lambda row: repr([row[i] for i in places]))
     return dict(zip(table, map(list, zip(*rows))))
 
 
@@ -77,6 +79,99 @@ def check_concat():
             assert keeps == (first == second and kind != "renamed"), (kind, first, second)
             if keeps and kind == "overlapping":
                 assert blocks(data, "power").axes["lag"] == [-0.1, 0, 0.05, 0.1, 0.2, 0.3]
+
+
+def check_renumbering():
+    """The second session's trials come after its blocks, out of order, and without one."""
+    for name, numbers in ("a", [1, 2, 3]), ("b", [3, 1]):
+        writer = Writer("power").blocks({"trial": [1, 2, 3]}, {"lag": [0, 1]},
+                                        {"power": np.ones((3, 2), "f4")})
+        writer.rows({"trial": numbers, "rpe": [f"{name}{n}" for n in numbers]})
+        Path(f"{name}.peck").write_bytes(writer.close())
+    found = blocks(output("acquire --concat a.peck b.peck | derive -t power --join trials "
+                          "--by trial x=rpe 2>/dev/null")).columns
+    assert np.array_equal(found["trial"].ravel(), [1, 2, 3, 5, np.nan, 4], equal_nan=True)
+    assert found["source_trial"].ravel().tolist() == [1, 2, 3, 1, 2, 3]
+    assert found["x"].ravel().tolist() == ["a1", "a2", "a3", "b1", None, "b3"]
+
+
+def both_ways(command, holes, table="power", ordered=True):
+    """Runs it on the blocks and on the plain rows, which must agree. Returns the first stream."""
+    dense, long = (output(command, data) for data in study(holes=holes))
+    found, expected = read(dense)[table], read(long)[table]
+    if not ordered:
+        keys = [name for name in found if name in (*AXES, "trial", "cue", "reward", "status")]
+        found, expected = sorted_rows(found, keys), sorted_rows(expected, keys)
+    same(found, expected, 1e-6)
+    return dense
+
+
+def has_axes(data, table):
+    return any("axes" in frame and frame["stream"] == table for frame in peck_stream.frames(data))
+
+
+def check_where():
+    cuts = {"lag >= 0": [3, 2, 4], "lag > 0 and reward == 1 and channel != 'Pz'": [2, 2, 3],
+            "trial < 5 and (frequency == 8 and power > 1)": [3, 1, 5], "power > 1": [3, 2, 5],
+            "lag > 0.1 or channel == 'Cz'": [3, 2, 5], "lag * frequency > 1.3": [3, 1, 2],
+            "status == 'ok'": [3, 2, 5], "lag > 9": [3, 2, 5],
+            "row() % 7 > 0 and lag > 0": [3, 2, 5],
+            "not (trial == 3 and lag == 0)": [3, 2, 5], "cue == 'a'": [3, 2, 5]}
+    for (condition, shape), holes in itertools.product(cuts.items(), (False, True)):
+        found = blocks(both_ways(f'derive -t power --where "{condition}"', holes))
+        assert [len(values) for values in found.axes.values()] == shape, condition
+
+
+def check_derive():
+    for options in [
+            "'db=10*log10(power/baseline)' 'gain=exact*reward' 'late=lag>0.1' 'k=trial*2'",
+            "'tag=paste(cue,channel,status)' 'n=row()' 'c=cumsum(power)' --keep tag,n,c,power",
+            "--by channel,frequency,lag 'a=previous(power)' 'b=previous(cue,2)' 'c=row()'",
+            "--replace 'baseline=baseline+lag' 'power=trial' 'power=power+1' 'lag=lag>0'",
+            "--rename site=channel --unit lag=s --drop frequency", "--sort cue,-trial 'n=row()'",
+            "'k=-bird' --sort k", "--long 'v=power,baseline' --long 'w=exact,trial'",
+            "--long 'v=power,baseline' --sort -trial --where 'lag>0'"]:
+        for holes in False, True:
+            assert has_axes(both_ways(f"derive -t power {options}", holes), "power"), options
+    both_ways("derive -t power --sort -lag,power", True)
+    both_ways("PECK_MEMORY_MB=0.001 derive -t power --sort -trial", True)
+    dense = study()[0]
+    for options, name in ("--replace lag=lag*1000", "lag"), ("ms=lag*1000 --drop lag", "ms"):
+        axes = blocks(output(f"derive -t power {options}", dense)).axes
+        assert list(axes)[2] == name and axes[name] == [-100, 0, 100, 200, 300], axes
+    assert list(blocks(output("derive -t power --rename t=lag", dense)).axes)[2] == "t"
+    assert blocks(output("derive -t power r=power/baseline", dense))["r"].dtype == "float32"
+
+
+def check_join():
+    for keys in "trial", "channel,frequency", "cue,lag":
+        for memory in 256, 0.002:
+            data = both_ways(f"summarize -t power --y power --by {keys} | PECK_MEMORY_MB={memory} "
+                             f"derive -t power --join summary --by {keys} z=power-power_mean", True)
+            assert has_axes(data, "power")
+
+
+def check_summarize():
+    every = "--stats n,mean,sd,sem,sum,min,max"
+    on_blocks = [f"--by {keys} {every}" for keys in (
+        "channel,frequency,lag", "lag,cue,channel", "frequency", "channel,reward")] + [
+        "--by cue,channel,frequency,lag --stats median,n",
+        "--by lag --unit bird --stats median,sem",
+        "--by cue,lag --unit channel", "--by channel --bin lag --width 0.2",
+        "--by lag --bin trial --width 3 --unit bird", "--by lag,cue --long"]
+    on_rows = ["--by status,lag", "--by cue,lag --stats cumsum,median",
+               "--by lag --accumulate bird", "--bin power --width 1", f"--by cue {every}", every]
+    for options, holes in itertools.product(on_blocks + on_rows, (False, True)):
+        y = "exact" if "--bin power" in options else "power,baseline,exact,reward"
+        command = f"PECK_MEMORY_MB=0.005 summarize -t power --y {y} {options}"
+        ordered = not holes and "--bin trial" not in options
+        data = both_ways(command, holes, "summary", ordered or "--bin power" in options)
+        assert has_axes(data, "summary") == (options in on_blocks), options
+    dense = study()[0]
+    found = blocks(output("summarize -t power --y power --by channel,lag", dense))
+    power = blocks(dense)["power"].astype(float)
+    assert np.allclose(found["power_mean"][0], np.nanmean(power, (0, 2)), 1e-12)
+    assert np.allclose(found["power_sd"][0], np.nanstd(power, (0, 2), ddof=1), 1e-12)
 
 
 globals()[f"check_{sys.argv[1]}"]()

@@ -109,6 +109,43 @@ def bad_cells():
     assert "row 301: & works on bits" in refusal("derive 'z=y & 1'", data)
 
 
+def further_back():
+    table = {"g": RNG.integers(0, 3, 700).tolist(), "x": list(range(700))}
+    distances = [1, 2, 5, 16, 17, 300]
+    found = derived("--by g", [f"previous(x, {n})" for n in distances], table, batch=64)
+    for n, column in zip(distances, found):
+        for group in range(3):
+            rows = [x for x, g in zip(table["x"], table["g"]) if g == group]
+            assert [column[row] for row in rows] == ([None] * n + rows)[:len(rows)], n
+
+
+def sorting():
+    table = {"a": RNG.integers(0, 9, 9000).tolist(), "b": RNG.integers(0, 9, 9000).tolist(),
+             "x": list(range(9000))}
+    order = sorted(table["x"], key=lambda row: (table["a"][row], -table["b"][row]))
+    for memory in 256, 0.05:
+        found = peck_stream.run(f"PECK_MEMORY_MB={memory} derive --sort a,-b n=row\\(\\)",
+                                stream_of(table, 700))["trials"]
+        assert found["x"] == order and found["n"] == list(range(1, 9001))
+    found = peck_stream.run("derive k=-b --sort a,k n=row\\(\\)", stream_of(table, 700))["trials"]
+    assert found["x"] == order and found["n"] == [row + 1 for row in order]
+    mixed = stream_of({"v": np.array(["s10", None, 3, "s2", -1], object)})
+    assert peck_stream.run("derive --sort v", mixed)["trials"]["v"] == [-1, 3, "s2", "s10", None]
+    assert peck_stream.run("derive --sort -v", mixed)["trials"]["v"] == ["s10", "s2", 3, -1, None]
+
+
+def stacking():
+    samples = RNG.normal(size=(50, 12))
+    data = stream_of({"cue": list(range(50)), **{f"da.{i + 1}": samples[:, i] for i in range(12)}})
+    stream = peck_stream.output("derive --long 'da=da.*' 'lag=number_in(variable)/4'", data)
+    found = peck_stream.blocks(stream)
+    assert found.axes == {"lag": [i / 4 for i in range(1, 13)]}
+    assert np.array_equal(found["da"], samples)
+    long = peck_stream.read(stream)["trials"]
+    assert list(long) == ["cue", "variable", "da", "lag"]
+    assert long["variable"][11:13] == ["da.12", "da.1"] and long["cue"][11:13] == [0, 1]
+
+
 def empty():
     assert derived("", ["cumsum(x)"], {"x": []}) == [[]]
 

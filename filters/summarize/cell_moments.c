@@ -1,0 +1,115 @@
+#include "summarize/cell_moments.h"
+
+#include "base/memory.h"
+#include "base/scalar.h"
+
+CellMoments cell_moments_new(size_t size, bool range) {
+    double *all = NEW(double, (range ? 6 : 4) * size);
+    CellMoments moments = {all, all + size, all + 2 * size, all + 3 * size};
+    if (range) {
+        moments.min = all + 4 * size;
+        moments.max = all + 5 * size;
+        for (size_t i = 0; i < size; i++) {
+            moments.min[i] = INFINITY;
+            moments.max[i] = -INFINITY;
+        }
+    }
+    return moments;
+}
+
+static void add_to_range(CellMoments *moments, size_t cell, double value) {
+    if (isfinite(value)) {
+        moments->min[cell] = value < moments->min[cell] ? value : moments->min[cell];
+        moments->max[cell] = value > moments->max[cell] ? value : moments->max[cell];
+    }
+}
+
+/* Values that all go to one cell. */
+static void add_run(CellMoments *moments, size_t cell, const double *values, size_t size) {
+    double count = moments->count[cell];
+    double first = moments->first[cell];
+    double deviations = moments->deviations[cell];
+    double squares = moments->squared_deviations[cell];
+    for (size_t i = 0; i < size; i++) {
+        if (isfinite(values[i])) {
+            first = count++ == 0 ? values[i] : first;
+            deviations += values[i] - first;
+            squares += (values[i] - first) * (values[i] - first);
+        }
+    }
+    moments->count[cell] = count;
+    moments->first[cell] = first;
+    moments->deviations[cell] = deviations;
+    moments->squared_deviations[cell] = squares;
+}
+
+VECTORISED static void add_vectors(const CellMoments *moments, size_t first, const double *values,
+                                   size_t count) {
+    const CellMoments at = *moments;
+    const Doubles one = (Doubles){0} + 1;
+    for (size_t i = 0; i < count; i += DOUBLE_LANES) {
+        Doubles value = *(const Doubles *)(values + i);
+        Doubles *counted = (Doubles *)(at.count + first + i);
+        Doubles *origin = (Doubles *)(at.first + first + i);
+        Longs valid = value * 0 == 0;
+        Longs starts = valid & (*counted == 0);
+        /* The origins seldom change, and are not written unless they do. */
+        if (starts[0] | starts[1] | starts[2] | starts[3]) {
+            *origin = (Doubles)(((Longs)value & starts) | ((Longs)*origin & ~starts));
+        }
+        Doubles deviation = (Doubles)((Longs)(value - *origin) & valid);
+        *counted += (Doubles)((Longs)one & valid);
+        *(Doubles *)(at.deviations + first + i) += deviation;
+        *(Doubles *)(at.squared_deviations + first + i) += deviation * deviation;
+    }
+}
+
+static void add_side_by_side(CellMoments *moments, size_t first, const double *values,
+                             size_t count) {
+    size_t whole = count - count % DOUBLE_LANES;
+    add_vectors(moments, first, values, whole);
+    for (size_t i = whole; i < count; i++) {
+        add_run(moments, first + i, values + i, 1);
+    }
+}
+
+void cell_moments_add(CellMoments *moments, size_t first, const double *values, size_t count) {
+    add_side_by_side(moments, first, values, count);
+    for (size_t i = 0; moments->min && i < count; i++) {
+        add_to_range(moments, first + i, values[i]);
+    }
+}
+
+void cell_moments_scatter(CellMoments *moments, const uint32_t *targets, const double *values,
+                          size_t count) {
+    for (size_t i = 0, end; i < count; i = end) {
+        uint32_t step = i + 1 < count && targets[i + 1] == targets[i] + 1;
+        end = i + 1;
+        while (end < count && targets[end] == targets[end - 1] + step) {
+            end++;
+        }
+        (step ? add_side_by_side : add_run)(moments, targets[i], values + i, end - i);
+    }
+    for (size_t i = 0; moments->min && i < count; i++) {
+        add_to_range(moments, targets[i], values[i]);
+    }
+}
+
+Moments cell_moments_at(const CellMoments *moments, size_t cell) {
+    double first = moments->first[cell];
+    bool constant = moments->squared_deviations[cell] == 0;
+    Interval unknown = {constant ? first : -INFINITY, constant ? first : INFINITY};
+    return (Moments){
+        .count = (size_t)moments->count[cell],
+        .sum = first * moments->count[cell] + moments->deviations[cell],
+        .min = moments->min ? moments->min[cell] : unknown.from,
+        .max = moments->max ? moments->max[cell] : unknown.to,
+        .first = first,
+        .deviations = moments->deviations[cell],
+        .squared_deviations = moments->squared_deviations[cell],
+    };
+}
+
+void cell_moments_free(CellMoments *moments) {
+    free(moments->count);
+}

@@ -1,0 +1,27 @@
+/* The moments of each cell of a block, laid out so that a run of cells is added as vectors. Missing
+ * and infinite values are left out. */
+#pragma once
+
+#include "base/simd.h"
+#include "stats/moments.h"
+
+#include <stdbool.h>
+
+/* Each array has a value for each cell, as in Moments. */
+typedef struct {
+    double *count;
+    double *first;
+    double *deviations;
+    double *squared_deviations;
+    double *min; /* these two are NULL unless the range was asked for */
+    double *max;
+} CellMoments;
+
+CellMoments cell_moments_new(size_t size, bool range);
+/* One value each to the cells from `first` on. */
+void cell_moments_add(CellMoments *moments, size_t first, const double *values, size_t count);
+/* Each value to the cell that `targets` gives for it. */
+void cell_moments_scatter(CellMoments *moments, const uint32_t *targets, const double *values,
+                          size_t count);
+Moments cell_moments_at(const CellMoments *moments, size_t cell);
+void cell_moments_free(CellMoments *moments);
