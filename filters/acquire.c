@@ -94,7 +94,7 @@ static bool copy_frames(Stage *stage, Error *err) {
             return false;
         }
     }
-    for (Frame frame; reader->next(reader, &frame, err);) {
+    for (Frame frame; live_next(reader, stage, &frame, err);) {
         if (frame.kind == FRAME_CLOSE) {
             return true;
         }

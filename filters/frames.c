@@ -11,6 +11,7 @@ static struct {
     const char *from;
     const char *to;
     const char *keygen;
+    Names drop;
     bool list;
     bool watch;
     bool check;
@@ -24,6 +25,7 @@ static const Option options[] = {
     {"check", NULL, "print nothing unless something is wrong", .flag = &chosen.check},
     {"recover", NULL, "write a whole stream from the sound part of a cut one",
      .flag = &chosen.recover},
+    {"drop", "NAMES", "leave these signals or tables out of the copy", .list = &chosen.drop},
     {"keygen", "NAME", "write a secret key to NAME.key and its public key to NAME.pub",
      .text = &chosen.keygen},
     {"output", "TO", "copy the stream to a file, a ZeroMQ endpoint, or - for standard output",
@@ -48,11 +50,12 @@ static bool take_frame(Inspection *inspection, const Frame *frame, Error *err) {
         return false;
     }
     if (chosen.list) {
-        describe_frame(&inspection->page, frame, inspection->counts.bytes);
+        describe_frame(&inspection->page, frame);
     }
     stream_counts_add(&inspection->counts, frame);
     return (!inspection->watch || watch_add(inspection->watch, frame, err)) &&
-           (!stage->outlet || !frame->stream || stage_put(stage, frame, err));
+           (!stage->outlet || !frame->stream || names_find(&chosen.drop, frame->stream, NULL) ||
+            stage_put(stage, frame, err));
 }
 
 static bool take_frames(Inspection *inspection, Frame *frame, Error *err) {
@@ -90,7 +93,7 @@ static bool inspect(Stage *stage, Frame *opening, Error *err) {
 
 /* A plain copy has its input's very bytes, so unlike a recovery it adds no stage to the opening. */
 static bool open_copy(Stage *stage, const Opening *opening, Error *err) {
-    if (chosen.recover) {
+    if (chosen.recover || chosen.drop.count > 0) {
         stage->opening.main = opening->main;
         return program_open_output(stage, err);
     }
@@ -102,6 +105,9 @@ static bool open_copy(Stage *stage, const Opening *opening, Error *err) {
 static bool check_options(const Stage *stage, Error *err) {
     if (chosen.list + chosen.watch + chosen.check + chosen.recover + (chosen.keygen != NULL) > 1) {
         return FAIL_USAGE(err, "give only one of --list, --watch, --check, --recover and --keygen");
+    }
+    if (chosen.drop.count > 0 && (!chosen.to || chosen.recover)) {
+        return FAIL_USAGE(err, "--drop is for a copy; give -o, and leave out --recover");
     }
     if (chosen.from && stage->input) {
         return FAIL_USAGE(err, "give one stream, with -i or without");

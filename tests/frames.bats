@@ -127,3 +127,36 @@ END
     refuses 2 "reads no stream" "frames --keygen rig a.peck"
     refuses 2 "give -o as well" "frames a.peck --tap ipc://tap"
 }
+
+@test "any flipped bit in a saved stream is noticed, and what comes before it is recovered" {
+    simulate bandit --trials 4 --lfp --channels 4 >day.peck
+    "$PYTHON" - <<'END'
+import random, subprocess, zlib
+import msgpack
+import peck_stream
+data = open("day.peck", "rb").read()
+unpacker = msgpack.Unpacker()
+unpacker.feed(data)
+start = covered = checks = 0
+for frame in unpacker:
+    if frame["type"] == "check":
+        assert (frame["size"], frame["crc"]) == (start - covered, zlib.crc32(data[covered:start]))
+        covered, checks = unpacker.tell(), checks + 1
+    start = unpacker.tell()
+assert checks > 3 and covered > len(data) - 20
+
+def flip(byte, bit):
+    open("bad.peck", "wb").write(data[:byte] + bytes([data[byte] ^ 1 << bit]) + data[byte + 1:])
+
+rng = random.Random(1)
+for byte in [*range(200), *range(len(data) - 60, len(data)), *rng.sample(range(len(data)), 60)]:
+    flip(byte, rng.randrange(8))
+    assert subprocess.run(["frames", "--check", "bad.peck"], capture_output=True).returncode == 1, byte
+flip(len(data) * 2 // 3, 0)
+whole, part = peck_stream.read(data)["signal"].values, peck_stream.run("frames --recover bad.peck")["signal"].values
+assert len(whole) // 3 < len(part) < len(whole) * 2 // 3 and (part == whole[:len(part)]).all()
+END
+    refuses 1 "damaged between bytes .* frames --recover" "notch 50 -i bad.peck"
+    refuses 1 "save it to a file" "cat bad.peck | frames --recover"
+    refuses 1 "truncated.*frames --recover" "head -c 99999 day.peck | notch 50"
+}

@@ -75,16 +75,22 @@ probe = socket.create_server(("127.0.0.1", 0))
 print("tcp://%s:%d" % probe.getsockname())'
 }
 
-# same_frames FILE FILE: apart from their openings, which name the commands, the bytes are equal.
+# same_frames FILE FILE: the bytes are equal, but for the openings, which name the commands, and the
+# checksums.
 same_frames() {
     "$PYTHON" - "$@" <<'END'
 import sys, msgpack
 def after_opening(path):
     with open(path, "rb") as file:
-        unpacker = msgpack.Unpacker(file)
-        unpacker.skip()
-        file.seek(unpacker.tell())
-        return file.read()
+        data = file.read()
+    unpacker = msgpack.Unpacker(max_buffer_size=len(data))
+    unpacker.feed(data)
+    kept, start = [], 0
+    for frame in unpacker:
+        if frame["type"] not in ("open", "check"):
+            kept.append(data[start:unpacker.tell()])
+        start = unpacker.tell()
+    return b"".join(kept)
 first, second = map(after_opening, sys.argv[1:])
 assert first and first == second, (len(first), len(second))
 END

@@ -261,7 +261,8 @@ END
     refuses 1 "check that --allow names" "frames $address --key lab.key --allow other.pub"
     refuses 2 "say which" "frames $address --key lab.key --allow other.pub,rig.pub"
     frames "$address,allow=rig.pub" --key lab.key | grep "table trials: 7 rows"
-    ends sender 0
+    ends sender 0 "warning: refused 127.0.0.1, whose key is not in --allow"
+    grep -F "$(grep ^public other.pub)" sender.err
 }
 
 @test "a listening reader takes a stream only from a key on its list" {
@@ -273,7 +274,7 @@ END
     start reader frames "$address,listen" --key lab.key --allow rigs.pub
     refuses 1 "does not allow this key" "simulate bandit -o $address,connect --key other.key --allow lab.pub"
     simulate bandit --trials 7 -o "$address,connect" --key rig.key --allow lab.pub
-    ends reader 0
+    ends reader 0 "warning: refused 127.0.0.1"
     grep "table trials: 7 rows" reader.out
 }
 

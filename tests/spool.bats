@@ -100,7 +100,8 @@ ENDLESS=(simulate bandit --lfp --realtime --speed 10)
     ends rig 0 "warning: kept the first [0-9]+ bytes"
     "$PYTHON" - <<'END'
 import peck_stream
-seen, saved, whole = (peck_stream.frames(open(name + ".peck", "rb").read())
+seen, saved, whole = ([frame for frame in peck_stream.frames(open(name + ".peck", "rb").read())
+                       if frame["type"] not in ("check", "arrival")]
                       for name in ("seen", "day", "whole"))
 assert seen[:-1] == saved[:len(seen) - 1] and seen[-1]["type"] == "error"
 assert whole[1:len(saved)] == saved[1:] and whole[-1] == {"type": "close"}
@@ -111,8 +112,78 @@ END
     start reader frames --check ipc://link
     start rig prlimit --fsize=3000000 "${RIG[@]}" -o ipc://link --spool day.peck
     ends rig 1 "day.peck: File too large"
-    ends reader 1 "truncated"
+    ends reader 1 "truncated: .*day.peck: File too large; its spool .*frames --recover"
     frames --recover day.peck | frames --check
+}
+
+@test "a reader learns that its rig was stopped by a signal" {
+    start rig "${ENDLESS[@]}" -o ipc://link --spool day.peck
+    start reader frames ipc://link -o seen.peck
+    eventually holds seen.peck 100000
+    signal TERM rig
+    ends reader 1 "stopped by SIGTERM; its spool .*frames --recover"
+}
+
+@test "a spool goes on in new files, which are read as one stream or each alone" {
+    start rig "${RIG[@]}" -o ipc://link --spool day.peck --spool-size 4 --tap ipc://tap
+    start watcher frames --check ipc://tap
+    frames ipc://link -o copy.peck
+    ends rig 0
+    ends watcher 0
+    files=(day-*.peck)
+    [ "${#files[@]}" -ge 5 ] && [ "${files[1]}" = day-000002.peck ]
+    cat "${files[@]}" | frames -o joined.peck
+    cmp joined.peck copy.peck
+    power() { notch 50 | bandpower --every 1 | plot-export | awk -F, -v at="$1" '$1 == at'; }
+    middle=$(frames "${files[2]}" 2>said | awk '/^  time:/ { print int(($7 + $10) / 2) }')
+    grep "goes on in the spool's next file" said
+    near "$(power "$middle" <"${files[2]}" | cut -d, -f3)" "$(power "$middle" <copy.peck | cut -d, -f3)" 1e-3
+    refuses 1 "lacks a file" "cat ${files[0]} ${files[2]} | frames --check"
+    refuses 2 "need a spool" "simulate bandit --spool-age 5"
+}
+
+@test "a spool is cut by age, and loses only files that every reader has received" {
+    start rig "${ENDLESS[@]}" -o ipc://link --spool day.peck --spool-age 0.1 --spool-keep 0.1
+    start watcher monitor A=ipc://link
+    eventually test -e day-000012.peck
+    [ -e day-000001.peck ]
+    start reader frames ipc://link -o all.peck
+    eventually test ! -e day-000012.peck
+    start late frames ipc://link -o late.peck
+    eventually holds late.peck 100000
+    signal INT rig
+    ends reader 0
+    ends late 0 "warning: .*start of its spool has been deleted"
+    ends rig 0
+    frames all.peck | grep "from 0.000000 s"
+    cmp <(plot-export -i all.peck | tail -n 1000) <(plot-export -i late.peck | tail -n 1000)
+}
+
+@test "a rig warns of its disk while there is still room" {
+    unshare --mount --map-root-user true 2>/dev/null || skip "mount namespaces cannot be made here"
+    mkdir small
+    run -0 unshare --mount --map-root-user sh -c 'mount -t tmpfs -o size=80m none small && exec "$@"' \
+        sh "${RIG[@]}" --speed 1e6 -o ipc://link --spool small/day.peck --peer-timeout 0.1
+    [[ $output =~ disk\ of\ small/day.peck\ has\ only\ [678][0-9]\ MB\ free ]]
+}
+
+@test "an end that never appears, a frozen rig and a stopped amplifier are each reported" {
+    start lonely frames ipc://nowhere
+    start unread simulate bandit -o ipc://unread
+    start frozen "${ENDLESS[@]}" -o ipc://link --spool day.peck
+    start reader frames ipc://link -o seen.peck
+    simulate bandit --trials 1 --channels 2 --files day
+    start stopped acquire --follow day1.ns3 -o ipc://stopped --spool stopped.peck
+    start waiting frames --check ipc://stopped
+    eventually holds seen.peck 100000
+    signal STOP frozen
+    eventually grep "waiting for a sender at ipc://nowhere" lonely.err
+    eventually grep "waiting for a reader of ipc://unread" unread.err
+    eventually grep "ipc://link has sent nothing for 5 s" reader.err
+    eventually grep "day1.ns3 has given no samples for 5 s" stopped.err
+    eventually grep "ipc://stopped has sent no samples for 5 s" waiting.err
+    signal CONT frozen
+    eventually grep "ipc://link is sending again" reader.err
 }
 
 @test "Ctrl-C on the rig, or on rig and reader at once, ends both with everything delivered" {
@@ -180,6 +251,7 @@ writer = peck_stream.Writer().stretch(np.arange(9000.0).reshape(-1, 3), 100)
 sys.stdout.buffer.write(writer.stretch(np.ones((50, 3)), 100, origin=99).close())' >sent.peck
     mkfifo feed
     for size in "$(stat -c %s sent.peck)" 50000; do
+        rm -f monitor.out
         start source frames feed -o /dev/null --tap ipc://tap
         exec 4>feed
         head -c 30000 sent.peck >&4

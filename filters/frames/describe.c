@@ -60,11 +60,11 @@ static void add_details(Buffer *text, const Frame *frame) {
     }
 }
 
-void describe_frame(Page *page, const Frame *frame, uint64_t offset) {
+void describe_frame(Page *page, const Frame *frame) {
     OWNED_BY(buffer_free) Buffer details = {0};
     add_details(&details, frame);
     const char *space = details.size > 0 ? "  " : "";
-    page_line(page, "%10" PRIu64 "  %-7s  %s%s%s", offset, frame_kind_name(frame->kind),
+    page_line(page, "%10" PRIu64 "  %-7s  %s%s%s", frame->position, frame_kind_name(frame->kind),
               frame->stream ? frame->stream : "-", space, buffer_text(&details));
 }
 
@@ -135,6 +135,9 @@ void describe_counts(Page *page, const StreamCounts *counts) {
     page_line(page, "%s: %ju %s%s, %" PRIu64 " bytes, main output %s",
               opening->live ? "live stream" : "stream", COUNTED(counts->frames, "frame"),
               counts->bytes, opening->main);
+    if (opening->began) {
+        page_line(page, "  began: %s", opening->began);
+    }
     for (size_t i = 0; i < opening->stage_count; i++) {
         const Provenance *stage = &opening->stages[i];
         page_line(page, "  %s %s  # peck %s", stage->piped ? "|" : "$", stage->command,

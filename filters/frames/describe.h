@@ -4,5 +4,5 @@
 #include "frames/stream_counts.h"
 
 /* One line, which starts with the frame's offset in the stream. */
-void describe_frame(Page *page, const Frame *frame, uint64_t offset);
+void describe_frame(Page *page, const Frame *frame);
 void describe_counts(Page *page, const StreamCounts *counts);

@@ -33,7 +33,7 @@ static void add_gap(StreamCount *stream, const char *reason) {
 
 const StreamCount *stream_counts_add(StreamCounts *counts, const Frame *frame) {
     counts->frames++;
-    counts->bytes += frame->size;
+    counts->bytes = frame->position + frame->size;
     if (frame->kind == FRAME_OPEN) {
         counts->opening = frame->opening;
     }

@@ -1,6 +1,7 @@
 #include "base/interrupt.h"
 
 #include "base/memory.h"
+#include "base/thread.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -18,9 +19,18 @@ void interrupt_remove_files(void) {
     }
 }
 
+static atomic_int farewell_wakeup = -1;
+static atomic_int fatal_signal;
+
 static void on_signal(int number) {
+    static const struct timespec farewell_time = {.tv_nsec = 200000000};
     if (number == SIGINT && !atomic_exchange(&requested, true)) {
         return;
+    }
+    fatal_signal = number;
+    if (farewell_wakeup >= 0) {
+        wakeup_send(farewell_wakeup);
+        nanosleep(&farewell_time, NULL);
     }
     interrupt_remove_files();
     signal(number, SIG_DFL);
@@ -42,6 +52,14 @@ void interrupt_watch(void) {
 
 bool interrupt_requested(void) {
     return requested;
+}
+
+void interrupt_wake_before_exit(int wakeup) {
+    farewell_wakeup = wakeup;
+}
+
+int interrupt_fatal_signal(void) {
+    return fatal_signal;
 }
 
 static void replace(const char *former, const char *path) {

@@ -151,8 +151,7 @@ static bool read_frame(Saved *saved, Frame *frame, bool *passes, Error *err) {
     return frame->kind != FRAME_CLOSE || check_wanted(saved, err);
 }
 
-static bool next(Reader *reader, Frame *frame, Error *err) {
-    Saved *saved = (Saved *)reader;
+static bool next_kept(Saved *saved, Frame *frame, Error *err) {
     for (bool passes = false; !passes;) {
         Track *track = saved->current;
         if (track != NULL && track->run.count > 0 && track_rows_before(track, track->time.to) > 0) {
@@ -164,6 +163,14 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
         }
     }
     return true;
+}
+
+static bool next(Reader *reader, Frame *frame, Error *err) {
+    Saved *saved = (Saved *)reader;
+    const bool kept = next_kept(saved, frame, err);
+    frame->rig = inlet_rig(saved->inlet);
+    frame->rig.arrival = frame->rig.arrival != 0 ? frame->rig.arrival : NAN;
+    return kept;
 }
 
 static void release(Reader *reader) {
@@ -211,7 +218,7 @@ static void cover_rows(Catalogue *catalogue, const Table *table) {
 }
 
 /* Reads to the end, since a stream may be declared anywhere, and starts again. */
-static bool statistics(Saved *saved, Error *err) {
+static bool scan_whole(Saved *saved, Error *err) {
     Reader *reader = &saved->reader;
     reader->is_results = true;
     for (Frame frame; next(reader, &frame, err);) {
@@ -228,6 +235,7 @@ static bool statistics(Saved *saved, Error *err) {
             catalogue_cover(&reader->catalogue, frame.block.clock, time);
         } else if (frame.kind == FRAME_ROWS) {
             cover_rows(&reader->catalogue, frame.table);
+            catalogue_note_trials(&reader->catalogue, &frame);
         }
     }
     return false;
@@ -242,7 +250,7 @@ static bool open_saved(Reader *reader, const char *address, Error *err) {
         return false;
     }
     return start(saved, receiver_of(input), err) &&
-           (reader->options.alone || !input->regular || statistics(saved, err));
+           (reader->options.alone || !input->regular || scan_whole(saved, err));
 }
 
 static bool open_endpoint(Reader *reader, const char *address, Error *err) {

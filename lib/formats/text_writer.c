@@ -79,7 +79,7 @@ bool rows_start(RowWriter *writer, const Table *table, Error *err) {
     return true;
 }
 
-static bool add_row(RowWriter *writer, const Table *table, size_t row, Error *err) {
+bool rows_add(RowWriter *writer, const Table *table, size_t row, Error *err) {
     Buffer *out = &writer->pending;
     size_t start = out->size;
     for (size_t c = 0; c < table->column_count; c++) {
@@ -108,7 +108,7 @@ static bool add_row(RowWriter *writer, const Table *table, size_t row, Error *er
 
 bool rows_write(RowWriter *writer, const Table *table, Error *err) {
     for (size_t row = 0; row < table->row_count; row++) {
-        if (!add_row(writer, table, row, err) ||
+        if (!rows_add(writer, table, row, err) ||
             (writer->pending.size >= FLUSH_SIZE && !rows_flush(writer, err))) {
             return false;
         }

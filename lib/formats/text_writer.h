@@ -19,6 +19,8 @@ typedef struct {
 
 /* Takes the columns, and writes the header where the format has one. */
 CHECKED bool rows_start(RowWriter *writer, const Table *table, Error *err);
+/* Adds one row to `pending`, and writes nothing. */
+CHECKED bool rows_add(RowWriter *writer, const Table *table, size_t row, Error *err);
 CHECKED bool rows_write(RowWriter *writer, const Table *table, Error *err);
 CHECKED bool rows_flush(RowWriter *writer, Error *err);
 void rows_free(RowWriter *writer);

@@ -9,5 +9,11 @@ CHECKED bool live_wait(Outlet *const *outlet, int fd, int timeout_ms, bool *read
 
 enum { WAIT_MS = 250 };
 
+/* When the latest wait ended, by clock_calendar, or 0 if there has been none since the last call.
+ */
+double live_take_waking(void);
+/* Samples have just come. A wait that goes on for long after them is reported. */
+void live_note_samples(const char *name);
+
 /* Tells a user who has waited for a source since `since` (clock_seconds) what is missing, once. */
 void live_hint(const char *name, double since, bool *given);

@@ -99,7 +99,14 @@ static double number_field(Fields *fields, const char *key) {
     return number;
 }
 
-bool decode_head(const msgpack_object *object, Frame *frame, uint64_t *sequence, Error *err) {
+/* fmax makes zero of what is absent. */
+static RigStatus decode_arrival(const msgpack_object *object) {
+    return (RigStatus){decode_number(decode_field(object, "time")),
+                       {fmax(0, decode_number(decode_field(object, "disk_free"))),
+                        fmax(0, decode_number(decode_field(object, "disk_seconds")))}};
+}
+
+bool decode_head(const msgpack_object *object, Frame *frame, Error *err) {
     Fields fields = {.map = object};
     const msgpack_object *type = decode_field(fields.map, "type");
     FrameKind kind = FRAME_OPEN;
@@ -108,9 +115,17 @@ bool decode_head(const msgpack_object *object, Frame *frame, uint64_t *sequence,
     }
     require(&fields, "type", spells(type, frame_kind_name(kind)));
     frame->kind = kind;
-    if (kind != FRAME_OPEN && kind != FRAME_ERROR && kind != FRAME_CLOSE) {
+    if (kind == FRAME_CHECK) {
+        frame->check.size = (uint64_t)integer_field(&fields, "size", MAX_INTEGER);
+        frame->check.crc = (uint32_t)integer_field(&fields, "crc", UINT32_MAX);
+    } else if (kind == FRAME_ARRIVAL) {
+        frame->rig = decode_arrival(object);
+    } else if (kind == FRAME_CLOSE) {
+        frame->continued = decode_field(object, "continued")->type != MSGPACK_OBJECT_NIL &&
+                           flag_field(&fields, "continued");
+    } else if (kind != FRAME_OPEN && kind != FRAME_ERROR) {
         frame->stream = text_field(&fields, "stream");
-        *sequence = (uint64_t)integer_field(&fields, "seq", MAX_INTEGER);
+        frame->sequence = (uint64_t)integer_field(&fields, "seq", MAX_INTEGER);
     }
     if (kind == FRAME_GAP || kind == FRAME_ERROR) {
         frame->text = text_field(&fields, "text");
@@ -132,6 +147,9 @@ bool decode_opening(const msgpack_object *object, Opening *opening, Error *err) 
     opening->version = (int)version;
     opening->main = text_field(&fields, "main");
     opening->live = flag_field(&fields, "live");
+    if (decode_field(object, "began")->type != MSGPACK_OBJECT_NIL) {
+        opening->began = text_field(&fields, "began");
+    }
     msgpack_object_array stages = array_field(&fields, "stages", SIZE_MAX);
     for (size_t i = 0; i < stages.size && !fields.bad; i++) {
         fields.map = &stages.ptr[i];

@@ -10,9 +10,8 @@ msgpack_object *decode_field(const msgpack_object *map, const char *key);
 /* Other writers send whole numbers as integers. What is no number is NAN. */
 double decode_number(const msgpack_object *object);
 
-/* Sets the frame's kind and stream, and its mark or text. `sequence` is set if it has a stream. */
-CHECKED bool decode_head(const msgpack_object *object, Frame *frame, uint64_t *sequence,
-                         Error *err);
+/* Sets the frame's kind, stream and sequence number, and all of a frame that has no data. */
+CHECKED bool decode_head(const msgpack_object *object, Frame *frame, Error *err);
 
 /* Each fills in a zeroed value, which its caller frees even after a failure. */
 CHECKED bool decode_opening(const msgpack_object *object, Opening *opening, Error *err);

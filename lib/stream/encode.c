@@ -2,6 +2,7 @@
 
 #include "base/dictionary.h"
 #include "base/memory.h"
+#include "stream/decode.h"
 #include "table/axes.h"
 #include "table/cells.h"
 
@@ -42,6 +43,9 @@ static void array_field(msgpack_packer *packer, const char *key, size_t count) {
 static void pack_opening(msgpack_packer *packer, const Opening *opening) {
     text_field(packer, "main", opening->main ? opening->main : "");
     flag_field(packer, "live", opening->live);
+    if (opening->began) {
+        text_field(packer, "began", opening->began);
+    }
     array_field(packer, "stages", opening->stage_count);
     for (size_t i = 0; i < opening->stage_count; i++) {
         msgpack_pack_map(packer, 3);
@@ -220,19 +224,31 @@ static void pack_rows(msgpack_packer *packer, const Table *table) {
     }
 }
 
+static void pack_arrival(msgpack_packer *packer, RigStatus rig) {
+    number_field(packer, "time", rig.arrival);
+    if (rig.disk.free > 0) {
+        integer_field(packer, "disk_free", (int64_t)fmin(rig.disk.free, 0x1p52));
+        integer_field(packer, "disk_seconds", (int64_t)fmin(ceil(rig.disk.seconds_left), 0x1p52));
+    }
+}
+
 static size_t count_optional_fields(const Frame *frame) {
+    if (frame->kind == FRAME_ARRIVAL) {
+        return frame->rig.disk.free > 0 ? 2 : 0;
+    }
     if (frame->kind == FRAME_ROWS) {
         return (size_t)(frame->table->absent != NULL) + has_clash(frame->table);
     }
-    return (frame->kind == FRAME_SAMPLES && frame->block.bad.count > 0) ||
+    return (frame->kind == FRAME_OPEN && frame->opening->began) || frame->continued ||
+           (frame->kind == FRAME_SAMPLES && frame->block.bad.count > 0) ||
            (frame->kind == FRAME_TABLE && frame->table->axis_count > 0);
 }
 
 void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out) {
     static const size_t field_counts[] = {
-        [FRAME_OPEN] = 5,  [FRAME_SIGNAL] = 6, [FRAME_TABLE] = 4, [FRAME_SAMPLES] = 7,
-        [FRAME_ROWS] = 5,  [FRAME_GAP] = 4,    [FRAME_MARK] = 5,  [FRAME_END] = 3,
-        [FRAME_ERROR] = 2, [FRAME_CLOSE] = 1,
+        [FRAME_OPEN] = 5,  [FRAME_SIGNAL] = 6,  [FRAME_TABLE] = 4, [FRAME_SAMPLES] = 7,
+        [FRAME_ROWS] = 5,  [FRAME_GAP] = 4,     [FRAME_MARK] = 5,  [FRAME_END] = 3,
+        [FRAME_CHECK] = 3, [FRAME_ARRIVAL] = 2, [FRAME_ERROR] = 2, [FRAME_CLOSE] = 1,
     };
     msgpack_packer packer;
     msgpack_packer_init(&packer, out, add_bytes);
@@ -270,8 +286,19 @@ void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out) {
         integer_field(&packer, "clock", frame->mark.clock);
         number_field(&packer, "time", frame->mark.time);
         break;
-    case FRAME_END:
+    case FRAME_CHECK:
+        integer_field(&packer, "size", (int64_t)frame->check.size);
+        integer_field(&packer, "crc", frame->check.crc);
+        break;
+    case FRAME_ARRIVAL:
+        pack_arrival(&packer, frame->rig);
+        break;
     case FRAME_CLOSE:
+        if (frame->continued) {
+            flag_field(&packer, "continued", true);
+        }
+        break;
+    case FRAME_END:
         break;
     }
 }
@@ -280,4 +307,13 @@ void frame_encode_object(const msgpack_object *frame, Buffer *out) {
     msgpack_packer packer;
     msgpack_packer_init(&packer, out, add_bytes);
     msgpack_pack_object(&packer, *frame);
+}
+
+void frame_encode_renumbered(const Buffer *frame, uint64_t sequence, Buffer *out) {
+    OWNED_BY(msgpack_unpacked_destroy) msgpack_unpacked parsed = {0};
+    if (msgpack_unpack_next(&parsed, frame->bytes, frame->size, NULL) != MSGPACK_UNPACK_SUCCESS) {
+        memory_exhausted();
+    }
+    decode_field(&parsed.data, "seq")->via.u64 = sequence;
+    frame_encode_object(&parsed.data, out);
 }

@@ -11,3 +11,5 @@
 void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out);
 /* Adds a frame that has been parsed but not decoded. */
 void frame_encode_object(const msgpack_object *frame, Buffer *out);
+/* Adds a sound frame of a named stream, given as its bytes, with another sequence number. */
+void frame_encode_renumbered(const Buffer *frame, uint64_t sequence, Buffer *out);

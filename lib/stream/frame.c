@@ -8,10 +8,10 @@
 
 const char *frame_kind_name(FrameKind kind) {
     static const char *const names[] = {
-        [FRAME_OPEN] = "open",       [FRAME_SIGNAL] = "signal", [FRAME_TABLE] = "table",
-        [FRAME_SAMPLES] = "samples", [FRAME_ROWS] = "rows",     [FRAME_GAP] = "gap",
-        [FRAME_MARK] = "mark",       [FRAME_END] = "end",       [FRAME_ERROR] = "error",
-        [FRAME_CLOSE] = "close",
+        [FRAME_OPEN] = "open",       [FRAME_SIGNAL] = "signal",   [FRAME_TABLE] = "table",
+        [FRAME_SAMPLES] = "samples", [FRAME_ROWS] = "rows",       [FRAME_GAP] = "gap",
+        [FRAME_MARK] = "mark",       [FRAME_END] = "end",         [FRAME_ERROR] = "error",
+        [FRAME_CHECK] = "check",     [FRAME_ARRIVAL] = "arrival", [FRAME_CLOSE] = "close",
     };
     return names[kind];
 }
@@ -34,6 +34,7 @@ void opening_add_stage(Opening *opening, Provenance stage) {
 
 void opening_inherit(Opening *opening, const Opening *earlier) {
     opening->live = opening->live || earlier->live;
+    opening->began = opening->began ? opening->began : earlier->began;
     for (size_t i = 0; i < earlier->stage_count; i++) {
         opening_add_stage(opening, earlier->stages[i]);
     }

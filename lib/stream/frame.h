@@ -17,6 +17,8 @@ typedef enum {
     FRAME_GAP,
     FRAME_MARK,
     FRAME_END,
+    FRAME_CHECK, /* this and the next are dealt with by inlets and outlets, and seen by no step */
+    FRAME_ARRIVAL,
     FRAME_ERROR,
     FRAME_CLOSE,
 } FrameKind;
@@ -29,9 +31,10 @@ typedef struct {
 } Provenance;
 
 typedef struct {
-    int version;      /* of the frame format, in a stream that was read; otherwise 0 */
-    const char *main; /* the last stage's main output */
-    bool live;        /* the data are being recorded now */
+    int version;       /* of the frame format, in a stream that was read; otherwise 0 */
+    const char *main;  /* the last stage's main output */
+    bool live;         /* the data are being recorded now */
+    const char *began; /* interned: when a live recording began, in UTC; NULL if that is unknown */
     size_t stage_count;
     Provenance *stages; /* owned */
 } Opening;
@@ -41,6 +44,25 @@ typedef struct {
     int64_t clock;
     double time;
 } Mark;
+
+/* The disk that a rig spools to. Both are zero where that is not known. */
+typedef struct {
+    double free;         /* bytes */
+    double seconds_left; /* at the rate of writing so far */
+} DiskSpace;
+
+/* What a live stream tells of its source. */
+typedef struct {
+    /* When the newest data so far reached the rig, by clock_calendar. It is NAN if they may be of
+     * any age, and 0 if nobody has said. */
+    double arrival;
+    DiskSpace disk;
+} RigStatus;
+
+typedef struct {
+    uint64_t size; /* bytes */
+    uint32_t crc;
+} Checksum;
 
 /* Where a block's samples lie in an open file, so that they reach a pipe without being copied. */
 typedef struct {
@@ -62,6 +84,11 @@ typedef struct {
     const char *text;       /* the reason for a GAP, or the message of an ERROR */
     const void *bytes;      /* as it was read; NULL for a frame made here */
     size_t size;
+    uint64_t position; /* of those bytes in their stream */
+    uint64_t sequence; /* its number in its named stream, if it was read */
+    RigStatus rig;     /* ARRIVAL, and the latest of those in any frame that was read */
+    Checksum check;    /* CHECK */
+    bool continued;    /* CLOSE: the stream goes on in the spool's next file */
 } Frame;
 
 const char *frame_kind_name(FrameKind kind);

@@ -5,9 +5,11 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "cli/report.h"
+#include "stream/checksum.h"
 #include "stream/decode.h"
 #include "stream/encode.h"
 #include "stream/frame_length.h"
+#include "stream/link.h"
 #include "table/axes.h"
 
 enum {
@@ -40,7 +42,15 @@ struct Inlet {
     Stream *current_stream;
     BadSpanList bad; /* of the current block */
 
+    uint64_t position; /* of what is unparsed */
+    ChecksumVerifier verifier;
+    RigStatus rig;
+
     bool opened;
+    bool between_files;
+    bool continues; /* it has gone on into another file of a spool */
+    bool failed;
+    bool cut; /* it failed by stopping early, with all its bytes as they were written */
     bool closed;
     Error failure; /* of the stage */
     Opening opening;
@@ -102,6 +112,18 @@ void inlet_on_idle(Inlet *inlet, bool (*idle)(void *context, Error *err), void *
     inlet->idle_context = context;
 }
 
+RigStatus inlet_rig(const Inlet *inlet) {
+    return inlet->rig;
+}
+
+bool inlet_is_damaged(const Inlet *inlet) {
+    return inlet->failed && !inlet->cut && inlet->verifier.checks == CHECKS_PRESENT;
+}
+
+uint64_t inlet_verified_size(const Inlet *inlet) {
+    return inlet->verifier.verified;
+}
+
 const char *inlet_stream_names(const Inlet *inlet) {
     return names_join(&inlet->names);
 }
@@ -147,10 +169,10 @@ static bool receive(Inlet *inlet, size_t *size, Error *err) {
     return true;
 }
 
-/* A live stream's sender may be far from our Ctrl-C, so the reader ends the stream as a live source
- * would: it puts ends and a closing frame in place of the frame that was on its way. */
+/* Puts ends and a closing frame in place of whatever was on its way. */
 static void close_early(Inlet *inlet) {
     Buffer *frames = &inlet->buffer;
+    inlet->verifier.checks = CHECKS_ABSENT;
     frames->size = 0;
     for (size_t i = 0; i < inlet->names.count; i++) {
         if (!inlet->streams[i]->ended) {
@@ -161,19 +183,24 @@ static void close_early(Inlet *inlet) {
     frame_encode(&(Frame){.kind = FRAME_CLOSE}, 0, frames);
     inlet->unparsed = frames->bytes;
     inlet->held = frames->size;
-    WARN("stopped reading %s at Ctrl-C, before its end", inlet->receiver->name);
 }
 
 static bool take_end_of_input(Inlet *inlet, Error *err) {
     const char *name = inlet->receiver->name;
     if (!inlet->receiver->finite && interrupt_requested()) {
+        /* A live stream's sender may be far from our Ctrl-C, so the reader ends the stream. */
         if (inlet->opening.live) {
             close_early(inlet);
+            WARN("stopped reading %s at Ctrl-C, before its end", name);
         }
         return inlet->opening.live || FAIL(err, "interrupted");
     }
     if (inlet->opened || inlet->held > 0) {
-        return FAIL(err, "%s is truncated: it stops before its closing frame", name);
+        inlet->cut = true;
+        return FAIL(err,
+                    "%s is truncated: it stops before its closing frame; frames --recover saves "
+                    "what it has",
+                    name);
     }
     return FAIL(err, "%s is empty; a pipeline starts with acquire or simulate", name);
 }
@@ -193,7 +220,8 @@ static bool read_object(Inlet *inlet, Frame *frame, Error *err) {
         }
         size_t size = 0;
         if (measure.whole) {
-            *frame = (Frame){.bytes = bytes, .size = measure.size};
+            *frame = (Frame){.bytes = bytes, .size = measure.size, .position = inlet->position};
+            inlet->position += measure.size;
             inlet->unparsed += measure.size;
             inlet->held -= measure.size;
             return msgpack_unpack_next(&inlet->current, bytes, measure.size, &size) ==
@@ -201,6 +229,7 @@ static bool read_object(Inlet *inlet, Frame *frame, Error *err) {
                    FAIL(err, "%s is damaged: a frame is not valid MessagePack", name);
         }
         if (!receive(inlet, &size, err)) {
+            inlet->cut = true;
             return false;
         }
         if (size == 0) {
@@ -244,9 +273,12 @@ static bool take_block(Inlet *inlet, Stream *stream, Frame *frame, Error *err) {
     return true;
 }
 
-static bool take_stream_frame(Inlet *inlet, Frame *frame, uint64_t sequence, Error *err) {
-    bool declares = frame->kind == FRAME_SIGNAL || frame->kind == FRAME_TABLE;
-    if (declares && !declare(inlet, frame, sequence, err)) {
+static bool is_declaration(const Frame *frame) {
+    return frame->kind == FRAME_SIGNAL || frame->kind == FRAME_TABLE;
+}
+
+static bool take_stream_frame(Inlet *inlet, Frame *frame, Error *err) {
+    if (is_declaration(frame) && !declare(inlet, frame, frame->sequence, err)) {
         return false;
     }
     size_t index;
@@ -254,7 +286,7 @@ static bool take_stream_frame(Inlet *inlet, Frame *frame, uint64_t sequence, Err
         return FAIL(err, "'%s' is used before it is declared", frame->stream);
     }
     Stream *stream = inlet->streams[index];
-    if (stream->ended || sequence != stream->sequence++) {
+    if (stream->ended || frame->sequence != stream->sequence++) {
         return FAIL(err, "frames of '%s' are lost or out of order", frame->stream);
     }
     if (frame->kind == (stream->is_signal ? FRAME_ROWS : FRAME_SAMPLES)) {
@@ -266,7 +298,11 @@ static bool take_stream_frame(Inlet *inlet, Frame *frame, uint64_t sequence, Err
     frame->table = stream->is_signal ? NULL : &stream->table;
     stream->ended = frame->kind == FRAME_END;
     stream->in_stretch = stream->in_stretch && frame->kind != FRAME_GAP;
-    return frame->kind != FRAME_SAMPLES || take_block(inlet, stream, frame, err);
+    const bool taken = frame->kind != FRAME_SAMPLES || take_block(inlet, stream, frame, err);
+    if (stream->is_signal) {
+        inlet->receiver->expects_data = inlet->opening.live && stream->in_stretch && !stream->ended;
+    }
+    return taken;
 }
 
 static bool take_close(Inlet *inlet, Frame *frame, Error *err) {
@@ -288,38 +324,113 @@ static bool take_close(Inlet *inlet, Frame *frame, Error *err) {
 }
 
 /* A stage on our own terminal has printed its error already. Any other has not been heard. */
-static bool take_error(const Inlet *inlet, const Frame *frame, Error *err) {
+static bool take_error(Inlet *inlet, const Frame *frame, Error *err) {
+    inlet->cut = true;
     if (inlet->receiver->piped) {
         error_set(err, ERROR_UPSTREAM, "%s", frame->text);
         return false;
     }
-    return FAIL(err, "%s ends with an error: %s", inlet->receiver->name, frame->text);
+    const bool recoverable =
+        inlet_reads_file(inlet) && inlet->names.count > 0 && !strstr(frame->text, "--recover");
+    return FAIL(err, "%s ends with an error: %s%s", inlet->receiver->name, frame->text,
+                recoverable ? "; frames --recover saves what came before" : "");
 }
 
-bool inlet_next(Inlet *inlet, Frame *frame, Error *err) {
-    if (!read_object(inlet, frame, err)) {
+static void take_arrival(Inlet *inlet, RigStatus rig) {
+    inlet->rig = rig;
+    inlet->rig.arrival += inlet->receiver->clock_offset;
+    if (inlet->outlet) {
+        /* A file keeps the rig's own time, so that a copy of a spool has the spool's bytes. */
+        outlet_note_rig(inlet->outlet, outlet_sender(inlet->outlet)->to_file ? rig : inlet->rig);
+    }
+}
+
+static bool read_head(Inlet *inlet, Frame *frame, Error *err) {
+    return read_object(inlet, frame, err) && ((decode_head(&inlet->current.data, frame, err) &&
+                                               checksum_verify(&inlet->verifier, frame, err)) ||
+                                              failed_here(inlet, err));
+}
+
+/* One file of a spool is over. If the next follows, its opening is passed over. */
+static bool take_continuation(Inlet *inlet, Error *err) {
+    size_t more = inlet->held;
+    if (more == 0 && !receive(inlet, &more, err)) {
         return false;
     }
-    if (!inlet->opened) {
-        inlet->opened = true;
-        frame->opening = &inlet->opening;
-        return decode_opening(&inlet->current.data, &inlet->opening, err) ||
-               failed_here(inlet, err);
+    if (more == 0 && inlet->receiver->finite) {
+        WARN("%s goes on in the spool's next file; join the files with cat", inlet->receiver->name);
+        close_early(inlet);
+        return true;
     }
-    uint64_t sequence = 0;
-    if (!decode_head(&inlet->current.data, frame, &sequence, err)) {
-        return failed_here(inlet, err);
-    }
+    inlet->between_files = inlet->continues = true;
+    return true;
+}
+
+/* Each later file of a spool declares again what is under way. */
+static bool is_repeated(const Inlet *inlet, const Frame *frame) {
+    size_t index;
+    return inlet->continues && is_declaration(frame) &&
+           names_find(&inlet->names, frame->stream, &index);
+}
+
+static bool take_repeated(const Inlet *inlet, const Frame *frame, Error *err) {
+    size_t index;
+    return (names_find(&inlet->names, frame->stream, &index) &&
+            frame->sequence + 1 == inlet->streams[index]->sequence) ||
+           FAIL(err, "%s lacks a file of its spool, or has them out of order",
+                inlet->receiver->name);
+}
+
+/* Sets `passed` for a frame that is no business of the inlet's user. */
+static bool take_frame(Inlet *inlet, Frame *frame, bool *passed, Error *err) {
+    const bool reopens = inlet->between_files;
+    inlet->between_files = false;
+    *passed = true;
     switch (frame->kind) {
     case FRAME_OPEN:
-        return FAIL(err, "%s is truncated: another stream starts inside it", inlet->receiver->name);
+        inlet->cut = !reopens;
+        return reopens ||
+               FAIL(err, "%s is truncated: another stream starts inside it", inlet->receiver->name);
+    case FRAME_CHECK:
+        if (inlet->outlet && inlet->verifier.checks == CHECKS_PRESENT) {
+            outlet_note_checks(inlet->outlet);
+        }
+        return true;
+    case FRAME_ARRIVAL:
+        take_arrival(inlet, frame->rig);
+        return true;
     case FRAME_ERROR:
         return take_error(inlet, frame, err);
     case FRAME_CLOSE:
-        return take_close(inlet, frame, err);
+        *passed = frame->continued;
+        return frame->continued ? take_continuation(inlet, err) : take_close(inlet, frame, err);
     default:
-        return take_stream_frame(inlet, frame, sequence, err) || failed_here(inlet, err);
+        *passed = is_repeated(inlet, frame);
+        return *passed ? take_repeated(inlet, frame, err)
+                       : take_stream_frame(inlet, frame, err) || failed_here(inlet, err);
     }
+}
+
+static bool read_opening(Inlet *inlet, Frame *frame, Error *err) {
+    if (!read_object(inlet, frame, err)) {
+        return false;
+    }
+    inlet->opened = true;
+    frame->opening = &inlet->opening;
+    return (decode_opening(&inlet->current.data, &inlet->opening, err) &&
+            checksum_verify(&inlet->verifier, frame, err)) ||
+           failed_here(inlet, err);
+}
+
+bool inlet_next(Inlet *inlet, Frame *frame, Error *err) {
+    if (!inlet->opened) {
+        return read_opening(inlet, frame, err);
+    }
+    for (bool passed = true; passed && !inlet->failed;) {
+        inlet->failed = !read_head(inlet, frame, err) || !take_frame(inlet, frame, &passed, err);
+    }
+    frame->rig = inlet->rig;
+    return !inlet->failed;
 }
 
 bool inlet_rows(Inlet *inlet, Table *table, Error *err) {

@@ -1,7 +1,6 @@
 /* Reads a stream frame by frame, and checks that the frames are whole and in order. */
 #pragma once
 
-#include "stream/link.h"
 #include "stream/outlet.h"
 
 typedef struct Inlet Inlet;
@@ -28,6 +27,13 @@ CHECKED bool inlet_next(Inlet *inlet, Frame *frame, Error *err);
 /* Adds the rows of the current ROWS frame to `table`, whose first columns are the stream's. If the
  * stream has axes and `table` has none, they are the rows of the long table. */
 CHECKED bool inlet_rows(Inlet *inlet, Table *table, Error *err);
+
+/* What the latest arrival frame said. */
+RigStatus inlet_rig(const Inlet *inlet);
+/* Whether a stream with checksums has failed for a reason other than being cut short. Only the
+ * bytes that a checksum has confirmed can then be trusted. */
+bool inlet_is_damaged(const Inlet *inlet);
+uint64_t inlet_verified_size(const Inlet *inlet);
 
 /* The streams declared so far, as "signal, trials", for messages. */
 const char *inlet_stream_names(const Inlet *inlet);

@@ -7,6 +7,8 @@
 #include <sys/uio.h>
 
 typedef struct Sender Sender;
+typedef struct Spool Spool;
+
 struct Sender {
     /* Sends all the parts, and may alter the array. A reader that has left is ERROR_HANGUP. */
     bool (*write)(Sender *sender, struct iovec *parts, size_t count, Error *err);
@@ -17,8 +19,11 @@ struct Sender {
     /* While the stage waits for input, `watch` is polled as well, and `tend` runs if it fires. */
     struct pollfd watch;
     bool (*tend)(Sender *sender, Error *err);
-    /* Frees the sender. `complete` is false when the stream ended with an error frame. */
+    /* Frees the sender. `complete` is false when the stream has failed, and `err` then says why. */
     bool (*close)(Sender *sender, bool complete, Error *err);
+
+    bool to_file; /* the bytes go to a plain file, and nowhere else */
+    Spool *spool; /* where the bytes are saved on their way, or NULL */
 };
 
 typedef struct Receiver Receiver;
@@ -26,6 +31,9 @@ struct Receiver {
     const char *name; /* for messages */
     bool piped;       /* the stage before shares our stderr and our Ctrl-C */
     bool finite;      /* reading on after the closing frame comes to an end */
+    /* What to add to a time on the sender's calendar clock, to put it on this machine's. */
+    double clock_offset;
+    bool expects_data; /* a live signal is under way; the inlet sets this */
     /* Waits for at least one byte, tending `output` (which may be NULL). Zero bytes is the end. */
     bool (*read)(Receiver *receiver, void *bytes, size_t capacity, size_t *size, Sender *output,
                  Error *err);

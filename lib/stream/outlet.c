@@ -4,13 +4,16 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/scalar.h"
+#include "stream/checksum.h"
 #include "stream/encode.h"
+#include "stream/socket/spool.h"
 #include "table/axes.h"
 
 #include <assert.h>
 
 enum {
     FLUSH_SIZE = 64 << 10,
+    CHECK_SIZE = 64 << 10,  /* a check follows the frame that brings the unchecked bytes to this */
     DIRECT_SIZE = 16 << 10, /* anything this large is sent from where it lies */
     BLOCK_BYTES = 1 << 20,
     BATCH_BYTES = 256 << 10,
@@ -20,6 +23,7 @@ enum {
 typedef struct {
     uint64_t sequence; /* of its next frame */
     size_t column_count;
+    Buffer declaration; /* kept for a spool, each of whose files repeats it */
     bool own;
     bool ended;
 } Stream;
@@ -28,14 +32,58 @@ struct Outlet {
     Sender *sender;
     Buffer pending;
     bool mid_frame; /* a frame was cut short, so nothing more can be understood */
+    Buffer opening;
+
+    bool is_copy;
+    bool checks; /* the stream is saved, or a copy of a saved one, and so has checksums */
+    Checksum sum;
+    size_t summed; /* of the pending bytes */
+
+    bool live;
+    RigStatus rig;
+    bool rig_is_news;
+
     Names names;
     Stream streams[MAX_STREAMS];
 };
 
+static void sum_pending(Outlet *outlet) {
+    if (outlet->checks) {
+        checksum_add(&outlet->sum, outlet->pending.bytes + outlet->summed,
+                     outlet->pending.size - outlet->summed);
+        outlet->summed = outlet->pending.size;
+    }
+}
+
+/* At the end of a frame: adds a check if that many bytes lack one. Where checks fall depends only
+ * on the frames, so that a copy of a stream has the same bytes. */
+static void add_check(Outlet *outlet, size_t unchecked) {
+    sum_pending(outlet);
+    if (outlet->checks && outlet->sum.size >= unchecked) {
+        checksum_write(&outlet->sum, &outlet->pending);
+        outlet->summed = outlet->pending.size;
+    }
+}
+
+static void add_opening(Outlet *outlet) {
+    buffer_add(&outlet->pending, outlet->opening.bytes, outlet->opening.size);
+    add_check(outlet, 0);
+}
+
+static void add_closing(Outlet *outlet, bool continued) {
+    add_check(outlet, 0);
+    frame_encode(&(Frame){FRAME_CLOSE, .continued = continued}, 0, &outlet->pending);
+    outlet->summed = outlet->pending.size;
+}
+
 Outlet *outlet_new(Sender *sender, const Opening *opening) {
     Outlet *outlet = NEW(Outlet, 1);
     outlet->sender = sender;
-    frame_encode(&(Frame){.kind = FRAME_OPEN, .opening = opening}, 0, &outlet->pending);
+    outlet->checks = (sender->to_file || sender->spool) && opening->version != 1;
+    outlet->is_copy = opening->version > 1;
+    outlet->live = opening->live && opening->version != 1;
+    frame_encode(&(Frame){.kind = FRAME_OPEN, .opening = opening}, 0, &outlet->opening);
+    add_opening(outlet);
     return outlet;
 }
 
@@ -46,7 +94,11 @@ Sender *outlet_sender(Outlet *outlet) {
 static bool send_with(Outlet *outlet, const void *bytes, size_t size, Error *err) {
     struct iovec parts[] = {output_part(outlet->pending.bytes, outlet->pending.size),
                             output_part(bytes, size)};
-    outlet->pending.size = 0;
+    sum_pending(outlet);
+    if (outlet->checks) {
+        checksum_add(&outlet->sum, bytes, size);
+    }
+    outlet->pending.size = outlet->summed = 0;
     outlet->mid_frame = !outlet->sender->write(outlet->sender, parts, size > 0 ? 2 : 1, err);
     return !outlet->mid_frame;
 }
@@ -63,16 +115,17 @@ bool outlet_flush(Outlet *outlet, Error *err) {
     return sent;
 }
 
-static bool flush_if_full(Outlet *outlet, Error *err) {
+static bool end_frame(Outlet *outlet, Error *err) {
+    add_check(outlet, CHECK_SIZE);
     return outlet->pending.size < FLUSH_SIZE || send_pending(outlet, err);
 }
 
 static bool add_bytes(Outlet *outlet, const void *bytes, size_t size, Error *err) {
     if (size >= DIRECT_SIZE) {
-        return send_with(outlet, bytes, size, err);
+        return send_with(outlet, bytes, size, err) && end_frame(outlet, err);
     }
     buffer_add(&outlet->pending, bytes, size);
-    return flush_if_full(outlet, err);
+    return end_frame(outlet, err);
 }
 
 /* `frame_start` is where the extent's frame begins among the pending bytes. */
@@ -88,7 +141,7 @@ static bool add_extent(Outlet *outlet, Extent extent, size_t size, size_t frame_
         return false;
     }
     outlet->pending.size += size;
-    return flush_if_full(outlet, err);
+    return end_frame(outlet, err);
 }
 
 static bool put_samples(Outlet *outlet, Stream *stream, const Frame *frame, Error *err) {
@@ -141,7 +194,7 @@ static bool put_batches(Outlet *outlet, Stream *stream, const Frame *frame, Erro
             return FAIL(err, "a row of '%s' is over the limit of %d MiB", frame->stream,
                         MAX_FRAME_BYTES >> 20);
         }
-        if (!flush_if_full(outlet, err)) {
+        if (!end_frame(outlet, err)) {
             return false;
         }
     }
@@ -178,6 +231,7 @@ static bool add_stream(Outlet *outlet, const Frame *frame, Error *err) {
     Stream *stream = &outlet->streams[outlet->names.count];
     *stream = (Stream){.column_count = column_count, .own = !frame->bytes};
     names_add(&outlet->names, frame->stream);
+    const size_t frame_start = outlet->pending.size;
     if (stream->own) {
         OWNED_BY(table_free) Table plain = {0};
         Frame declaration = *frame;
@@ -188,10 +242,71 @@ static bool add_stream(Outlet *outlet, const Frame *frame, Error *err) {
         declaration.kind = frame->signal ? FRAME_SIGNAL : FRAME_TABLE;
         frame_encode(&declaration, stream->sequence++, &outlet->pending);
     }
-    return true;
+    if (outlet->sender->spool) {
+        buffer_add(&stream->declaration,
+                   stream->own ? outlet->pending.bytes + frame_start : frame->bytes,
+                   stream->own ? outlet->pending.size - frame_start : frame->size);
+    }
+    return !stream->own || end_frame(outlet, err);
+}
+
+/* Each file of a spool starts by declaring the streams that are under way, so that it can be read
+ * without those before it. A tap sees none of this. */
+static bool start_next_file(Outlet *outlet, Error *err) {
+    Sender *sender = outlet->sender;
+    if (!send_pending(outlet, err)) {
+        return false;
+    }
+    outlet->sender = spool_sender(sender->spool);
+    add_closing(outlet, true);
+    outlet->mid_frame = !send_pending(outlet, err) || !spool_next_file(sender->spool, err);
+    add_opening(outlet);
+    for (const Stream *stream = outlet->streams; stream < outlet->streams + outlet->names.count;
+         stream++) {
+        if (!stream->ended) {
+            frame_encode_renumbered(&stream->declaration, stream->sequence - 1, &outlet->pending);
+        }
+    }
+    const bool started = !outlet->mid_frame && send_pending(outlet, err);
+    outlet->sender = sender;
+    return started;
+}
+
+void outlet_note_checks(Outlet *outlet) {
+    if (outlet->is_copy && !outlet->checks) {
+        outlet->checks = true;
+        outlet->summed = outlet->pending.size;
+        checksum_add(&outlet->sum, outlet->opening.bytes, outlet->opening.size);
+        add_check(outlet, 0);
+    }
+}
+
+void outlet_note_rig(Outlet *outlet, RigStatus rig) {
+    outlet->rig_is_news |=
+        outlet->live && rig.arrival != 0 && cell_key(rig.arrival) != cell_key(outlet->rig.arrival);
+    outlet->rig = rig;
+}
+
+/* What a saved or live stream has between the frames of its named streams. */
+static bool add_interlude(Outlet *outlet, Error *err) {
+    const Spool *spool = outlet->sender->spool;
+    if (spool && outlet->names.count > 0 && spool_is_full(spool) && !start_next_file(outlet, err)) {
+        return false;
+    }
+    if (!outlet->rig_is_news) {
+        return true;
+    }
+    outlet->rig_is_news = false;
+    Frame arrival = {FRAME_ARRIVAL, .rig = outlet->rig};
+    arrival.rig.disk = spool ? spool_disk(spool) : arrival.rig.disk;
+    frame_encode(&arrival, 0, &outlet->pending);
+    return end_frame(outlet, err);
 }
 
 bool outlet_put(Outlet *outlet, const Frame *frame, Error *err) {
+    if (!add_interlude(outlet, err)) {
+        return false;
+    }
     size_t index = outlet->names.count;
     if (!names_find(&outlet->names, frame->stream, &index) && !add_stream(outlet, frame, err)) {
         return false;
@@ -203,6 +318,7 @@ bool outlet_put(Outlet *outlet, const Frame *frame, Error *err) {
     }
     stream->ended = frame->kind == FRAME_END;
     if (frame->bytes) {
+        stream->sequence = frame->sequence + 1;
         return add_bytes(outlet, frame->bytes, frame->size, err);
     }
     switch (frame->kind) {
@@ -215,7 +331,7 @@ bool outlet_put(Outlet *outlet, const Frame *frame, Error *err) {
         return put_rows(outlet, stream, frame, err);
     default:
         frame_encode(frame, stream->sequence++, &outlet->pending);
-        return flush_if_full(outlet, err);
+        return end_frame(outlet, err);
     }
 }
 
@@ -231,6 +347,10 @@ bool outlet_end_own(Outlet *outlet, Error *err) {
 
 static bool release(Outlet *outlet, bool complete, Error *err) {
     bool closed = outlet->sender->close(outlet->sender, complete, err);
+    for (size_t i = 0; i < outlet->names.count; i++) {
+        buffer_free(&outlet->streams[i].declaration);
+    }
+    buffer_free(&outlet->opening);
     buffer_free(&outlet->pending);
     names_free(&outlet->names);
     free(outlet);
@@ -239,7 +359,7 @@ static bool release(Outlet *outlet, bool complete, Error *err) {
 
 bool outlet_close(Outlet *outlet, Error *err) {
     if (outlet_end_own(outlet, err)) {
-        frame_encode(&(Frame){.kind = FRAME_CLOSE}, 0, &outlet->pending);
+        add_closing(outlet, false);
         if (outlet_flush(outlet, err)) {
             return release(outlet, true, err);
         }
@@ -254,5 +374,7 @@ void outlet_abort(Outlet *outlet, const char *message) {
         frame_encode(&(Frame){.kind = FRAME_ERROR, .text = message}, 0, &outlet->pending);
         send_with(outlet, NULL, 0, &ignored);
     }
-    release(outlet, false, &ignored);
+    Error reason;
+    error_set(&reason, ERROR_DATA, "%s", message);
+    release(outlet, false, &reason);
 }

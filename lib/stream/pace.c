@@ -20,5 +20,6 @@ bool pace_wait(Stage *stage, double due, Error *err) {
             return false;
         }
     }
+    outlet_note_rig(stage->outlet, (RigStatus){clock_calendar() - fmax(0, clock_seconds() - due)});
     return true;
 }

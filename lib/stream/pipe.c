@@ -100,6 +100,8 @@ Sender *pipe_sender_open(const char *path, bool live, Error *err) {
     self->output = output;
     self->sender =
         (Sender){.write = write_parts, .watch = {.fd = -1}, .tend = hang_up, .close = close_sender};
+    struct stat file;
+    self->sender.to_file = fstat(output.fd, &file) == 0 && S_ISREG(file.st_mode);
     if (fcntl(output.fd, F_GETPIPE_SZ) > 0) {
         /* Best effort: the kernel limits how much pipe an ordinary user may have. */
         fcntl(output.fd, F_SETPIPE_SZ, PIPE_SIZE);

@@ -7,6 +7,7 @@
 #include "stream/socket/settings.h"
 #include "stream/transport.h"
 
+#include <time.h>
 #include <unistd.h>
 
 static void add_quoted(Buffer *line, const char *word) {
@@ -81,9 +82,21 @@ bool program_open_input(Stage *stage, Frame *opening, Error *err) {
     return true;
 }
 
+static const char *calendar_text(void) {
+    struct timespec now;
+    struct tm utc;
+    char text[sizeof "2027-01-02T23:59:59"];
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &utc));
+    return intern_format("%s.%03ldZ", text, now.tv_nsec / 1000000);
+}
+
 static bool start_output(Stage *stage, Sender *sender) {
     if (!sender) {
         return false;
+    }
+    if (stage->opening.live && !stage->opening.began) {
+        stage->opening.began = calendar_text();
     }
     bool piped = stage->inlet && !stage->input;
     opening_add_stage(&stage->opening, (Provenance){stage->command, PECK_VERSION, piped});

@@ -18,10 +18,17 @@ static Sender *open_main(const char *address, bool live, Error *err) {
                   socket_settings.no_spool ? "--no-spool" : "a file or a pipe");
         return NULL;
     }
+    bool spools_unasked = live && !spool && !socket_settings.no_spool && link_is_endpoint(address);
+    bool rotates = !isnan(socket_settings.spool_size) || !isnan(socket_settings.spool_age);
+    if (rotates ? !spool && !spools_unasked : !isnan(socket_settings.spool_keep)) {
+        error_set(err, ERROR_USAGE, "%s",
+                  rotates ? "--spool-size and --spool-age need a spool; give --spool and a socket"
+                          : "--spool-keep deletes whole files; give --spool-size or --spool-age");
+        return NULL;
+    }
     if (!link_is_endpoint(address)) {
         return pipe_sender_open(address, live, err);
     }
-    bool spools_unasked = live && !spool && !socket_settings.no_spool;
     return socket_sender_open(address, spools_unasked ? "." : spool, err);
 }
 

@@ -122,7 +122,7 @@ def read(data):
     found = frames(data)
     assert found[-1]["type"] == "close", found[-1]
     streams = {}
-    for frame in found[1:-1]:
+    for frame in (frame for frame in found if "stream" in frame):
         streams.setdefault(frame["stream"], []).append(frame)
     readers = {"signal": _signal, "table": _table}
     return {name: readers[first["type"]](first, rest) for name, (first, *rest) in streams.items()}

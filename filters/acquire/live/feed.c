@@ -1,12 +1,10 @@
 #include "acquire/live/feed.h"
 
+#include "acquire/live/data_age.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "formats/row_time.h"
 #include "formats/table_signal.h"
-
-#include <sys/stat.h>
-#include <unistd.h>
 
 static FeedStream *stream_of(Feed *feed, const Frame *frame) {
     for (size_t i = 0; i < feed->stream_count; i++) {
@@ -56,16 +54,9 @@ static bool hand_over(Feed *feed, Frame frame) {
     return coroutine_yield();
 }
 
-static bool is_pipe(const char *address) {
-    struct stat status;
-    return (strcmp(address, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(address, &status)) ==
-               0 &&
-           (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
-}
-
 static bool open_source(Feed *feed, Error *err) {
     ReadOptions options = feed->options;
-    options.follow |= is_pipe(feed->operand.address);
+    options.follow |= address_is_pipe(feed->operand.address);
     Reader *reader = reader_open(feed->operand.address, &options, err);
     if (reader != NULL && reader->is_table && options.first && !isnan(options.rate)) {
         reader = table_signal_open(reader, err);
@@ -82,7 +73,8 @@ static void run(void *context) {
     for (size_t i = 0, count = going ? reader->catalogue.count : 0; going && i < count; i++) {
         going = hand_over(feed, stream_declaration(reader->catalogue.streams[i]));
     }
-    for (Frame frame; going && reader->next(reader, &frame, &feed->error);) {
+    DataAge age = {.has_backlog = going && follows_file(feed->operand.address, &feed->options)};
+    for (Frame frame; going && data_age_next(&age, reader, &frame, &feed->error);) {
         going = frame.kind != FRAME_CLOSE && hand_over(feed, frame);
     }
 }

@@ -1,11 +1,13 @@
 #include "acquire/live/live.h"
 
+#include "acquire/live/data_age.h"
 #include "acquire/live/multiplexer.h"
 #include "acquire/live/replay.h"
 #include "acquire/merge.h"
 #include "base/memory.h"
 #include "formats/live/address.h"
 #include "formats/live/liblsl.h"
+#include "formats/wait.h"
 
 static const double REPLAY_BLOCK_MS = 10;
 
@@ -13,6 +15,7 @@ static bool follow;
 static bool realtime;
 static double speed;
 static double silence;
+static DataAge age;
 
 const Option live_options[] = {
     {"follow", NULL, "read files and pipes while they are written, until Ctrl-C", .flag = &follow},
@@ -68,5 +71,20 @@ Reader *live_open(const Names *texts, const ReadOptions *given, Stage *stage, Er
         return NULL;
     }
     reader->opening.live |= follow;
+    age.has_backlog = follows_file(operands[0].address, &options);
     return realtime ? replay_open(reader, isnan(speed) ? 1 : speed, stage) : reader;
+}
+
+bool live_next(Reader *reader, Stage *stage, Frame *frame, Error *err) {
+    if (!reader->opening.live || realtime) {
+        return reader->next(reader, frame, err);
+    }
+    if (!data_age_next(&age, reader, frame, err)) {
+        return false;
+    }
+    if (frame->kind == FRAME_SAMPLES) {
+        live_note_samples(reader->name);
+    }
+    outlet_note_rig(stage->outlet, frame->rig);
+    return true;
 }

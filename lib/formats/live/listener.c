@@ -4,51 +4,37 @@
 #include "base/text.h"
 #include "stream/socket/endpoint.h"
 
-#include <netdb.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
-static bool listen_at(Listener *listener, const struct sockaddr *address, socklen_t size) {
+static bool listen_at(Listener *listener, const Endpoint *endpoint, Error *err) {
+    struct sockaddr_storage address;
+    socklen_t size;
+    if (!endpoint_resolve(endpoint, SOCK_STREAM, &address, &size, err)) {
+        return false;
+    }
     const int yes = 1;
-    listener->fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    return listener->fd >= 0 &&
-           setsockopt(listener->fd, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) == 0 &&
-           bind(listener->fd, address, size) == 0 && listen(listener->fd, SOMAXCONN) == 0;
+    listener->fd = socket(address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    return (listener->fd >= 0 &&
+            setsockopt(listener->fd, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) == 0 &&
+            bind(listener->fd, (const struct sockaddr *)&address, size) == 0 &&
+            listen(listener->fd, SOMAXCONN) == 0) ||
+           FAIL_SYSTEM(err, "cannot listen on %s", endpoint->name);
 }
 
 static bool listen_on_path(Listener *listener, const Endpoint *endpoint, Error *err) {
     if (!endpoint_check_path_free(endpoint->path, err)) {
         return false;
     }
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    strncpy(address.sun_path, endpoint->path, sizeof address.sun_path - 1);
     unlink(endpoint->path);
     const mode_t former = umask(S_IXUSR | S_IRWXG | S_IRWXO);
-    const bool listens = listen_at(listener, (const struct sockaddr *)&address, sizeof address);
+    const bool listens = listen_at(listener, endpoint, err);
     umask(former);
     if (listens) {
         listener->path = endpoint->path;
         interrupt_remember_file(listener->path);
     }
-    return listens || FAIL_SYSTEM(err, "cannot listen on %s", endpoint->name);
-}
-
-static bool listen_on_port(Listener *listener, const Endpoint *endpoint, Error *err) {
-    const char *place = endpoint->url + strlen("tcp://");
-    const char *colon = strrchr(place, ':');
-    const char *host = place[0] == '[' ? "::1" : intern_bytes(place, (size_t)(colon - place));
-    const struct addrinfo wanted = {.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
-    struct addrinfo *found;
-    const int failure = getaddrinfo(host, colon + 1, &wanted, &found);
-    if (failure != 0) {
-        return FAIL(err, "cannot listen on %s: %s", endpoint->name, gai_strerror(failure));
-    }
-    const bool listens = listen_at(listener, found->ai_addr, found->ai_addrlen) ||
-                         FAIL_SYSTEM(err, "cannot listen on %s", endpoint->name);
-    freeaddrinfo(found);
     return listens;
 }
 
@@ -64,7 +50,7 @@ bool listener_open(Listener *listener, const char *address, Error *err) {
                           "task, and send its stream on as peck-sockets(7) says",
                           address);
     }
-    return (endpoint.path != NULL ? listen_on_path : listen_on_port)(listener, &endpoint, err);
+    return (endpoint.path != NULL ? listen_on_path : listen_at)(listener, &endpoint, err);
 }
 
 void listener_close(Listener *listener) {

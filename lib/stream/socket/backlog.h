@@ -12,6 +12,6 @@ struct Backlog {
     _Atomic uint64_t end; /* the bytes added so far */
     /* The first DATA that it has at or after `position`, which is before the end. */
     Packet *(*fetch)(Backlog *backlog, uint64_t position, Error *err);
-    /* Optional: the reader has everything before `position`. */
+    /* Optional: every reader has everything before `position`. */
     void (*release)(Backlog *backlog, uint64_t position);
 };

@@ -6,6 +6,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <math.h>
+#include <netdb.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -71,6 +72,29 @@ bool endpoint_parse_place(Endpoint *endpoint, Error *err) {
         return FAIL_USAGE(err, "%s is neither tcp://HOST:PORT nor ipc://PATH", endpoint->name);
     }
     return path ? parse_ipc(endpoint, path, err) : parse_tcp(endpoint, place, err);
+}
+
+bool endpoint_resolve(const Endpoint *endpoint, int type, struct sockaddr_storage *address,
+                      socklen_t *size, Error *err) {
+    if (endpoint->path) {
+        struct sockaddr_un file = {.sun_family = AF_UNIX};
+        strncpy(file.sun_path, endpoint->path, sizeof file.sun_path - 1);
+        memcpy(address, &file, *size = sizeof file);
+        return true;
+    }
+    const char *place = after(endpoint->url, "tcp://");
+    const char *colon = strrchr(place, ':');
+    const size_t brackets = place[0] == '[' && colon[-1] == ']';
+    const char *host = intern_bytes(place + brackets, (size_t)(colon - place) - 2 * brackets);
+    struct addrinfo *found;
+    const int failure =
+        getaddrinfo(host, colon + 1, &(struct addrinfo){.ai_socktype = type}, &found);
+    if (failure != 0) {
+        return FAIL(err, "cannot find the host %s: %s", host, gai_strerror(failure));
+    }
+    memcpy(address, found->ai_addr, *size = found->ai_addrlen);
+    freeaddrinfo(found);
+    return true;
 }
 
 static bool parse_suffix(Endpoint *endpoint, const char *suffix, Names *allow, Error *err) {

@@ -4,6 +4,8 @@
 
 #include "stream/socket/keys.h"
 
+#include <sys/socket.h>
+
 typedef struct {
     const char *name; /* interned, without the suffixes: for messages */
     const char *url;  /* interned: for libzmq */
@@ -23,5 +25,8 @@ void endpoint_free(Endpoint *endpoint);
 
 /* From its `name`, fills in only `url`, `path` and `local`. */
 CHECKED bool endpoint_parse_place(Endpoint *endpoint, Error *err);
+/* The address of that place, for a plain socket of this type. A host's name is looked up. */
+CHECKED bool endpoint_resolve(const Endpoint *endpoint, int type, struct sockaddr_storage *address,
+                              socklen_t *size, Error *err);
 /* Listening unlinks whatever is at an ipc path, so that must be nothing or a dead socket. */
 CHECKED bool endpoint_check_path_free(const char *path, Error *err);

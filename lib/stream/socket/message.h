@@ -12,7 +12,7 @@ enum {
     MAX_TEXT_BYTES = 1024,
     WINDOW_BYTES = 12 << 20,      /* the credit that a reader grants */
     LOCAL_WINDOW_BYTES = 4 << 20, /* with no network's delay to cover, less stays in the cache */
-    HINT_SECONDS = 2,             /* before a terminal is told what an end is waiting for */
+    HINT_SECONDS = 5,             /* before an end says what it is waiting for */
     BEAT_MS = 250,                /* how often each end checks that the other is connected */
 };
 
@@ -24,16 +24,18 @@ typedef enum {
     MESSAGE_FOREIGN = 0, /* of another protocol, or another version of this one */
     MESSAGE_JOIN = 1,    /* the empty message that starts each connection */
 
-    /* From the sender. An offer's number is the stream's identity. */
+    /* From the sender. An offer's number is the stream's identity. The position of an offer or a
+     * beat is the sender's calendar clock, in microseconds. */
     MESSAGE_OFFER_ONCE = 'O',
     MESSAGE_OFFER_SPOOL = 'S', /* the text describes the spool */
     MESSAGE_OFFER_TAP = 'T',
     MESSAGE_DATA = 'D',
-    MESSAGE_END = 'E', /* the stream ends at this position */
+    MESSAGE_END = 'E', /* the stream ends at this position; a text says why it failed */
     MESSAGE_BEAT = 'B',
 
     /* From the reader. */
     MESSAGE_REQUEST = 'R', /* send from this position; the number is the reader's identity */
+    MESSAGE_WATCH = 'W',   /* the same, from one whose reading counts for nothing */
     MESSAGE_CREDIT = 'C',  /* it has all before this position, and takes `number` bytes more */
     MESSAGE_ACKNOWLEDGE = 'A',
     MESSAGE_LEAVE = 'L', /* its own output was closed */

@@ -5,10 +5,10 @@
 #include <pthread.h>
 #include <string.h>
 
-static const size_t lane_limits[LANE_COUNT] = {
-    [LANE_LOSSLESS] = SIZE_MAX,
-    [LANE_ROWS] = 1 << 20,
-    [LANE_SAMPLES] = 2 << 20,
+static const size_t fifo_limits[QUEUE_KIND_COUNT] = {
+    [QUEUE_LOSSLESS] = SIZE_MAX,
+    [QUEUE_ROWS] = 1 << 20,
+    [QUEUE_SAMPLES] = 2 << 20,
 };
 
 /* packets[first] to packets[end - 1], in order of position. */
@@ -18,52 +18,52 @@ typedef struct {
     size_t end;
     size_t capacity;
     size_t bytes;
-} Lane;
+} Fifo;
 
 struct Queue {
     Backlog backlog;
     pthread_mutex_t lock;
-    Lane lanes[LANE_COUNT];
+    Fifo fifos[QUEUE_KIND_COUNT];
 };
 
-static void lane_push(Lane *lane, Packet *packet) {
-    if (lane->first > lane->end / 2) {
-        lane->end -= lane->first;
-        memmove(lane->packets, lane->packets + lane->first, lane->end * sizeof *lane->packets);
-        lane->first = 0;
+static void fifo_push(Fifo *fifo, Packet *packet) {
+    if (fifo->first > fifo->end / 2) {
+        fifo->end -= fifo->first;
+        memmove(fifo->packets, fifo->packets + fifo->first, fifo->end * sizeof *fifo->packets);
+        fifo->first = 0;
     }
-    RESERVE(lane->packets, lane->capacity, lane->end + 1);
-    lane->packets[lane->end++] = packet;
-    lane->bytes += packet->size;
+    RESERVE(fifo->packets, fifo->capacity, fifo->end + 1);
+    fifo->packets[fifo->end++] = packet;
+    fifo->bytes += packet->size;
 }
 
-static void lane_pop(Lane *lane) {
-    Packet *packet = lane->packets[lane->first++];
-    lane->bytes -= packet->size;
+static void fifo_pop(Fifo *fifo) {
+    Packet *packet = fifo->packets[fifo->first++];
+    fifo->bytes -= packet->size;
     packet_release(packet);
 }
 
 /* The first packet at or after `position`, or NULL. */
-static Packet *lane_find(const Lane *lane, uint64_t position) {
-    size_t low = lane->first;
-    size_t high = lane->end;
+static Packet *fifo_find(const Fifo *fifo, uint64_t position) {
+    size_t low = fifo->first;
+    size_t high = fifo->end;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (lane->packets[middle]->position < position) {
+        if (fifo->packets[middle]->position < position) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
-    return low < lane->end ? lane->packets[low] : NULL;
+    return low < fifo->end ? fifo->packets[low] : NULL;
 }
 
 static Packet *fetch(Backlog *backlog, uint64_t position, Error *err) {
     Queue *queue = (Queue *)backlog;
     Packet *first = NULL;
     pthread_mutex_lock(&queue->lock);
-    for (size_t i = 0; i < LANE_COUNT; i++) {
-        Packet *packet = lane_find(&queue->lanes[i], position);
+    for (size_t i = 0; i < QUEUE_KIND_COUNT; i++) {
+        Packet *packet = fifo_find(&queue->fifos[i], position);
         if (packet && (!first || packet->position < first->position)) {
             first = packet;
         }
@@ -79,10 +79,10 @@ static Packet *fetch(Backlog *backlog, uint64_t position, Error *err) {
 
 static void release(Backlog *backlog, uint64_t position) {
     Queue *queue = (Queue *)backlog;
-    Lane *lane = &queue->lanes[LANE_LOSSLESS];
+    Fifo *fifo = &queue->fifos[QUEUE_LOSSLESS];
     pthread_mutex_lock(&queue->lock);
-    while (lane->first < lane->end && lane->packets[lane->first]->position < position) {
-        lane_pop(lane);
+    while (fifo->first < fifo->end && fifo->packets[fifo->first]->position < position) {
+        fifo_pop(fifo);
     }
     pthread_mutex_unlock(&queue->lock);
 }
@@ -98,12 +98,12 @@ Queue *queue_new(MessageKind offer) {
 }
 
 void queue_free(Queue *queue) {
-    for (size_t i = 0; i < LANE_COUNT; i++) {
-        Lane *lane = &queue->lanes[i];
-        while (lane->first < lane->end) {
-            lane_pop(lane);
+    for (size_t i = 0; i < QUEUE_KIND_COUNT; i++) {
+        Fifo *fifo = &queue->fifos[i];
+        while (fifo->first < fifo->end) {
+            fifo_pop(fifo);
         }
-        free(lane->packets);
+        free(fifo->packets);
     }
     pthread_mutex_destroy(&queue->lock);
     free(queue);
@@ -118,20 +118,20 @@ Packet *queue_prepare(const Queue *queue, size_t size) {
         (Message){.kind = MESSAGE_DATA, .position = queue->backlog.end, .size = size});
 }
 
-void queue_add(Queue *queue, LaneKind kind, Packet *packet) {
-    Lane *lane = &queue->lanes[kind];
+void queue_add(Queue *queue, QueueKind kind, Packet *packet) {
+    Fifo *fifo = &queue->fifos[kind];
     pthread_mutex_lock(&queue->lock);
-    while (lane->first < lane->end && lane->bytes + packet->size > lane_limits[kind]) {
-        lane_pop(lane);
+    while (fifo->first < fifo->end && fifo->bytes + packet->size > fifo_limits[kind]) {
+        fifo_pop(fifo);
     }
-    lane_push(lane, packet);
+    fifo_push(fifo, packet);
     queue->backlog.end += packet->size;
     pthread_mutex_unlock(&queue->lock);
 }
 
 size_t queue_unreleased(Queue *queue) {
     pthread_mutex_lock(&queue->lock);
-    size_t bytes = queue->lanes[LANE_LOSSLESS].bytes;
+    size_t bytes = queue->fifos[QUEUE_LOSSLESS].bytes;
     pthread_mutex_unlock(&queue->lock);
     return bytes;
 }

@@ -1,14 +1,14 @@
-/* A backlog in memory. Its packets lie in lanes, each of which forgets at its own pace. */
+/* A backlog in memory. Its packets lie in queues, each of which forgets at its own pace. */
 #pragma once
 
 #include "stream/socket/backlog.h"
 
 typedef enum {
-    LANE_LOSSLESS, /* kept until released */
-    LANE_ROWS,     /* in these two, new packets push out old ones, but the newest always stays */
-    LANE_SAMPLES,
-    LANE_COUNT,
-} LaneKind;
+    QUEUE_LOSSLESS, /* kept until released */
+    QUEUE_ROWS,     /* in these two, new packets push out old ones, but the newest always stays */
+    QUEUE_SAMPLES,
+    QUEUE_KIND_COUNT,
+} QueueKind;
 
 typedef struct Queue Queue;
 
@@ -18,6 +18,6 @@ Backlog *queue_backlog(Queue *queue);
 
 /* The next packet, for the caller to fill in and add. */
 Packet *queue_prepare(const Queue *queue, size_t size);
-void queue_add(Queue *queue, LaneKind kind, Packet *packet);
+void queue_add(Queue *queue, QueueKind kind, Packet *packet);
 /* The bytes that await release. */
 size_t queue_unreleased(Queue *queue);

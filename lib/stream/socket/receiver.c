@@ -6,12 +6,13 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "cli/report.h"
+#include "stream/clock_offset.h"
 #include "stream/socket/port.h"
+#include "stream/socket/settings.h"
 #include "stream/socket/tap_resync.h"
 #include "stream/wait.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     MONITOR_WINDOW_BYTES = 1 << 20,
@@ -34,6 +35,8 @@ typedef struct {
     bool connected;
     bool ends;
     uint64_t length; /* when it `ends` */
+    Error failure;   /* why it ends, if the sender has failed */
+    ClockOffset offset;
 
     uint64_t position; /* of the next byte to receive */
     uint64_t credited; /* the position last reported */
@@ -43,6 +46,9 @@ typedef struct {
 
     double last_company;
     double last_beat;
+    double last_heard; /* anything from the sender */
+    double last_data;
+    bool silent;           /* which has been reported */
     double interrupted_at; /* zero until then */
     bool left_early;
     bool warned;
@@ -81,12 +87,20 @@ static bool on_stranger(SocketReceiver *self, const Peer *peer, const char *trou
                 self->description);
 }
 
+/* An ipc socket is on this machine, but a loopback address may be a tunnel to another. */
+static void compare_clocks(SocketReceiver *self, const Message *message) {
+    if (!self->endpoint->path && message->position > 0) {
+        self->receiver.clock_offset =
+            clock_offset_add(&self->offset, (double)message->position / 1e6, clock_calendar());
+    }
+}
+
 static bool on_offer(SocketReceiver *self, const Peer *peer, const Message *message, Error *err) {
     if (self->stream != 0 && message->number != self->stream) {
         return on_stranger(self, peer, "the sender stopped before the end, and another has begun",
                            "it is already reading another stream", err);
     }
-    if (self->stream != 0 && self->warned) {
+    if (self->stream != 0 && self->warned && !socket_settings.watches) {
         report_line("%s: the sender is back", self->receiver.name);
     }
     self->warned = false;
@@ -94,12 +108,16 @@ static bool on_offer(SocketReceiver *self, const Peer *peer, const Message *mess
     self->offer = message->kind;
     snprintf(self->description, sizeof self->description, "%.*s", MESSAGE_TEXT(message));
     self->peer = *peer;
-    send_to_sender(self, (Message){.kind = MESSAGE_REQUEST, .number = self->identity});
+    self->last_heard = self->last_data = clock_seconds();
+    compare_clocks(self, message);
+    const MessageKind request = socket_settings.watches ? MESSAGE_WATCH : MESSAGE_REQUEST;
+    send_to_sender(self, (Message){.kind = request, .number = self->identity});
     send_credit(self);
     return true;
 }
 
 static bool on_data(SocketReceiver *self, const Message *message, Error *err) {
+    self->last_heard = self->last_data = clock_seconds();
     self->unread = message->body;
     self->unread_size = message->size;
     if (self->offer == MESSAGE_OFFER_TAP) {
@@ -108,8 +126,11 @@ static bool on_data(SocketReceiver *self, const Message *message, Error *err) {
         }
         self->unread = self->resync.output.bytes;
         self->unread_size = self->resync.output.size;
+    } else if (message->position != self->position && self->position == 0) {
+        WARN("%s: the start of its spool has been deleted, so the stream begins later",
+             self->receiver.name);
     } else if (message->position != self->position) {
-        return FAIL(err, "%s: bytes are lost or out of order", self->receiver.name);
+        return FAIL(err, "%s: bytes are lost, or were deleted from the spool", self->receiver.name);
     }
     self->position = message->position + message->size;
     if (self->position - self->credited >= window_of(self) / 4) {
@@ -131,13 +152,21 @@ static bool on_message(SocketReceiver *self, const Peer *peer, const Message *me
         if (current) {
             self->ends = true;
             self->length = message->position;
+            error_set(&self->failure, message->size > 0 ? ERROR_DATA : ERROR_NONE,
+                      "%s is truncated: %.*s; %s", self->receiver.name, MESSAGE_TEXT(message),
+                      self->description);
         }
         return true;
     case MESSAGE_STOP:
         self->connected &= !current;
         return !current || FAIL(err, "%s: %.*s", self->receiver.name, MESSAGE_TEXT(message));
-    case MESSAGE_JOIN:
     case MESSAGE_BEAT:
+        if (current) {
+            self->last_heard = clock_seconds();
+            compare_clocks(self, message);
+        }
+        return true;
+    case MESSAGE_JOIN:
         return true;
     default:
         return on_stranger(self, peer, "that end is not a peck sender of this version",
@@ -147,7 +176,7 @@ static bool on_message(SocketReceiver *self, const Peer *peer, const Message *me
 
 static bool check_first_sender(SocketReceiver *self, double alone, Error *err) {
     const Endpoint *endpoint = self->endpoint;
-    if (alone > HINT_SECONDS && !self->warned && isatty(STDERR_FILENO)) {
+    if (alone > HINT_SECONDS && !self->warned && !socket_settings.watches) {
         report_line("waiting for a sender at %s", endpoint->name);
         self->warned = true;
     }
@@ -162,17 +191,34 @@ static bool check_lost_sender(SocketReceiver *self, double alone, Error *err) {
         return FAIL(err, "%s is truncated: the sender vanished before the end%s%s", endpoint->name,
                     *self->description ? "; " : "", self->description);
     }
-    if (!endpoint->local && !self->warned) {
+    if (!endpoint->local && !self->warned && !socket_settings.watches) {
         WARN("%s: lost the sender; waiting %g s for it", endpoint->name, endpoint->timeout);
         self->warned = true;
     }
     return true;
 }
 
+/* A frozen sender keeps its connection, and one whose amplifier has stopped even keeps beating. */
+static void report_silence(SocketReceiver *self, double now) {
+    const bool frozen = now - self->last_heard > HINT_SECONDS;
+    const bool silent =
+        frozen || (self->receiver.expects_data && now - self->last_data > HINT_SECONDS);
+    if (silent != self->silent && !socket_settings.watches) {
+        if (silent) {
+            WARN("%s has sent %s for %d s", self->receiver.name, frozen ? "nothing" : "no samples",
+                 HINT_SECONDS);
+        } else {
+            report_line("%s is sending again", self->receiver.name);
+        }
+    }
+    self->silent = silent;
+}
+
 /* Runs only when nothing is left to receive, so all that a lost sender had sent has been used. */
 static bool beat(SocketReceiver *self, Error *err) {
     self->last_beat = clock_seconds();
     if (self->connected) {
+        report_silence(self, self->last_beat);
         send_credit(self);
         /* The time spent on our own work is not the sender's absence. */
         self->last_company = self->last_beat;
@@ -217,6 +263,10 @@ static bool lend_bytes(Receiver *receiver, const char **bytes, size_t *size, Sen
         if (!step(self, output, err)) {
             return false;
         }
+    }
+    if (self->unread_size == 0 && self->failure.kind != ERROR_NONE) {
+        *err = self->failure;
+        return false;
     }
     *bytes = self->unread;
     *size = self->unread_size;

@@ -41,7 +41,7 @@ static bool await_news(SocketSender *self, Error *err) {
 
 /* After Ctrl-C a reader that is there gets the rest, but an absent one is not waited for. */
 static bool check_interrupt(SocketSender *self, Error *err) {
-    return !interrupt_requested() || server_audience(self->server).connections > 0 ||
+    return !interrupt_requested() || server_audience(self->server).readers > 0 ||
            FAIL(err, "interrupted while %s had no reader", server_endpoint(self->server)->name);
 }
 
@@ -49,7 +49,7 @@ static void flush_queued(Sender *sender) {
     SocketSender *self = (SocketSender *)sender;
     if (self->filled > 0) {
         uint64_t position = self->packet->position;
-        queue_add(self->queue, LANE_LOSSLESS, packet_trim(self->packet, self->filled));
+        queue_add(self->queue, QUEUE_LOSSLESS, packet_trim(self->packet, self->filled));
         self->packet = NULL;
         self->filled = 0;
         server_announce(self->server, position);
@@ -145,10 +145,10 @@ static bool await_spool_readers(SocketSender *self, Error *err) {
     do {
         Audience audience = server_audience(self->server);
         double patience = audience.met ? endpoint->timeout : 0;
-        if (audience.connections == 0 && audience.acknowledged) {
+        if (audience.readers == 0 && audience.acknowledged) {
             return true;
         }
-        if (audience.connections == 0 &&
+        if (audience.readers == 0 &&
             audience.alone >= (interrupt_requested() ? patience : endpoint->first_timeout)) {
             WARN("no reader of %s took the whole stream, which is in %s", endpoint->name, path);
             return true;
@@ -168,7 +168,7 @@ static void await_error_delivery(SocketSender *self) {
     while (server_check(self->server, &ignored)) {
         Audience audience = server_audience(self->server);
         bool hopeless = audience.met || audience.alone > patience || interrupt_requested();
-        if ((audience.connections == 0 && hopeless) || !await_news(self, &ignored)) {
+        if ((audience.readers == 0 && hopeless) || !await_news(self, &ignored)) {
             return;
         }
     }
@@ -192,7 +192,7 @@ static void free_sender(SocketSender *self) {
 static bool close_sender(Sender *sender, bool complete, Error *err) {
     SocketSender *self = (SocketSender *)sender;
     flush_queued(sender);
-    server_end(self->server);
+    server_end(self->server, complete ? "" : err->text);
     bool ok = !self->spool || spool_sync(self->spool, err);
     if (!complete) {
         await_error_delivery(self);
@@ -214,7 +214,7 @@ Sender *socket_sender_open(const char *address, const char *spool, Error *err) {
         self->server = server_start(port, queue_backlog(self->queue), err);
     } else {
         size_t chunk = port_endpoint(port)->chunk;
-        self->spool = spool_open(spool, socket_settings.sync_interval, chunk, err);
+        self->spool = spool_open(spool, &self->sender, chunk, err);
         if (self->spool) {
             self->server = server_start(port, spool_backlog(self->spool), err);
         } else {
@@ -232,6 +232,7 @@ Sender *socket_sender_open(const char *address, const char *spool, Error *err) {
         .watch = {.fd = server_news_fd(self->server), .events = POLLIN},
         .tend = tend,
         .close = close_sender,
+        .spool = self->spool,
     };
     return &self->sender;
 }

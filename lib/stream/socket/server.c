@@ -1,8 +1,10 @@
 #include "stream/socket/server.h"
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "base/text.h"
 #include "base/thread.h"
 #include "cli/report.h"
 
@@ -15,7 +17,9 @@ enum { MAX_CREDIT_BYTES = 16 << 20 };
 typedef struct {
     Peer peer;
     bool reading;
+    bool watching;
     bool ended;        /* to be forgotten */
+    uint64_t received; /* the reader has confirmed everything before this position */
     uint64_t position; /* of the next byte to send */
     uint64_t limit;    /* a message may start before this position */
 } Connection;
@@ -37,8 +41,10 @@ struct Server {
     size_t capacity;
     uint64_t first_reader;
     bool ended;
+    const char *end_text;
     bool acknowledged;
     bool warned;
+    bool hinted;
     double last_company;
     double last_beat;
 };
@@ -66,7 +72,15 @@ static void dismiss(Server *server, Connection *connection, const char *reason) 
 }
 
 static void send_end(Server *server, Connection *connection) {
-    send_to(server, connection, (Message){.kind = MESSAGE_END, .position = server->backlog->end});
+    send_to(server, connection,
+            (Message){.kind = MESSAGE_END,
+                      .position = server->backlog->end,
+                      .body = server->end_text,
+                      .size = size_min(strlen(server->end_text), MAX_TEXT_BYTES)});
+}
+
+static uint64_t calendar_microseconds(void) {
+    return (uint64_t)(clock_calendar() * 1e6);
 }
 
 /* What a tap holds at its end is little, and goes out at once so that no monitor is waited for. */
@@ -97,27 +111,42 @@ static void on_join(Server *server, const Peer *peer) {
     const char *text = server->backlog->description;
     send_to(server, connection,
             (Message){.kind = server->backlog->offer,
+                      .position = calendar_microseconds(),
                       .number = server->identity,
                       .body = text,
                       .size = size_min(strlen(text), MAX_TEXT_BYTES)});
 }
 
 static void on_request(Server *server, Connection *connection, const Message *message) {
-    if (server->first_reader == 0) {
+    connection->watching = message->kind == MESSAGE_WATCH;
+    if (server->first_reader == 0 && !connection->watching) {
         server->first_reader = message->number;
     }
-    if (offered_once(server) && message->number != server->first_reader) {
+    if (offered_once(server) && connection->watching) {
+        dismiss(server, connection, "it has no spool, so it cannot be watched; give it a --tap");
+    } else if (offered_once(server) && message->number != server->first_reader) {
         dismiss(server, connection,
                 "it already has a reader; for several, give the sender --spool or --tap");
     } else if (message->position > server->backlog->end) {
         dismiss(server, connection, "the stream is shorter than the position asked for");
     } else {
         connection->reading = true;
-        connection->position = connection->limit = message->position;
+        connection->position = connection->limit = connection->received = message->position;
         if (server->ended) {
             send_end(server, connection);
         }
     }
+}
+
+static uint64_t received_by_all(const Server *server) {
+    uint64_t least = UINT64_MAX;
+    for (size_t i = 0; i < server->count; i++) {
+        const Connection *connection = &server->connections[i];
+        if (connection->reading && !connection->watching && connection->received < least) {
+            least = connection->received;
+        }
+    }
+    return least;
 }
 
 static void on_credit(Server *server, Connection *connection, const Message *message) {
@@ -126,8 +155,9 @@ static void on_credit(Server *server, Connection *connection, const Message *mes
     }
     uint64_t credit = message->number < MAX_CREDIT_BYTES ? message->number : MAX_CREDIT_BYTES;
     connection->limit = message->position + credit;
-    if (server->backlog->release) {
-        server->backlog->release(server->backlog, message->position);
+    connection->received = message->position;
+    if (server->backlog->release && !connection->watching) {
+        server->backlog->release(server->backlog, received_by_all(server));
         wakeup_send(server->news_wakeup);
     }
 }
@@ -156,13 +186,15 @@ static void on_message(Server *server, Connection *connection, const Message *me
     static const char misfit[] = "the two ends are not a sender and a reader of one version";
     switch (message->kind) {
     case MESSAGE_REQUEST:
+    case MESSAGE_WATCH:
         on_request(server, connection, message);
         break;
     case MESSAGE_CREDIT:
         on_credit(server, connection, message);
         break;
     case MESSAGE_ACKNOWLEDGE:
-        server->acknowledged |= connection->reading && message->position == server->backlog->end;
+        server->acknowledged |= connection->reading && !connection->watching &&
+                                message->position == server->backlog->end;
         dismiss(server, connection, "");
         break;
     case MESSAGE_LEAVE:
@@ -205,6 +237,11 @@ static void forget_ended(Server *server) {
 static bool check_company(Server *server, double now, Error *err) {
     const Endpoint *endpoint = port_endpoint(server->port);
     double alone = now - server->last_company;
+    if (server->first_reader == 0 && alone > HINT_SECONDS && offered_once(server) &&
+        !server->hinted) {
+        report_line("waiting for a reader of %s", endpoint->name);
+        server->hinted = true;
+    }
     if (server->first_reader == 0 && alone > endpoint->first_timeout) {
         return FAIL(err, "%s: no reader came within %g s", endpoint->name, endpoint->first_timeout);
     }
@@ -218,7 +255,8 @@ static bool check_company(Server *server, double now, Error *err) {
 static void beat(Server *server, double now) {
     server->last_beat = now;
     for (size_t i = 0; i < server->count; i++) {
-        send_to(server, &server->connections[i], (Message){.kind = MESSAGE_BEAT});
+        send_to(server, &server->connections[i],
+                (Message){.kind = MESSAGE_BEAT, .position = calendar_microseconds()});
     }
     Error err;
     if (!port_check(server->port, &err)) {
@@ -232,10 +270,30 @@ static void beat(Server *server, double now) {
     }
 }
 
+static size_t count_readers(const Server *server) {
+    size_t readers = 0;
+    for (size_t i = 0; i < server->count; i++) {
+        readers += !server->connections[i].watching;
+    }
+    return readers;
+}
+
+static void tell_of_signal(Server *server, int number) {
+    Error reason;
+    error_set(&reason, ERROR_DATA, "the sender was stopped by SIG%s; %s", sigabbrev_np(number),
+              server->backlog->description);
+    for (size_t i = 0; i < server->count; i++) {
+        dismiss(server, &server->connections[i], reason.text);
+    }
+}
+
 /* Messages are read before connections are forgotten, so that a reader's last word counts. */
 static void serve(Server *server) {
     double now = clock_seconds();
-    if (server->count > 0) {
+    if (interrupt_fatal_signal() != 0 && server->backlog->offer == MESSAGE_OFFER_SPOOL) {
+        tell_of_signal(server, interrupt_fatal_signal());
+    }
+    if (count_readers(server) > 0) {
         server->last_company = now;
     }
     if (now - server->last_beat >= BEAT_MS / 1000.0) {
@@ -287,10 +345,14 @@ Server *server_start(Port *port, Backlog *backlog, Error *err) {
         server_free(server);
         return NULL;
     }
+    if (backlog->offer == MESSAGE_OFFER_SPOOL) {
+        interrupt_wake_before_exit(server->work_wakeup);
+    }
     return server;
 }
 
 void server_stop(Server *server) {
+    interrupt_wake_before_exit(-1);
     server->stopping = true;
     wakeup_send(server->work_wakeup);
     pthread_join(server->thread, NULL);
@@ -328,8 +390,9 @@ void server_announce(Server *server, uint64_t former_end) {
     }
 }
 
-void server_end(Server *server) {
+void server_end(Server *server, const char *failure) {
     pthread_mutex_lock(&server->lock);
+    server->end_text = intern(failure);
     server->ended = true;
     for (size_t i = 0; i < server->count; i++) {
         if (server->connections[i].reading) {
@@ -358,10 +421,12 @@ bool server_check(const Server *server, Error *err) {
 
 Audience server_audience(Server *server) {
     pthread_mutex_lock(&server->lock);
+    const size_t readers = count_readers(server);
     Audience audience = {.connections = server->count,
+                         .readers = readers,
                          .met = server->first_reader != 0,
                          .acknowledged = server->acknowledged,
-                         .alone = server->count > 0 ? 0 : clock_seconds() - server->last_company};
+                         .alone = readers > 0 ? 0 : clock_seconds() - server->last_company};
     pthread_mutex_unlock(&server->lock);
     return audience;
 }

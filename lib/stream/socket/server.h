@@ -9,6 +9,7 @@ typedef struct Server Server;
 
 typedef struct {
     size_t connections;
+    size_t readers;    /* the connections that do not merely watch */
     bool met;          /* some reader has asked for the stream */
     bool acknowledged; /* some reader has confirmed the closing frame */
     double alone;      /* seconds without a connection */
@@ -23,8 +24,8 @@ const Endpoint *server_endpoint(const Server *server);
  * server's thread. The second spares readers that were up to date the delay of waking it. */
 void server_wake(Server *server);
 void server_announce(Server *server, uint64_t former_end);
-/* The backlog will grow no more. */
-void server_end(Server *server);
+/* The backlog will grow no more. `failure` is why, or "" if the stream is complete. */
+void server_end(Server *server, const char *failure);
 
 /* Readable when the backlog has been released, the audience has changed or there is a failure. */
 int server_news_fd(const Server *server);

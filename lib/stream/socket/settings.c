@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-SocketSettings socket_settings = {.timeout = NAN};
+SocketSettings socket_settings = {
+    .timeout = NAN, .spool_size = NAN, .spool_age = NAN, .spool_keep = NAN};
 
 const Option link_options[] = {
     {"key", "FILE", "this end's secret key for tcp; see peck-sockets(7)",
@@ -22,6 +23,12 @@ const Option sender_options[] = {
     {"sync-interval", "S", "how often the spool is forced to disk",
      .number = &socket_settings.sync_interval, .for_sockets = true, .initial = "1", .min = 0.01,
      .max = 3600},
+    {"spool-size", "MB", "start a new spool file at this size",
+     .number = &socket_settings.spool_size, .for_sockets = true, .positive = true},
+    {"spool-age", "S", "start a new spool file at this age", .number = &socket_settings.spool_age,
+     .for_sockets = true, .positive = true},
+    {"spool-keep", "MB", "past this size, delete the oldest spool files that readers have received",
+     .number = &socket_settings.spool_keep, .for_sockets = true, .positive = true},
     {"tap", "ENDPOINT", "offer a lossy copy of the output to monitors",
      .text = &socket_settings.tap, .for_sockets = true},
     {0},

@@ -10,7 +10,11 @@ typedef struct {
     const char *spool;
     bool no_spool;
     double sync_interval; /* seconds */
+    double spool_size;    /* megabytes; this and the next two are NAN unless given */
+    double spool_age;     /* seconds */
+    double spool_keep;    /* megabytes */
     const char *tap;
+    bool watches; /* the program only looks on: it reads quietly, and no sender relies on it */
 } SocketSettings;
 
 extern SocketSettings socket_settings;

@@ -18,20 +18,19 @@ struct Tap {
     Names signals;
 };
 
-/* Tables have a lane of their own, so that the bulk of a signal does not push their rows out. */
-static LaneKind lane_of(Tap *tap, const msgpack_object *object) {
-    Frame frame = {0};
-    uint64_t sequence;
-    Error ignored;
-    if (!decode_head(object, &frame, &sequence, &ignored) || !frame.stream ||
-        frame.kind == FRAME_TABLE || frame.kind == FRAME_END) {
-        return LANE_LOSSLESS;
+/* Tables have a queue of their own, so that the bulk of a signal does not push their rows out. */
+static QueueKind queue_of(Tap *tap, Frame frame) {
+    if (frame.kind == FRAME_ARRIVAL) {
+        return QUEUE_SAMPLES;
+    }
+    if (!frame.stream || frame.kind == FRAME_TABLE || frame.kind == FRAME_END) {
+        return QUEUE_LOSSLESS;
     }
     if (frame.kind == FRAME_SIGNAL) {
         names_add(&tap->signals, frame.stream);
-        return LANE_LOSSLESS;
+        return QUEUE_LOSSLESS;
     }
-    return names_find(&tap->signals, frame.stream, NULL) ? LANE_SAMPLES : LANE_ROWS;
+    return names_find(&tap->signals, frame.stream, NULL) ? QUEUE_SAMPLES : QUEUE_ROWS;
 }
 
 static void queue_whole_frames(Tap *tap) {
@@ -41,9 +40,14 @@ static void queue_whole_frames(Tap *tap) {
     for (size_t end = 0; msgpack_unpack_next(&frame, unparsed->bytes, unparsed->size, &end) ==
                          MSGPACK_UNPACK_SUCCESS;
          begin = end) {
+        Frame head = {0};
+        Error ignored;
+        if (decode_head(&frame.data, &head, &ignored) && head.kind == FRAME_CHECK) {
+            continue;
+        }
         Packet *packet = queue_prepare(tap->queue, end - begin);
         memcpy(packet_body(packet), unparsed->bytes + begin, end - begin);
-        queue_add(tap->queue, lane_of(tap, &frame.data), packet);
+        queue_add(tap->queue, queue_of(tap, head), packet);
     }
     unparsed->size -= begin;
     memmove(unparsed->bytes, unparsed->bytes + begin, unparsed->size);
@@ -83,7 +87,7 @@ static void await_monitors(Tap *tap) {
 
 static bool close_both(Sender *sender, bool complete, Error *err) {
     Tap *tap = (Tap *)sender;
-    server_end(tap->server);
+    server_end(tap->server, complete ? "" : err->text);
     bool ok = tap->main->close(tap->main, complete, err);
     await_monitors(tap);
     tap_free(tap);
@@ -111,7 +115,8 @@ Sender *tap_attach(Tap *tap, Sender *main) {
                            .flush = main->flush ? flush_main : NULL,
                            .watch = main->watch,
                            .tend = tend_main,
-                           .close = close_both};
+                           .close = close_both,
+                           .spool = main->spool};
     return &tap->sender;
 }
 

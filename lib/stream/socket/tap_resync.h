@@ -5,13 +5,15 @@
 #include "base/buffer.h"
 #include "base/dictionary.h"
 
-typedef struct MendedStream MendedStream;
+#define TAP_GAP_TEXT "missed by this monitor"
+
+typedef struct ResyncStream ResyncStream;
 
 /* Starts as {0}. */
 typedef struct {
     Buffer output; /* the latest frame, after its gap if it needs one */
     Dictionary names;
-    MendedStream *streams;
+    ResyncStream *streams;
     size_t capacity;
 } TapResync;
 
