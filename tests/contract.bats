@@ -28,6 +28,7 @@ quality
 reject
 reref
 summarize --y reward
+trigger --when reward==1 --to udp://:9
 trials --start label==1 --prefix new_
 END
 }
@@ -76,8 +77,8 @@ to() {
     [[ $2 == plot-export ]] && echo "--format csv -o $1" || echo "-o $1"
 }
 
-@test "the table has every program" {
-    diff <(ls "$PECK_BUILD/bin") <(everything | cut -d' ' -f1 | sort -u)
+@test "the table has every program but monitor, which reads only sockets" {
+    diff <(ls "$PECK_BUILD/bin") <({ everything && echo monitor; } | cut -d' ' -f1 | sort -u)
 }
 
 @test "good input: success, and silence" {
@@ -128,9 +129,9 @@ to() {
 }
 
 @test "a newer format is refused" {
-    { head -c 6 good.peck && printf '\002' && tail -c +8 good.peck; } >newer.peck
+    { head -c 6 good.peck && printf '\143' && tail -c +8 good.peck; } >newer.peck
     check() {
-        refuses 1 'version 2.*upgrade' "$1 <newer.peck"
+        refuses 1 'version 99.*upgrade' "$1 <newer.peck"
     }
     each check
 }
