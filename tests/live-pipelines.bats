@@ -7,7 +7,7 @@ load links
 export PECK_BIN=$PECK_BUILD/bin
 scripts=$PECK_ROOT/pipelines/live
 
-# The demo leads a process group of its own.
+# The demo leads a process group of its own. What analyse started ends when it does.
 teardown() {
     [ -z "${started[demo]:-}" ] || kill -KILL -- "-${started[demo]}" 2>/dev/null || true
     end_started
@@ -22,24 +22,60 @@ same_as_replay() {
 
 @test "make live-demo gives what a replay of its spools gives" {
     timeout 120 make -s -C "$PECK_ROOT" -o all live-demo BUILD="$PECK_BUILD" \
-        LIVE_DEMO_FOLDER="$PWD" LIVE_DEMO_FLAGS='--trials 5 --speed 20 --channels 4' 3>&-
-    [ "$(column A.gamma <results/A-trials.csv | grep -c .)" -eq 5 ]
-    [ "$(column B.qlearn_status <results/B-trials.csv | grep -c .)" -eq 5 ]
+        LIVE_DEMO_FOLDER="$PWD" LIVE_DEMO_FLAGS='--trials 5 --speed 20 --channels 4' \
+        LIVE_DEMO_PORT="$(loopback | sed 's/.*://')" 3>&-
+    [ "$(column gamma <results/A-trials.csv | grep -c .)" -eq 5 ]
+    [ "$(column qlearn_status <results/B-trials.csv | grep -c .)" -eq 5 ]
     run ! cmp -s results/A-power.csv results/B-power.csv
     grep -q 'Rig B' results/B.svg
     same_as_replay
 }
 
-@test "the plot is drawn while the rigs run, and Ctrl-C leaves whole results" {
+has_trials() {
+    grep -Eq 'rows +trials' <(frames --list "$1/unfinished" 2>/dev/null)
+}
+
+@test "Ctrl-C leaves whole results" {
     start demo setsid "$scripts/demo" --trials 100 --speed 10 --channels 2
-    eventually grep -qs '</svg>' results/B.svg
-    has_trials() { grep -Eq 'rows +B.trials' <(frames --list results/results.peck 2>/dev/null); }
-    eventually has_trials
+    eventually has_trials results/A
+    eventually has_trials results/B
     kill -INT -- "-${started[demo]}"
     eventually stopped demo
     wait "${started[demo]}"
     run ! grep -v spooling demo.err
     same_as_replay
+}
+
+@test "a hang-up saves what was measured, and so does the next run after a kill" {
+    start rig simulate bandit --lfp --realtime --speed 10 --channels 2 -o ipc://rig --spool day.peck
+    start analysis env OUT=hung "$scripts/analyse" A=ipc://rig
+    eventually has_trials hung/A
+    signal HUP analysis
+    ends analysis 0 "A: .*stopped reading"
+    [ "$(column gamma <hung/A-trials.csv | grep -c .)" -ge 1 ]
+    mkdir -p killed/A
+    head -c -300 hung/A/*.peck >killed/A/unfinished
+    start analysis env OUT=killed "$scripts/analyse" A=ipc://nowhere
+    eventually test -s killed/A-power.csv
+    signal TERM analysis
+    ends analysis 1 "faults of: A"
+}
+
+@test "each rig has its own settings, and a mistake in one costs the others nothing" {
+    simulate bandit --lfp --trials 4 --channels 2 | derive --rename fed=outcome_time -o day.peck
+    printf '%s\n' 'Rig;Source;Outcome_time;Rate' 'one;day.peck;fed;' 'two;day.peck;;' \
+        'three;day.peck;fed;fast' >rigs.csv
+    OUT=results run -1 "$scripts/analyse" rigs.csv
+    [[ $output == *"two: bandpower: "*outcome_time* && $output == *"three: downsample: "* ]]
+    [[ ${lines[-1]} == *"faults of: two three" ]]
+    [ "$(column gamma <results/one-trials.csv | grep -c .)" -eq 4 ]
+    printf '%s\n' rig,source,main one,day.peck,60 >rigs.csv
+    refuses 2 "column 'main', which is none of" "'$scripts/analyse' rigs.csv"
+}
+
+@test "eight rigs are killed, frozen, restarted and mislabelled at random, and no other suffers" {
+    [ -z "${PECK_SANITIZED:-}" ] || skip "the sanitizers make eight analyses too slow"
+    "$PYTHON" -m soak "$scripts/analyse" 3>&-
 }
 
 @test "a rig and its analysis use keys" {
@@ -49,7 +85,9 @@ same_as_replay() {
     address=$(loopback)
     start rig env LISTEN="$address" KEY=rig.key ALLOW=lab.pub "$scripts/rig" \
         --realtime --speed 50 day.peck
-    refuses 1 key "OUT=none '$scripts/analyse' A=$address"
+    start keyless env OUT=none "$scripts/analyse" A="$address"
+    eventually grep '^A: .*key' keyless.err
+    crash keyless
     OUT=results KEY=lab.key ALLOW=rig.pub "$scripts/analyse" A="$address"
     ends rig 0 spooling
     [ "$(column trial <results/A-trials.csv | xargs)" = "1 2" ]
