@@ -6,7 +6,7 @@
 #include "stream/filter.h"
 
 static QlearnSettings settings = {.model = &model_settings};
-static struct { bool window, start, resamples, refit_every; } given;
+static struct { bool window, start, resamples, refit_every, draws; } given;
 static ModelText text;
 static Study study = {.settings = &settings, .text = &text};
 static RunningFit running;
@@ -16,6 +16,11 @@ static const Option options[] = {
      .text = &settings.correct},
     {"prior", "PRIOR", "paper (the default), none, cohort, or NAME=FAMILY:A,B; repeatable",
      .each = &settings.priors},
+    {"effects", "NAME=COL,...",
+     "with --prior cohort, let a centre depend on a group or a covariate",
+     .list = &settings.effects},
+    {"draws", "N", "with --prior cohort, the posterior draws to keep", .initial = "2000",
+     .integer = &settings.draws, .given = &given.draws, .min = 1000, .max = 100000},
     {"beta-max", "BETA", "the largest beta; 1000 over the reward scale unless given",
      .number = &settings.beta_max, .positive = true},
     {"reward-scale", "SIZE", "the size of a large reward; the largest outcome unless given",
@@ -30,7 +35,8 @@ static const Option options[] = {
      .initial = "history", .choice = &settings.start, .given = &given.start},
     {"resamples", "N", "the most replicas for the drift test; 0 skips it", .initial = "199",
      .integer = &settings.resamples, .given = &given.resamples, .min = 0, .max = 1e6},
-    {"seed", "N", "the seed of those replicas", .initial = "1", .integer = &settings.seed},
+    {"seed", "N", "the seed of those replicas, and of a cohort's posterior", .initial = "1",
+     .integer = &settings.seed},
     {"running", NULL, "refit the latest window as trials arrive", .flag = &settings.running},
     {"refit-every", "N", "with --running, the valid trials from one fit to the next",
      .initial = "1", .integer = &settings.refit_every, .given = &given.refit_every, .min = 1,
@@ -54,6 +60,8 @@ static bool check_combination(const Model *model, Error *err) {
          "--running needs values that run on; give --start history or carry"},
         {windowed && settings_ask_for_cohort(&settings),
          "--prior cohort needs whole groups, without --stages or --running"},
+        {(settings.effects.count > 0 || given.draws) && !settings_ask_for_cohort(&settings),
+         "--effects and --draws need --prior cohort"},
         {windowed && !fit_is_possible(model, (size_t)settings.window),
          "--window is too small; give at least three trials for each fitted parameter"},
     };

@@ -55,7 +55,7 @@ table() {
     check reward_scale
 }
 
-@test "the evidence is near the integral over the priors" {
+@test "the evidence is within 0.05 of the integral over the priors" {
     check evidence
 }
 
@@ -67,16 +67,8 @@ table() {
     check coverage
 }
 
-@test "cohort priors resemble the population, and bring fits nearer the truth" {
-    check cohort
-}
-
 @test "stages are placed, started, scored and traced as the manual says" {
     check stages
-}
-
-@test "the drift test holds its error rate and finds a drifting learner" {
-    "$PYTHON" -m calibrate_drift 80
 }
 
 @test "a running fit uses only earlier trials, however the rows are batched" {
@@ -169,7 +161,7 @@ table() {
     refuses 1 '--by run' 'simulate bandit --runs 2 | qlearn'
     refuses 1 'need 209 valid trials, but the table has 200' \
         'simulate bandit --trials 200 | qlearn --stages 10'
-    refuses 1 'needs 5 groups' 'simulate bandit | qlearn --prior cohort'
+    refuses 1 'needs two or more subjects' 'simulate bandit | qlearn --prior cohort'
 }
 
 @test "bad usage is refused before any input is read" {

@@ -32,6 +32,8 @@ static const Variant variants[] = {
     {"one-rate,two-rate", .q0 = "fit"},
     {"one-rate,two-rate", .arms = "1,2,3"},
     {"one-rate,two-rate", .arms = "1,2,3,4"},
+    {"internal/drift",
+     .kinds = 1U << KERNEL_STEP | 1U << (KERNEL_INFORMATION | KERNEL_ROUGH | KERNEL_PACKED)},
 };
 
 static bool print_kernels(Model *model, unsigned kinds, bool single, Dictionary *digests,

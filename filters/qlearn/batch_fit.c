@@ -3,9 +3,11 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "cli/report.h"
+#include "qlearn/cohort/pooling.h"
 #include "qlearn/results.h"
 #include "qlearn/trial_columns.h"
 #include "stats/line_fit.h"
+#include "stats/random.h"
 #include "stats/student.h"
 
 typedef struct {
@@ -21,7 +23,9 @@ typedef struct {
     Table *trials;
     Table fits;
     Table drift;
-    size_t first; /* the subject of findings[0] */
+    DriftTest drift_test; /* it has no model where it does not apply */
+    FitEstimate *pooled;  /* with --prior cohort, for each subject */
+    size_t first;         /* the subject of findings[0] */
     Findings *findings;
     size_t unfitted_count;
 } Batch;
@@ -29,6 +33,8 @@ typedef struct {
 static void batch_free(Batch *batch) {
     table_free(&batch->fits);
     table_free(&batch->drift);
+    drift_test_free(&batch->drift_test);
+    free(batch->pooled);
     free(batch->findings);
 }
 
@@ -52,7 +58,7 @@ static void fill_trials(const Batch *batch, const Trials *trials, const Findings
 }
 
 static DriftEstimate untested(const char *reason) {
-    return (DriftEstimate){NAN, NAN, reason};
+    return (DriftEstimate){NAN, NAN, {NAN, NAN, NAN, NAN, NAN, 0}, reason};
 }
 
 /* The quantity `bias`, if it is made of two or more parameters that are all fitted. */
@@ -70,7 +76,7 @@ static size_t find_bias(const Model *model) {
     return NO_INDEX;
 }
 
-static DriftEstimate test_drift(const Batch *batch, const Findings *findings) {
+static DriftEstimate test_drift(const Batch *batch, size_t subject, const Findings *findings) {
     const size_t bias = find_bias(batch->study->model);
     if (bias == NO_INDEX) {
         return untested("needs_two_fitted_rates");
@@ -82,7 +88,19 @@ static DriftEstimate test_drift(const Batch *batch, const Findings *findings) {
     }
     const Estimate slope = {line.xx > 0 ? line_fit_slope(&line) : NAN, line_fit_slope_error(&line),
                             (double)findings->count - 2};
-    return (DriftEstimate){slope.value, student_p(slope), "no_resamples"};
+    const QlearnSettings *settings = batch->study->settings;
+    DriftEstimate drift =
+        untested(settings->resamples > 0 ? "needs_two_fitted_rates" : "no_resamples");
+    drift.slope = slope.value;
+    drift.p_naive = student_p(slope);
+    if (batch->drift_test.model) {
+        gsl_rng *rng = random_new((uint64_t)settings->seed, subject);
+        drift.test = drift_test_run(&batch->drift_test, &batch->study->subjects.items[subject],
+                                    (size_t)settings->resamples, rng);
+        drift.status = isnan(drift.test.p) ? "not_fitted" : "ok";
+        gsl_rng_free(rng);
+    }
+    return drift;
 }
 
 static size_t scored_count(const Trials *trials) {
@@ -108,13 +126,18 @@ static void fit_subject(void *context, size_t offset) {
     OWNED_BY(cutter_free) WindowCutter cutter;
     cutter_init(&cutter, study->model, study->settings->start, SIZE_MAX);
     for (size_t s = 0; s < findings->count; s++) {
-        findings->estimates[s] =
-            batch->stages.count > 0 && !staged
-                ? estimate_unfitted(study->model, trials, 0, windows[s])
-                : estimate_window(study->settings, trials, s + 1, windows[s], &cutter, NULL);
+        FitEstimate *estimate = &findings->estimates[s];
+        if (batch->pooled) {
+            *estimate = batch->pooled[batch->first + offset];
+        } else if (batch->stages.count > 0 && !staged) {
+            *estimate = estimate_unfitted(study->model, trials, 0, windows[s]);
+        } else {
+            *estimate = estimate_window(study, trials, s + 1, windows[s], &cutter, NULL);
+        }
     }
     fill_trials(batch, trials, findings, shares);
-    findings->drift = staged ? test_drift(batch, findings) : untested("too_few_trials");
+    findings->drift =
+        staged ? test_drift(batch, batch->first + offset, findings) : untested("too_few_trials");
 }
 
 static bool add_rows(Batch *batch, size_t subject, const Findings *findings, Error *err) {
@@ -172,6 +195,18 @@ static bool check_stages(const Batch *batch, Error *err) {
                 subjects->count > 1 ? "the longest group" : "the table", longest);
 }
 
+static bool prepare_stages(Batch *batch, Error *err) {
+    const Study *study = batch->study;
+    return check_stages(batch, err) && drift_declare(&batch->drift, study, batch->trials, err) &&
+           (study->settings->resamples == 0 || !drift_applies(study->model) ||
+            drift_test_init(&batch->drift_test, study->model, study->settings->model, err));
+}
+
+static bool pool(Batch *batch, Stage *stage, Error *err) {
+    batch->pooled = NEW(FitEstimate, batch->study->subjects.count);
+    return pool_subjects(stage, batch->study, batch->trials, batch->pooled, err);
+}
+
 bool batch_fit(Stage *stage, Study *study, Table *trials, Error *err) {
     const QlearnSettings *settings = study->settings;
     OWNED_BY(batch_free)
@@ -184,8 +219,8 @@ bool batch_fit(Stage *stage, Study *study, Table *trials, Error *err) {
     return study_init(study, &stage->by, trials, err) && study_read(study, trials, err) &&
            trial_columns_add(&batch.added, stage, study, trials, err) &&
            fits_declare(&batch.fits, study, trials, err) &&
-           (!staged ||
-            (check_stages(&batch, err) && drift_declare(&batch.drift, study, trials, err))) &&
+           (!staged || prepare_stages(&batch, err)) &&
+           (!settings_ask_for_cohort(settings) || pool(&batch, stage, err)) &&
            fit_subjects(&batch, stage, err) &&
            stage_put_rows(stage, stage_prefixed(stage, "fits"), &batch.fits, err) &&
            (!staged || stage_put_rows(stage, stage_prefixed(stage, "drift"), &batch.drift, err));

@@ -56,16 +56,30 @@ static void add_uncertainty(FitEstimate *estimate, const Sequence *sequence,
                             const Interval *rivals) {
     Posterior posterior;
     posterior_near(&posterior, sequence, &estimate->parameters);
-    estimate->log_evidence = posterior.log_evidence;
     if (posterior.found) {
         memcpy(estimate->intervals, rivals, sequence->model->quantity_count * sizeof *rivals);
         posterior_extend(&posterior, estimate->intervals);
     }
 }
 
-FitEstimate estimate_window(const QlearnSettings *settings, const Trials *trials, size_t stage,
-                            Window window, WindowCutter *cutter, Agent *after) {
-    const Model *model = cutter->carried.model;
+static double log_evidence_of(const Study *study, const Sequence *sequence, const ModelFit *fit) {
+    const double negligible = 8; /* in nlpp, over the best */
+    Parameters peaks[1 + MAX_OTHER_OPTIMA];
+    size_t count = 0;
+    peaks[count++] = fit->parameters;
+    for (size_t i = 0; i < fit->other_count; i++) {
+        if (fit->other_nlpps[i] < fit->nlpp + negligible) {
+            peaks[count++] = fit->others[i];
+        }
+    }
+    return isfinite(fit->nll) ? log_marginal_likelihood(&study->integrator, sequence, peaks, count)
+                              : NAN;
+}
+
+FitEstimate estimate_window(const Study *study, const Trials *trials, size_t stage, Window window,
+                            WindowCutter *cutter, Agent *after) {
+    const QlearnSettings *settings = study->settings;
+    const Model *model = study->model;
     FitEstimate estimate = estimate_unfitted(model, trials, stage, window);
     estimate.fitted = fit_is_possible(model, estimate.scored_count);
     if (!estimate.fitted) {
@@ -79,6 +93,7 @@ FitEstimate estimate_window(const QlearnSettings *settings, const Trials *trials
     estimate.nlpp = fit.nlpp;
     model_quantities(model, &fit.parameters, 1, estimate.values);
     add_uncertainty(&estimate, &sequence, rivals);
+    estimate.log_evidence = log_evidence_of(study, &sequence, &fit);
     if (settings->folds > 0) {
         estimate.nll_held_out = fit_held_out(&sequence, trials, window, (size_t)settings->folds);
     }

@@ -1,7 +1,7 @@
 /* Everything that is reported of one fit. */
 #pragma once
 
-#include "qlearn/settings.h"
+#include "qlearn/study.h"
 
 typedef struct {
     size_t stage; /* from 1 */
@@ -25,8 +25,8 @@ FitEstimate estimate_unfitted(const Model *model, const Trials *trials, size_t s
                               Window window);
 /* Fits a window, if it is long enough. A subject's windows go through its cutter in order.
  * `after`, if given, becomes the fitted learner as it stands at the end of the window. */
-FitEstimate estimate_window(const QlearnSettings *settings, const Trials *trials, size_t stage,
-                            Window window, WindowCutter *cutter, Agent *after);
+FitEstimate estimate_window(const Study *study, const Trials *trials, size_t stage, Window window,
+                            WindowCutter *cutter, Agent *after);
 
 static inline bool estimate_failed(const FitEstimate *estimate) {
     return estimate->fitted && !isfinite(estimate->nll);

@@ -63,6 +63,9 @@ static void put_fit(ResultRow *row, const Study *study, const FitEstimate *estim
     for (size_t q = 0; q < model->quantity_count; q++) {
         result_put(row, model->quantities[q].name, cell_of_field(estimate->values[q]));
     }
+    if (!isnan(settings_first_value(settings))) {
+        result_put(row, "q0", settings_first_value(settings));
+    }
     put_scores(row, study, estimate);
     if (settings->correct) {
         result_put(row, "accuracy", estimate->accuracy);
@@ -99,8 +102,13 @@ void fits_add_row(Table *fits, const Study *study, size_t subject, const FitEsti
 
 static void put_drift(ResultRow *row, const DriftEstimate *estimate) {
     result_put(row, "slope", estimate->slope);
-    result_put(row, "p", CELL_MISSING);
+    result_put(row, "p", estimate->test.p);
     result_put(row, "p_naive", estimate->p_naive);
+    result_put(row, "z", cell_of_number(estimate->test.z));
+    result_put(row, "bias_first", cell_of_number(estimate->test.bias_first));
+    result_put(row, "bias_last", cell_of_number(estimate->test.bias_last));
+    result_put(row, "statistic", cell_of_number(estimate->test.statistic));
+    result_put(row, "resamples", (double)estimate->test.resamples);
     result_put(row, "status", cell_label(estimate->status));
 }
 

@@ -1,12 +1,14 @@
 /* The tables that qlearn adds: fits and drift. */
 #pragma once
 
+#include "qlearn/drift/drift.h"
 #include "qlearn/estimate.h"
 #include "qlearn/study.h"
 
 typedef struct {
     double slope; /* of the stages' biases on their numbers */
     double p_naive;
+    BiasDrift test;
     const char *status; /* "ok", or why there is no test */
 } DriftEstimate;
 

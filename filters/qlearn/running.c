@@ -72,7 +72,7 @@ static bool follow(RunningFit *running, size_t index, Table *table, Error *err) 
     slide(follower, trials, (size_t)settings->window);
     if (follower->unfitted >= (size_t)settings->refit_every &&
         fit_is_possible(study->model, follower->scored_count)) {
-        const FitEstimate estimate = estimate_window(settings, trials, ++follower->fit_count,
+        const FitEstimate estimate = estimate_window(study, trials, ++follower->fit_count,
                                                      follower->window, &follower->cutter, agent);
         if (estimate_failed(&estimate)) {
             return study_explain_failure(study, table, index, &estimate.parameters, err);

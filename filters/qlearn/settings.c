@@ -68,6 +68,15 @@ bool settings_ask_for_cohort(const QlearnSettings *settings) {
     return strcmp(prior_set(&settings->priors), "cohort") == 0;
 }
 
+double settings_first_value(const QlearnSettings *settings) {
+    const char *text = settings->model->recipe.q0;
+    for (size_t i = 0; i < settings->model->fix.count; i++) {
+        text = strncmp(settings->model->fix.items[i], "q0=", 3) == 0 ? NULL : text;
+    }
+    double value;
+    return text && number_parse(text, strlen(text), &value) ? value : NAN;
+}
+
 /* The last set named holds, and single priors override it wherever they stand. */
 static bool set_priors(const Names *items, Model *model, Error *err) {
     for (size_t p = 0; strcmp(prior_set(items), "none") == 0 && p < model->parameter_count; p++) {
@@ -100,13 +109,12 @@ static bool limit_beta(double limit, Model *model, Error *err) {
 static bool check_sizes(const QlearnSettings *settings, const Model *model, Interval rewards,
                         Error *err) {
     const double scale = model->reward_scale;
-    const char *q0_text = settings->model->recipe.q0;
     const struct {
         const char *name;
         double size;
     } sizes[] = {
         {"the largest outcome", fmax(-rewards.from, rewards.to) / scale},
-        {"q0", q0_text ? strtod(q0_text, NULL) / scale : 0},
+        {"q0", settings_first_value(settings) / scale},
         {"--beta-max", settings->beta_max * scale},
     };
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {

@@ -17,12 +17,16 @@ typedef struct {
     WindowStart start;
     int64_t resamples;
     int64_t seed;
+    Names effects;
+    int64_t draws;
     bool running;
     int64_t refit_every;
 } QlearnSettings;
 
 /* Whether the last of paper, none and cohort among the priors is cohort. */
 bool settings_ask_for_cohort(const QlearnSettings *settings);
+/* The number that --q0 gives, or NAN where it is fitted, fixed by --fix, or not given. */
+double settings_first_value(const QlearnSettings *settings);
 
 /* Gives the model its ranges, priors and fixed values. `rewards` spans zero and every outcome. It
  * is NULL to check the settings before any data. */

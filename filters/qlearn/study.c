@@ -19,7 +19,11 @@ static bool find_correct(Study *study, const Table *table, Error *err) {
 bool study_init(Study *study, const Names *by, const Table *table, Error *err) {
     const TaskDesign *design = &study->settings->model->design;
     study->model = model_new(study->text, design, table, err);
-    return study->model && subjects_init(&study->subjects, study->model, design, by, table, err) &&
+    if (!study->model) {
+        return false;
+    }
+    study->integrator = integrator_of(study->model);
+    return subjects_init(&study->subjects, study->model, design, by, table, err) &&
            (!study->settings->correct || find_correct(study, table, err));
 }
 
@@ -77,5 +81,6 @@ bool study_explain_failure(const Study *study, const Table *table, size_t subjec
 
 void study_free(Study *study) {
     subjects_free(&study->subjects);
+    integrator_free(&study->integrator);
     model_free(study->model);
 }

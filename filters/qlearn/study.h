@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/subjects.h"
+#include "qlearn/marginal/marginal.h"
 #include "qlearn/settings.h"
 
 /* Starts with its settings and text, and the rest zero. */
@@ -10,6 +11,7 @@ typedef struct {
     const ModelText *text;
     Model *model;
     Subjects subjects;
+    Integrator integrator;
     size_t correct_arm;    /* or NO_INDEX */
     size_t correct_column; /* which then names it, with --correct */
 } Study;

@@ -7,7 +7,7 @@ ModelSettings model_settings;
 
 const Option model_options[] = {
     {"model", "MODEL", "a file, or a model of peck-models(7)", .initial = "two-rate",
-     .text = &model_settings.recipe.model},
+     .text = &model_settings.recipe.model, .given = &model_settings.model_given},
     {"with", "LIST", "add to it stickiness, forgetting, trace, side or lapse",
      .list = &model_settings.recipe.with},
     {"q0", "VALUE", "the value that each arm starts with, or fit; 0 unless given",

@@ -6,6 +6,7 @@
 
 typedef struct {
     ModelRecipe recipe;
+    bool model_given; /* as opposed to the default */
     TaskDesign design;
     Names fix;
 } ModelSettings;

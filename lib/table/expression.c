@@ -148,6 +148,10 @@ static bool recalls_rows(const Script *script) {
     return false;
 }
 
+bool expression_recalls_rows(const Expression *expression) {
+    return recalls_rows(&expression->script);
+}
+
 bool expression_group(Expression *expression, const Table *table, const Names *by, Error *err) {
     if (by->count == 0 || !recalls_rows(&expression->script)) {
         return true;

@@ -10,6 +10,8 @@ CHECKED Expression *expression_compile(const char *text, const Table *table, Err
 /* Before the first batch: makes row(), cumsum() and the like run within each group of `by`. */
 CHECKED bool expression_group(Expression *expression, const Table *table, const Names *by,
                               Error *err);
+/* Whether it has such a function, whose result depends on other rows. */
+bool expression_recalls_rows(const Expression *expression);
 /* The unit that the result plainly inherits from a column, or "". */
 const char *expression_unit(const Expression *expression, const Table *table);
 /* The axes along which the result varies. A table with axes has a result for each of their cells in

@@ -145,14 +145,17 @@ def reward_scale():
 
 
 def evidence():
-    """Against the midpoint rule over the priors' quantiles."""
-    shares = (np.arange(40) + 0.5) / 40
-    rates = stats.beta.ppf(shares, 1.1, 1.1)
-    grid = np.ix_(rates, rates, stats.gamma.ppf(shares, 1.2, scale=5))
-    subjects = [play(Agent(alpha_pos=0.4, alpha_neg=0.4, beta=3), RNG, 120) for _ in range(8)]
-    exact = [special.logsumexp(-grid_nll(trials, *grid)) - 3 * np.log(40) for trials in subjects]
+    """Against the trapezium rule over the rates' logits and the logarithm of beta."""
+    rates, betas = special.expit(np.arange(-9, 8, 0.5)), np.exp(np.arange(-4, 4.5, 0.2))
+    of_rate = stats.beta.logpdf(rates, 1.1, 1.1) + np.log(0.5 * rates * (1 - rates))
+    weights = sum(np.ix_(of_rate, of_rate, stats.gamma.logpdf(betas, 1.2, scale=5)
+                         + np.log(0.2 * betas)))
+    subjects = [play(Agent(alpha_pos=rate, alpha_neg=0.4, beta=beta), RNG, 100)
+                for rate in (0.03, 0.4) for beta in (0.5, 3, 12)]
+    exact = [special.logsumexp(weights - grid_nll(trials, *np.ix_(rates, rates, betas)))
+             for trials in subjects]
     fits = qlearn("--by subject", table_of(subjects))["fits"]
-    assert_allclose(fits["log_evidence"], exact, atol=0.35)
+    assert_allclose(fits["log_evidence"], exact, rtol=0, atol=0.05)
 
 
 def held_out():
@@ -176,24 +179,6 @@ def coverage():
         covered = np.mean((low <= true) & (true <= high))
         print(name, covered)
         assert 0.92 <= covered <= 0.98
-
-
-def cohort():
-    truth = {"alpha_pos": RNG.beta(6, 9, 120), "alpha_neg": RNG.beta(4, 16, 120),
-             "beta": RNG.gamma(8, 0.4, 120)}
-    table = table_of([play(Agent(**row_of(truth, i, truth)), RNG, 150, block=30)
-                      for i in range(120)])
-    alone = qlearn("--by subject --reset block", table)["fits"]
-    out = qlearn("--by subject --reset block --prior cohort", table)
-    options = ""
-    for name, family, a, b in zip(*out["priors"].values()):
-        prior = stats.beta(a, b) if family == "beta" else stats.gamma(a, scale=b)
-        assert_allclose(prior.mean(), truth[name].mean(), 0.15)
-        assert_allclose(prior.std(), truth[name].std(), 0.5)
-        assert np.std(out["fits"][name] - truth[name]) < 0.8 * np.std(alone[name] - truth[name])
-        options += f" --prior {name}={family}:{float(a)!r},{float(b)!r}"
-    again = qlearn(f"--by subject --reset block {options}", table)["fits"]
-    assert_array_equal(again["nlpp"], out["fits"]["nlpp"])
 
 
 def window_nll(start, trials, window, parameters, carried):

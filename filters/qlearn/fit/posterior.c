@@ -28,20 +28,10 @@ void posterior_near(Posterior *posterior, const Sequence *sequence, const Parame
         peak.value = -sequence_log_likelihood(sequence, start);
     }
     posterior->peak = peak.position;
-    posterior->log_evidence = NAN;
     memcpy(posterior->covariance, peak.hessian, count * count * sizeof(double));
     posterior->found = isfinite(peak.value) && cholesky_factor(posterior->covariance, count);
-    if (!posterior->found) {
-        return;
-    }
-    const double log_determinant = cholesky_invert(posterior->covariance, count);
-    bool proper = true;
-    for (size_t i = 0; i < count; i++) {
-        proper &= sequence->model->parameters[objective->parameters[i]].prior.family != PRIOR_FLAT;
-    }
-    if (proper) {
-        posterior->log_evidence =
-            ((double)count * log(2 * M_PI) - log_determinant) / 2 - peak.value;
+    if (posterior->found) {
+        cholesky_invert(posterior->covariance, count);
     }
 }
 

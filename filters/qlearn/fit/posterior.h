@@ -8,7 +8,6 @@ typedef struct {
     bool found;          /* false where the posterior has no rounded peak */
     Coordinates peak;    /* which is near the median */
     double covariance[MAX_VARIABLES * MAX_VARIABLES]; /* by row, with objective.count in each */
-    double log_evidence;
 } Posterior;
 
 void posterior_near(Posterior *posterior, const Sequence *sequence, const Parameters *start);

@@ -1,0 +1,50 @@
+/* One subject of a cohort, in every chain.
+ *
+ * A member keeps a quadratic that resembles its log likelihood. With the population's normal, that
+ * gives a rough posterior for its traits, in which its proposals are made. The quadratic decides
+ * only how fast the chains mix: every move is accepted or refused by the true likelihood. */
+#pragma once
+
+#include "qlearn/cohort/population.h"
+#include "qlearn/cohort/proposal.h"
+#include "stats/covariance.h"
+
+typedef struct {
+    const Hierarchy *hierarchy;
+    size_t subject;
+    Proposer proposer;
+
+    Doubles *point; /* its traits; borrowed */
+    Doubles log_likelihood;
+
+    /* Where it would go if the population moved, and its part of that move's log ratio. */
+    Doubles *follower;
+    Doubles follower_log_likelihood;
+    Doubles log_ratio;
+
+    /* The quadratic is slopes . x - x . curvature x / 2 */
+    double *slopes;
+    double *curvature;
+    Covariance visited; /* of its points, and then the gradients there */
+} Member;
+
+/* What one sweep asks of every member. */
+typedef struct {
+    const Population *population;
+    const Population *proposed;
+    size_t number;
+    double gain;  /* of the tuning of steps; zero while draws are kept */
+    bool observe; /* for member_refit */
+} Sweep;
+
+/* Starts the chains, whose traits are kept at `point`, around the parameters `start`. */
+void member_init(Member *member, const Hierarchy *hierarchy, size_t subject, Doubles *point,
+                 const double *start, uint64_t seed);
+void member_free(Member *member);
+
+/* Moves the member within the population, and finds where it would follow the proposed one. */
+void member_sweep(Member *member, const Sweep *sweep);
+/* Follows the population, in the chains in which that has moved. */
+void member_follow(Member *member, const Longs *moved);
+/* Fits the quadratic to the gradients observed since the last call. */
+void member_refit(Member *member);
