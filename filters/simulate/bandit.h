@@ -1,21 +1,32 @@
-/* The pigeon task, played by a two-rate learner. */
+/* The pigeon task, a trial at a time. */
 #pragma once
 
-#include <gsl/gsl_rng.h>
-#include <stdbool.h>
+#include "model/agent.h"
 
 enum { ARM_PLUS, ARM_MINUS, ARM_COUNT };
 
+/* What is reported of the learner. Each is NAN where its model has no such thing. */
 typedef struct {
     double alpha_pos;
     double alpha_neg;
     double beta;
 } BanditLearner;
 
+/* A model's agent, and where it keeps what is reported; NO_INDEX for what it lacks. */
+typedef struct {
+    Agent agent;
+    double *fields;
+    double arms[ARM_COUNT]; /* as fields */
+    size_t alpha_pos;       /* among the parameters */
+    size_t alpha_neg;
+    size_t beta;
+    size_t q[ARM_COUNT]; /* among the outputs */
+    size_t rpe;
+} Bird;
+
 typedef struct {
     double pay[ARM_COUNT]; /* the probability of a reward */
     double missed;         /* the probability of no peck */
-    double q0;
 } BanditTask;
 
 /* Times are seconds from the start of the session. Without a peck, the choice and what follows
@@ -33,9 +44,10 @@ typedef struct {
     double end_time;
 } BanditTrial;
 
-/* The next trial, which starts at `time`. `q` holds the learner's values and is updated. */
-BanditTrial bandit_play(const BanditTask *task, BanditLearner learner, double q[ARM_COUNT],
-                        double time, gsl_rng *rng);
+/* The model's arms are S+ and S-, in that order, and its one score is their choice. */
+void bird_init(Bird *bird, const Model *model);
+void bird_free(Bird *bird);
+BanditLearner bird_describe(const Bird *bird, const Parameters *parameters);
 
-/* A learner from the priors of the pigeon study. */
-BanditLearner bandit_draw(bool one_rate, gsl_rng *rng);
+/* The next trial, which starts at `time`. */
+BanditTrial bandit_play(const BanditTask *task, Bird *bird, double time, gsl_rng *rng);

@@ -26,7 +26,7 @@ static const Option options[] = {
      .numbers = &study.learner.alpha_neg, .initial = "0.1", .max = 1},
     {"beta", "A[,B]", "the inverse temperature, drifting to B", .numbers = &study.learner.beta,
      .initial = "5", .max = INFINITY},
-    {"q0", "Q", "the first value of each arm", .number = &study.task.q0, .initial = "0"},
+    {"q0", "Q", "the first value of each arm", .number = &study.learner.q0, .initial = "0"},
     {"draw", "none|one-rate|two-rate",
      "instead, draw each bird's parameters from this model's priors",
      .choice = &study.learner.draw},

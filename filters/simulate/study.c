@@ -151,22 +151,25 @@ static bool simulate_run(Simulation *simulation, int64_t run, Error *err) {
     const Study *study = simulation->study;
     size_t total = (size_t)study->trials;
     random_restart(simulation->rng, (uint64_t)study->seed, (uint64_t)run);
-    BanditLearner drawn = bandit_draw(study->learner.draw == DRAW_ONE_RATE, simulation->rng);
-    double q[ARM_COUNT] = {study->task.q0, study->task.q0};
+    const Model *model = study->learner.player.model;
+    const Parameters drawn = parameters_from_priors(model, simulation->rng);
+    OWNED_BY(bird_free) Bird bird;
+    bird_init(&bird, model);
     size_t trial = 0;
     for (int64_t session = 1; trial < total && !stopped(study); session++) {
         size_t count = size_min((size_t)study->session_trials, total - trial);
         for (size_t i = 0; i < count; i++) {
-            BanditLearner learner = learner_plan_at(&study->learner, drawn, trial++, total);
+            learner_plan_at(&study->learner, &drawn, trial++, total, &bird.agent.parameters);
             double time = i > 0 ? simulation->played[i - 1].end_time : first_trial_seconds;
-            simulation->played[i] = bandit_play(&study->task, learner, q, time, simulation->rng);
+            simulation->played[i] = bandit_play(&study->task, &bird, time, simulation->rng);
         }
         bool wanted = study->only_session == 0 || study->only_session == session;
         if (wanted && !put_session(simulation, run, session, count, err)) {
             return false;
         }
     }
-    BanditLearner middle = learner_plan_at(&study->learner, drawn, total / 2, total);
+    learner_plan_at(&study->learner, &drawn, total / 2, total, &bird.agent.parameters);
+    BanditLearner middle = bird_describe(&bird, &bird.agent.parameters);
     table_add_row(&simulation->truth, (Cell[]){(double)run, middle.alpha_pos, middle.alpha_neg,
                                                middle.alpha_pos - middle.alpha_neg, middle.beta});
     return stage_progress(simulation->stage, (size_t)run, (size_t)study->runs, err);

@@ -4,5 +4,6 @@
 #include "stream/source.h"
 
 extern const Source simulate_bandit;
+extern const Source simulate_task;
 extern const Source simulate_drift;
 extern const Source simulate_conditioning;
