@@ -1,149 +1,213 @@
 #include "reject/outliers.h"
 
 #include "base/memory.h"
+#include "reject/robust_limits.h"
 
-#include <string.h>
+/* The trials that a running robust limit looks back on, so that a long session does not slow it. */
+enum { RUNNING_TRIALS = 200 };
 
-static const char POWER_SUFFIX[] = "_power";
-
-static bool ends_with(const char *text, const char *suffix) {
-    size_t size = strlen(text);
-    return size > strlen(suffix) && strcmp(text + size - strlen(suffix), suffix) == 0;
+/* Power is compared only within a session, whose gain is its own, and within a channel or a
+ * frequency. A table read from CSV no longer declares those as axes. */
+static bool parts_trials(const Outliers *outliers, const Column *column) {
+    bool by_name = column->name == intern("session") || column->name == intern("channel") ||
+                   (column->name == intern("frequency") && !outliers->bands.items[0].name);
+    return column->along == 0 && (column->is_axis || (by_name && outliers->rule == RULE_ROBUST));
 }
 
-static void find_bands(Names *names, const Table *table, bool by_unit) {
-    for (size_t i = 0; i < table->column_count; i++) {
-        const Column *column = &table->columns[i];
-        if (ends_with(column->name, POWER_SUFFIX) && (!by_unit || ends_with(column->unit, "/Hz"))) {
-            names_add(names,
-                      intern_bytes(column->name, strlen(column->name) - strlen(POWER_SUFFIX)));
+static bool find_groups(Outliers *outliers, const Stage *stage, const Table *table, Error *err) {
+    OWNED_BY(names_free) Names by = {0};
+    for (size_t i = 0; i < stage->by.count; i++) {
+        size_t column;
+        if (!table_find(table, stage->by.items[i], &column, err)) {
+            return FAIL_WITHIN(err, "--by");
+        }
+        if (table->columns[column].storage != STORED_AXIS) {
+            names_add(&by, table->columns[column].name);
         }
     }
+    for (const Column *column = table->columns; column < table->columns + table->column_count;
+         column++) {
+        if (parts_trials(outliers, column) && !names_find(&by, column->name, NULL)) {
+            names_add(&by, column->name);
+        }
+    }
+    return groups_init(&outliers->groups, table, &by, err);
 }
 
-static bool add_if_present(BandColumns *band, const Table *table, const char *suffix) {
-    bool present = table_has(table, intern_format("%s%s", band->name, suffix),
-                             &band->columns[band->column_count]);
-    band->column_count += present;
-    return present;
-}
-
-static bool bind_band(BandColumns *band, const Table *table, const char *name, Error *err) {
-    *band = (BandColumns){name, .column_count = 1, .raw_count = 1};
-    if (!table_find(table, intern_format("%s%s", name, POWER_SUFFIX), band->columns, err)) {
-        return FAIL_WITHIN(err, "--bands");
+static bool add_flags(const Stage *stage, Table *table, const char *name, AxisSet along,
+                      size_t *column, Error *err) {
+    const char *full_name = stage_prefixed(stage, name);
+    if (table_has_exactly(table, full_name, NULL)) {
+        return stage_add_column(stage, table, name, "", column, err);
     }
-    if (add_if_present(band, table, "_baseline")) {
-        band->raw_count++;
-        add_if_present(band, table, "");
-        add_if_present(band, table, "_db");
-    }
+    *column = table_add_cells(table, full_name, "", along);
     return true;
 }
 
 bool outliers_start(Outliers *outliers, const Stage *stage, Table *table, Error *err) {
-    Names *names = &outliers->names;
-    /* The unit tells a band from a column such as laser_power, but a table read from CSV has none.
-     */
-    if (names->count == 0) {
-        find_bands(names, table, true);
+    if (!bands_find(&outliers->bands, table, &outliers->names, err)) {
+        return false;
     }
-    if (names->count == 0) {
-        find_bands(names, table, false);
-    }
-    if (names->count == 0) {
+    if (outliers->bands.count == 0) {
         return FAIL(err,
-                    "'%s' has no column NAME_power; run bandpower first, or name its table with -t",
+                    "'%s' has no column of power; run bandpower first, name its table with -t, or "
+                    "give --peak-to-peak",
                     stage->table);
     }
-    outliers->bands = NEW(BandColumns, names->count);
-    for (size_t i = 0; i < names->count; i++) {
-        if (!bind_band(&outliers->bands[i], table, names->items[i], err)) {
-            return false;
-        }
+    outliers->courses = courses_new(table);
+    for (size_t b = 0; b < outliers->bands.count; b++) {
+        outliers->value_count +=
+            outliers->bands.items[b].tested_count * outliers->courses.course_count;
     }
-    return groups_init(&outliers->groups, table, &stage->by, err) &&
-           stage_add_column(stage, table, "rejected", "", &outliers->count_column, err) &&
-           stage_add_column(stage, table, "reject_status", "", &outliers->status_column, err);
+    outliers->values = NEW(double, outliers->value_count);
+    outliers->ok = cell_label("ok");
+    AxisSet along = outliers->courses.others;
+    return find_groups(outliers, stage, table, err) &&
+           add_flags(stage, table, "rejected", along, &outliers->count_column, err) &&
+           add_flags(stage, table, "reject_status", along, &outliers->status_column, err);
 }
 
 void outliers_free(Outliers *outliers) {
-    names_free(&outliers->names);
+    for (size_t g = 0; g < outliers->group_count; g++) {
+        free(outliers->powers[g].values);
+        free(outliers->powers[g].sums);
+        free(outliers->powers[g].limits);
+    }
+    free(outliers->powers);
+    free(outliers->values);
+    free(outliers->bands.items);
+    courses_free(&outliers->courses);
     groups_free(&outliers->groups);
-    free(outliers->bands);
-    free(outliers->totals);
+    names_free(&outliers->names);
 }
 
-static RawTotal *totals_of_row(Outliers *outliers, const Table *table, size_t row) {
-    size_t width = outliers->names.count * RAW_COLUMNS;
-    size_t group = groups_of_row(&outliers->groups, table, row);
-    if (group == outliers->group_count) {
-        RESERVE(outliers->totals, outliers->capacity, ++outliers->group_count * width);
-        memset(outliers->totals + group * width, 0, width * sizeof(RawTotal));
-    }
-    return outliers->totals + group * width;
-}
-
-static void count_row(Outliers *outliers, const Table *table, size_t row) {
-    RawTotal *totals = totals_of_row(outliers, table, row);
-    for (size_t i = 0; i < outliers->names.count; i++, totals += RAW_COLUMNS) {
-        const BandColumns *band = &outliers->bands[i];
-        for (size_t raw = 0; raw < band->raw_count; raw++) {
-            double power = table->columns[band->columns[raw]].cells[row];
-            if (isfinite(power)) {
-                totals[raw].sum += power;
-                totals[raw].count++;
-            }
-        }
-    }
-}
-
-static bool is_outlying(const BandColumns *band, const RawTotal *totals, double factor,
-                        const Table *table, size_t row) {
-    for (size_t raw = 0; raw < band->raw_count; raw++) {
-        double power = table->columns[band->columns[raw]].cells[row];
-        if (power > factor * totals[raw].sum / (double)size_max(totals[raw].count, 1)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void judge_row(Outliers *outliers, Table *table, size_t row, Cell ok) {
-    const RawTotal *totals = totals_of_row(outliers, table, row);
-    const char *status = "outlying";
+static double course_mean(const Courses *courses, size_t course) {
+    const Cell *cell = courses->block + courses_start(courses, course);
+    double sum = 0;
     size_t count = 0;
-    for (size_t i = 0; i < outliers->names.count; i++, totals += RAW_COLUMNS) {
-        const BandColumns *band = &outliers->bands[i];
-        if (is_outlying(band, totals, outliers->factor, table, row)) {
-            for (size_t column = 0; column < band->column_count; column++) {
-                table->columns[band->columns[column]].cells[row] = CELL_MISSING;
-            }
-            status = intern_format("%s %s", status, band->name);
+    for (size_t i = 0; i < courses->length; i++, cell += courses->stride) {
+        if (!isnan(*cell)) {
+            sum += *cell;
             count++;
         }
     }
-    table->columns[outliers->count_column].cells[row] = (double)count;
-    table->columns[outliers->status_column].cells[row] = count > 0 ? cell_label(status) : ok;
+    return sum / (double)count;
 }
 
-bool outliers_blank(Outliers *outliers, Table *table, bool running, Error *err) {
-    for (size_t i = 0; i < outliers->names.count; i++) {
-        for (size_t raw = 0; raw < outliers->bands[i].raw_count; raw++) {
-            if (!table_numbers(table, outliers->bands[i].columns[raw], err)) {
+/* Reads the trial's tested values, and returns its group. */
+static GroupPower *take_trial(Outliers *outliers, const Table *table, size_t row) {
+    double *value = outliers->values;
+    for (size_t b = 0; b < outliers->bands.count; b++) {
+        for (size_t i = 0; i < outliers->bands.items[b].tested_count; i++) {
+            courses_read(&outliers->courses, table, outliers->bands.items[b].columns[i], row);
+            for (size_t course = 0; course < outliers->courses.course_count; course++) {
+                *value++ = course_mean(&outliers->courses, course);
+            }
+        }
+    }
+    size_t group = groups_of_row(&outliers->groups, table, row);
+    if (group == outliers->group_count) {
+        RESERVE(outliers->powers, outliers->group_capacity, ++outliers->group_count);
+        outliers->powers[group] = (GroupPower){0};
+    }
+    return &outliers->powers[group];
+}
+
+static void count_trial(const Outliers *outliers, GroupPower *group) {
+    size_t width = outliers->value_count;
+    free(group->limits);
+    group->limits = NULL;
+    if (outliers->rule == RULE_MEAN) {
+        group->sums = group->sums ? group->sums : NEW(double, 2 * width);
+        for (size_t i = 0; i < width; i++) {
+            bool finite = isfinite(outliers->values[i]);
+            group->sums[2 * i] += finite ? outliers->values[i] : 0;
+            group->sums[2 * i + 1] += finite;
+        }
+        return;
+    }
+    size_t slot = outliers->running ? group->count % RUNNING_TRIALS : group->count;
+    group->count++;
+    RESERVE(group->values, group->capacity, (slot + 1) * width);
+    for (size_t i = 0; i < width; i++) {
+        group->values[slot * width + i] = (float)outliers->values[i];
+    }
+}
+
+static const Interval *limits_of(const Outliers *outliers, GroupPower *group) {
+    if (group->limits) {
+        return group->limits;
+    }
+    size_t width = outliers->value_count;
+    size_t trials = outliers->running ? size_min(group->count, RUNNING_TRIALS) : group->count;
+    OWNED double *powers = NEW(double, trials + 1);
+    group->limits = NEW(Interval, width);
+    for (size_t i = 0; i < width; i++) {
+        size_t count = 0;
+        for (size_t trial = 0; trial < trials; trial++) {
+            powers[count] = group->values[trial * width + i];
+            count += powers[count] > 0 && isfinite(powers[count]);
+        }
+        group->limits[i] = outliers->rule == RULE_MEAN
+                               ? (Interval){-INFINITY, outliers->factor * group->sums[2 * i] /
+                                                           group->sums[2 * i + 1]}
+                               : robust_limits(powers, count, outliers->factor);
+    }
+    return group->limits;
+}
+
+/* Judges one course of the trial in hand. */
+static void judge_course(Outliers *outliers, const Interval *limits, Table *table, size_t row,
+                         size_t course) {
+    size_t course_count = outliers->courses.course_count;
+    const char *status = "outlying";
+    size_t count = 0;
+    size_t at = course;
+    for (size_t b = 0; b < outliers->bands.count; b++) {
+        const BandColumns *band = &outliers->bands.items[b];
+        bool outlying = false;
+        for (size_t i = 0; i < band->tested_count; i++, at += course_count) {
+            outlying |=
+                outliers->values[at] < limits[at].from || outliers->values[at] > limits[at].to;
+        }
+        for (size_t i = 0; outlying && i < band->column_count; i++) {
+            courses_blank(&outliers->courses, table, band->columns[i], row, course);
+        }
+        status = outlying && band->name ? intern_format("%s %s", status, band->name) : status;
+        count += outlying;
+    }
+    table->columns[outliers->count_column].cells[row * course_count + course] = (double)count;
+    table->columns[outliers->status_column].cells[row * course_count + course] =
+        count > 0 ? cell_label(status) : outliers->ok;
+}
+
+static void judge_trial(Outliers *outliers, GroupPower *group, Table *table, size_t row) {
+    const Interval *limits = limits_of(outliers, group);
+    for (size_t course = 0; course < outliers->courses.course_count; course++) {
+        judge_course(outliers, limits, table, row, course);
+    }
+}
+
+bool outliers_count(Outliers *outliers, Table *table, Error *err) {
+    for (size_t b = 0; b < outliers->bands.count; b++) {
+        for (size_t i = 0; i < outliers->bands.items[b].tested_count; i++) {
+            if (!table_check_numbers(table, outliers->bands.items[b].columns[i], err)) {
                 return false;
             }
         }
     }
-    for (size_t row = 0; !running && row < table->row_count; row++) {
-        count_row(outliers, table, row);
-    }
-    Cell ok = cell_label("ok");
     for (size_t row = 0; row < table->row_count; row++) {
-        if (running) {
-            count_row(outliers, table, row);
+        GroupPower *group = take_trial(outliers, table, row);
+        count_trial(outliers, group);
+        if (outliers->running) {
+            judge_trial(outliers, group, table, row);
         }
-        judge_row(outliers, table, row, ok);
     }
     return groups_check_count(&outliers->groups, err);
+}
+
+void outliers_blank(Outliers *outliers, Table *table) {
+    for (size_t row = 0; row < table->row_count; row++) {
+        judge_trial(outliers, take_trial(outliers, table, row), table, row);
+    }
 }
