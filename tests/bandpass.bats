@@ -54,3 +54,16 @@ check() {
     refuses 1 'ends at 500 Hz' 'bandpass --high 500 -i day.peck'
     refuses 1 'downsample first' 'bandpass --low 1e-5 --zero-phase -i day.peck'
 }
+
+@test "one channel is filtered as it is among many" {
+    check few_channels
+}
+
+@test "a slow zero-phase filter holds no more than the signal" {
+    [ -z "${PECK_SANITIZED:-}" ] || skip "the sanitizer's own memory would count"
+    "$PYTHON" -c 'import numpy as np
+np.save("day.npy", np.random.default_rng(0).integers(-999, 999, (100000, 64), "int16"))'
+    acquire day.npy --rate 1000 |
+        /usr/bin/time -o peak -f %M bandpass --low 0.01 --zero-phase -o out.peck
+    [ "$(cat peak)" -lt 40000 ] # kB; the output has 25,600
+}

@@ -37,3 +37,21 @@ check() {
     refuses 2 width 'notch 50 --width 50 -i day.peck'
     refuses 2 harmonics 'notch 50 --up-to 1e9 -i day.peck'
 }
+
+@test "auto removes the mains that is there, or both when it cannot tell" {
+    check finds_mains
+}
+
+@test "auto looks again at each recording" {
+    check mains_of_each_recording
+}
+
+@test "auto does not depend on block size" {
+    check blocks 'notch auto' 1000
+}
+
+@test "auto finds the mains of a real recording" {
+    need_data
+    muse() { acquire "$PECK_DATA/recordings/csv/muse_p300.csv" --rate 256 | notch "$1" | plot-export; }
+    cmp <(muse auto) <(muse 50)
+}

@@ -3,15 +3,52 @@
 load common
 
 check() {
-    "$PYTHON" -m check_filters "$@"
+    "$PYTHON" -m check_quality "$@"
 }
 
 @test "finds flat, clipped and broken channels, with NumPy's statistics" {
     check findings
 }
 
+@test "a thousandth of clipped samples passes, and no more" {
+    check clipping_tolerance
+}
+
+@test "padding at the end is not a fault of the channels" {
+    check padding
+}
+
+@test "finds noisy, dead and bridged channels" {
+    check relative_faults
+}
+
+@test "flags no sound channel of real recordings, whole or live" {
+    need_data
+    faults() { plot-export --where 'role == "neural" && quality_status != "ok"' | sed 1d; }
+    cd "$PECK_DATA/recordings"
+    for recording in edf/S001R0[123].edf bdf/mne_test.bdf brainvision/mne/test{,_old*}.vhdr \
+        brainvision/{mne-bids/*,neo/*int16}.vhdr openephys/{v0.4*,v0.6_npx_ttl} \
+        spikeglx/NP2_with_sync; do
+        found=$(acquire "$recording" | quality | faults)
+        [ -z "$found" ] || { echo "$recording: $found" && false; }
+    done
+    found=$(acquire edf/S001R02.edf | quality --every 2 | faults)
+    [ -z "$found" ]
+    found=$(acquire csv/muse_p300.csv --rate 256 | quality --every 3 | faults)
+    [ -z "$found" ]
+}
+
+@test "--set-aside leaves bad channels out of mean power, but not for a shared dropout" {
+    check set_aside
+}
+
+@test "--every judges each interval by the same rules" {
+    check every
+}
+
 @test "does not depend on block size" {
-    check blocks quality 1000
+    "$PYTHON" -m check_filters blocks quality 1000
+    "$PYTHON" -m check_filters blocks 'quality --every 2.5' 1000
 }
 
 @test "--keep-signal passes the signal on" {

@@ -2,15 +2,20 @@
 
 load common
 
+check() {
+    "$PYTHON" -m check_reject "$@"
+}
+
 # Twenty rows of one bird. Row 3 has outlying gamma, row 12 an outlying theta baseline, row 15 an
 # extreme ratio from ordinary powers, and row 18 no values.
 bird() {
     awk -v bird="$1" -v scale="$2" 'BEGIN {
         print "bird,theta_power,theta_baseline,theta,theta_db,gamma_power"
         for (row = 1; row <= 20; row++) {
-            baseline = row == 12 ? 100 : row == 15 ? 0.001 : 1
+            power = row == 15 ? 4 : 1
+            baseline = row == 12 ? 100 : 1 / power
             if (row == 18) print bird ",,,,,"
-            else print bird "," scale "," scale * baseline "," 1 / baseline ",0," scale * (row == 3 ? 100 : 1)
+            else print bird "," scale * power "," scale * baseline "," power / baseline ",0," scale * (row == 3 ? 100 : 1)
         }
     }'
 }
@@ -24,25 +29,29 @@ flagged() {
     [ "$(wc -l <out.csv)" -eq 21 ]
     [ "$(sed -n 4p out.csv)" = "A,1,1,1,0,,1,outlying gamma" ]
     [ "$(sed -n 13p out.csv)" = "A,,,,,1,1,outlying theta" ]
-    [ "$(sed -n 16p out.csv)" = "A,1,0.001,1000,0,1,0,ok" ]
+    [ "$(sed -n 16p out.csv)" = "A,4,0.25,16,0,1,0,ok" ]
     [ "$(grep -c ',0,ok$' out.csv)" -eq 18 ]
 }
 
-@test "the limit is --factor times the mean of the values present" {
+@test "--rule mean has --factor times the mean of the values present as its limit" {
     bird A 1 >a.csv # gamma's mean is 118 / 19, and row 3 has 16.10 times that
-    [ "$(acquire a.csv | reject --bands gamma --factor 16.1 | flagged)" = "3:outlying gamma" ]
-    [ "$(acquire a.csv | reject --bands gamma --factor 16.11 | plot-export | grep -c ok)" -eq 20 ]
+    [ "$(acquire a.csv | reject --rule mean --bands gamma --factor 16.1 | flagged)" = "3:outlying gamma" ]
+    [ "$(acquire a.csv | reject --rule mean --bands gamma --factor 16.11 | plot-export | grep -c ok)" -eq 20 ]
 }
 
 @test "--by gives each animal its own mean" {
     { bird A 1 && bird B 1000 | sed 1d; } >both.csv
     [ "$(acquire both.csv | reject --bands gamma | flagged)" = "23:outlying gamma" ]
+    [ "$(acquire both.csv | reject --bands gamma --rule mean --by bird | flagged)" = \
+        "3:outlying gamma 23:outlying gamma" ]
     [ "$(acquire both.csv | reject --bands gamma --by bird | flagged)" = \
         "3:outlying gamma 23:outlying gamma" ]
 }
 
 @test "--running judges a row by the rows up to it" {
-    [ "$(bird A 1 | acquire | reject --running | flagged)" = "12:outlying theta" ]
+    [ "$(bird A 1 | acquire | reject --running --rule mean | flagged)" = "12:outlying theta" ]
+    [ "$(bird A 1 | acquire | reject --running | flagged)" = "3:outlying gamma 12:outlying theta" ]
+    [ "$(bird A 1 | sed 2d | acquire | reject --running | flagged)" = "11:outlying theta" ]
 }
 
 @test "finds the bands of joined sessions, and leaves other powers alone" {
@@ -52,7 +61,7 @@ flagged() {
             bandpower --at outcome_time --window 0,0.5 -o "day$session.peck"
     done
     acquire --concat day1.peck day2.peck | plot-export -o before.csv
-    acquire --concat day1.peck day2.peck | reject | plot-export -o after.csv
+    acquire --concat day1.peck day2.peck | reject --rule mean | plot-export -o after.csv
     diff <(column laser_power <before.csv) <(column laser_power <after.csv)
     column gamma_power <before.csv | awk '
         { power[NR] = $1; sum += $1; count += $1 != "" }
@@ -76,4 +85,29 @@ flagged() {
     refuses 1 'run bandpower first' 'acquire none.csv | reject'
     refuses 1 'row 1' 'acquire text.csv | reject'
     refuses 1 'z_power' 'acquire text.csv | reject --bands z'
+}
+
+@test "one huge artefact does not hide the others" {
+    check hidden_artefacts
+}
+
+@test "a session with more gain keeps its trials" {
+    check sessions
+}
+
+@test "blanks power that is far too low" {
+    check low_power
+}
+
+@test "loses few clean trials" {
+    check clean_trials
+}
+
+@test "judges each channel and frequency of a map by its mean over lag" {
+    check maps
+}
+
+@test "--peak-to-peak blanks the epochs that NumPy's range picks" {
+    check peak_to_peak
+    refuses 1 'no axis lag' 'simulate bandit --lfp --trials 1 | quality | reject -t quality --peak-to-peak 9'
 }

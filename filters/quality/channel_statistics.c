@@ -36,7 +36,7 @@ typedef struct {
     Spread spread;
     double repeats;
     double last;
-    double pieces; /* in which it changes */
+    double weight; /* the rows of the pieces in which it changes */
     double log_variances;
     double log_steps;
 } ChannelSums;
@@ -203,9 +203,9 @@ static void end_piece(ChannelStatistics *self) {
         merge_spread(&sums->spread, piece);
         sums->last = self->values[c];
         if (piece.count >= MIN_PIECE_ROWS && piece.squares > 0 && steps > 0) {
-            sums->pieces++;
-            sums->log_variances += log(piece.squares / piece.count);
-            sums->log_steps += log(steps / piece.count / 2);
+            sums->weight += piece.count;
+            sums->log_variances += piece.count * log(piece.squares / piece.count);
+            sums->log_steps += piece.count * log(steps / piece.count / 2);
         }
     }
     similarity_end_piece(&self->similarity, self->piece_filled);
@@ -250,8 +250,8 @@ Totals channel_statistics_totals(const ChannelStatistics *statistics, size_t cha
         .max = NAN,
         .repeats = sums->repeats,
         .last = sums->last,
-        .amplitude = exp(sums->log_variances / sums->pieces / 2),
-        .noise = exp(sums->log_steps / sums->pieces / 2),
+        .amplitude = exp(sums->log_variances / sums->weight / 2),
+        .noise = exp(sums->log_steps / sums->weight / 2),
     };
     for (size_t lane = channel; lane < statistics->vector_count * DOUBLE_LANES;
          lane += statistics->layout.channel_count) {

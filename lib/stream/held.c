@@ -101,7 +101,7 @@ static bool was_lively(const HeldDetector *self, const Block *block, int64_t fir
         rests += moved && step == 0;
         smallest = step > 0 && step < smallest ? step : smallest;
     }
-    return RARE_REST * rests < steps || step >= JUMP * smallest;
+    return RARE_REST * (rests + 1) <= steps || step >= JUMP * smallest;
 }
 
 /* Follows a run both ways from one of its rows. */

@@ -4,7 +4,7 @@ from scipy import signal
 
 from peck_stream import Writer, run
 from signal_common import (DTYPES, assert_close, assert_ignores_blocks, assert_restarts_at_gaps,
-                           filtered, main, noise, numbers, recording)
+                           filtered, main, noise, recording)
 
 RATE_CHANGES = [(30000, 1000), (44100, 1000), (25000, 1000), (2500.005, 1000), (2000, 1000),
                 (1017.25, 1000), (999.99, 1000), (30000, 250), (2048, 10), (256, 160),
@@ -171,25 +171,96 @@ def lone_reference():
     assert [channel["auxiliary"] for channel in got.channels] == [False, True, False]
 
 
-def findings():
-    samples = noise(10000, 7, offset=1e6)
-    samples[:, 1] = 5
-    samples[2000:2500, 2] = 1e6
-    samples[:, 3] = np.clip(2 * tones([3], 1000, 10000)[:, 0], -1, 1)
-    samples[[0, 77], 4] = np.nan, -np.inf
-    samples[:, 5] = np.nan
-    samples[4950:5050, 6] = 1e6
-    data = Writer().stretch(samples[:5000], 1000).stretch(samples[5000:], 1000, origin=9).close()
-    table = run("quality", data)["quality"]
-    assert table["quality_status"] == ["ok", "flat", "flat", "clipped", "bad_samples",
-                                       "bad_samples", "ok"]
-    masked = np.ma.masked_invalid(samples)
-    for name, expected in (("mean", masked.mean(0)), ("sd", masked.std(0)),
-                           ("min", masked.min(0)), ("max", masked.max(0)),
-                           ("bad", np.ma.array(masked.mask.mean(0)))):
-        np.testing.assert_allclose(numbers(table, name), expected.filled(np.nan), atol=1e-7)
-    assert table["flat"][:3] == [0, 1, 0.05] and table["seconds"][0] == 10
-    np.testing.assert_allclose(table["clipped"], [0, 0, 0, 2 / 3, 0, 0, 0], atol=0.01)
+def few_channels():
+    """A few channels take another path than many, to the same result."""
+    samples = noise(20000, 9, offset=500)
+    commands = [f"downsample {rate}" for rate in (999, 500, 250.3, 100, 33.3)]
+    for command in commands + ["bandpass --low 0.1 --high 30", "notch 50 --harmonics --zero-phase"]:
+        many = filtered(command, samples, 1000)
+        for count in 1, 3:
+            few = filtered(command, samples[:, :count].copy(), 1000)
+            assert_close(few, many[:, :count], 1e-5)
+
+
+def hum(frequency, rows, rate):
+    return 100 * tones([frequency], rate, rows)
+
+
+def finds_mains():
+    for rate in 1000, 256:
+        rows = 5 * rate
+        for extra, options in ((hum(50.1, rows, rate), "notch 50"),
+                               (hum(59.9, rows, rate), "notch 60"),
+                               (hum(50, rows, rate) + hum(60, rows, rate), "notch 50 | notch 60"),
+                               (0, "notch 50 | notch 60")):
+            samples = noise(rows, 4, offset=1e4) + extra * np.array([1, 0.5, 0, 2])
+            expected = filtered(options, samples, rate)
+            assert_close(filtered("notch auto", samples, rate), expected, 1e-7)
+    slow = noise(500, 2)
+    assert_close(filtered("notch auto", slow, 100), slow, 1e-12)
+
+
+def mains_of_each_recording():
+    parts = [noise(3000, 2) + hum(frequency, 3000, 1000) for frequency in (50, 60)]
+    data = Writer().stretch(parts[0], 1000).stretch(parts[1], 1000, clock=2).close()
+    stretches = run("notch auto", data)["signal"].stretches
+    for stretch, part, frequency in zip(stretches, parts, (50, 60)):
+        np.testing.assert_array_equal(stretch.values, filtered(f"notch {frequency}", part, 1000))
+
+
+def photometry(rows, seed):
+    """Two fibres, and last a control, which all share bleaching and movement."""
+    shared = 1000 * np.exp(-np.arange(rows) / rows)[:, None] + noise(rows, 1, seed=seed) / 5
+    return shared * [0.5 + seed, 2, 1] + [300, -100, 0] + noise(rows, 3, seed=seed + 5) / 50
+
+
+def fitted(samples, rows=slice(None)):
+    slopes, intercepts = np.polyfit(samples[rows, 2], samples[rows, :2], 1)
+    return slopes, samples[:, 2:] * slopes + intercepts
+
+
+def fitted_reference():
+    parts = [photometry(3000, 0), photometry(2000, 1)]
+    writer = Writer().stretch(parts[0][:1000], 100).stretch(parts[0][1000:], 100, origin=20)
+    data = writer.stretch(parts[1], 100, clock=2).close()
+    slopes, fits = map(np.concatenate, zip(*map(fitted, parts)))
+    samples = np.concatenate(parts)
+    got = run("reref --fit --reference ch3", data)
+    assert [(s.clock, s.origin) for s in got["signal"].stretches] == [(1, 0), (1, 20), (2, 0)]
+    assert [channel["auxiliary"] for channel in got["signal"].channels] == [False, False, True]
+    assert_close(got["signal"].values, np.c_[samples[:, :2] - fits, samples[:, 2]], 1e-10)
+    np.testing.assert_allclose(got["reference_fits"]["slope"], slopes, 1e-10)
+    got = run("reref --dff --reference ch3", data)["signal"]
+    assert [channel["unit"] for channel in got.channels] == ["%", "%", "uV"]
+    assert_close(got.values[:, :2], 100 * (samples[:, :2] - fits) / fits, 1e-8)
+
+
+def fitted_rows():
+    samples = photometry(3000, 0)
+    got = filtered("reref --fit-first 7 --reference ch3", samples, 100, block=333)
+    assert_close(got[:, :2], samples[:, :2] - fitted(samples, slice(700))[1], 1e-8)
+    samples[1000:1500, 2] = samples[999, 2]
+    samples[2000, 2] = np.nan
+    got = run("reref --fit --reference ch3", recording(samples, 100))["reference_fits"]
+    sound = np.r_[:1000, 1500:2000, 2001:3000]
+    np.testing.assert_allclose(got["slope"], fitted(samples, sound)[0], 1e-10)
+
+
+def bipolar():
+    samples = noise(100, 5, "int16")
+    data = recording(samples, 1000, auxiliary=[1])
+    x = samples.T.astype(float)
+    for options, expected in (
+            ("--bipolar", {"ch1-ch3": x[0] - x[2], "ch3-ch4": x[2] - x[3], "ch4-ch5": x[3] - x[4],
+                           "ch2": x[1]}),
+            ("--bipolar --bad ch3,ch5", {"ch1-ch4": x[0] - x[3], "ch2": x[1], "ch3": x[2],
+                                         "ch5": x[4]}),
+            ("--pairs ch5:ch1,ch1:ch2", {"ch5-ch1": x[4] - x[0], "ch1-ch2": x[0] - x[1],
+                                         "ch2": x[1]})):
+        got = run(f"reref {options}", data)["signal"]
+        assert got.names == list(expected)
+        assert [c["auxiliary"] for c in got.channels] == ["-" not in name for name in expected]
+        np.testing.assert_array_equal(got.values.T, list(expected.values()))
 
 
 def blocks(command, rate):

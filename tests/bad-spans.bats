@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+# Signal that holds numbers but must not be measured, from the source to the trials.
+
+load common
+
+check() {
+    "$PYTHON" -m check_bad_spans "$@"
+}
+
+@test "held values are found to the sample, and chance rests are not" {
+    check finds_held_values
+}
+
+@test "the marks do not depend on block size" {
+    check ignores_blocks
+}
+
+@test "each filter marks all that a rail changes, and no other channel" {
+    check covers_what_changed
+}
+
+@test "a filter is unsettled for as long as its slowest pole says" {
+    check settling_times
+}
+
+@test "export gives the stored samples" {
+    check export_is_as_stored
+}
+
+@test "only rows that may yet be held are delayed" {
+    check does_not_wait
+}
