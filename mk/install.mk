@@ -15,7 +15,7 @@ install: all
 	install -D -t "$(ROOT)/libexec/peck" $(PROGRAMS)
 	install -D -m 644 -t "$(ROOT)/share/peck" tools/completion.bash
 	install -D -m 644 -t "$(ROOT)/share/doc/peck" README.md CHANGELOG.md CONTRIBUTING.md LICENSE
-	cp -R pipelines examples "$(ROOT)/share/peck"
+	cp -R models pipelines examples "$(ROOT)/share/peck"
 	cp -R docs "$(ROOT)/share/doc/peck"
 	chmod -R a+rX "$(ROOT)/share/peck" "$(ROOT)/share/doc/peck"
 	set -e; for name in $(NAMES); do \

@@ -1,6 +1,6 @@
 # Layout, static analysis and warnings, for all code. A C file is checked again when it changes.
 
-C_SOURCES := $(shell find lib filters tests examples -name '*.c' 2>/dev/null)
+C_SOURCES := $(shell find lib filters tests tools examples -name '*.c' 2>/dev/null)
 C_HEADERS := $(shell find lib filters tests -name '*.h' 2>/dev/null)
 SCRIPTS := $(shell grep -rlE '^#!.*(sh|bats)$$|^# shellcheck shell' .ci tools tests examples \
 	pipelines 2>/dev/null)

@@ -10,6 +10,7 @@ export PYTHON=${PYTHON:-/usr/bin/python3}
 export PATH=$PECK_BUILD/bin:$PATH
 export PYTHONPATH=$PECK_ROOT/tests/python
 export PYTHONDONTWRITEBYTECODE=1
+export XDG_CACHE_HOME=$BATS_RUN_TMPDIR/cache
 export BATS_TEST_TIMEOUT=300
 [ -z "${PECK_SANITIZED:-}" ] || BATS_TEST_TIMEOUT=1500
 # The makefiles under test must not take the options of the make that runs the tests.

@@ -53,7 +53,7 @@ install_from() {
         echo "${COMPREPLY[*]}"
     }
     [ "$(completes qlearn --mod)" = --model ]
-    [ "$(completes qlearn --model t)" = two-rate ]
+    [ "$(completes qlearn --model two-r)" = two-rate ]
     [ "$(completes simulate ba)" = bandit ]
     [ "$(completes simulate bandit --alpha)" = '--alpha-pos --alpha-neg' ]
     [ -z "$(completes acquire day)" ]

@@ -9,7 +9,7 @@ _peck_complete() {
     fi
     while read -r option choices; do
         if [[ $option == "$previous" || ($option == - && $word != -*) ]] && [[ $choices ]]; then
-            words=${choices//|/ }
+            words=${choices//[|,]/ }
             break
         elif [[ $word == -* && $option == --* ]]; then
             words+=" $option"

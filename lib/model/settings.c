@@ -6,10 +6,11 @@
 ModelSettings model_settings;
 
 const Option model_options[] = {
-    {"model", "MODEL", "a file, or a model of peck-models(7)", .initial = "two-rate",
-     .text = &model_settings.recipe.model, .given = &model_settings.model_given},
-    {"with", "LIST", "add to it stickiness, forgetting, trace, side or lapse",
-     .list = &model_settings.recipe.with},
+    {"model", "MODEL", "a file, or a shipped model", .initial = "two-rate",
+     .text = &model_settings.recipe.model, .listed = shipped_model_names,
+     .given = &model_settings.model_given},
+    {"with", "LIST", "habits to add to it", .list = &model_settings.recipe.with,
+     .listed = shipped_extra_names},
     {"q0", "VALUE", "the value that each arm starts with, or fit; 0 unless given",
      .text = &model_settings.recipe.q0},
     {"rates", "RATES", "the rates of hetlearn's sublearners; 0.3,0.575,0.85 unless given",

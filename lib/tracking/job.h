@@ -19,8 +19,8 @@ typedef struct {
 
     Episodes episodes;
     View view;
-    Learner **learners;
-    size_t learner_count;
-    size_t learner_capacity;
+    TrackerState **states;
+    size_t state_count;
+    size_t state_capacity;
     double *fitted; /* with --fit, each group's parameters in turn; NAN where it has no fit */
 } Tracking;

@@ -54,16 +54,16 @@ static bool start(Stage *stage, Table *table, Error *err) {
            view_init(&tracking.view, table, &tracking.shape, err) && put_rows(stage, table, err);
 }
 
-static Learner *learner_of(size_t group) {
-    if (group == tracking.learner_count) {
-        RESERVE(tracking.learners, tracking.learner_capacity, group + 1);
-        tracking.learners[tracking.learner_count++] = learner_new(&tracking.tracker);
+static TrackerState *state_of(size_t group) {
+    if (group == tracking.state_count) {
+        RESERVE(tracking.states, tracking.state_capacity, group + 1);
+        tracking.states[tracking.state_count++] = tracker_state_new(&tracking.tracker);
     }
-    return tracking.learners[group];
+    return tracking.states[group];
 }
 
 static void follow(EpisodeStep step, const Course *course, size_t from, size_t to) {
-    Learner *learner = learner_of(step.group);
+    TrackerState *learner = state_of(step.group);
     Tracker tracker = tracking.tracker;
     tracker.branch = step.group;
     if (tracking.fitted) {
@@ -71,7 +71,7 @@ static void follow(EpisodeStep step, const Course *course, size_t from, size_t t
     }
     learner->started = learner->started && !step.fresh;
     if (!isnan(tracker.values[0])) {
-        learner_follow(learner, &tracker, course, from, to);
+        tracker_follow(learner, &tracker, course, from, to);
     }
 }
 

@@ -37,6 +37,7 @@ void fuzz_frames(Bytes input);
 void fuzz_resync(Bytes input);
 void fuzz_plugin(Bytes input);
 void fuzz_expression(Bytes input);
+void fuzz_model(Bytes input);
 void fuzz_protocol(Bytes input);
 void fuzz_option(Bytes input);
 void fuzz_keys(Bytes input);

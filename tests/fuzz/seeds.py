@@ -70,6 +70,14 @@ def expression():
 
 
 @target()
+def model():
+    for path in sorted(Path(__file__).parents[2].glob("models/*.model")):
+        yield path.read_bytes()
+    yield (b"set kind = state\nset n = -1, 'a'\nparameter p[cue] in 0,inf ~ gamma(2, 1)\n"
+           b"state s[cue, kind] = NA\nstate ~ categorical(coalesce(s, 1) ^ p)\ns[cue, state] *= 2")
+
+
+@target()
 def protocol():
     yield from (b"reversal", b"10x S1 R; 4x S1 P, S2 nothing", b"S2 S1 nothing;; 3 X lime p")
 

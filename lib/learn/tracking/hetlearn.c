@@ -3,7 +3,7 @@
 #include "learn/tracking/hetlearn.h"
 
 #include "base/scalar.h"
-#include "learn/sublearner.h"
+#include "learn/tracking/saturate.h"
 
 /* Four sublearners. Those past the last rate are padding, and never vote. */
 typedef struct {
@@ -37,6 +37,15 @@ VECTOR_INLINE Doubles lane_of(const Doubles *rows, size_t lane) {
     return (Doubles){rows[0][lane], rows[1][lane], rows[2][lane], rows[3][lane]};
 }
 
+/* d = r - v      e = (1 - tau) e + tau d^2      v += a d
+ * A `tau` of 1 takes the error whole, as is done with the first. */
+VECTOR_INLINE void learn_once(Quartet *quartet, double tau, double reward) {
+    const Doubles difference = reward - quartet->values;
+    quartet->errors =
+        (1 - tau) * quartet->errors + tau * bounded_variances(difference * difference);
+    quartet->values += quartet->rates * difference;
+}
+
 /* Learns from `count` rewards, of at most four. The first error is weighted by `first_tau`. */
 VECTOR_INLINE void learn_quartet(Quartet *quartet, const double *rewards, size_t count,
                                  double first_tau, double tau, History *histories) {
@@ -46,8 +55,7 @@ VECTOR_INLINE void learn_quartet(Quartet *quartet, const double *rewards, size_t
 #pragma GCC unroll DOUBLE_LANES
     for (size_t i = 0; i < DOUBLE_LANES; i++) {
         if (i < count) {
-            sublearner_learn(&now.values, &now.errors, now.rates,
-                             doubles_of(i == 0 ? first_tau : tau), rewards[i] / 2);
+            learn_once(&now, i == 0 ? first_tau : tau, rewards[i] / 2);
         }
         values[i] = now.values;
         errors[i] = now.errors;

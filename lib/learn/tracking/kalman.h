@@ -1,7 +1,7 @@
 /* The Kalman filter of a random walk, and three trackers built on it. */
 #pragma once
 
-#include "learn/saturate.h"
+#include "learn/tracking/saturate.h"
 #include "learn/tracking/tracker.h"
 
 typedef struct {

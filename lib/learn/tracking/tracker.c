@@ -5,11 +5,12 @@
 #include <math.h>
 #include <string.h>
 
-Learner *learner_new(const Tracker *tracker) {
-    return memory_new_aligned(1, sizeof(Learner) + tracker->state_size);
+TrackerState *tracker_state_new(const Tracker *tracker) {
+    return memory_new_aligned(1, sizeof(TrackerState) + tracker->state_size);
 }
 
-static void start(Learner *learner, const Tracker *tracker, const Course *course, size_t trial) {
+static void start(TrackerState *learner, const Tracker *tracker, const Course *course,
+                  size_t trial) {
     learner->estimate = course->inputs[INPUT_START][trial];
     learner->started = !isnan(learner->estimate);
     if (learner->started) {
@@ -17,8 +18,8 @@ static void start(Learner *learner, const Tracker *tracker, const Course *course
     }
 }
 
-void learner_follow(Learner *learner, const Tracker *tracker, const Course *course, size_t from,
-                    size_t to) {
+void tracker_follow(TrackerState *learner, const Tracker *tracker, const Course *course,
+                    size_t from, size_t to) {
     const double *rewards = course->inputs[INPUT_REWARD];
     while (from < to) {
         if (!learner->started) {

@@ -60,12 +60,12 @@ typedef struct {
     bool started; /* clearing this begins a new episode */
     double estimate;
     _Alignas(sizeof(Doubles)) unsigned char state[];
-} Learner;
+} TrackerState;
 
 /* Released with free. */
-Learner *learner_new(const Tracker *tracker);
+TrackerState *tracker_state_new(const Tracker *tracker);
 
 /* Takes the trials from `from` up to `to`. One without a reward leaves the state alone, and gets
  * only a prediction and an estimate; those are NAN until a trial has given the first prediction. */
-void learner_follow(Learner *learner, const Tracker *tracker, const Course *course, size_t from,
-                    size_t to);
+void tracker_follow(TrackerState *learner, const Tracker *tracker, const Course *course,
+                    size_t from, size_t to);

@@ -3,7 +3,7 @@
 #include "learn/tracking/tracker_fit.h"
 
 #include "base/memory.h"
-#include "learn/saturate.h"
+#include "learn/tracking/saturate.h"
 
 #include <gsl/gsl_multimin.h>
 #include <gsl/gsl_qrng.h>
@@ -22,7 +22,7 @@ typedef struct {
     double *values;
     size_t dimensions;
     Course course;
-    Learner *learner;
+    TrackerState *learner;
     size_t scored;
 } Problem;
 
@@ -62,7 +62,7 @@ static double mean_squared_residual(Problem *problem) {
             to++;
         }
         problem->learner->started = false;
-        learner_follow(problem->learner, &problem->tracker, &problem->course, from, to);
+        tracker_follow(problem->learner, &problem->tracker, &problem->course, from, to);
         bool scoring = !subject->starts_from_report;
         for (size_t trial = from; trial < to; trial++) {
             double residual = reports[trial] - predictions[trial];
@@ -150,7 +150,7 @@ TrackerFit tracker_fit(const Tracker *tracker, const TrackerParameter *parameter
     OWNED double *estimates = NEW(double, subject->count);
     OWNED double *unread = NEW(double, subject->count);
     OWNED double **details = NEW(double *, tracker->detail_count);
-    OWNED Learner *learner = learner_new(tracker);
+    OWNED TrackerState *learner = tracker_state_new(tracker);
     Problem problem = {*tracker,
                        parameters,
                        subject,

@@ -256,12 +256,22 @@ static Value apply_to_numbers(Graph *g, const Function *function, const Value *v
     return value;
 }
 
-Value function_apply(Scope *scope, const char *name, const Value *operands, size_t count) {
-    const Function *function = functions;
-    while (function < functions + COUNT_OF(functions) && strcasecmp(function->name, name) != 0) {
-        function++;
+static const Function *find_function(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        if (strcasecmp(functions[i].name, name) == 0) {
+            return &functions[i];
+        }
     }
-    if (function == functions + COUNT_OF(functions)) {
+    return NULL;
+}
+
+bool function_exists(const char *name) {
+    return find_function(name) != NULL;
+}
+
+Value function_apply(Scope *scope, const char *name, const Value *operands, size_t count) {
+    const Function *function = find_function(name);
+    if (!function) {
         if (function_named(name) || operator_named(name)) {
             scope_fail(scope, "a model cannot use %s; make a column with derive first", name);
         }

@@ -4,6 +4,7 @@
 
 #include "model/language/scope.h"
 
+bool function_exists(const char *name);
 Value function_apply(Scope *scope, const char *name, const Value *operands, size_t count);
 
 /* Whether two values are equal, whatever their `missing` says. */

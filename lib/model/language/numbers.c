@@ -1,13 +1,18 @@
 #include "model/language/numbers.h"
 
+#include "model/language/functions.h"
+
 #include <strings.h>
 
 /* `passed_on` says whether the term's own result is computed with. */
 static bool needs_number(const Term *term, size_t operand, bool passed_on) {
-    static const char *const indifferent[] = {"==", "!=", "in", "missing", "place", "count", NULL};
+    static const char *const indifferent[] = {"==", "!=", "in", "missing", NULL};
+    static const char *const over_numbers[] = {"sum",       "mean",   "softmax", "categorical",
+                                               "bernoulli", "normal", NULL};
     const Step *step = &term->step;
     const char *name = step->kind == STEP_OPERATION ? step->operation->name : step->name;
-    if (step->kind == STEP_NAME || name_among(name, indifferent)) {
+    if (step->kind == STEP_NAME || name_among(name, indifferent) ||
+        !(function_exists(name) || name_among(name, over_numbers))) {
         return false;
     }
     const bool passes = strcasecmp(name, "coalesce") == 0 ||
