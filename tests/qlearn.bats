@@ -177,7 +177,7 @@ table() {
 --prior weak|paper, none, cohort
 --prior alpha=beta:0.5,2|shapes of 1 or more
 --prior beta=beta:2,2|does not suit
---prior decay=beta:2,2|not fitted
+--fix beta=2 --prior beta=flat|not fitted
 --window 50|need --stages or --running
 --stages 3 --window 5|too small
 --running|needs --arms
