@@ -42,6 +42,18 @@ check() {
     check maps
 }
 
+@test "fine maps match MNE, for any --cycles" {
+    check fine_maps
+}
+
+@test "--method multitaper matches MNE" {
+    check multitaper
+}
+
+@test "--group gives the mean power of an area's channels" {
+    check groups
+}
+
 @test "auxiliary channels do not count" {
     check auxiliary
 }
@@ -52,6 +64,10 @@ check() {
 
 @test "NaN and infinity blank only the windows that reach them" {
     check bad_samples
+}
+
+@test "a held value blanks only its channel, in the windows that reach it" {
+    check held_values
 }
 
 @test "a flat signal has no power and no ratio" {
@@ -66,11 +82,12 @@ check() {
     check joined_late
 }
 
-@test "warns that unequal windows bias decibels" {
-    simulate bandit --lfp --trials 2 --channels 2 -o day.peck
-    against='bandpower -i day.peck --at outcome_time --window 0,0.5 --baseline iti_time'
-    refuses 0 '0.5 s against a baseline of 2 s' "$against --baseline-window 2,4"
-    [ -z "$($against --baseline-window 3,3.5 2>&1 >/dev/null)" ]
+@test "noise is 0 dB from its baseline, whatever their lengths" {
+    check unbiased_decibels
+}
+
+@test "a response does not raise a baseline that ends at the event" {
+    check baseline_before_burst
 }
 
 @test "says when nothing could be measured" {
@@ -92,7 +109,7 @@ check() {
 }
 
 @test "sliding power does not depend on block size" {
-    check blocks
+    check block_sizes
 }
 
 @test "the main pipeline does not depend on block size" {
@@ -142,7 +159,11 @@ check() {
 @test "refuses options that do not fit together" {
     refuses 2 'say when' bandpower
     refuses 2 'needs --window' 'bandpower --at t'
-    refuses 2 'or neither' 'bandpower --at t --window 0,1 --baseline b'
+    refuses 2 'needs --baseline-window' 'bandpower --at t --window 0,1 --baseline b'
+    refuses 2 'not both' 'bandpower --every 1 --group a=x --per-channel'
+    refuses 2 'is for --method' 'bandpower --every 1 --cycles 3 --method welch'
+    refuses 2 'is for --method' 'bandpower --every 1 --bandwidth 3'
+    refuses 2 'needs both' 'bandpower --every 1 --width 3'
     refuses 2 'LO <= HI' 'bandpower --every 1 --band x=9,8'
     refuses 2 'two bands' 'bandpower --every 1 --band x=1,2 --band x=3,4'
     refuses 2 'not both' 'bandpower --every 1 --band x=1,2 --spectrum 1,9'
@@ -155,6 +176,9 @@ check() {
     refuses 1 'outcome_time' 'bandpower --at when --window 0,1 -i day.peck'
     refuses 1 'row 1' 'bandpower --at choice --window 0,1 -i day.peck'
     refuses 1 'no bin from 5 to 8 Hz' 'bandpower --every 0.1 --method welch -i day.peck'
+    refuses 1 "no channel 'x'" 'bandpower --every 1 --group a=x -i day.peck'
+    refuses 1 'at least 1 Hz' 'bandpower --every 1 --method multitaper --bandwidth 0.5 -i day.peck'
+    refuses 1 'over all frequencies' 'bandpower --every 0.01 --method multitaper -i day.peck'
     refuses 1 'less than a sample' 'bandpower --every 0.0001 -i day.peck'
     refuses 1 'more than fits' 'bandpower --every 1 --band x=1e-9,1 -i day.peck'
 }

@@ -6,11 +6,10 @@
 #include "base/memory.h"
 #include "dsp/cascade.h"
 #include "dsp/grid.h"
-#include "dsp/tiles.h"
 
 #include <string.h>
 
-enum { ORDER = 2, WIDTH_POINTS = 2048 };
+enum { ORDER = 2, WIDTH_POINTS = 2048, CHUNK_ROWS = 64 };
 /* What is left of the filter's start, in amplitude, when its output is first used. */
 static const double SETTLED = 1e-3;
 
@@ -59,56 +58,61 @@ static double noise_width(const Sections *sections, Interval edges, double rate)
     return sum * step * rate;
 }
 
-static void write_track(Causal *self, size_t output, size_t band, size_t count) {
+static void write_track(Causal *self, RingBuffer *ring, size_t output, size_t band, size_t count) {
     const EstimatorPlan *plan = &self->estimator.plan;
     const BandFilter *filter = &self->filters[band];
     size_t width = grid_width(plan->layout.channel_count);
-    size_t pool = estimator_pool_size(plan);
+    Pool pool = plan->pools[output];
     size_t track = output * plan->band_count + band;
     size_t *unsettled = &self->unsettled[track];
-    double scale = 1 / ((double)pool * filter->width);
+    double scale = 1 / ((double)pool.count * filter->width);
     for (size_t i = 0; i < count; i++) {
         double sum = 0;
-        for (size_t c = output; c < output + pool; c++) {
-            double value = plan->gains[c] * self->filtered[i * width + plan->channels[c]];
+        for (const size_t *c = pool.tracks; c < pool.tracks + pool.count; c++) {
+            double value = plan->gains[*c] * self->filtered[i * width + plan->channels[*c]];
             sum += value * value;
         }
         *unsettled = isnan(sum) ? filter->settling + 1 : *unsettled - (*unsettled > 0);
         self->power[i] = *unsettled > 0 ? NAN : (float)(sum * scale);
     }
-    ring_write(&self->estimator.ring, track, self->power, 1, count);
+    ring_write(ring, track, self->power, count);
 }
 
-static void record(SpectralEstimator *estimator, Rows rows, bool fresh) {
+static void record_chunk(Causal *self, RingBuffer *ring, Rows rows) {
+    const EstimatorPlan *plan = &self->estimator.plan;
+    grid_load(self->samples, plan->layout, rows);
+    for (size_t band = 0; band < plan->band_count; band++) {
+        cascade_run(self->filters[band].cascade, self->samples, self->filtered, rows.count,
+                    (ptrdiff_t)grid_width(plan->layout.channel_count));
+        for (size_t output = 0; output < plan->output_count; output++) {
+            write_track(self, ring, output, band, rows.count);
+        }
+    }
+    ring->end += (int64_t)rows.count;
+}
+
+static void record(SpectralEstimator *estimator, RingBuffer *ring, Rows rows, bool fresh) {
     Causal *self = (Causal *)estimator;
     const EstimatorPlan *plan = &estimator->plan;
     if (fresh) {
-        memset(self->unsettled, 0, estimator->ring.track_count * sizeof(size_t));
-    }
-    grid_load(self->samples, plan->layout, rows);
-    for (size_t band = 0; band < plan->band_count; band++) {
-        Cascade *cascade = self->filters[band].cascade;
-        if (fresh) {
-            cascade_restart(cascade);
-        }
-        cascade_run(cascade, self->samples, self->filtered, rows.count,
-                    (ptrdiff_t)grid_width(plan->layout.channel_count));
-        for (size_t output = 0; output < estimator_output_count(plan); output++) {
-            write_track(self, output, band, rows.count);
+        memset(self->unsettled, 0, ring->track_count * sizeof(size_t));
+        for (size_t band = 0; band < plan->band_count; band++) {
+            cascade_restart(self->filters[band].cascade);
         }
     }
-    estimator->ring.end += (int64_t)rows.count;
+    for (size_t first = 0; first < rows.count; first += CHUNK_ROWS) {
+        record_chunk(self, ring, rows_part(rows, plan->layout, first, CHUNK_ROWS));
+    }
 }
 
-static void measure(SpectralEstimator *estimator, Windows windows, double *power) {
+static void measure(SpectralEstimator *estimator, Windows windows, float *power) {
     Causal *self = (Causal *)estimator;
-    size_t length = (size_t)windows.length;
-    RESERVE(self->window, self->window_capacity, length);
     for (size_t w = 0; w < windows.count; w++) {
-        Span window = {windows.starts[w], windows.starts[w] + windows.length};
-        for (size_t track = 0; track < estimator->ring.track_count; track++) {
-            ring_read(&estimator->ring, track, window, 0, self->window);
-            *power++ += grid_sum(self->window, length) / (double)length;
+        size_t length = (size_t)span_length(windows.spans[w]);
+        RESERVE(self->window, self->window_capacity, length);
+        for (size_t track = 0; track < windows.ring->track_count; track++) {
+            ring_read(windows.ring, track, windows.spans[w], 0, self->window);
+            *power++ = (float)(grid_sum(self->window, length) / (double)length);
         }
     }
 }
@@ -118,7 +122,6 @@ static void release(SpectralEstimator *estimator) {
     for (size_t band = 0; band < estimator->plan.band_count; band++) {
         cascade_free(self->filters[band].cascade);
     }
-    ring_free(&estimator->ring);
     free(self->filters);
     free(self->unsettled);
     free(self->samples);
@@ -130,12 +133,12 @@ static void release(SpectralEstimator *estimator) {
 
 SpectralEstimator *causal_new(const EstimatorPlan *plan) {
     size_t channel_count = plan->layout.channel_count;
-    size_t chunk = tiles_chunk(channel_count);
+    size_t chunk = CHUNK_ROWS;
     Causal *self = NEW(Causal, 1);
-    RingBuffer ring = ring_new(estimator_track_count(plan), plan->capacity);
-    self->estimator = (SpectralEstimator){*plan, ring, record, measure, release};
+    self->estimator =
+        (SpectralEstimator){.plan = *plan, .record = record, .measure = measure, .free = release};
     self->filters = NEW(BandFilter, plan->band_count);
-    self->unsettled = NEW(size_t, ring.track_count);
+    self->unsettled = NEW(size_t, plan->output_count * plan->band_count);
     self->samples = NEW_ALIGNED(double, chunk *grid_width(channel_count));
     self->filtered = NEW_ALIGNED(double, chunk *grid_width(channel_count));
     self->power = NEW(float, chunk);

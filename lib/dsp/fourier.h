@@ -7,6 +7,7 @@
 
 #include <complex.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include <fftw3.h>
 
@@ -31,3 +32,12 @@ void fourier_free(Fourier *fourier);
 void fourier_forward(Fourier *fourier, size_t bin_count);
 /* The reverse, taking the other bins as zero. */
 void fourier_backward(Fourier *fourier, size_t bin_count);
+
+/* A bin from -size up to 2 x size. A filter may spill past zero or the Nyquist frequency, into the
+ * mirror image of the spectrum. */
+static inline double complex fourier_bin(const Fourier *fourier, int64_t bin) {
+    int64_t size = (int64_t)fourier->size;
+    bin += bin < 0 ? size : 0;
+    bin -= bin >= size ? size : 0;
+    return 2 * bin <= size ? fourier->spectrum[bin] : conj(fourier->spectrum[size - bin]);
+}

@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "dsp/grid.h"
+#include "base/simd.h"
+
+#include <string.h>
 
 RingBuffer ring_new(size_t track_count, size_t capacity) {
     return (RingBuffer){track_count, capacity, 0, NEW(float, track_count *capacity)};
@@ -13,17 +15,12 @@ void ring_free(RingBuffer *ring) {
     *ring = (RingBuffer){0};
 }
 
-void ring_write(RingBuffer *ring, size_t track, const float *values, size_t stride, size_t count) {
+void ring_write(RingBuffer *ring, size_t track, const float *values, size_t count) {
     float *slots = ring->values + track * ring->capacity;
     size_t at = (size_t)ring->end % ring->capacity;
     size_t before_wrap = size_min(count, ring->capacity - at);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < before_wrap; i++) {
-        slots[at + i] = values[i * stride];
-    }
-    for (size_t i = before_wrap; i < count; i++) {
-        slots[i - before_wrap] = values[i * stride];
-    }
+    memcpy(slots + at, values, before_wrap * sizeof(float));
+    memcpy(slots, values + before_wrap, (count - before_wrap) * sizeof(float));
 }
 
 float ring_at(const RingBuffer *ring, size_t track, int64_t row) {

@@ -20,8 +20,8 @@ typedef struct {
 RingBuffer ring_new(size_t track_count, size_t capacity);
 void ring_free(RingBuffer *ring);
 
-/* Writes `count` values, which lie `stride` apart, after the end of a track. */
-void ring_write(RingBuffer *ring, size_t track, const float *values, size_t stride, size_t count);
+/* Writes `count` values after the end of a track. */
+void ring_write(RingBuffer *ring, size_t track, const float *values, size_t count);
 
 /* Both read rows that the ring still holds. `level` is taken from each value. */
 float ring_at(const RingBuffer *ring, size_t track, int64_t row);
@@ -34,4 +34,13 @@ static inline int64_t span_length(Span span) {
 /* Its length is zero or less when they do not meet. */
 static inline Span span_overlap(Span a, Span b) {
     return (Span){a.first > b.first ? a.first : b.first, a.end < b.end ? a.end : b.end};
+}
+
+/* The shortest span that holds both. */
+static inline Span span_hull(Span a, Span b) {
+    return (Span){a.first < b.first ? a.first : b.first, a.end > b.end ? a.end : b.end};
+}
+
+static inline Span span_shift(Span span, int64_t rows) {
+    return (Span){span.first + rows, span.end + rows};
 }

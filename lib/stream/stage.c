@@ -7,15 +7,23 @@ const char *stage_prefixed(const Stage *stage, const char *name) {
     return intern_format("%s%s", stage->prefix ? stage->prefix : "", name);
 }
 
-bool stage_add_column(const Stage *stage, Table *table, const char *name, const char *unit,
-                      size_t *column, Error *err) {
+const char *stage_new_name(const Stage *stage, const Table *table, const char *name, Error *err) {
     const char *full_name = stage_prefixed(stage, name);
     if (table_has_exactly(table, full_name, NULL)) {
-        return FAIL(err, "the table already has a column '%s'; give --prefix to keep both",
-                    full_name);
+        error_set(err, ERROR_DATA,
+                  "the table already has a column '%s'; give --prefix to keep both", full_name);
+        return NULL;
     }
-    *column = table_add_column(table, full_name, unit);
-    return true;
+    return full_name;
+}
+
+bool stage_add_column(const Stage *stage, Table *table, const char *name, const char *unit,
+                      size_t *column, Error *err) {
+    const char *full_name = stage_new_name(stage, table, name, err);
+    if (full_name) {
+        *column = table_add_column(table, full_name, unit);
+    }
+    return full_name != NULL;
 }
 
 static bool check_interrupt(const Stage *stage, Error *err) {

@@ -31,6 +31,9 @@ typedef struct {
 /* `name` after the user's --prefix. */
 const char *stage_prefixed(const Stage *stage, const char *name);
 
+/* The same, or NULL if the table has a column of that name. */
+CHECKED const char *stage_new_name(const Stage *stage, const Table *table, const char *name,
+                                   Error *err);
 /* Adds a column under its prefixed name, and refuses to overwrite one. */
 CHECKED bool stage_add_column(const Stage *stage, Table *table, const char *name, const char *unit,
                               size_t *column, Error *err);

@@ -1,9 +1,9 @@
 /* The parsers of what users type, and of the small files that they name. */
 #include "acquire/file_name.h"
 #include "acquire/order.h"
-#include "bandpower/settings.h"
 #include "base/memory.h"
 #include "cli/value.h"
+#include "epochs/bands.h"
 #include "fuzz.h"
 #include "plot-export/figure/html.h"
 #include "qlearn/settings.h"
@@ -57,16 +57,12 @@ void fuzz_protocol(Bytes input) {
 }
 
 static void read_as_bands(const char *text) {
-    const Interval none = {NAN, NAN};
-    PowerSettings settings = {
-        .spectrum = none, .resolution = 1, .window = none, .baseline_window = none, .every = 1};
-    names_add(&settings.band_texts, text);
+    Bands bands = {.spectrum = {NAN, NAN}, .resolution = 1};
+    names_add(&bands.texts, text);
     Error err;
-    const bool read = power_settings_complete(&settings, &err);
-    assert(read ? settings.bands[0].from > 0 : err.kind == ERROR_USAGE);
-    names_free(&settings.band_texts);
-    names_free(&settings.band_names);
-    free(settings.bands);
+    const bool read = bands_complete(&bands, &err);
+    assert(read ? bands.edges[0].from > 0 : err.kind == ERROR_USAGE);
+    bands_free(&bands);
 }
 
 static void read_as_model(const char *text) {

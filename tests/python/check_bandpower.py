@@ -1,41 +1,24 @@
 """Checks bandpower against MNE, SciPy and closed forms."""
 import numpy as np
-from mne.time_frequency import tfr_array_morlet
-from scipy import signal
 
-from peck_stream import Writer, frames, output, run
+from epoch_common import assert_same, means, session
+from peck_stream import Writer, blocks, frames, output, run
 from signal_common import assert_ignores_blocks, complaint, main, noise, numbers, recording
 
 BANDS = {"theta": (5, 8), "alpha": (9, 12), "beta": (13, 30), "gamma": (31, 80)}
-METHODS = ("morlet", "hilbert", "welch", "causal")
+METHODS = ("morlet", "hilbert", "welch", "multitaper", "causal")
 AT = "bandpower --at t --window 0,0.5"
 
 
-def session(samples, rate, table, **options):
-    """The table ends before the signal starts, as it does when it comes from a file."""
-    writer = Writer().rows(table).put("end", "trials")
-    del writer.sequences["trials"]
-    return writer.stretch(samples, rate, **options).close()
-
-
-def morlet(samples, rate, frequencies):
+def morlet(samples, rate, frequencies, cycles=7):
     """Channels x frequencies x time."""
-    return tfr_array_morlet(samples.T[None], rate, frequencies, 7, output="power")[0] / rate
+    from mne.time_frequency import tfr_array_morlet
+    return tfr_array_morlet(samples.T[None], rate, frequencies, cycles, zero_mean=True,
+                            output="power")[0] / rate
 
 
 def band_course(samples, rate, low, high):
     return morlet(samples, rate, np.arange(low, high + 1e-9)).mean((0, 1))
-
-
-def means(course, rate, times, window):
-    starts = np.floor((np.asarray(times) + window[0]) * rate + 0.5).astype(int)
-    length = round((window[1] - window[0]) * rate)
-    return np.array([course[..., start:start + length].mean(-1) for start in starts])
-
-
-def assert_same(actual, expected, tolerance=1e-4):
-    assert len(expected) and not np.isnan(expected).any()
-    np.testing.assert_allclose(np.asarray(actual, float), expected, rtol=tolerance)
 
 
 def trials():
@@ -52,8 +35,13 @@ def trials():
             assert_same(table[f"{name}_power"], power)
             assert_same(table[f"{name}_baseline"][:3], baseline)
             assert_same(table[name][:3], power[:3] / baseline)
-            assert_same(10 ** (numbers(table, f"{name}_db")[:3] / 10), power[:3] / baseline)
-        assert table["bandpower_status"] == ["ok"] * 3 + ["baseline: edge"]
+            length = round(rate / 2)
+            starts = np.floor((np.array(times["b"][:3]) + 0.5) * rate + 0.5)[:, None] + np.unique(
+                [*range(0, round(3 * rate) - length + 1, length), round(3 * rate) - length])
+            pieces = [means(course, rate, each / rate, (0, 0.5)) for each in starts]
+            assert_same(10 ** (numbers(table, f"{name}_db")[:3] / 10),
+                        power[:3] / np.exp(np.log(pieces).mean(1)))
+        assert table["bandpower_status"] == ["ok"] * 3 + ["baseline_edge"]
 
 
 def odd_bands():
@@ -82,6 +70,7 @@ def white_noise():
 
 
 def welch():
+    from scipy import signal
     samples = noise(8000, 3, offset=500)
     for options, segment in ("", 500), ("--resolution 0.8", 625), ("--resolution 0.1", 2000):
         table = run(f"bandpower --at t --window 0,4 --method welch --band x=8,250 {options}",
@@ -91,6 +80,7 @@ def welch():
 
 
 def hilbert():
+    from scipy import signal
     samples = noise(20000, 2)
     for low, high in (8, 13), (2, 100):
         table = run(f"bandpower --every 0.25 --method hilbert --band x={low},{high}",
@@ -105,6 +95,7 @@ def hilbert():
 
 
 def causal():
+    from scipy import signal
     samples = noise(6000, 3)
     table = run("bandpower --every 0.01 --window -0.2,0 --method causal",
                 recording(samples, 1000))["power"]
@@ -138,18 +129,112 @@ def sliding():
 def maps():
     samples = noise(5000, 3)
     streams = run("bandpower --at t --window -0.5,1 --every 0.25 --spectrum 4,60 --resolution 2 "
-                  "--per-channel --baseline t --baseline-window -1,0",
+                  "--per-channel --baseline-window -2,-1",
                   session(samples, 500, {"t": [4, 6], "cue": ["a", "b"]}, auxiliary=(1,)))
     assert streams["trials"] == {"t": [4, 6], "cue": ["a", "b"]}
     table, lags, frequencies = streams["power"], np.arange(-0.5, 1, 0.25), np.arange(4, 61, 2)
-    keys = [(cue, lag, channel, frequency) for cue in "ab" for lag in lags
+    keys = [(cue, lag, channel, frequency) for cue in "ab" for lag in lags + 0.125
             for channel in ("ch1", "ch3") for frequency in frequencies]
     assert list(zip(*(table[key] for key in ("cue", "lag", "channel", "frequency")))) == keys
     course = morlet(samples[:, [0, 2]], 500, frequencies)
     power = np.array([means(course, 500, time + lags, (0, 0.25)) for time in (4, 6)])
     assert_same(table["power"], power.ravel())
-    baseline = means(course, 500, [4, 6], (-1, 0))[:, None]
+    baseline = means(course, 500, [4, 6], (-2, -1))[:, None]
     assert_same(table["ratio"], (power / baseline).ravel(), 2e-4)
+
+
+def fine_maps():
+    """Short steps, at a rate that they do not divide, up to Nyquist and beside an artefact."""
+    samples = noise(3000, 2)
+    samples[1500, 1] += 1e4
+    frequencies, starts = np.arange(4, 129, 2), np.arange(-50, 100) / 100
+    for text, cycles in ("7", 7), ("3", 3), ("2,12", np.linspace(2, 12, len(frequencies))):
+        power = blocks(output("bandpower --at t --window -0.5,1 --every 0.01 --spectrum 4,128 "
+                              f"--resolution 2 --per-channel --cycles {text}",
+                              session(samples, 256, {"t": [5.7001]})), "power")["power"][0]
+        course = morlet(samples, 256, frequencies, cycles)
+        expected = means(course, 256, 5.7001 + starts, (0, 0.01))
+        np.testing.assert_allclose(power, expected, 2e-3, 1e-4 * np.median(expected))
+
+
+def multitaper():
+    from mne.time_frequency import psd_array_multitaper
+    samples = np.cumsum(noise(4000, 3), axis=0)
+    for option, bandwidth, length in ("", None, 1000), ("--bandwidth 3", 3, 1255):
+        table = run(f"bandpower --at t --window 0,{length / 500} --method multitaper {option} "
+                    "--band x=8,13 --band y=200,250 --per-channel",
+                    session(samples, 500, {"t": [3]}))["power"]
+        power, at = psd_array_multitaper(samples[1500:][:length].T, 500, bandwidth=bandwidth,
+                                         normalization="full", verbose=False)
+        assert_same(table["x_power"], power[:, (at >= 8) & (at <= 13)].mean(1))
+        assert_same(table["y_power"], power[:, at >= 200].mean(1))
+    table = run("bandpower --at t --window 0,1 --every 0.25 --width 0.5 --method multitaper "
+                "--spectrum 10,30", session(samples[:, :1], 500, {"t": [3.001]}))["power"]
+    segments = [samples[1438 + 125 * step:][:250, 0] for step in range(4)]
+    power = psd_array_multitaper(np.array(segments), 500, 10, 30, normalization="full",
+                                 verbose=False)[0]
+    assert_same(numbers(table, "power").reshape(4, 21)[:, ::2], power)
+
+
+def groups():
+    data = session(noise(4000, 5) * np.arange(1, 6), 500, {"t": [3, 5]}, auxiliary=(4,))
+    for method in METHODS:
+        each = blocks(output(f"{AT} --method {method} --per-channel", data), "power")["beta_power"]
+        areas = blocks(output(f"{AT} --method {method} --group a=ch4,ch1 --group 'b=ch[2-5]'",
+                              data), "power")
+        assert list(areas.axes["channel"]) == ["a", "b"]
+        assert_same(areas["beta_power"], np.c_[each[:, [0, 3]].mean(1), each[:, 1:].mean(1)])
+
+
+def unbiased_decibels():
+    """Of noise, whichever of the window and the baseline is longer, and however that is cut."""
+    times = np.arange(6, 4000, 5)
+    data = session(noise(4006 * 200, 1, "float32"), 200, {"t": times})
+    for options in ("--window 0,0.05 --baseline-window -3,-1",
+                    "--window 0,1.7 --baseline-window -1.2,-1",
+                    "--window 0,0.5 --baseline-window -0.9,0",
+                    "--window 0,0.2 --every 0.02 --baseline-window -1,0",
+                    "--window 0,0.3 --baseline-window -2,0 --method causal",
+                    "--window 0,1 --baseline-window -2.7,0 --method welch",
+                    "--window 0,1 --baseline-window -2.7,0 --method multitaper"):
+        db = blocks(output(f"bandpower --at t {options} --spectrum 6,46 --resolution 20",
+                           data), "power")["db"].reshape(len(times), -1, 3).mean(1)
+        assert (abs(db.mean(0)) < 3.5 * db.std(0) / np.sqrt(len(times))).all(), options
+
+
+def baseline_before_burst():
+    times, seconds = np.arange(5, 100, 5), np.arange(105 * 250) / 250
+    quiet = noise(len(seconds), 1)
+    for hertz, method in (5, "morlet"), (7, "morlet"), (10, "hilbert"), (40, "morlet"):
+        burst = quiet + (1000 * np.sin(2 * np.pi * hertz * seconds) * (seconds % 5 < 1))[:, None]
+        for start in -2, -1, -0.5:
+            command = f"{AT} --baseline-window {start},0 --method {method} 2>/dev/null"
+            plain, raised = (run(command, session(x, 250, {"t": times}))["trials"]
+                             for x in (quiet, burst))
+            lost = start == -0.5
+            assert set(raised["bandpower_status"]) == {
+                "baseline_must_end_0.67_s_before_event" if lost else "ok"}
+            for name in BANDS:
+                rise = numbers(raised, f"{name}_baseline") / numbers(plain, f"{name}_baseline")
+                assert np.isnan(rise).all() if lost and name == "theta" else (
+                    10 * np.log10(rise.mean()) < 0.5), (hertz, start, name)
+    early = run(f"{AT} --baseline-window -1.17,-0.67", session(burst, 250, {"t": times}))["trials"]
+    assert set(early["bandpower_status"]) == {"ok"}
+
+
+def held_values():
+    samples, times = noise(30000, 3), {"t": [5, 9, 10.2, 11.5, 14, 20]}
+    railed = samples.copy()
+    railed[10000:11000, 1] = 8000
+    clean, got = (run(f"{AT} --per-channel", session(x, 1000, times))["power"]
+                  for x in (samples, railed))
+    assert got["bandpower_status"][1::3] == ["ok", "held", "held", "held", "ok", "ok"]
+    assert set(got["bandpower_status"][::3]) == {"ok"}
+    gamma = numbers(got, "gamma_power")
+    assert np.flatnonzero(np.isnan(gamma)).tolist() == [7]
+    assert_same(np.delete(gamma, 7), np.delete(clean["gamma_power"], 7), 1e-3)
+    railed[:, 1] = 8000
+    assert "held value in ch2;" in complaint(AT, session(railed, 1000, times))[1]
 
 
 def auxiliary():
@@ -163,9 +248,9 @@ def auxiliary():
 
 def reasons():
     rows = [(5, 1, "ok"), (0.5, 1, "edge"), (9, 1, "gap"), (15, 1, "gap"), (20.5, 1, "gap"),
-            (25, 1, "ok"), (29.8, 1, "edge"), (31, 1, "outside recording"), (5, 2, "ok"),
-            (-3, 1, "outside recording"), (0.5, 2, "edge"), (5, 3, "outside recording"),
-            (1e300, 1, "outside recording"), (None, 1, "no time"), (5, None, "ambiguous clock")]
+            (25, 1, "ok"), (29.8, 1, "edge"), (31, 1, "outside_recording"), (5, 2, "ok"),
+            (-3, 1, "outside_recording"), (0.5, 2, "edge"), (5, 3, "outside_recording"),
+            (1e300, 1, "outside_recording"), (None, 1, "no_time"), (5, None, "ambiguous_clock")]
     times, clocks, expected = map(list, zip(*rows))
     writer = Writer().rows({"t": times, "clock_id": clocks})
     for gain, (origin, clock) in enumerate([(0.0, 1), (20.0, 1), (0.0, 2)], 1):
@@ -187,7 +272,7 @@ def bad_samples():
     for method in METHODS:
         command = f"bandpower --every 0.1 --window 0,0.25 --per-channel --method {method}"
         clean, got = (run(command, recording(x, 1000))["power"] for x in (samples, spoilt))
-        hit = np.array(got["bandpower_status"]) == "bad samples"
+        hit = np.array(got["bandpower_status"]) == "bad_samples"
         assert hit[2 * 100 + 1] and not hit[10:2 * 85].any() and not hit[2 * 115:].any()
         assert set(np.array(got["channel"])[10:][hit[10:]]) == {"ch2"}
         for name in BANDS:
@@ -201,10 +286,10 @@ def bad_samples():
 def flat():
     samples = np.full((9000, 2), 3000, "int16")
     for method in METHODS:
-        table = run(f"downsample 400 | {AT} --baseline t --baseline-window -1,0 --method {method}",
+        table = run(f"downsample 400 | {AT} --baseline-window -2,-1 --method {method}",
                     session(samples, 1000, {"t": [5]}))["trials"]
         assert [table[key] for key in ("beta_power", "beta", "beta_db", "bandpower_status")] == [
-            [0], [None], [None], ["flat"]]
+            [None], [None], [None], ["held"]]
 
 
 def joined_late():
@@ -226,7 +311,7 @@ def late_rows():
     status, said = complaint(AT, late[False])
     assert status == 1 and "row 3 of 'trials'" in said and "--history" in said, said
     live = run(f"{AT} 2>/dev/null", late[True])["trials"]
-    assert live["bandpower_status"] == ["ok", "ok", "too late"]
+    assert live["bandpower_status"] == ["ok", "ok", "too_late"]
     assert live["gamma_power"] == early["gamma_power"][:2] + [None]
 
 
@@ -246,9 +331,10 @@ def delays():
         assert seen["signal"] + 1 == samples, (options, seen)
 
 
-def blocks():
+def block_sizes():
     for method in METHODS:
         assert_ignores_blocks(f"bandpower --every 0.07 --window 0,0.3 --method {method}", 500, 3000)
+    assert_ignores_blocks("bandpower --every 0.07 --spectrum 20,29", 500, 1500)
 
 
 def stimulus_peaks(path):

@@ -1,0 +1,7 @@
+/* A signal's own values as a measure of windows. */
+#pragma once
+
+#include "epoch/course.h"
+
+/* The settings are complete, and outlive the measure. */
+Measure *amplitude_new(const CourseSettings *settings);
