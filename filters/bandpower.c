@@ -25,7 +25,8 @@ static Measure *setup(Stage *stage, Error *err) {
         error_set(err, ERROR_USAGE, "give --per-channel or --group, not both");
         return NULL;
     }
-    bool ok = epoch_settings_complete(&settings.windows, err) && bands_complete(&settings.bands, err);
+    bool ok =
+        epoch_settings_complete(&settings.windows, err) && bands_complete(&settings.bands, err);
     return ok ? power_measure_new(&settings) : NULL;
 }
 

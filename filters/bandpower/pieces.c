@@ -58,8 +58,9 @@ void pieces_cut(Pieces *pieces, const EstimatorPlan *plan, ComparedRows rows, bo
         baseline += baseline == 0;
         pieces->cuts[tenths] = (Cut){.count = 1, .last = SIZE_MAX};
         if (used[tenths] && tenths >= LEAST_TENTHS) {
-            pieces->cuts[tenths] = make_cut(pieces, of_baseline ? baseline : rows.window,
-                                            baseline < rows.window ? baseline : rows.window, longer);
+            pieces->cuts[tenths] =
+                make_cut(pieces, of_baseline ? baseline : rows.window,
+                         baseline < rows.window ? baseline : rows.window, longer);
             longer = &pieces->cuts[tenths];
         }
     }

@@ -210,9 +210,9 @@ static void add_advice(Power *self, ResultTable *results) {
     for (size_t band = 0; band < plan->band_count; band++) {
         double seconds = estimator_lookahead(plan, band) / plan->rate;
         double digit = seconds < 1 ? 0.01 : pow(10, floor(log10(seconds)) - 1);
-        self->advice[band] = result_table_add_level(
-            results, intern_format("baseline_must_end_%g_s_before_event",
-                                   ceil(seconds / digit) * digit));
+        self->advice[band] =
+            result_table_add_level(results, intern_format("baseline_must_end_%g_s_before_event",
+                                                          ceil(seconds / digit) * digit));
     }
 }
 

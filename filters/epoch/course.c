@@ -45,13 +45,15 @@ void course_set_baseline(const Course *course, Readings *readings, size_t unit, 
         baseline[BASELINE_DEVIATION] =
             (float)sqrt((squares - sum * sum / (double)count) / (double)count);
     }
-    course_judge(course, readings, unit, 0, baseline[BASELINE_DEVIATION] > 0 ? EPOCH_OK : EPOCH_FLAT);
+    course_judge(course, readings, unit, 0,
+                 baseline[BASELINE_DEVIATION] > 0 ? EPOCH_OK : EPOCH_FLAT);
 }
 
 static bool declare(Measure *measure, ResultTable *results, const Table *trials, Error *err) {
     Course *course = (Course *)measure;
     result_table_start(results, trials);
-    if (!result_table_add_axis(results, course->axis, "", course->labels, course->unit_count, err) ||
+    if (!result_table_add_axis(results, course->axis, "", course->labels, course->unit_count,
+                               err) ||
         !(course->samples
               ? result_table_add_axis(results, "lag", "s", course->samples, course->points, err)
               : result_table_add_lags(results, &course->settings->windows, err))) {

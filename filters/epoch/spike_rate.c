@@ -10,6 +10,7 @@ static const uint32_t NOT_COUNTED = UINT32_MAX;
 
 typedef struct {
     Course course;
+    const char *stream;
     Table table; /* a batch of spikes */
     size_t time_column;
     size_t neuron_column; /* SIZE_MAX where there is none */
@@ -63,12 +64,15 @@ static bool take_spikes(SpikeRate *self, const Stage *stage, Error *err) {
     }
     for (size_t row = 0; row < table->row_count; row++) {
         double time = table->columns[self->time_column].cells[row];
-        Cell clock = self->clock_column == SIZE_MAX ? 1 : table->columns[self->clock_column].cells[row];
+        Cell clock =
+            self->clock_column == SIZE_MAX ? 1 : table->columns[self->clock_column].cells[row];
         Cell neuron =
             self->neuron_column == SIZE_MAX ? 1 : table->columns[self->neuron_column].cells[row];
         if (!isfinite(time) || !(clock >= 1 && clock <= INT32_MAX) || cell_is_missing(neuron)) {
-            return FAIL(err, "row %zu of '%s' has no time, clock or neuron; drop such rows with derive --where",
-                        table_row_number(table, row), self->course.settings->spikes);
+            return FAIL(
+                err,
+                "row %zu of '%s' has no time, clock or neuron; drop such rows with derive --where",
+                table_row_number(table, row), self->course.settings->spikes);
         }
         spike_train_add(&self->train, (Spike){time, (int32_t)clock, neuron_number(self, neuron)});
     }
@@ -105,7 +109,8 @@ static void reach(SpikeRate *self, Mark mark) {
     spike_train_sort(&self->train);
     self->course.unit_count = self->keys.count;
     self->course.labels = self->neurons;
-    if (mark.clock > reached->clock || (mark.clock == reached->clock && mark.time > reached->time)) {
+    if (mark.clock > reached->clock ||
+        (mark.clock == reached->clock && mark.time > reached->time)) {
         *reached = mark;
     }
 }
@@ -163,7 +168,12 @@ static bool take_frame(Measure *measure, Stage *stage, const Frame *frame, Error
                FAIL(err, "the input has no table '%s' beside the trials, but has %s; see --spikes",
                     name, inlet_stream_names(stage->inlet));
     }
-    if (!frame->table || strcmp(frame->stream, name) != 0) {
+    /* acquire calls the table of NAME=FILE.csv by the second of these. */
+    if (frame->kind == FRAME_TABLE && !self->stream &&
+        (frame->stream == intern(name) || frame->stream == intern_format("%s.trials", name))) {
+        self->stream = frame->stream;
+    }
+    if (!frame->table || frame->stream != self->stream) {
         return true;
     }
     if (frame->kind == FRAME_TABLE || frame->kind == FRAME_END) {
@@ -217,7 +227,8 @@ static void read_baseline(const SpikeRate *self, const WindowSeries *whole, cons
     const CourseSettings *settings = self->course.settings;
     WindowSeries steps = *whole;
     if (settings->scale == SCALE_Z) {
-        steps.step = settings->windows.width > 0 ? settings->windows.width : settings->windows.every;
+        steps.step =
+            settings->windows.width > 0 ? settings->windows.width : settings->windows.every;
         steps.count = (size_t)fmin(steps_within(whole->window, steps.step),
                                    (double)MAX_BLOCK_CELLS / (double)self->course.unit_count);
         steps.window.to = steps.window.from + steps.step;
@@ -245,7 +256,8 @@ static Readings *read_rates(Measure *measure, Sampler *sampler, const Epoch *epo
             continue;
         }
         for (size_t unit = 0; unit < self->course.unit_count; unit++) {
-            *course_values(&self->course, readings, unit, w) = (float)rates[unit * series->count + w];
+            *course_values(&self->course, readings, unit, w) =
+                (float)rates[unit * series->count + w];
             course_judge(&self->course, readings, unit, w, status);
         }
     }

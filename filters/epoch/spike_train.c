@@ -80,7 +80,8 @@ EpochStatus spike_train_judge(const SpikeTrain *train, ClockSpan window, Interva
         return EPOCH_LATE;
     }
     for (const ClockSpan *gap = train->gaps; gap < train->gaps + train->gap_count; gap++) {
-        if (gap->clock == window.clock && times.from < gap->times.to && times.to > gap->times.from) {
+        if (gap->clock == window.clock && times.from < gap->times.to &&
+            times.to > gap->times.from) {
             return EPOCH_GAP;
         }
     }

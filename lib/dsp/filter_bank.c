@@ -114,8 +114,9 @@ static void do_share(void *context, size_t index) {
             filter_range_measure(worker->ranges[r], job->windows, worker->share, job->power);
         } else {
             size_t looks = filter_bank_look_count(plan, (size_t)span_length(*job->windows.spans));
-            filter_range_transform(worker->ranges[r], job->windows, worker->share,
-                                   (Coefficients){job->coefficients, looks, job->bank->filter_count});
+            filter_range_transform(
+                worker->ranges[r], job->windows, worker->share,
+                (Coefficients){job->coefficients, looks, job->bank->filter_count});
         }
     }
 }

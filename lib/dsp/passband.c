@@ -56,7 +56,7 @@ double *passband_gains(Passband passband, size_t size) {
     Span bins = passband_bins(passband, size);
     size_t count = (size_t)span_length(bins);
     double *gains = NEW(double, count);
-    double at_zero = shape(passband, 0);
+    double at_zero = shape(passband, 0) + shape(passband, 1); /* the rate is an alias of zero */
     for (int64_t bin = all.first; bin < all.end; bin++) {
         double frequency = (double)bin / (double)size;
         gains[(size_t)(bin - bins.first + 4 * (int64_t)size) % size] +=

@@ -64,8 +64,7 @@ static bool list_frequencies(Bands *bands, Error *err) {
     bands->count = (size_t)count;
     bands->edges = NEW(Interval, bands->count);
     for (size_t i = 0; i < bands->count; i++) {
-        double frequency =
-            decimal_sum(bands->spectrum.from + (double)i * bands->resolution);
+        double frequency = decimal_sum(bands->spectrum.from + (double)i * bands->resolution);
         bands->edges[i] = (Interval){frequency, frequency};
     }
     return true;

@@ -21,14 +21,23 @@ typedef struct {
 
 /* Rows for a program's table of options, which adds its own for the method. */
 #define BAND_OPTIONS(bands)                                                                        \
-    {"band", "NAME=LO,HI", "a band in Hz, once for each, in place of theta, alpha, beta and gamma", \
+    {"band", "NAME=LO,HI",                                                                         \
+     "a band in Hz, once for each, in place of theta, alpha, beta and gamma",                      \
      .each = &(bands).texts},                                                                      \
         {"spectrum", "LO,HI", "instead of bands, each frequency from LO to HI Hz",                 \
          .interval = &(bands).spectrum},                                                           \
-        {"resolution", "HZ", "the step between frequencies", .initial = "1",                       \
-         .number = &(bands).resolution, .positive = true},                                         \
-        {"cycles", "N[,M]", "a wavelet's cycles, 7 unless given; N,M rises with frequency",        \
-         .numbers = &(bands).cycles, .min = 1, .max = 1000},                                       \
+        {"resolution",                                                                             \
+         "HZ",                                                                                     \
+         "the step between frequencies",                                                           \
+         .initial = "1",                                                                           \
+         .number = &(bands).resolution,                                                            \
+         .positive = true},                                                                        \
+        {"cycles",                                                                                 \
+         "N[,M]",                                                                                  \
+         "a wavelet's cycles, 7 unless given; N,M rises with frequency",                           \
+         .numbers = &(bands).cycles,                                                               \
+         .min = 1,                                                                                 \
+         .max = 1000},                                                                             \
     {                                                                                              \
         "bandwidth", "HZ", "what multitapers smooth over, 8 / the window's length unless given",   \
             .number = &(bands).bandwidth, .positive = true                                         \

@@ -128,7 +128,8 @@ static void warn_if_blank(void) {
         WARN("no row has any %s, mostly for the reason '%s'; see STATUS in man epoch",
              cutter.measure->what, epoch_status_name(commonest));
     } else if (counts[commonest] == 0 && !cutter.settings->at) {
-        WARN("no window fits within an unbroken stretch of the signal; shorten --window or --every");
+        WARN(
+            "no window fits within an unbroken stretch of the signal; shorten --window or --every");
     }
 }
 

@@ -12,7 +12,8 @@ void locked_init(Locked *locked, Cutter *cutter) {
     if (epoch_has_lags(settings)) {
         double overlap = settings->width > 0 ? (settings->width - settings->every) / 2 : 0;
         main.step = settings->every;
-        main.window = (Interval){main.window.from - overlap, main.window.from + main.step + overlap};
+        main.window =
+            (Interval){main.window.from - overlap, main.window.from + main.step + overlap};
     }
     locked->cutter = cutter;
     locked->kind_count = settings->baseline ? WINDOW_KINDS : 1;
@@ -239,8 +240,7 @@ static bool flush(Locked *locked, Error *err) {
     bool marks = locked->has_mark && locked->rows.row_count == 0;
     locked->has_mark &= !marks;
     Frame mark = {FRAME_MARK, results->stream, .table = &results->table, .mark = locked->mark};
-    return result_table_flush(results, err) &&
-           (!marks || stage_put(results->stage, &mark, err));
+    return result_table_flush(results, err) && (!marks || stage_put(results->stage, &mark, err));
 }
 
 bool locked_start_table(Locked *locked, const Table *table, Error *err) {

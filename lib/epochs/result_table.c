@@ -42,7 +42,8 @@ bool result_table_add_lags(ResultTable *results, const EpochSettings *settings, 
     for (size_t i = 0; i < count; i++) {
         lags[i] = epoch_lag(settings, i);
     }
-    return !epoch_has_lags(settings) || result_table_add_axis(results, "lag", "s", lags, count, err);
+    return !epoch_has_lags(settings) ||
+           result_table_add_axis(results, "lag", "s", lags, count, err);
 }
 
 bool result_table_add_values(ResultTable *results, const char *name, const char *unit,

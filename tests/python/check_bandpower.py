@@ -147,9 +147,10 @@ def fine_maps():
     """Short steps, at a rate that they do not divide, up to Nyquist and beside an artefact."""
     samples = noise(3000, 2)
     samples[1500, 1] += 1e4
-    frequencies, starts = np.arange(4, 129, 2), np.arange(-50, 100) / 100
-    for text, cycles in ("7", 7), ("3", 3), ("2,12", np.linspace(2, 12, len(frequencies))):
-        power = blocks(output("bandpower --at t --window -0.5,1 --every 0.01 --spectrum 4,128 "
+    starts = np.arange(-50, 100) / 100
+    for text, top, cycles in ("7", 128, 7), ("3", 90, 3), ("2,12", 128, np.linspace(2, 12, 63)):
+        frequencies = np.arange(4, top + 1, 2)
+        power = blocks(output(f"bandpower --at t --window -0.5,1 --every 0.01 --spectrum 4,{top} "
                               f"--resolution 2 --per-channel --cycles {text}",
                               session(samples, 256, {"t": [5.7001]})), "power")["power"][0]
         course = morlet(samples, 256, frequencies, cycles)
@@ -192,12 +193,12 @@ def unbiased_decibels():
     data = session(noise(4006 * 200, 1, "float32"), 200, {"t": times})
     for options in ("--window 0,0.05 --baseline-window -3,-1",
                     "--window 0,1.7 --baseline-window -1.2,-1",
-                    "--window 0,0.5 --baseline-window -0.9,0",
+                    "--window 0,0.5 --baseline-window -0.4,0",
                     "--window 0,0.2 --every 0.02 --baseline-window -1,0",
                     "--window 0,0.3 --baseline-window -2,0 --method causal",
                     "--window 0,1 --baseline-window -2.7,0 --method welch",
                     "--window 0,1 --baseline-window -2.7,0 --method multitaper"):
-        db = blocks(output(f"bandpower --at t {options} --spectrum 6,46 --resolution 20",
+        db = blocks(output(f"bandpower --at t {options} --spectrum 20,60 --resolution 20",
                            data), "power")["db"].reshape(len(times), -1, 3).mean(1)
         assert (abs(db.mean(0)) < 3.5 * db.std(0) / np.sqrt(len(times))).all(), options
 

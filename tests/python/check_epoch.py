@@ -50,7 +50,7 @@ def reasons():
     samples = noise(10000, 2)
     samples[3100, 0], samples[5000:5100, 1] = np.nan, 7
     got = epochs(f"{AT} --baseline-window -1,-0.5 2>/dev/null",
-                 session(samples, 1000, {"t": [3, 5, 5.8, 0.5, 9.5, 20, None, 8]}))
+                 session(samples, 1000, {"t": [3, 5, 5.8, 0.7, 9.5, 20, None, 8]}))
     assert got["epoch_status"][:, :, 0].tolist() == [
         ["bad_samples", "ok"], ["ok", "held"], ["ok", "baseline_held"], ["baseline_edge"] * 2,
         ["edge"] * 2, ["outside_recording"] * 2, ["no_time"] * 2, ["ok"] * 2]
