@@ -1,5 +1,5 @@
 /* plot-export: ends a pipeline with a table, a signal, a figure or a report. */
-#include "plot-export/figure/figure.h"
+#include "plot-export/kinds/kinds.h"
 #include "plot-export/live.h"
 #include "stream/sink.h"
 
@@ -26,17 +26,17 @@ static const Option options[] = {
 #define FIGURE settings.figure
 
 static const Option figure_options[] = {
-    {"plot", "line|scatter|bar|heat|spectrum|trace",
-     "the kind of figure, if not a line or, for a signal, traces", .choice = &FIGURE.kind,
-     .given = &FIGURE.kind_given},
+    {"plot", "KIND", "the kind of figure, if not a line or, for a signal, traces",
+     .text = &FIGURE.kind_name, .listed = figure_kind_names},
     {"x", "COLS", "the column along the x axis; several make a panel each", .list = &FIGURE.x},
     {"y", "COLS", "the columns to draw, a series each", .list = &FIGURE.y},
-    {"z", "COL", "the colour of a heat map", .text = &FIGURE.z},
+    {"z", "COL", "the colour of a map", .text = &FIGURE.z},
     {"error", "COLS", "the error either side of each --y column, or - for none",
      .list = &FIGURE.error},
     {"low", "COLS", "the lower end of each --y column's interval", .list = &FIGURE.low},
     {"high", "COLS", "its upper end", .list = &FIGURE.high},
-    {"stars", "COL", "p-values, or labels, to show over their rows", .text = &FIGURE.stars},
+    {"stars", "COL", "p-values, or labels, to mark their rows with, if not p_corrected; - for none",
+     .bare = "p_corrected", .text = &FIGURE.stars},
     {"fit", NULL, "add a least-squares line to each scatter", .flag = &FIGURE.fit},
     {"by", "COLS", "a series for each group of rows", .list = &FIGURE.by},
     {"panel", "COLS", "a panel for each group of rows", .list = &FIGURE.panel},
@@ -70,7 +70,8 @@ static Exporter exporter;
 static Live live = {.exporter = &exporter};
 
 static bool setup(Stage *stage, Error *err) {
-    if (!exporter_init(&exporter, &settings, err)) {
+    if ((FIGURE.kind_name && !figure_kind_named(FIGURE.kind_name, err)) ||
+        !exporter_init(&exporter, &settings, err)) {
         return false;
     }
     if (parts.count > 0 && (exporter.target_count > 1 || stage->input)) {

@@ -14,6 +14,10 @@ check() {
     check concat
 }
 
+@test "joined sessions give a trial one number in every table" {
+    check renumbering
+}
+
 @test "--where shortens the axes, and keeps the rows that it would of the long table" {
     check where
 }

@@ -36,6 +36,26 @@ soon() {
     check heat
 }
 
+@test "a map outlines the cells that pass, each cluster on its own" {
+    check outlines
+}
+
+@test "a time course has a bar over each run of points that pass" {
+    check passing
+}
+
+@test "an evoked response takes its bands, series and panels from the summary" {
+    check evoked
+}
+
+@test "single trials are sorted by a column, whose values label them" {
+    check trials
+}
+
+@test "coupling is drawn as spectra by pair, and as a matrix of pairs" {
+    check pairs
+}
+
 @test "thinning keeps a one-sample spike, and a short range keeps every sample" {
     check spikes
 }
@@ -69,7 +89,7 @@ soon() {
         derive 'same=5' 'none=0/0' 'zero=0' 'huge=10^(100*trial)*(-1)^trial' 'tiny=1e-310*trial' \
             'close=1+trial*2e-16' -o odd.peck
     for kind in line 'scatter --fit' 'bar --stars same' 'heat --z same' 'heat --z none' spectrum \
-        trace; do
+        trace evoked 'trials --z same' 'trials --z none'; do
         for case in 0,same 1,same 4,same 4,none 4,zero 4,huge 4,tiny 4,close; do
             # shellcheck disable=SC2086
             plot-export -i odd.peck --where "trial <= ${case%,*}" --plot $kind --x trial \

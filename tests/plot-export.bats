@@ -27,6 +27,10 @@ check() {
     check matlab
 }
 
+@test "NumPy, SciPy and h5py read a table with axes as arrays, with the axes' values" {
+    check arrays
+}
+
 @test "MNE reads EDF+ with the same samples, events and date" {
     check edf
 }

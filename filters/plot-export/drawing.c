@@ -3,57 +3,60 @@
 #include "base/memory.h"
 #include "plot-export/figure/html.h"
 #include "plot-export/figure/roles.h"
+#include "plot-export/kinds/kinds.h"
 #include "table/cells.h"
 
 #include <unistd.h>
 
-enum { MAX_PAGE_CELLS = 1000000 };
+enum { MAX_PAGE_CELLS = 1000000, MAX_DRAWN_CELLS = 5000000 };
 #define CLEAR_SCREEN "\033[H\033[J"
 
-void drawing_start(Drawing *drawing, const FigureSettings *settings, const Table *columns,
-                   const Signal *signal) {
-    *drawing =
-        (Drawing){.settings = *settings, .envelope = {.signal = signal, .span = settings->last}};
-    table_add_columns_of(&drawing->rows, columns);
+bool drawing_start(Drawing *drawing, const FigureSettings *settings, const Table *columns,
+                   const Signal *signal, Error *err) {
+    *drawing = (Drawing){.envelope = {.signal = signal, .span = settings->last},
+                         .sources = NEW(size_t, columns->column_count),
+                         .has_axes = columns->axis_count > 0};
+    const char *usual = signal ? "trace" : "line";
+    const FigureKind *kind =
+        figure_kind_named(settings->kind_name ? settings->kind_name : usual, err);
+    FigureSettings given = *settings;
+    OWNED_BY(names_free) Names channels = {0};
     for (size_t c = 0; signal && c < signal->channel_count; c++) {
-        names_add(&drawing->channels, signal->channels[c].name);
+        names_add(&channels, signal->channels[c].name);
     }
-    if (signal && !settings->kind_given) {
-        drawing->settings.kind = PLOT_TRACE;
-    }
-    if (signal && settings->y.count == 0) {
-        drawing->settings.y = drawing->channels;
-    }
-}
-
-static bool is_figure(const Drawing *drawing, const Target *target) {
-    return drawing->envelope.signal || target->format->picture != PICTURE_HTML ||
-           settings_ask_for_figure(&drawing->settings);
-}
-
-bool drawing_check(const Drawing *drawing, const Target *target, Error *err) {
-    PlotKind kind = drawing->settings.kind;
-    if (drawing->envelope.signal &&
-        ((kind != PLOT_TRACE && kind != PLOT_LINE) || drawing->settings.x.count > 0)) {
+    given.y = given.y.count > 0 ? given.y : channels;
+    if (kind && signal && (!kind->takes_signal || settings->x.count > 0)) {
         return FAIL_USAGE(
             err, "a signal is drawn against time, with --plot trace or line; for its spectrum, "
                  "pass it through bandpower");
     }
-    OWNED_BY(roles_free) Roles roles = {0};
-    return !is_figure(drawing, target) ||
-           roles_assign(&roles, &drawing->rows, &drawing->settings, err);
+    if (!kind || !figure_settings_complete(&drawing->settings, &given, kind, columns, err)) {
+        return false;
+    }
+    for (size_t c = 0; c < columns->column_count; c++) {
+        Column plain = column_plain(&columns->columns[c]);
+        if (!drawing->has_axes || !figure_settings_ask_for_figure(settings) ||
+            figure_settings_use(&drawing->settings, columns, c)) {
+            drawing->sources[table_add_column_like(&drawing->rows, &plain)] = c;
+        }
+    }
+    return true;
 }
 
-void drawing_add_rows(Drawing *drawing, const Table *rows) {
-    const FigureSettings *settings = &drawing->settings;
-    Table *held = &drawing->rows;
-    table_append(held, rows, 0, rows->row_count);
-    if (isnan(settings->last)) {
-        return;
-    }
+static bool is_figure(const Drawing *drawing, const Target *target) {
+    return drawing->envelope.signal || target->format->picture != PICTURE_HTML ||
+           figure_settings_ask_for_figure(&drawing->settings);
+}
+
+bool drawing_check(const Drawing *drawing, const Table *columns, const Target *target, Error *err) {
+    OWNED_BY(roles_free) Roles roles = {0};
+    return !is_figure(drawing, target) || roles_assign(&roles, columns, &drawing->settings, err);
+}
+
+static void keep_last(Table *held, const FigureSettings *settings) {
     size_t column;
     size_t old = 0;
-    if (table_has(held, settings_first_x(settings), &column)) {
+    if (table_has(held, figure_settings_first_x(settings), &column)) {
         const Cell *x = held->columns[column].cells;
         size_t end = held->row_count;
         while (end > 0 && isnan(x[end - 1])) {
@@ -68,6 +71,24 @@ void drawing_add_rows(Drawing *drawing, const Table *rows) {
         old = held->row_count - (size_t)ceil(settings->last);
     }
     table_drop_rows(held, old);
+}
+
+bool drawing_add_rows(Drawing *drawing, const Table *rows, Error *err) {
+    Table *held = &drawing->rows;
+    OWNED Column *columns = NEW(Column, held->column_count);
+    for (size_t c = 0; c < held->column_count; c++) {
+        columns[c] = rows->columns[drawing->sources[c]];
+    }
+    table_append(held, &(Table){.column_count = held->column_count, .columns = columns}, 0,
+                 rows->row_count);
+    if (!isnan(drawing->settings.last)) {
+        keep_last(held, &drawing->settings);
+    }
+    return !drawing->has_axes || held->row_count <= MAX_DRAWN_CELLS ||
+           FAIL(err,
+                "the blocks have over the limit of %d cells for a figure; summarize them, or take "
+                "a part with --where",
+                MAX_DRAWN_CELLS);
 }
 
 /* Leaving out what --x-range hides gives the rest all the envelope's detail. */
@@ -130,7 +151,8 @@ bool drawing_write(const Drawing *drawing, const Opening *history, Target *targe
 }
 
 void drawing_free(Drawing *drawing) {
-    names_free(&drawing->channels);
+    figure_settings_free(&drawing->settings);
+    free(drawing->sources);
     envelope_free(&drawing->envelope);
     table_free(&drawing->rows);
 }

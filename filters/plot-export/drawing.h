@@ -5,18 +5,20 @@
 #include "plot-export/targets.h"
 
 typedef struct {
-    FigureSettings settings; /* the user's, with a signal's defaults filled in */
-    Names channels;
-    Envelope envelope; /* of a signal */
-    Table rows;        /* of a table */
+    FigureSettings settings; /* the user's, completed */
+    Envelope envelope;       /* of a signal */
+    Table rows;      /* of a table: every column for a page, and otherwise those that are drawn */
+    size_t *sources; /* of those columns */
+    bool has_axes;
 } Drawing;
 
 /* `signal` is NULL for a table. */
-void drawing_start(Drawing *drawing, const FigureSettings *settings, const Table *columns,
-                   const Signal *signal);
-/* Finds mistakes in the options before the data have come. */
-CHECKED bool drawing_check(const Drawing *drawing, const Target *target, Error *err);
-void drawing_add_rows(Drawing *drawing, const Table *rows);
+CHECKED bool drawing_start(Drawing *drawing, const FigureSettings *settings, const Table *columns,
+                           const Signal *signal, Error *err);
+/* Finds mistakes in the options before the data have come. `columns` is the long table. */
+CHECKED bool drawing_check(const Drawing *drawing, const Table *columns, const Target *target,
+                           Error *err);
+CHECKED bool drawing_add_rows(Drawing *drawing, const Table *rows, Error *err);
 CHECKED bool drawing_add_block(Drawing *drawing, const Block *block, Error *err);
 /* Writes the figure or, for HTML where none is asked for, the table. */
 CHECKED bool drawing_write(const Drawing *drawing, const Opening *history, Target *target,

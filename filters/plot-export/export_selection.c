@@ -72,17 +72,17 @@ bool export_selection_start(ExportSelection *selection, const Frame *declaration
     if (declaration->signal) {
         start_signal(selection, declaration->signal);
     } else {
-        table_add_columns_of(&selection->all, declaration->table);
+        table_add_layout_of(&selection->all, declaration->table);
     }
-    if (where) {
-        selection->where = expression_compile(where, &selection->all, err);
-    }
-    return (!where || selection->where) && pick_columns(selection, columns, err);
+    selection->chosen.axis_count = selection->all.axis_count;
+    selection->chosen.axes = selection->all.axes;
+    return where_start(&selection->where, where, &(Names){0}, &selection->all, err) &&
+           pick_columns(selection, columns, err);
 }
 
 void export_selection_free(ExportSelection *selection) {
     table_free(&selection->all);
-    expression_free(selection->where);
+    where_free(&selection->where);
     signal_free(&selection->signal);
     free(selection->picks);
     free(selection->chosen.columns);
@@ -93,10 +93,11 @@ void export_selection_free(ExportSelection *selection) {
 
 static bool choose_rows(ExportSelection *selection, Error *err) {
     Table *all = &selection->all;
-    if (selection->where && !expression_select(selection->where, all, err)) {
+    if (!where_select(&selection->where, all, err)) {
         return false;
     }
     selection->chosen.row_count = all->row_count;
+    selection->chosen.absent = all->absent;
     for (size_t c = 0; c < selection->chosen.column_count; c++) {
         selection->chosen.columns[c].cells = all->columns[selection->picks[c]].cells;
         selection->chosen.columns[c].clash = all->columns[selection->picks[c]].clash;
@@ -104,9 +105,16 @@ static bool choose_rows(ExportSelection *selection, Error *err) {
     return true;
 }
 
-bool export_selection_take_rows(ExportSelection *selection, Inlet *inlet, Error *err) {
+bool export_selection_take_rows(ExportSelection *selection, Inlet *inlet, Table *given,
+                                Error *err) {
     table_drop_rows(&selection->all, selection->all.row_count);
-    return inlet_rows(inlet, &selection->all, err) && choose_rows(selection, err);
+    if (!inlet_rows(inlet, selection->where.cuts_axes ? given : &selection->all, err)) {
+        return false;
+    }
+    if (selection->where.cuts_axes) {
+        where_add_rows(&selection->where, given, &selection->all);
+    }
+    return choose_rows(selection, err);
 }
 
 static void tabulate(ExportSelection *selection, const Block *block) {
@@ -136,7 +144,7 @@ bool export_selection_take_block(ExportSelection *selection, const Block *block,
     }
     selection->block = *block;
     selection->next_row = 0;
-    if (!as_rows && !selection->where) {
+    if (!as_rows && !selection->where.condition) {
         return true;
     }
     tabulate(selection, block);
@@ -162,8 +170,8 @@ static bool has_every_channel(const ExportSelection *selection) {
 
 bool export_selection_next_run(ExportSelection *selection, Block *run) {
     const Block *block = &selection->block;
-    const size_t *kept = selection->where ? selection->all.kept : NULL;
-    size_t total = selection->where ? selection->all.row_count : block->count;
+    const size_t *kept = selection->where.condition ? selection->all.kept : NULL;
+    size_t total = selection->where.condition ? selection->all.row_count : block->count;
     size_t from = selection->next_row;
     if (from == total) {
         return false;

@@ -3,14 +3,14 @@
 #pragma once
 
 #include "stream/inlet.h"
-#include "table/expression.h"
+#include "table/where.h"
 
 /* Starts as {0}. */
 typedef struct {
     Table all;
-    Expression *where;
+    Where where;
     size_t *picks; /* for each chosen column, its place in `all` */
-    Table chosen;  /* its cells are those of `all` */
+    Table chosen;  /* its cells and axes are those of `all` */
 
     const Signal *source; /* NULL for a table */
     Signal signal;        /* the chosen channels */
@@ -29,8 +29,10 @@ CHECKED bool export_selection_start(ExportSelection *selection, const Frame *dec
                                     const Names *columns, const char *where, Error *err);
 void export_selection_free(ExportSelection *selection);
 
-/* Both put the wanted rows in `chosen`; a block's only if `as_rows`, since that costs time. */
-CHECKED bool export_selection_take_rows(ExportSelection *selection, Inlet *inlet, Error *err);
+/* Both put the wanted rows in `chosen`; a block's only if `as_rows`, since that costs time.
+ * `given` is the table of the ROWS frame. */
+CHECKED bool export_selection_take_rows(ExportSelection *selection, Inlet *inlet, Table *given,
+                                        Error *err);
 CHECKED bool export_selection_take_block(ExportSelection *selection, const Block *block,
                                          bool as_rows, Error *err);
 /* The next unbroken run of the block's wanted rows, as a block of `signal`. False at the end. */

@@ -18,7 +18,7 @@ static bool parse_start(const char *text, struct tm *start, Error *err) {
 }
 
 bool exporter_init(Exporter *exporter, const ExportSettings *settings, Error *err) {
-    bool is_figure = settings->live || settings_ask_for_figure(&settings->figure);
+    bool is_figure = settings->live || figure_settings_ask_for_figure(&settings->figure);
     *exporter = (Exporter){.settings = settings};
     exporter->target_count = size_max(settings->outputs.count, 1);
     exporter->targets = NEW(Target, exporter->target_count);
@@ -40,8 +40,7 @@ bool exporter_init(Exporter *exporter, const ExportSettings *settings, Error *er
         return FAIL_USAGE(
             err, "--plot, --x, --y and --live are for figures; choose data with --columns");
     }
-    return (!settings->start || parse_start(settings->start, &exporter->start, err)) &&
-           settings_check(&settings->figure, err);
+    return !settings->start || parse_start(settings->start, &exporter->start, err);
 }
 
 static bool hang_up(Sender *watcher, Error *err) {
@@ -79,15 +78,15 @@ static bool declare(Exporter *exporter, const Frame *frame, Error *err) {
         return false;
     }
     const Signal *signal = frame->signal ? &selection->signal : NULL;
-    table_add_columns_of(&exporter->rows, &selection->chosen);
-    drawing_start(&exporter->drawing, &settings->figure, &selection->chosen, signal);
-    bool ok = true;
+    table_add_columns_of(&exporter->expanded, &selection->chosen);
+    table_capture_start(&exporter->rows, &selection->chosen, &exporter->targets[0].output);
+    bool ok = drawing_start(&exporter->drawing, &settings->figure, &selection->chosen, signal, err);
     for (size_t i = 0; ok && i < exporter->target_count; i++) {
         Target *target = &exporter->targets[i];
         if (target->format->kind == TARGET_ROWS) {
             ok = rows_start(&target->writer, &selection->chosen, err);
         } else if (target->format->kind == TARGET_PICTURE) {
-            ok = drawing_check(&exporter->drawing, target, err);
+            ok = drawing_check(&exporter->drawing, &exporter->expanded, target, err);
         } else if (signal && !exporter->capture.signal) {
             exporter->capture.signal = signal;
             ok = output_open_scratch(&exporter->capture.file, &target->output, err);
@@ -96,35 +95,41 @@ static bool declare(Exporter *exporter, const Frame *frame, Error *err) {
     return ok;
 }
 
-static bool write_rows(Exporter *exporter, Error *err) {
+static bool write_rows(Exporter *exporter, const Table *rows, Error *err) {
     for (size_t i = 0; i < exporter->target_count; i++) {
         Target *target = &exporter->targets[i];
-        if (target->format->kind == TARGET_ROWS &&
-            !rows_write(&target->writer, &exporter->selection.chosen, err)) {
+        if (target->format->kind == TARGET_ROWS && !rows_write(&target->writer, rows, err)) {
             return false;
         }
     }
     return true;
 }
 
-static bool take_rows(Exporter *exporter, Inlet *inlet, Error *err) {
+static bool take_plain_rows(Exporter *exporter, const Table *rows, Error *err) {
+    return (!exporter->wants[TARGET_PICTURE] || drawing_add_rows(&exporter->drawing, rows, err)) &&
+           write_rows(exporter, rows, err);
+}
+
+static bool take_rows(Exporter *exporter, Inlet *inlet, Table *given, Error *err) {
     const Table *chosen = &exporter->selection.chosen;
-    if (!export_selection_take_rows(&exporter->selection, inlet, err)) {
-        return false;
+    Table *expanded = &exporter->expanded;
+    bool ok = export_selection_take_rows(&exporter->selection, inlet, given, err) &&
+              (!exporter->wants[TARGET_WHOLE] || table_capture_add(&exporter->rows, chosen, err));
+    if (chosen->axis_count == 0) {
+        return ok && take_plain_rows(exporter, chosen, err);
     }
-    if (exporter->wants[TARGET_WHOLE]) {
-        table_append(&exporter->rows, chosen, 0, chosen->row_count);
+    bool wanted = exporter->wants[TARGET_ROWS] || exporter->wants[TARGET_PICTURE];
+    for (size_t position = 0; ok && wanted && table_expand_next(chosen, &position, expanded);) {
+        ok = take_plain_rows(exporter, expanded, err);
+        table_drop_rows(expanded, expanded->row_count);
     }
-    if (exporter->wants[TARGET_PICTURE]) {
-        drawing_add_rows(&exporter->drawing, chosen);
-    }
-    return write_rows(exporter, err);
+    return ok;
 }
 
 static bool take_block(Exporter *exporter, const Block *block, Error *err) {
     const bool *wants = exporter->wants;
     bool ok = export_selection_take_block(&exporter->selection, block, wants[TARGET_ROWS], err) &&
-              write_rows(exporter, err);
+              write_rows(exporter, &exporter->selection.chosen, err);
     Block run;
     while (ok && (wants[TARGET_WHOLE] || wants[TARGET_PICTURE]) &&
            export_selection_next_run(&exporter->selection, &run)) {
@@ -137,13 +142,15 @@ static bool take_block(Exporter *exporter, const Block *block, Error *err) {
 static bool take_other(Exporter *exporter, Inlet *inlet, const Frame *frame, Error *err) {
     if (frame->kind == FRAME_TABLE) {
         RESIZE(exporter->others, exporter->other_count + 1);
-        NamedTable *other = &exporter->others[exporter->other_count++];
-        *other = (NamedTable){.name = frame->stream};
-        table_add_columns_of(&other->table, frame->table);
+        RESIZE(exporter->other_rows, exporter->other_count + 1);
+        exporter->others[exporter->other_count] = (NamedTable){.name = frame->stream};
+        table_capture_start(&exporter->other_rows[exporter->other_count++], frame->table,
+                            &exporter->targets[0].output);
     }
     for (size_t i = 0; frame->kind == FRAME_ROWS && i < exporter->other_count; i++) {
         if (exporter->others[i].name == frame->stream) {
-            return inlet_rows(inlet, &exporter->others[i].table, err);
+            return inlet_rows(inlet, frame->table, err) &&
+                   table_capture_add(&exporter->other_rows[i], frame->table, err);
         }
     }
     return true;
@@ -165,7 +172,7 @@ static bool write_target(Exporter *exporter, const Opening *history, Target *tar
         dataset.other_count = exporter->other_count;
         dataset.others = exporter->others;
     } else {
-        dataset.table = &exporter->rows;
+        dataset.table = &exporter->rows.whole;
     }
     return target->format->write(&dataset, &target->output, err);
 }
@@ -176,7 +183,11 @@ static bool finish(Exporter *exporter, const Stage *stage, Error *err) {
         return FAIL(err, "no stream '%s' to export; choose one of %s with -t", exporter->stream,
                     inlet_stream_names(stage->inlet));
     }
-    bool ok = true;
+    bool ok = table_capture_finish(&exporter->rows, err);
+    for (size_t i = 0; ok && i < exporter->other_count; i++) {
+        ok = table_capture_finish(&exporter->other_rows[i], err);
+        exporter->others[i].table = exporter->other_rows[i].whole;
+    }
     for (size_t i = 0; ok && i < exporter->target_count; i++) {
         ok = write_target(exporter, &stage->opening, &exporter->targets[i], err);
     }
@@ -188,7 +199,9 @@ static bool finish(Exporter *exporter, const Stage *stage, Error *err) {
 
 bool exporter_take(Exporter *exporter, Stage *stage, const Frame *frame, Error *err) {
     if (frame->stream && frame->stream != exporter->stream) {
-        return !exporter->wants_others || take_other(exporter, stage->inlet, frame, err);
+        bool is_table = exporter->declared && !exporter->capture.signal;
+        return !exporter->wants_others || is_table ||
+               take_other(exporter, stage->inlet, frame, err);
     }
     switch (frame->kind) {
     case FRAME_OPEN:
@@ -197,11 +210,11 @@ bool exporter_take(Exporter *exporter, Stage *stage, const Frame *frame, Error *
     case FRAME_TABLE:
         return declare(exporter, frame, err);
     case FRAME_ROWS:
-        return take_rows(exporter, stage->inlet, err);
+        return take_rows(exporter, stage->inlet, frame->table, err);
     case FRAME_SAMPLES:
         return take_block(exporter, &frame->block, err);
     case FRAME_CLOSE:
-        expression_report_labels(exporter->selection.where, "--where");
+        where_report(&exporter->selection.where);
         return finish(exporter, stage, err);
     default:
         return true;
@@ -234,12 +247,14 @@ void exporter_free(Exporter *exporter) {
         output_discard(&exporter->targets[i].output);
     }
     for (size_t i = 0; i < exporter->other_count; i++) {
-        table_free(&exporter->others[i].table);
+        table_capture_free(&exporter->other_rows[i]);
     }
     free(exporter->targets);
     free(exporter->others);
+    free(exporter->other_rows);
     export_selection_free(&exporter->selection);
-    table_free(&exporter->rows);
+    table_free(&exporter->expanded);
+    table_capture_free(&exporter->rows);
     capture_free(&exporter->capture);
     drawing_free(&exporter->drawing);
 }

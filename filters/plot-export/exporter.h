@@ -29,11 +29,13 @@ typedef struct {
 
     bool wants[TARGET_KINDS];
     bool wants_others;
-    Table rows; /* these are kept only as the targets need them */
+    Table expanded;    /* a piece of the long table */
+    TableCapture rows; /* these are kept only as the targets need them */
     Capture capture;
     Drawing drawing;
     size_t other_count;
     NamedTable *others;
+    TableCapture *other_rows;
 } Exporter;
 
 CHECKED bool exporter_init(Exporter *exporter, const ExportSettings *settings, Error *err);

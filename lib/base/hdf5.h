@@ -67,6 +67,7 @@
     X(H5T_NATIVE_DOUBLE_g)                                                                         \
     X(H5T_NATIVE_FLOAT_g)                                                                          \
     X(H5T_NATIVE_INT16_g)                                                                          \
+    X(H5T_NATIVE_UINT8_g)                                                                          \
     X(H5T_NATIVE_INT32_g)                                                                          \
     X(H5T_STD_REF_OBJ_g)
 

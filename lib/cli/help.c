@@ -109,7 +109,8 @@ static void print_mdoc(const OptionSet *set) {
 static void print_words(const OptionSet *set) {
     for (const Option *option = set->items; option < set->items + set->count; option++) {
         const char *name = option->name ? help_option_name(option) : "-";
-        printf("%s %s\n", name, option->choice ? option->value : "");
+        const char *words = option->name && option->listed ? option->listed() : "";
+        printf("%s %s\n", name, option->choice ? option->value : words);
     }
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     const char *value;   /* what help calls the value: "HZ", or "one-rate|two-rate" for a choice */
     const char *help;    /* a phrase in lower case, without the default or the range */
     const char *initial; /* the default, as a user would type it */
+    const char *bare;    /* optional: the value when the option is followed by none */
 
     /* Exactly one of these receives the value. With no value and no default a number or interval
      * is NAN, and the others are left alone. */

@@ -39,7 +39,8 @@ static void prepare_getopt(Parser *parser) {
     for (size_t i = 0; i < parser->set.count; i++) {
         const Option *option = &parser->set.items[i];
         if (option->name) {
-            int argument = option->flag == &parser->help ? optional_argument : !option->flag;
+            bool optional = option->flag == &parser->help || option->bare;
+            int argument = optional ? optional_argument : !option->flag;
             *word++ = (struct option){option->name, argument, NULL, code_of(&parser->set, i)};
         }
         if (option->letter) {
@@ -52,7 +53,17 @@ static void prepare_getopt(Parser *parser) {
     optind = 0;
 }
 
-static bool take_option(Parser *parser, int code, const char *argument, Error *err) {
+/* getopt_long takes an optional value only after an equals sign. */
+static const char *value_of(const Option *option, char **argv) {
+    const char *next = argv[optind];
+    if (optarg || !option->bare) {
+        return optarg;
+    }
+    return next && (next[0] != '-' || next[1] == '\0') ? argv[optind++] : option->bare;
+}
+
+static bool take_option(Parser *parser, int code, char **argv, Error *err) {
+    const char *argument = argv[optind - 1];
     for (size_t i = 0; i < parser->set.count; i++) {
         const Option *option = &parser->set.items[i];
         if (code == code_of(&parser->set, i)) {
@@ -60,7 +71,7 @@ static bool take_option(Parser *parser, int code, const char *argument, Error *e
             if (option->flag == &parser->help) {
                 parser->help_style = optarg;
             }
-            return option_store(option, optarg, err);
+            return option_store(option, value_of(option, argv), err);
         }
     }
     if (code == ':') {
@@ -77,7 +88,7 @@ static bool take_options(Parser *parser, int argc, char **argv, Error *err) {
     Error later;
     int code;
     while ((code = getopt_long(argc, argv, parser->letters, parser->words, NULL)) != -1) {
-        ok = take_option(parser, code, argv[optind - 1], ok ? err : &later) && ok;
+        ok = take_option(parser, code, argv, ok ? err : &later) && ok;
     }
     return ok;
 }

@@ -2,18 +2,19 @@
 #pragma once
 
 #include "formats/capture.h"
+#include "formats/table_capture.h"
 #include "stream/frame.h"
 
 #include <time.h>
 
 typedef struct {
     const char *name;
-    Table table;
+    Table table; /* the whole of a TableCapture */
 } NamedTable;
 
 typedef struct {
     const char *name;
-    const Table *table;    /* NULL for a signal */
+    const Table *table;    /* the whole of a TableCapture; NULL for a signal */
     const Capture *signal; /* NULL for a table */
     size_t other_count;
     const NamedTable *others; /* the tables that came with a signal */

@@ -266,9 +266,13 @@ static bool has_joined(const Table *table, const char *name, size_t *column) {
     return matches == 1;
 }
 
-bool table_find(const Table *table, const char *name, size_t *column, Error *err) {
+bool table_means(const Table *table, const char *name, size_t *column) {
     size_t unwanted;
-    return table_has(table, name, column) || has_joined(table, name, column ? column : &unwanted) ||
+    return table_has(table, name, column) || has_joined(table, name, column ? column : &unwanted);
+}
+
+bool table_find(const Table *table, const char *name, size_t *column, Error *err) {
+    return table_means(table, name, column) ||
            FAIL(err, "no column '%s'; the columns are %s", name, table_column_names(table));
 }
 

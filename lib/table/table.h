@@ -103,7 +103,9 @@ void table_free(Table *table);
 /* Finds a column by its exact name or, failing that, in any letter case. `column` may be NULL. */
 bool table_has(const Table *table, const char *name, size_t *column);
 bool table_has_exactly(const Table *table, const char *name, size_t *column);
-/* As table_has, but `rpe` also finds a joined `trials.rpe`. The error lists the known columns. */
+/* For a name that a user gave: as table_has, but `rpe` also finds a joined `trials.rpe`. */
+bool table_means(const Table *table, const char *name, size_t *column);
+/* The same, with an error that lists the known columns. */
 CHECKED bool table_find(const Table *table, const char *name, size_t *column, Error *err);
 /* "a, b, c", for a message. */
 const char *table_column_names(const Table *table);

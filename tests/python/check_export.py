@@ -150,6 +150,58 @@ def nwb_cases():
         yield times, values * 1e-6
 
 
+def map_stream():
+    """Three trials with axes, with a cell absent from the second, and a status in codes."""
+    power = RANDOM.random((3, 2, 3, 4), "f4")
+    absent = np.zeros(power.shape, "u1")
+    absent[1, 1, 0, 2] = 1
+    axes = {"channel": ["Cz", "Größe"], "frequency": [4, 8, 16], "lag": [0, 0.1, 0.2, 0.3]}
+    writer = peck_stream.Writer("power").put(
+        "table", "power", axes=[{"name": k, "unit": "", "values": v} for k, v in axes.items()],
+        columns=[{"unit": "", **column} for column in [
+            {"name": "cue"}, *({"name": name, "axis": a} for a, name in enumerate(axes)),
+            {"name": "power", "dtype": "float32", "along": [0, 1, 2]},
+            {"name": "base", "dtype": "any", "along": [0, 2]},
+            {"name": "status", "dtype": "uint8", "along": [1], "levels": ["ok", "edge"]}]])
+    base = RANDOM.random((3, 2, 4))
+    for row, cue in enumerate("aba"):
+        writer.put("rows", "power", count=1, absent=absent[row].tobytes(), data=[
+            cue, None, None, None, power[row].tobytes(), base[row].tobytes(), bytes([1, 0, 0])])
+    return writer.close(), axes, np.where(absent, np.nan, power), base, absent
+
+
+def check_arrays():
+    import h5py
+    from scipy.io import loadmat
+    data, axes, power, base, absent = map_stream()
+    export(data, "-o", "t.npy", "-o", "t.mat", "-o", "t.nwb")
+    table, matlab = np.load("t.npy"), loadmat("t.mat", simplify_cells=True)
+    assert table["power"].dtype == matlab["power"].dtype == "float32"
+    assert list(matlab["dimensions"]) == [*axes, "row"]
+    assert loadmat("t.mat")["base"].shape == (2, 1, 4, 3)
+    with h5py.File("t.nwb") as file:
+        for name, values in {"power": power, "base": base, "absent": absent}.items():
+            assert_array_equal(table[name], values)
+            assert_array_equal(matlab[name], np.moveaxis(values, 0, -1))
+            assert_array_equal(file["analysis/power"][name], values)
+        for name, values in {**axes, "status_levels": ["ok", "edge"]}.items():
+            stored = file[f"analysis/power_{name}/{name}"]
+            assert list(stored.asstr() if stored.dtype == object else stored) == values
+            assert list(table[name][0]) == list(matlab[name]) == values
+        assert list(file["analysis/power/status"][0]) == [1, 0, 0]
+    assert list(table["cue"]) == list(matlab["cue"]) == ["a", "b", "a"]
+    assert list(table["status"][0]) == [1, 0, 0] and list(matlab["status"][:, 0]) == [2, 1, 1]
+    export(data, "--where", "lag > 0.1 and cue == 'a'", "--columns", "power", "-o", "t.npy")
+    part = np.load("t.npy")
+    assert part.dtype.names == ("power", *axes) and list(part["lag"][0]) == [0.2, 0.3]
+    assert_array_equal(part["power"], power[::2, ..., 2:])
+    peck_stream.output("summarize -t power --y power --by frequency,lag | plot-export -o t.npy",
+                       data)
+    assert_allclose(np.load("t.npy")["power_mean"], np.nanmean(power, (0, 1)), 1e-6)
+    export(data, "--where", "0", "-o", "t.npy", "-o", "t.mat", "-o", "t.nwb")
+    assert np.load("t.npy")["power"].shape == (0, 2, 3, 4)
+
+
 def check_hdf5():
     import h5py
     for times, volts in nwb_cases():
@@ -178,6 +230,13 @@ def check_nwb():
             assert list(neural.electrodes[:]["channel_name"]) == ["Fz", "Cz"]
             assert session.session_start_time.isoformat() == "2027-01-31T14:05:00-03:30"
             assert list(session.analysis["events"]["time"][:]) == EVENTS["time"]
+    data, axes, power, *_ = map_stream()
+    export(data, "-o", "t.nwb")
+    assert pynwb.validate(path="t.nwb") == []
+    with pynwb.NWBHDF5IO("t.nwb") as file:
+        analysis = file.read().analysis
+        assert_array_equal(analysis["power"]["power"][:], power)
+        assert list(analysis["power_lag"]["lag"][:]) == axes["lag"]
     export_table("t.nwb", {"start_time": np.arange(6), **TABLE})
     assert pynwb.validate(path="t.nwb") == []
     with pynwb.NWBHDF5IO("t.nwb") as file:

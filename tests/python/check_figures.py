@@ -119,6 +119,67 @@ def check_heat():
     assert np.isnan(picture[:, 2]).sum() == 1
 
 
+def with_axes(own, axes, **measures):
+    return peck_stream.Writer("result").blocks(own, axes, measures, "result").close()
+
+
+def check_outlines():
+    cluster = np.full((1, 30, 40), np.nan)
+    cluster[0, 5:8, 10:14], cluster[0, 5:8, 14:16], cluster[0, 20, 0] = 1, 2, 3
+    p = np.select([cluster < 3, cluster == 3], [0.01, 0.06], 1)
+    data = with_axes({}, {"frequency": range(30), "lag": range(40)}, r=RANDOM.random(p.shape),
+                     p_corrected=p, cluster=cluster)
+    for stars in "", "--stars", "--stars p_corrected":
+        _, sides = blocks(data, f"--plot heat {stars} --z r")
+        assert np.sum(sides[:, 2:]) == 2 * (3 + 4) + 2 * (3 + 2)
+        assert set(sides[sides[:, 2] == 0, 0]) == {9.5, 13.5, 15.5}
+        assert set(sides[sides[:, 3] == 0, 1]) == {4.5, 7.5}
+    assert len(blocks(data, "--plot heat --z r --stars -")) == 1
+
+
+def check_passing():
+    p = np.ones((2, 11))
+    p[0, 2:5], p[0, 9:], p[1, 6] = 0.01, 0.04, 0.05
+    data = with_axes({"g": ["a", "b"]}, {"lag": range(11)}, d=RANDOM.random(p.shape), p_corrected=p)
+    script = export(data, *"--x lag --y d --by g --x-range 0,10 --format gp".split())
+    bars = np.array(re.findall(r"graph (\S+),(\S+) to graph (\S+),\S+ nohead linewidth 2", script),
+                    float)
+    assert_allclose(bars[:, [0, 2]], [[0.15, 0.45], [0.85, 1], [0.55, 0.65]])
+    assert bars[0, 1] == bars[1, 1] > bars[2, 1] and "*" not in script
+
+
+def check_evoked():
+    values = RANDOM.normal(size=(10, 2, 30)).astype("f4")
+    epochs = with_axes({"cue": list("ab" * 5)}, {"channel": ["Cz", "Pz"], "lag": range(30)}, v=values)
+    data = peck_stream.output("summarize -t result --y v --by cue,channel,lag", epochs)
+    drawn = blocks(data, "--plot evoked")
+    assert len(drawn) == 4
+    for series, (channel, cue) in zip(drawn, np.ndindex(2, 2)):
+        trials = values[cue::2, channel].astype(float)
+        assert_allclose(series[:, 1], trials.mean(0))
+        assert_allclose(series[:, 3] - series[:, 1], trials.std(0, ddof=1) / 5 ** 0.5)
+    assert {"Cz", "Pz", "a", "b"} <= set(drawn_words(data, "--plot evoked"))
+
+
+def check_trials():
+    rt, values = [0.7, 0.2, None, 0.7, 0.4], RANDOM.normal(size=(5, 40)).astype("f4")
+    data = with_axes({"trial": range(1, 6), "rt": rt}, {"lag": range(40)}, v=values)
+    for options, order in ("--y rt", [1, 4, 0, 3]), ("", range(5)):
+        cells, = blocks(data, f"--plot trials {options}")
+        assert_array_equal(cells[:, 6].reshape(40, -1).T, values[order])
+    assert {"0.2", "0.4", "0.7", "trials, by rt"} <= set(drawn_words(data, "--plot trials --y rt"))
+
+
+def check_pairs():
+    values = RANDOM.random((1, 3, 30))
+    data = with_axes({}, {"pair": ["A:B", "A:C", "B:C"], "frequency": range(30)}, plv=values)
+    spectra = blocks(data, "--plot spectrum --y plv")
+    assert_array_equal([series[:, 1] for series in spectra], values[0])
+    cells, = blocks(data, "--plot pairs --where frequency==4")
+    assert_array_equal(cells[:, [0, 1, 6]], np.column_stack([[0, 1, 1], [0, 0, 1], values[0, :, 4]]))
+    assert len(blocks(data, "--plot pairs --where frequency<4")) == 4
+
+
 def check_spikes():
     samples = RANDOM.normal(0, 1, (1_000_000, 1)).astype("float32")
     samples[[123_457, 700_001, 5], 0] = 50, -70, np.nan

@@ -1,41 +1,12 @@
 #include "plot-export/figure/arrange.h"
 
-#include "base/memory.h"
-#include "plot-export/figure/grid.h"
-#include "plot-export/figure/stack.h"
+#include "plot-export/figure/kind.h"
 
-#define MARGIN 0.04
 #define MARGIN_FOR_NOTES 0.16
 
-static bool order_series(const Figure *figure, const Panel *panel, Series *series, Error *err) {
-    bool heat = figure->kind == PLOT_HEAT;
-    if (figure_has_lines(figure)) {
-        series_order(series);
-    } else if (figure->kind != PLOT_SCATTER && series_sort(series, heat)) {
-        return FAIL(err, "several rows share one %s of '%s'; summarize them, or part them with %s",
-                    heat ? "cell" : "bar", panel->x->label, heat ? "--panel" : "--by or --panel");
-    }
-    return true;
-}
-
-static void include_cells(Figure *figure, Panel *panel) {
-    const Series *series = &panel->series[0];
-    OWNED_BY(grid_free) Grid columns = grid_of(series, panel->x, false);
-    OWNED_BY(grid_free) Grid rows = grid_of(series, panel->y, true);
-    for (size_t i = 0; i < series->count; i++) {
-        scale_include(&figure->z, series->points[i].z);
-    }
-    if (series->count > 0) {
-        scale_include(panel->x, columns.edges[0]);
-        scale_include(panel->x, columns.edges[columns.count]);
-        scale_include(panel->y, rows.edges[0]);
-        scale_include(panel->y, rows.edges[rows.count]);
-    }
-}
-
-static void include_points(const Figure *figure, Panel *panel, const Series *series) {
+static void include_points(const Figure *figure, Panel *panel, const Series *series,
+                           double clearance) {
     Interval shown = figure->settings->x_range;
-    double clearance = figure->kind == PLOT_TRACE ? 0.1 : 0;
     for (size_t i = 0; i < series->count; i++) {
         const Point *point = &series->points[i];
         if (!(point->x < shown.from || point->x > shown.to)) {
@@ -48,14 +19,10 @@ static void include_points(const Figure *figure, Panel *panel, const Series *ser
     }
 }
 
-static void include_all(Figure *figure, Panel *panel) {
+void arrange_include_points(const Figure *figure, Panel *panel, double clearance) {
     const FigureSettings *settings = figure->settings;
-    if (figure->kind == PLOT_HEAT) {
-        include_cells(figure, panel);
-        return;
-    }
     for (size_t s = 0; s < figure->series_names.count; s++) {
-        include_points(figure, panel, &panel->series[s]);
+        include_points(figure, panel, &panel->series[s], clearance);
     }
     for (size_t i = 0; i < settings->x_lines.count; i++) {
         scale_include(panel->x, settings->x_lines.items[i]);
@@ -63,22 +30,17 @@ static void include_all(Figure *figure, Panel *panel) {
     for (size_t i = 0; i < settings->y_lines.count; i++) {
         scale_include(panel->y, settings->y_lines.items[i]);
     }
-    if (figure->kind == PLOT_BAR) {
-        scale_include(panel->y, 0);
-    }
 }
 
 static void settle_x(const Figure *figure, Scale *axis) {
-    bool flush =
-        figure->kind == PLOT_HEAT || figure->kind == PLOT_SPECTRUM || figure->kind == PLOT_TRACE;
-    double margin = flush ? 0 : MARGIN;
+    double margin = figure->kind->x_margin;
     scale_settle(axis, figure->settings->x_range, margin, margin);
 }
 
 static void settle_y(const Figure *figure, Scale *axis) {
     const FigureSettings *settings = figure->settings;
-    double margin = figure->kind == PLOT_HEAT ? 0 : MARGIN;
-    bool grounded = figure->kind == PLOT_BAR && axis->range.from == 0;
+    double margin = figure->kind->y_margin;
+    bool grounded = axis->grounded && axis->range.from == 0;
     bool noted = margin > 0 && (settings->stars || settings->fit);
     scale_settle(axis, settings->y_range, grounded ? 0 : margin, noted ? MARGIN_FOR_NOTES : margin);
     if (axis->categorical) {
@@ -110,17 +72,10 @@ static void settle_axes(Figure *figure) {
 }
 
 bool figure_arrange(Figure *figure, Error *err) {
-    size_t series_count = figure->series_names.count;
-    for (Panel *panel = figure->panels; panel < figure->panels + figure->panel_count; panel++) {
-        for (size_t s = 0; s < series_count; s++) {
-            if (!order_series(figure, panel, &panel->series[s], err)) {
-                return false;
-            }
+    for (size_t p = 0; p < figure->panel_count; p++) {
+        if (!figure->kind->arrange(figure, &figure->panels[p], err)) {
+            return false;
         }
-        if (figure->kind == PLOT_TRACE) {
-            stack_traces(figure, panel);
-        }
-        include_all(figure, panel);
     }
     settle_axes(figure);
     return true;

@@ -1,7 +1,9 @@
-/* The last step in building a figure: orders and stacks its points, and settles its axes. */
+/* The last step in building a figure: its kind orders the points, and its scales are settled. */
 #pragma once
 
 #include "plot-export/figure/figure.h"
 
-/* Refuses bars or cells that would hide one another. */
 CHECKED bool figure_arrange(Figure *figure, Error *err);
+/* Widens a panel's scales to take in its reference lines, and its points with their errors and
+ * with some room above and below. */
+void arrange_include_points(const Figure *figure, Panel *panel, double clearance);

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "plot-export/figure/kind.h"
 #include "plot-export/figure/label_text.h"
 #include "plot-export/figure/roles.h"
 #include "stats/significance.h"
@@ -17,10 +18,6 @@ typedef struct {
     size_t groups; /* of --panel */
     size_t shared; /* --y columns in one panel */
 } Builder;
-
-bool figure_has_lines(const Figure *figure) {
-    return figure->kind == PLOT_LINE || figure->kind == PLOT_SPECTRUM || figure->kind == PLOT_TRACE;
-}
 
 void panel_add_note(Panel *panel, Note note) {
     RESERVE(panel->notes, panel->note_capacity, panel->note_count + 1);
@@ -43,7 +40,7 @@ static const char *group_name(const Groups *groups, const Table *table, size_t g
 static void name_series(Builder *builder) {
     Figure *figure = builder->figure;
     const Groups *groups = &builder->roles.series;
-    bool titled = groups->column_count == 1 && builder->shared == 1 && figure->kind != PLOT_TRACE;
+    bool titled = groups->column_count == 1 && builder->shared == 1 && figure->kind->has_legend;
     figure->legend_title = titled ? builder->table->columns[groups->columns[0]].name : NULL;
     for (size_t group = 0; group < size_max(groups_count(groups), 1); group++) {
         const char *name = group_name(groups, builder->table, group, titled);
@@ -78,7 +75,7 @@ static void start_axis(const Builder *builder, Scale *axis, const char *name, co
     const FigureSettings *settings = builder->figure->settings;
     axis->label = intern(label);
     axis->categorical = categories != NULL;
-    axis->log = !categories && settings_log(settings, name);
+    axis->log = !categories && figure_settings_log(settings, name);
     for (size_t i = 0; categories && i < settings->order.count; i++) {
         Cell value = cell_of_text(settings->order.items[i]);
         for (size_t row = 0; row < builder->table->row_count; row++) {
@@ -108,9 +105,10 @@ static void start_panel(Builder *builder, size_t index) {
     const Column *x = roles->x[which_x];
     const Ordinate *y = &roles->y[tier];
     const char *x_label = label_with_unit(x->name, x->unit);
-    const char *y_label = figure->kind == PLOT_TRACE ? "" : measures_label(y, builder->shared);
+    const char *y_label = measures_label(y, builder->shared);
     start_axis(builder, panel->x, "x", chosen_label(&settings->x_labels, which_x, x_label),
-               figure->kind == PLOT_BAR || cells_have_label(x->cells, rows) ? x : NULL);
+               figure->kind->has_categories || cells_have_label(x->cells, rows) ? x : NULL);
+    panel->x->is_axis = x->is_axis;
     start_axis(builder, panel->y, "y", chosen_label(&settings->y_labels, tier, y_label),
                cells_have_label(y->column->cells, rows) ? y->column : NULL);
 }
@@ -118,9 +116,6 @@ static void start_panel(Builder *builder, size_t index) {
 static size_t default_across(const Builder *builder) {
     size_t count = builder->figure->panel_count;
     size_t in_tier = count / builder->tiers;
-    if (builder->figure->kind == PLOT_TRACE) {
-        return 1;
-    }
     if (builder->tiers > 1 && in_tier > 1) {
         return in_tier;
     }
@@ -163,6 +158,7 @@ static bool start_panels(Builder *builder, Error *err) {
                     panels, series, MAX_PANELS, MAX_SERIES);
     }
     name_series(builder);
+    figure->series_in_row = builder->shared;
     figure->panel_count = panels;
     figure->panels = NEW(Panel, panels);
     figure->axes = NEW(Scale, 2 * panels);
@@ -199,7 +195,16 @@ static Point point_of(Builder *builder, Panel *panel, double x, const Ordinate *
 static const char *stars_of(const Builder *builder, size_t row) {
     Cell cell = builder->roles.stars ? builder->roles.stars->cells[row] : CELL_MISSING;
     const char *text = cell_is_number(cell) ? significance_stars(cell) : cell_name(cell);
-    return strcmp(text, "ns") == 0 && builder->figure->kind != PLOT_BAR ? "" : text;
+    return strcmp(text, "ns") == 0 && !builder->figure->kind->marks_ns ? "" : text;
+}
+
+/* 0 for a row that does not pass. */
+static double cluster_of(const Builder *builder, size_t row, const char *stars) {
+    Cell cluster = builder->roles.clusters ? builder->roles.clusters->cells[row] : 1;
+    if (!*stars || strcmp(stars, "ns") == 0) {
+        return 0;
+    }
+    return cluster > 0 ? cluster : 0.5;
 }
 
 static void add_row(Builder *builder, size_t index, size_t row) {
@@ -213,16 +218,16 @@ static void add_row(Builder *builder, size_t index, size_t row) {
     Note note = {{NAN, NAN}, NAN, stars_of(builder, row)};
     for (size_t i = 0; !isnan(x) && i < builder->shared; i++) {
         double side = ((double)(first + i) + 0.5) / count - 0.5;
-        double at = figure->kind == PLOT_BAR ? x + side * BARS_WIDTH : x;
+        double at = x + side * figure->kind->spread;
         Point point = point_of(builder, panel, at, &roles->y[tier + i], row);
-        if (figure->kind != PLOT_HEAT || !isnan(point.y)) {
+        point.cluster = cluster_of(builder, row, note.text);
+        if (!figure->kind->is_map || !isnan(point.y)) {
             series_add(&panel->series[first + i], point);
         }
         note.span = (Interval){fmin(note.span.from, at), at};
         note.y = fmax(note.y, fmax(point.y, point.high));
     }
     if (*note.text && !isnan(note.y)) {
-        note.y = figure->kind == PLOT_BAR ? fmax(note.y, 0) : note.y;
         panel_add_note(panel, note);
     }
 }

@@ -8,11 +8,13 @@
 
 enum { MAX_PANELS = 100, MAX_SERIES = 4096 };
 
-/* Stars, or a scale bar's size. A bracket runs under the stars where the span has a width. */
+/* Stars, or a scale bar's size. A bracket runs under the stars where the span has a width. Without
+ * text, it is a run of a series' points that pass the test. */
 typedef struct {
     Interval span;
     double y;
     const char *text;
+    size_t series;
 } Note;
 
 typedef struct {
@@ -27,7 +29,7 @@ typedef struct {
 
 typedef struct {
     const FigureSettings *settings;
-    PlotKind kind;
+    const FigureKind *kind;
     size_t panel_count;
     size_t across;
     Panel *panels;
@@ -36,6 +38,7 @@ typedef struct {
     const char *legend_title;
     Names series_names;
     Names series_units;
+    size_t series_in_row; /* how many series in succession take their points from the same rows */
 } Figure;
 
 /* The figure is freed by its caller even after a failure. Without rows it has empty axes. */
@@ -43,7 +46,4 @@ CHECKED bool figure_build(Figure *figure, const Table *table, const FigureSettin
                           Error *err);
 void figure_free(Figure *figure);
 
-bool figure_has_lines(const Figure *figure);
 void panel_add_note(Panel *panel, Note note);
-/* Bars of one category stand side by side, and together have this width. */
-#define BARS_WIDTH 0.76

@@ -1,6 +1,7 @@
 #include "plot-export/figure/layout.h"
 
 #include "formats/provenance_text.h"
+#include "plot-export/figure/kind.h"
 #include "plot-export/figure/label_text.h"
 
 /* The room around each panel, and beside them all. */
@@ -30,14 +31,14 @@ bool layout_titles(const Figure *figure, size_t panel) {
            figure->panels[panel].title != figure->panels[panel - figure->across].title;
 }
 
-static double text_width(const PageLayout *layout, const char *text) {
+double layout_text_width(const PageLayout *layout, const char *text) {
     return text ? layout->letter * (double)letter_count(text) : 0;
 }
 
 double layout_tick_width(const PageLayout *layout, const Scale *axis) {
     double width = 0;
     for (size_t i = 0; i < axis->tick_count; i++) {
-        width = fmax(width, text_width(layout, axis->ticks[i].label));
+        width = fmax(width, layout_text_width(layout, axis->ticks[i].label));
     }
     return width;
 }
@@ -78,20 +79,11 @@ static void choose_ticks(PageLayout *layout, Figure *figure, double width, doubl
 }
 
 static double side_width(const PageLayout *layout, const Figure *figure) {
-    double width = 0;
-    if (figure->kind == PLOT_HEAT) {
-        return layout_tick_width(layout, &figure->z) + 5 * layout->letter + 1.4 * layout->line;
-    }
-    for (size_t p = 0; figure->kind == PLOT_TRACE && p < figure->panel_count; p++) {
-        for (size_t i = 0; i < figure->panels[p].note_count; i++) {
-            const char *text = figure->panels[p].notes[i].text;
-            width = fmax(width, text_width(layout, text) + 2 * layout->letter);
-        }
-    }
+    double width = figure->kind->side_width ? figure->kind->side_width(layout, figure) : 0;
     for (size_t s = 0; layout->has_legend && s < figure->series_names.count; s++) {
         const char *name = label_shorten(figure->series_names.items[s], MAX_LEGEND_LETTERS);
-        width = fmax(width, text_width(layout, name) + 6 * layout->letter);
-        width = fmax(width, text_width(layout, figure->legend_title) + layout->letter);
+        width = fmax(width, layout_text_width(layout, name) + 6 * layout->letter);
+        width = fmax(width, layout_text_width(layout, figure->legend_title) + layout->letter);
     }
     return width;
 }
@@ -157,10 +149,6 @@ static double room_for_names(const Scale *axis) {
 }
 
 static Box usual_panel(const Figure *figure) {
-    if (figure->kind == PLOT_TRACE) {
-        double height = 20 * (double)figure->series_names.count;
-        return (Box){.width = 400, .height = fmin(fmax(height, 100), 600)};
-    }
     double width =
         figure->panel_count == 1 ? 220 : fmax(400 / fmax((double)figure->across, 2), 105);
     width = figure->across == 2 ? 175 : width;
@@ -189,10 +177,10 @@ static void place_panels(PageLayout *layout, const Figure *figure, Box size, Mar
 /* Margins depend on the ticks, and ticks on the room that margins leave, so it goes round twice. */
 static PageLayout lay_out(PageLayout layout, Figure *figure) {
     size_t entries = figure->series_names.count;
-    layout.has_legend = figure->kind != PLOT_TRACE && entries <= MAX_LEGEND_ENTRIES &&
+    layout.has_legend = figure->kind->has_legend && entries <= MAX_LEGEND_ENTRIES &&
                         (entries > 1 || figure->settings->by.count > 0);
     bool fixed = layout.width > 0;
-    Box size = usual_panel(figure);
+    Box size = (figure->kind->usual_panel ? figure->kind->usual_panel : usual_panel)(figure);
     Margins margins = {0};
     for (int round = 0; round < 2; round++) {
         choose_ticks(&layout, figure, size.width, size.height);
@@ -209,7 +197,8 @@ static PageLayout lay_out(PageLayout layout, Figure *figure) {
         fmax(layout.width, width_around(figure, margins) + (double)figure->across * size.width);
     layout.height = fmax(layout.height,
                          height_around(figure, margins) + (double)row_count(figure) * size.height);
-    double title = (layout.is_text ? 1 : 1.12) * text_width(&layout, figure->settings->title);
+    double title =
+        (layout.is_text ? 1 : 1.12) * layout_text_width(&layout, figure->settings->title);
     layout.width = fixed ? layout.width : fmax(layout.width, title + 2 * layout.letter);
     layout.title_left = fmax(fmin(margins.left, layout.width - title), layout.letter);
     place_panels(&layout, figure, size, margins);

@@ -37,6 +37,8 @@ bool layout_labels_y(const Figure *figure, size_t panel);
 bool layout_labels_x(const Figure *figure, size_t panel);
 /* A title that the panel above has too is left out. */
 bool layout_titles(const Figure *figure, size_t panel);
+/* `text` may be NULL. */
+double layout_text_width(const PageLayout *layout, const char *text);
 /* The width of the axis' longest tick label. */
 double layout_tick_width(const PageLayout *layout, const Scale *axis);
 /* How far the names of the ticks reach below an x axis. */

@@ -4,6 +4,7 @@
 #include "plot-export/figure/arrange.h"
 #include "plot-export/figure/gnuplot.h"
 #include "plot-export/figure/html.h"
+#include "plot-export/figure/kind.h"
 #include "plot-export/figure/script.h"
 
 #include <sys/ioctl.h>
@@ -38,7 +39,17 @@ bool picture_draw(const Table *table, const FigureSettings *settings, const Open
                   PictureFormat format, int fd, Buffer *picture, Error *err) {
     OWNED_BY(figure_free) Figure figure = {0};
     OWNED_BY(buffer_free) Buffer script = {0};
-    if (!figure_build(&figure, table, settings, err) || !figure_arrange(&figure, err)) {
+    OWNED_BY(table_free) Table prepared = {0};
+    FigureSettings altered = *settings;
+    if (settings->kind->prepare) {
+        table_add_columns_of(&prepared, table);
+        table_append(&prepared, table, 0, table->row_count);
+        table = &prepared;
+        if (!settings->kind->prepare(&prepared, &altered, err)) {
+            return false;
+        }
+    }
+    if (!figure_build(&figure, table, &altered, err) || !figure_arrange(&figure, err)) {
         return false;
     }
     script_write(&figure, medium_for(format, fd), format == PICTURE_SCRIPT ? picture : &script);

@@ -1,6 +1,7 @@
 #include "plot-export/figure/roles.h"
 
 #include "base/memory.h"
+#include "plot-export/figure/kind.h"
 
 static const Column *find(const Table *table, const char *name, bool numeric, Error *err) {
     size_t column;
@@ -21,7 +22,7 @@ static bool find_bound(const Table *table, const Names *names, size_t index, con
 
 static const Column *default_x(Roles *roles, const Table *table, const FigureSettings *settings) {
     size_t column;
-    if (table_has(table, settings_first_x(settings), &column)) {
+    if (table_has(table, figure_settings_first_x(settings), &column)) {
         return &table->columns[column];
     }
     roles->row_numbers = (Column){"row", "", .cells = NEW(Cell, table->row_count)};
@@ -55,7 +56,7 @@ static bool assign_y(Roles *roles, const Table *table, const FigureSettings *set
     roles->y = NEW(Ordinate, roles->y_count);
     for (size_t i = 0; i < roles->y_count; i++) {
         Ordinate *y = &roles->y[i];
-        y->column = find(table, settings->y.items[i], settings->kind != PLOT_HEAT, err);
+        y->column = find(table, settings->y.items[i], !settings->kind->is_map, err);
         if (!y->column || !find_bound(table, &settings->error, i, &y->error, err) ||
             !find_bound(table, &settings->low, i, &y->low, err) ||
             !find_bound(table, &settings->high, i, &y->high, err)) {
@@ -76,6 +77,7 @@ bool roles_assign(Roles *roles, const Table *table, const FigureSettings *settin
     return assign_x(roles, table, settings, err) && assign_y(roles, table, settings, err) &&
            assign_optional(table, settings->z, true, &roles->z, err) &&
            assign_optional(table, settings->stars, false, &roles->stars, err) &&
+           assign_optional(table, settings->clusters, true, &roles->clusters, err) &&
            groups_init(&roles->series, table, &settings->by, err) &&
            groups_init(&roles->panels, table, &settings->panel, err);
 }

@@ -21,6 +21,7 @@ typedef struct {
     Ordinate *y;
     const Column *z;
     const Column *stars;
+    const Column *clusters; /* that go with p_corrected */
     Groups series;
     Groups panels;
 } Roles;

@@ -102,7 +102,10 @@ static void choose_linear(Scale *axis, double most) {
     step = !axis->fractional && width > 1 && fabs(from) + width > 2 ? fmax(step, 1) : step;
     for (int i = 0; i <= (int)most + 1; i++) {
         double at = (floor(from / step) + i) * step;
-        add_tick(axis, at, linear_label(at, step));
+        bool named = at >= 1 && at <= (double)axis->names.count && at == floor(at);
+        if (named || axis->names.count == 0) {
+            add_tick(axis, at, named ? axis->names.items[(size_t)at - 1] : linear_label(at, step));
+        }
     }
 }
 
@@ -136,5 +139,6 @@ void scale_choose_ticks(Scale *axis, double most) {
 
 void scale_free(Scale *axis) {
     dictionary_free(&axis->categories);
+    names_free(&axis->names);
     free(axis->ticks);
 }

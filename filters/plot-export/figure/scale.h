@@ -4,6 +4,7 @@
 
 #include "base/dictionary.h"
 #include "base/scalar.h"
+#include "base/text.h"
 #include "table/cell.h"
 
 typedef struct {
@@ -17,6 +18,9 @@ typedef struct {
     bool categorical;      /* its values stand at 0, 1, 2... in order of first appearance */
     Dictionary categories; /* their names */
     bool fractional;       /* some value is not a whole number */
+    bool is_axis;          /* of a table, or was one */
+    bool grounded;         /* it has no margin below 0 */
+    Names names;           /* optional: what to call the places 1, 2, 3... */
     bool has_range;
     Interval range;
     size_t tick_count;

@@ -99,7 +99,7 @@ static void label_panel(Pen *pen, size_t index) {
 static void draw_references(Pen *pen, const Panel *panel) {
     static const char style[] = "dashtype 2 linewidth 0.6 linecolor rgb " FAINT_INK;
     const FigureSettings *settings = pen->figure->settings;
-    const char *layer = pen->figure->kind == PLOT_HEAT ? "front" : "back";
+    const char *layer = pen->figure->kind->is_map ? "front" : "back";
     for (size_t i = 0; i < settings->x_lines.count; i++) {
         double at = scale_fraction(panel->x, settings->x_lines.items[i]);
         if (at >= 0 && at <= 1) {
@@ -117,10 +117,6 @@ static void draw_references(Pen *pen, const Panel *panel) {
     if (settings->diagonal) {
         PEN_CLAUSE(pen, "x with lines %s notitle", style);
     }
-    if (pen->figure->kind == PLOT_BAR && panel->y->range.from < 0) {
-        PEN_WRITE(pen, "set arrow from graph 0, first 0 to graph 1, first 0 nohead linewidth 0.6 "
-                       "linecolor rgb " INK " front\n");
-    }
 }
 
 static void write_panel(Pen *pen, size_t index) {
@@ -137,18 +133,16 @@ static void write_panel(Pen *pen, size_t index) {
     (layout->is_text ? label_text_panel : label_panel)(pen, index);
     pen->clauses.size = 0;
     draw_references(pen, panel);
-    if (figure->kind == PLOT_HEAT) {
+    if (figure->kind->is_map) {
         set_axis(pen, "cb", &figure->z, "offset -0.4,0");
-        draw_heat(pen, panel, box);
-    } else {
-        draw_series(pen, panel, box);
     }
+    figure->kind->draw(pen, panel, box);
     /* gnuplot needs something to plot, and a legend alone will not do. */
     if (pen->clauses.size == 0) {
         PEN_CLAUSE(pen, "NaN notitle");
     }
-    if (index == 0 && figure->kind == PLOT_HEAT) {
-        draw_colour_bar(pen);
+    if (index == 0 && figure->kind->draw_side) {
+        figure->kind->draw_side(pen);
     } else if (index == 0 && layout->has_legend) {
         draw_legend(pen);
     }
@@ -159,7 +153,7 @@ static void write_panel(Pen *pen, size_t index) {
 /* Nothing finer than a character, or a printer's dot, can be seen. */
 static void thin_lines(Figure *figure, const PageLayout *layout) {
     double slivers = layout->panels[0].width * (layout->is_text ? 2 : PNG_DOTS_PER_INCH / 72.0);
-    for (size_t p = 0; figure_has_lines(figure) && p < figure->panel_count; p++) {
+    for (size_t p = 0; figure->kind->joins_points && p < figure->panel_count; p++) {
         for (size_t s = 0; s < figure->series_names.count; s++) {
             series_thin(&figure->panels[p].series[s], figure->panels[p].x, slivers);
         }
@@ -177,9 +171,8 @@ void script_write(Figure *figure, Medium medium, Buffer *script) {
         "# gnuplot writes this figure on its standard output. Its style follows its data.\n\n");
     PEN_WRITE(&pen, "set encoding utf8\n");
     set_terminal(&pen, medium);
-    int sides = figure->kind == PLOT_TRACE ? 1 : figure->kind == PLOT_HEAT ? 15 : 3;
-    PEN_WRITE(&pen, "set border %d linewidth 0.6 front\nset errorbars %g\nset clip two\n", sides,
-              layout.is_text ? 0.0 : 1.0);
+    PEN_WRITE(&pen, "set border %d linewidth 0.6 front\nset errorbars %g\nset clip two\n",
+              figure->kind->border, layout.is_text ? 0.0 : 1.0);
     /* gnuplot blanks a disc of this size in each error bar, and takes 0 to mean 1. */
     PEN_WRITE(&pen, "set pointintervalbox 1e-9\nunset key\nset multiplot\n\n");
     pen_text(&pen, figure->settings->title, layout.title_left, layout.height - layout.line,

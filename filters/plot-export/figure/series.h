@@ -10,6 +10,7 @@ typedef struct {
     double low; /* NAN without an error band or bar */
     double high;
     double z;
+    double cluster; /* above 0 if it passes the test, and equal for points that do so together */
 } Point;
 
 typedef struct {

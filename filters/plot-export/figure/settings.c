@@ -1,30 +1,26 @@
 #include "plot-export/figure/settings.h"
 
 #include "base/memory.h"
+#include "plot-export/figure/kind.h"
+#include "table/patterns.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { SMALLEST_SIZE_MM = 30, LARGEST_SIZE_MM = 1000 };
 
-bool settings_ask_for_figure(const FigureSettings *settings) {
-    return settings->kind_given || settings->x.count > 0 || settings->y.count > 0;
+bool figure_settings_ask_for_figure(const FigureSettings *settings) {
+    return settings->kind_name || settings->x.count > 0 || settings->y.count > 0;
 }
 
-const char *settings_first_x(const FigureSettings *settings) {
+const char *figure_settings_first_x(const FigureSettings *settings) {
     if (settings->x.count > 0) {
         return settings->x.items[0];
     }
-    return settings->kind == PLOT_SPECTRUM ? "frequency" : "time";
+    return settings->kind->usual_x ? settings->kind->usual_x : "time";
 }
 
-bool settings_log(const FigureSettings *settings, const char *axis) {
-    if (settings->kind == PLOT_TRACE && strcmp(axis, "y") == 0) {
-        return false;
-    }
-    if (settings->log.count == 0) {
-        return settings->kind == PLOT_SPECTRUM && strcmp(axis, "z") != 0;
-    }
+bool figure_settings_log(const FigureSettings *settings, const char *axis) {
     return names_find(&settings->log, axis, NULL);
 }
 
@@ -57,9 +53,9 @@ static bool check_axes(const FigureSettings *settings, Error *err) {
             return FAIL_USAGE(err, "--log takes x, y, z or none, not '%s'", axis);
         }
     }
-    if ((settings_log(settings, "x") && settings->x_range.from <= 0) ||
-        (settings_log(settings, "y") && settings->y_range.from <= 0) ||
-        (settings_log(settings, "z") && settings->z_range.from <= 0)) {
+    if ((figure_settings_log(settings, "x") && settings->x_range.from <= 0) ||
+        (figure_settings_log(settings, "y") && settings->y_range.from <= 0) ||
+        (figure_settings_log(settings, "z") && settings->z_range.from <= 0)) {
         return FAIL_USAGE(err, "the range of a logarithmic axis must start above 0");
     }
     const Numbers *size = &settings->size;
@@ -72,19 +68,126 @@ static bool check_axes(const FigureSettings *settings, Error *err) {
     return true;
 }
 
-bool settings_check(const FigureSettings *settings, Error *err) {
-    bool heat = settings->kind == PLOT_HEAT;
+static bool check(const FigureSettings *settings, Error *err) {
+    bool heat = settings->kind->is_map;
     if (heat != (settings->z != NULL) || (heat && settings->y.count != 1)) {
-        return FAIL_USAGE(err, "a heat map takes --plot heat with --x, one --y and --z");
+        return FAIL_USAGE(err, "a map takes a kind such as --plot heat, with --x, one --y and --z");
     }
     if (heat && settings->by.count > 0) {
-        return FAIL_USAGE(err, "a heat map has no series; use --panel instead of --by");
+        return FAIL_USAGE(err, "a map has no series; use --panel instead of --by");
     }
     if (!isnan(settings->last) && !isnan(settings->x_range.from)) {
         return FAIL_USAGE(err, "give --last or --x-range, not both");
     }
-    if (settings->fit && settings->kind != PLOT_SCATTER) {
+    if (settings->fit && !settings->kind->takes_fit) {
         return FAIL_USAGE(err, "--fit needs --plot scatter");
     }
     return check_counts(settings, err) && check_axes(settings, err);
+}
+
+enum { COLUMN_LISTS = 7, ALL_LISTS = 9 };
+
+/* The lists that completing may alter, and which are therefore copies. Those of columns are first.
+ */
+static Names *list_at(FigureSettings *settings, size_t index) {
+    Names *lists[ALL_LISTS] = {&settings->x,     &settings->y,    &settings->error,
+                               &settings->low,   &settings->high, &settings->by,
+                               &settings->panel, &settings->log,  &settings->y_labels};
+    return lists[index];
+}
+
+static Numbers copy_numbers(Numbers numbers) {
+    Numbers copy = {numbers.count, NEW(double, numbers.count)};
+    for (size_t i = 0; i < numbers.count; i++) {
+        copy.items[i] = numbers.items[i];
+    }
+    return copy;
+}
+
+static void complete_stars(FigureSettings *settings, const Table *table) {
+    if (!settings->stars && !settings->kind->takes_fit && table_has(table, "p_corrected", NULL)) {
+        settings->stars = "p_corrected";
+    } else if (settings->stars && strcmp(settings->stars, "-") == 0) {
+        settings->stars = NULL;
+    }
+    bool corrected = settings->stars && strcmp(settings->stars, "p_corrected") == 0;
+    settings->clusters = corrected && table_has(table, "cluster", NULL) ? "cluster" : NULL;
+}
+
+bool figure_settings_complete(FigureSettings *settings, const FigureSettings *given,
+                              const FigureKind *kind, const Table *table, Error *err) {
+    *settings = *given;
+    settings->kind = kind;
+    for (size_t i = 0; i < ALL_LISTS; i++) {
+        Names *list = list_at(settings, i);
+        Names copy = {0};
+        names_add_all(&copy, list);
+        *list = copy;
+        if (i < COLUMN_LISTS) {
+            patterns_expand(list, table);
+        }
+    }
+    settings->x_lines = copy_numbers(given->x_lines);
+    settings->y_lines = copy_numbers(given->y_lines);
+    complete_stars(settings, table);
+    if (kind->complete) {
+        kind->complete(settings, table);
+    }
+    return check(settings, err);
+}
+
+void figure_settings_free(FigureSettings *settings) {
+    for (size_t i = 0; i < ALL_LISTS; i++) {
+        names_free(list_at(settings, i));
+    }
+    free(settings->x_lines.items);
+    free(settings->y_lines.items);
+}
+
+static bool names_column(const char *name, const Table *table, size_t column) {
+    size_t found = 0;
+    return name && table_means(table, name, &found) && found == column;
+}
+
+bool figure_settings_use(const FigureSettings *settings, const Table *table, size_t column) {
+    const char *const singles[] = {figure_settings_first_x(settings), settings->z, settings->stars,
+                                   settings->clusters};
+    FigureSettings copy = *settings;
+    bool used = false;
+    for (size_t i = 0; i < COUNT_OF(singles); i++) {
+        used = used || names_column(singles[i], table, column);
+    }
+    for (size_t i = 0; i < COLUMN_LISTS; i++) {
+        const Names *list = list_at(&copy, i);
+        for (size_t k = 0; k < list->count; k++) {
+            used = used || names_column(list->items[k], table, column);
+        }
+    }
+    return used;
+}
+
+bool figure_settings_axis_named(const Table *table, const char *name) {
+    size_t column = 0;
+    return table_has(table, name, &column) && table->columns[column].is_axis;
+}
+
+/* An axis has a part too if x is a column that varies along it alone. */
+bool figure_settings_axis_is_spare(const FigureSettings *settings, const Table *table,
+                                   size_t column) {
+    AxisSet along = table->columns[column].along;
+    bool spare = table->columns[column].storage == STORED_AXIS && table_width(table, along) > 1;
+    for (size_t c = 0; spare && c < table->column_count; c++) {
+        bool is_x = names_column(figure_settings_first_x(settings), table, c);
+        spare = c == column ? !figure_settings_use(settings, table, c)
+                            : !is_x || table->columns[c].along != along;
+    }
+    return spare;
+}
+
+void figure_settings_take_spare_axes(FigureSettings *settings, const Table *table, Names *role) {
+    for (size_t c = 0; c < table->column_count; c++) {
+        if (figure_settings_axis_is_spare(settings, table, c)) {
+            names_add(role, table->columns[c].name);
+        }
+    }
 }

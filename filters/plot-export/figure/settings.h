@@ -2,12 +2,13 @@
 #pragma once
 
 #include "cli/options.h"
+#include "table/table.h"
 
-typedef enum { PLOT_LINE, PLOT_SCATTER, PLOT_BAR, PLOT_HEAT, PLOT_SPECTRUM, PLOT_TRACE } PlotKind;
+typedef struct FigureKind FigureKind;
 
 typedef struct {
-    PlotKind kind;
-    bool kind_given;
+    const char *kind_name; /* NULL unless given */
+    const FigureKind *kind;
 
     Names x;
     Names y;
@@ -16,6 +17,7 @@ typedef struct {
     Names low;
     Names high;
     const char *stars;
+    const char *clusters; /* the column that tells touching outlines apart; may be NULL */
     bool fit;
 
     Names by;
@@ -44,10 +46,23 @@ typedef struct {
 } FigureSettings;
 
 /* Whether any option was given that has no meaning for a table. */
-bool settings_ask_for_figure(const FigureSettings *settings);
-/* Checks the options against each other. */
-CHECKED bool settings_check(const FigureSettings *settings, Error *err);
+bool figure_settings_ask_for_figure(const FigureSettings *settings);
+/* Fills in `settings` for a table with these columns and axes, from the user's and from what is
+ * usual for the kind, and checks them. Free them even after a failure. */
+CHECKED bool figure_settings_complete(FigureSettings *settings, const FigureSettings *given,
+                                      const FigureKind *kind, const Table *table, Error *err);
+void figure_settings_free(FigureSettings *settings);
+
+/* Whether the column has a part in the figure. */
+bool figure_settings_use(const FigureSettings *settings, const Table *table, size_t column);
+bool figure_settings_axis_named(const Table *table, const char *name);
+/* Whether the column is an axis of several values that has no part yet. */
+bool figure_settings_axis_is_spare(const FigureSettings *settings, const Table *table,
+                                   size_t column);
+/* Adds every such axis to `role`, which is one of the settings' lists. */
+void figure_settings_take_spare_axes(FigureSettings *settings, const Table *table, Names *role);
+
 /* The name of the first --x column, or of the one that is taken if the table has it. */
-const char *settings_first_x(const FigureSettings *settings);
+const char *figure_settings_first_x(const FigureSettings *settings);
 /* `axis` is "x", "y" or "z". */
-bool settings_log(const FigureSettings *settings, const char *axis);
+bool figure_settings_log(const FigureSettings *settings, const char *axis);

@@ -1,9 +1,11 @@
-/* NumPy's format: a table as a structured array, and a signal as a matrix. */
+/* NumPy's format: a table as a structured array, and a signal as a matrix. In a table with axes, a
+ * field is an array over the axes that its column varies along. */
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "formats/dataset.h"
 #include "formats/provenance_text.h"
+#include "table/axes.h"
 #include "table/cells.h"
 
 #include <iconv.h>
@@ -33,18 +35,64 @@ static void add_python_string(Buffer *out, const char *text) {
     buffer_add_text(out, "'");
 }
 
-/* In letters; 0 for a column of numbers. */
-static size_t text_width(const Table *table, size_t column) {
-    const Cell *cells = table->columns[column].cells;
-    if (!cells_have_label(cells, table->row_count)) {
+/* A field of the records. */
+typedef struct {
+    const void *values;
+    size_t count;   /* in each record */
+    size_t size;    /* of one value, as it is stored */
+    bool repeats;   /* every record has the same values */
+    size_t letters; /* of a text; 0 for numbers */
+} RecordField;
+
+typedef struct {
+    size_t count;
+    RecordField *fields;
+    Buffer type; /* as the header gives it */
+    Dictionary names;
+} Record;
+
+static size_t text_width(const Cell *cells, size_t count) {
+    if (!cells || !cells_have_label(cells, count)) {
         return 0;
     }
     size_t width = 1;
-    for (size_t row = 0; row < table->row_count; row++) {
+    for (size_t i = 0; i < count; i++) {
         char digits[NUMBER_TEXT_SIZE];
-        width = size_max(width, letter_count(cell_text(cells[row], digits)));
+        width = size_max(width, letter_count(cell_text(cells[i], digits)));
     }
     return width;
+}
+
+static void add_field(Record *record, const char *name, const char *shape, RecordField field) {
+    const char *number = field.size == 1 ? "|u1" : intern_format("<f%zu", field.size);
+    buffer_add_text(&record->type, "(");
+    add_python_string(&record->type, name_unique(&record->names, name));
+    buffer_printf(&record->type, ", '%s'%s), ",
+                  field.letters > 0 ? intern_format("<U%zu", field.letters) : number,
+                  *shape ? intern_format(", (%s)", shape) : "");
+    record->fields[record->count++] = field;
+}
+
+static void add_column(Record *record, const Table *table, const Column *column) {
+    OWNED_BY(buffer_free) Buffer shape = {0};
+    for (size_t a = 0; a < table->axis_count; a++) {
+        if (column->along >> a & 1) {
+            buffer_printf(&shape, "%zu,", table->axes[a].size);
+        }
+    }
+    size_t count = 0;
+    size_t width = table_width(table, column->along);
+    const Cell *cells = captured_cells(table, column, &count);
+    add_field(record, column->name, buffer_text(&shape),
+              (RecordField){cells ? (const void *)cells : column->codes, width,
+                            cells ? sizeof(Cell) : table_row_bytes(table, column) / width,
+                            column->storage == STORED_AXIS, text_width(cells, count)});
+    if (column->level_count > 0) {
+        add_field(record, intern_format("%s_levels", column->name),
+                  intern_format("%zu,", column->level_count),
+                  (RecordField){column->levels, column->level_count, sizeof(Cell), true,
+                                text_width(column->levels, column->level_count)});
+    }
 }
 
 static bool add_text(Buffer *out, iconv_t to_utf32, Cell cell, size_t width, Error *err) {
@@ -58,45 +106,53 @@ static bool add_text(Buffer *out, iconv_t to_utf32, Cell cell, size_t width, Err
            FAIL(err, "'%s' is not UTF-8; give acquire its --encoding", text);
 }
 
-static bool write_records(const Table *table, const size_t *widths, Output *output, Error *err) {
+static bool add_values(Buffer *out, iconv_t to_utf32, const RecordField *field, size_t row,
+                       Error *err) {
+    size_t size = field->count * field->size;
+    const void *values = (const char *)field->values + (field->repeats ? 0 : row * size);
+    bool ok = true;
+    for (size_t i = 0; ok && field->letters > 0 && i < field->count; i++) {
+        ok = add_text(out, to_utf32, ((const Cell *)values)[i], field->letters, err);
+    }
+    buffer_add(out, values, field->letters > 0 ? 0 : size);
+    return ok;
+}
+
+static bool write_records(const Record *record, size_t row_count, Output *output, Error *err) {
     OWNED_BY(buffer_free) Buffer out = {0};
     iconv_t to_utf32 = iconv_open("UTF-32LE", "UTF-8");
     if ((intptr_t)to_utf32 == -1) {
         return FAIL_SYSTEM(err, "converting text to UTF-32");
     }
     bool ok = true;
-    for (size_t row = 0; ok && row < table->row_count; row++) {
-        for (size_t c = 0; ok && c < table->column_count; c++) {
-            const Cell *cell = &table->columns[c].cells[row];
-            if (widths[c] > 0) {
-                ok = add_text(&out, to_utf32, *cell, widths[c], err);
-            } else {
-                buffer_add(&out, cell, sizeof *cell);
+    for (size_t row = 0; ok && row < row_count; row++) {
+        for (size_t i = 0; ok && i < record->count; i++) {
+            ok = add_values(&out, to_utf32, &record->fields[i], row, err);
+            if (ok && (out.size >= FLUSH_SIZE || row + 1 == row_count)) {
+                ok = output_write(output, out.bytes, out.size, err);
+                out.size = 0;
             }
-        }
-        if (ok && (out.size >= FLUSH_SIZE || row + 1 == table->row_count)) {
-            ok = output_write(output, out.bytes, out.size, err);
-            out.size = 0;
         }
     }
     iconv_close(to_utf32);
     return ok;
 }
 
+/* A lone block, such as a mean map, has no dimension for its rows. */
 static bool write_table(const Table *table, Output *output, Error *err) {
-    OWNED size_t *widths = NEW(size_t, table->column_count);
-    OWNED_BY(buffer_free) Buffer type = {0};
-    OWNED_BY(dictionary_free) Dictionary taken = {0};
-    buffer_add_text(&type, "[");
+    Record record = {.fields = NEW(RecordField, 2 * table->column_count)};
+    bool is_lone = table->row_count == 1;
     for (size_t c = 0; c < table->column_count; c++) {
-        widths[c] = text_width(table, c);
-        buffer_add_text(&type, "(");
-        add_python_string(&type, name_unique(&taken, table->columns[c].name));
-        buffer_printf(&type, ", '<%s'), ", widths[c] > 0 ? intern_format("U%zu", widths[c]) : "f8");
+        add_column(&record, table, &table->columns[c]);
+        is_lone &= table->columns[c].along != 0;
     }
-    buffer_add_text(&type, "]");
-    return write_header(buffer_text(&type), intern_format("%zu,", table->row_count), output, err) &&
-           write_records(table, widths, output, err);
+    bool ok = write_header(intern_format("[%s]", buffer_text(&record.type)),
+                           is_lone ? "" : intern_format("%zu,", table->row_count), output, err) &&
+              write_records(&record, table->row_count, output, err);
+    free(record.fields);
+    buffer_free(&record.type);
+    dictionary_free(&record.names);
+    return ok;
 }
 
 static bool write_rows(void *output, const Replay *part, Error *err) {

@@ -14,11 +14,13 @@ typedef struct {
     int cause; /* errno at the failure */
 } Hierarchy;
 
+enum { MAX_RANK = 4 }; /* of a column in an NWB table */
+
 /* A single value has rank 0. */
 typedef struct {
     hid_t type;
     int rank;
-    hsize_t size[2];
+    hsize_t size[MAX_RANK];
     const void *values; /* NULL leaves a dataset to hierarchy_put_rows */
 } Array;
 

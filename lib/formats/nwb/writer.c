@@ -3,6 +3,7 @@
 #include "formats/dataset.h"
 #include "formats/nwb/objects.h"
 #include "formats/provenance_text.h"
+#include "table/axes.h"
 #include "table/cells.h"
 
 static void add_time(Hierarchy *file, const char *path, int rank, const struct tm *time) {
@@ -46,25 +47,70 @@ static void add_frame(Hierarchy *file, const Dataset *dataset) {
     add_history(file, dataset->history);
 }
 
-static void add_column(Hierarchy *file, const char *path, const char *name, const Column *column,
-                       size_t rows) {
-    const char *description =
-        *column->unit ? intern_format("%s (%s)", column->name, column->unit) : column->name;
-    if (!cells_have_label(column->cells, rows)) {
-        nwb_column(file, path, name, description,
-                   ARRAY_OF(*hdf5.H5T_NATIVE_DOUBLE_g, rows, column->cells));
+static const char *describe(const char *name, const char *unit) {
+    return *unit ? intern_format("%s (%s)", name, unit) : name;
+}
+
+/* `array` has the shape, and gets its type and values here. */
+static void add_cells(Hierarchy *file, const char *path, const char *name, const char *description,
+                      Array array, const Cell *cells, size_t count) {
+    OWNED const char **texts = cells_have_label(cells, count) ? NEW(const char *, count) : NULL;
+    for (size_t i = 0; texts && i < count; i++) {
+        texts[i] = cell_name(cells[i]);
+    }
+    array.type = texts ? file->text : *hdf5.H5T_NATIVE_DOUBLE_g;
+    array.values = texts ? (const void *)texts : cells;
+    nwb_column(file, path, name, description, array);
+}
+
+/* The values of an axis, or the levels of a column of codes, as a table beside the one at `owner`.
+ */
+static void add_list(Hierarchy *file, const char *owner, const char *name, const char *description,
+                     const Cell *cells, size_t count) {
+    const char *path = intern_format("%s_%s", owner, name);
+    OWNED_BY(names_free) Names columns = {0};
+    names_add(&columns, name);
+    hierarchy_group(file, path);
+    nwb_type(file, path, NWB_COMMON, "DynamicTable", description);
+    add_cells(file, path, name, description, (Array){.rank = 1, .size = {count}}, cells, count);
+    nwb_finish_table(file, path, &columns, count);
+}
+
+static void add_column(Hierarchy *file, const char *path, const char *name, const Table *table,
+                       const Column *column) {
+    const char *description = describe(column->name, column->unit);
+    size_t count = 0;
+    const Cell *cells = captured_cells(table, column, &count);
+    if (column->storage == STORED_AXIS) {
+        add_list(file, path, name, description, cells, count);
         return;
     }
-    OWNED const char **texts = NEW(const char *, rows);
-    for (size_t row = 0; row < rows; row++) {
-        texts[row] = cell_name(column->cells[row]);
+    Array array = {.rank = 1, .size = {table->row_count}, .values = column->codes};
+    for (size_t a = 0; a < table->axis_count; a++) {
+        if (column->along >> a & 1) {
+            array.size[array.rank++] = table->axes[a].size;
+        }
     }
-    nwb_column(file, path, name, description, ARRAY_OF(file->text, rows, texts));
+    if (column->along) {
+        description =
+            intern_format("%s, by row, %s", description, table_axis_names(table, column->along));
+    }
+    if (cells) {
+        add_cells(file, path, name, description, array, cells, count);
+        return;
+    }
+    array.type =
+        column->storage == STORED_FLOATS ? *hdf5.H5T_NATIVE_FLOAT_g : *hdf5.H5T_NATIVE_UINT8_g;
+    nwb_column(file, path, name, description, array);
+    if (column->level_count > 0) {
+        add_list(file, path, intern_format("%s_levels", name), column->name, column->levels,
+                 column->level_count);
+    }
 }
 
 static bool has_times(const Table *table, const char *name) {
     size_t c;
-    return table_has_exactly(table, name, &c) &&
+    return table->axis_count == 0 && table_has_exactly(table, name, &c) &&
            !cells_have_label(table->columns[c].cells, table->row_count);
 }
 
@@ -87,22 +133,34 @@ static void add_table(Hierarchy *file, const char *name, const Table *table) {
         name_unique(&taken, reserved[i]);
     }
     for (size_t c = 0; c < table->column_count; c++) {
-        names_add(&columns, name_unique(&taken, nwb_name(table->columns[c].name)));
-        add_column(file, path, columns.items[c], &table->columns[c], table->row_count);
+        const char *unique = name_unique(&taken, nwb_name(table->columns[c].name));
+        if (table->columns[c].storage != STORED_AXIS) {
+            names_add(&columns, unique);
+        }
+        add_column(file, path, unique, table, &table->columns[c]);
     }
     if (is_trials && !table_has(table, "stop_time", NULL)) {
         OWNED Cell *unknown = NEW(Cell, table->row_count);
         cells_fill(unknown, table->row_count, CELL_MISSING);
         names_add(&columns, "stop_time");
-        add_column(file, path, "stop_time", &(Column){"stop_time", "s", .cells = unknown},
-                   table->row_count);
+        add_column(file, path, "stop_time", table, &(Column){"stop_time", "s", .cells = unknown});
     }
     nwb_finish_table(file, path, &columns, table->row_count);
 }
 
+static bool check_rank(const char *name, const Table *table, Error *err) {
+    return !table || table->axis_count < MAX_RANK ||
+           FAIL(err, "'%s' has %zu axes, and an NWB table holds at most %d; write npy or mat", name,
+                table->axis_count, MAX_RANK - 1);
+}
+
 bool nwb_write(const Dataset *dataset, Output *output, Error *err) {
+    bool fits = check_rank(dataset->name, dataset->table, err);
+    for (size_t i = 0; fits && i < dataset->other_count; i++) {
+        fits = check_rank(dataset->others[i].name, &dataset->others[i].table, err);
+    }
     Hierarchy file;
-    if ((dataset->signal && !capture_check_one_clock(dataset->signal, "NWB", err)) ||
+    if (!fits || (dataset->signal && !capture_check_one_clock(dataset->signal, "NWB", err)) ||
         !hierarchy_create(&file, output, err)) {
         return false;
     }

@@ -114,7 +114,41 @@ static void draw_shades(Pen *pen, const Panel *panel, const Grid *columns, const
     }
 }
 
-void draw_heat(Pen *pen, const Panel *panel, Box box) {
+static double cluster_at(const Series *series, const Grid *columns, size_t column, const Grid *rows,
+                         size_t row) {
+    const Point *point = column < columns->count && row < rows->count
+                             ? series_find(series, columns->centres[column], rows->centres[row])
+                             : NULL;
+    return point ? point->cluster : 0;
+}
+
+/* Each side of a cell that passes, unless the cell beyond is of the same cluster. A pale line under
+ * the dark one makes it show on any colour. */
+static void draw_outlines(Pen *pen, const Series *series, const Grid *columns, const Grid *rows) {
+    const char *name = NULL;
+    for (const Point *point = series->points; point < series->points + series->count; point++) {
+        size_t c = grid_find(columns, point->x);
+        size_t r = grid_find(rows, point->y);
+        const double *x = columns->edges + c;
+        const double *y = rows->edges + r;
+        for (size_t side = 0; point->cluster > 0 && side < 2; side++) {
+            name = name ? name : pen_begin_data(pen, "x y across up");
+            if (cluster_at(series, columns, c + 2 * side - 1, rows, r) != point->cluster) {
+                pen_data_row(pen, (double[]){x[side], y[0], 0, y[1] - y[0]}, 4);
+            }
+            if (cluster_at(series, columns, c, rows, r + 2 * side - 1) != point->cluster) {
+                pen_data_row(pen, (double[]){x[0], y[side], x[1] - x[0], 0}, 4);
+            }
+        }
+    }
+    if (name) {
+        pen_end_data(pen);
+        PEN_CLAUSE(pen, "%s with vectors nohead linewidth 1.5 linecolor rgb 'white' notitle", name);
+        PEN_CLAUSE(pen, "%s with vectors nohead linewidth 0.8 linecolor rgb " INK " notitle", name);
+    }
+}
+
+void draw_map(Pen *pen, const Panel *panel, Box box) {
     const Series *series = &panel->series[0];
     const PageLayout *layout = pen->layout;
     OWNED_BY(grid_free) Grid columns = grid_of(series, panel->x, false);
@@ -133,7 +167,13 @@ void draw_heat(Pen *pen, const Panel *panel, Box box) {
     }
     if (roomy) {
         draw_values(pen, panel);
+    } else if (!layout->is_text) {
+        draw_outlines(pen, series, &columns, &rows);
     }
+}
+
+double draw_colour_bar_width(const PageLayout *layout, const Figure *figure) {
+    return layout_tick_width(layout, &figure->z) + 5 * layout->letter + 1.4 * layout->line;
 }
 
 void draw_colour_bar(Pen *pen) {

@@ -1,0 +1,14 @@
+/* Lines along frequency: power on logarithmic axes, and coupling on linear ones. */
+#include "plot-export/kinds/line.h"
+
+static void complete(FigureSettings *settings, const Table *table) {
+    if (settings->log.count == 0 && !figure_settings_axis_named(table, "pair")) {
+        names_split(&settings->log, "x,y", ',');
+    }
+    figure_settings_take_spare_axes(settings, table,
+                                    settings->by.count > 0 ? &settings->panel : &settings->by);
+}
+
+const FigureKind spectrum_figure = {
+    "spectrum", DRAWN_AS_LINES, .usual_x = "frequency", .complete = complete, .style = line_style,
+};
