@@ -13,6 +13,7 @@ static ReferenceChoice choice;
 static FitSettings fit;
 static bool bipolar;
 static Names pairs;
+static const char *prefix;
 
 static ReferenceRole *roles;
 
@@ -31,11 +32,12 @@ static const Option options[] = {
      .flag = &fit.relative},
     {"bipolar", NULL, "give each neural channel less the next", .flag = &bipolar},
     {"pairs", "A:B,...", "give A less B for each of these; implies --bipolar", .list = &pairs},
+    {"prefix", "P", "put P before the name of the table of fits", .text = &prefix},
     {0},
 };
 
 static bool setup(Stage *stage, Error *err) {
-    (void)stage;
+    stage->prefix = prefix;
     choice.fitted |= fit.relative || !isnan(fit.seconds);
     fit.seconds = isnan(fit.seconds) ? INFINITY : fit.seconds;
     bipolar |= pairs.count > 0;
@@ -77,6 +79,10 @@ static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
     return true;
 }
 
+static bool draws_on(size_t channel) {
+    return bipolar ? bipolar_draws_on(channel) : roles[channel].gives;
+}
+
 static bool flow(Stage *stage, const Block *block, Error *err) {
     return (choice.fitted ? fit_flow : transform_flow)(stage, block, err);
 }
@@ -94,7 +100,7 @@ static const Filter filter = {
     .usage = {"reref", "subtract a reference from the channels", options},
     .setup = setup,
     .modes = modes,
-    .signal = {start, flow, finish_stretch},
+    .signal = {start, flow, finish_stretch, .draws_on = draws_on},
     .drain = drain,
 };
 

@@ -1,4 +1,4 @@
-# A quality report on one recording, in qc-results/report.html: flat, clipped and broken channels,
+# A quality report on one recording, in qc-results/report.html: its bad channels,
 # traces, spectra, and the height of the mains peak.
 #
 #     make -f qc.mk RECORDING=FILE [OUT=FOLDER] [OPTIONS='--channels C3,C4']
@@ -58,11 +58,12 @@ $(work)/mains.html: $(work)/spectra.peck
 
 $(work)/faults.html: $(work)/quality.peck
 	$(table) -i $< --where 'role == "neural" && quality_status != "ok"' \
-		--columns channel,quality_status,flat,clipped,bad --title 'Neural channels with faults' \
-		--caption 'The share of samples that are flat, clipped, or not finite; see quality(1).'
+		--columns channel,quality_status,flat,clipped,bad,amplitude,noise,bridged_to \
+		--title 'Neural channels with faults' \
+		--caption 'flat, clipped and bad are shares of the samples; see quality(1). quality --set-aside leaves such channels out.'
 
 $(work)/channels.html: $(work)/quality.peck
-	$(table) -i $< --columns channel,role,unit,mean,sd,min,max,quality_status \
+	$(table) -i $< --columns channel,role,unit,mean,sd,min,max,amplitude,noise,quality_status \
 		--title 'All channels' --caption 'Of the signal as it was recorded.'
 
 $(work)/traces.svg: $(work)/slow.peck

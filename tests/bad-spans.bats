@@ -30,3 +30,11 @@ check() {
 @test "only rows that may yet be held are delayed" {
     check does_not_wait
 }
+
+@test "an auxiliary channel is watched once it is a reference" {
+    check auxiliary_reference
+}
+
+@test "the marks of a saved stream follow its channels and its rows" {
+    check saved_streams
+}

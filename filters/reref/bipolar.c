@@ -50,17 +50,30 @@ static Rows run(Transform *transform, Rows rows) {
     return batch_take(&montage.batch);
 }
 
+static bool is_source(size_t channel, size_t output) {
+    const size_t *sources = montage.derivations[output].channels;
+    return sources[0] == channel || sources[1] == channel;
+}
+
 static void spread(BadSpan span, BadSpanList *out) {
     if (span.channel == EVERY_CHANNEL) {
         bad_spans_add(out, span);
         return;
     }
     for (size_t c = 0; c < montage.batch.layout.channel_count; c++) {
-        const size_t *sources = montage.derivations[c].channels;
-        if (sources[0] == (size_t)span.channel || sources[1] == (size_t)span.channel) {
+        if (is_source((size_t)span.channel, c)) {
             bad_spans_add(out, (BadSpan){span.first, span.end, (int32_t)c, span.reason});
         }
     }
+}
+
+bool bipolar_draws_on(size_t channel) {
+    for (size_t c = 0; c < montage.batch.layout.channel_count; c++) {
+        if (!montage.channels[c].auxiliary && is_source(channel, c)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void add_output(Channel channel, Derivation derivation) {

@@ -78,7 +78,7 @@ static bool release(Stage *stage, Error *err) {
     regression_free(current.regression);
     current.regression = NULL;
     reference_set_scales(current.reference, scales, current.settings.relative);
-    return stage_move_rows(stage, intern(TABLE_NAME), &current.fits, err) &&
+    return stage_move_rows(stage, stage_prefixed(stage, TABLE_NAME), &current.fits, err) &&
            block_queue_drain(&current.waiting, (QueueReader){transform_flow, pass_gap}, stage, err);
 }
 
@@ -111,5 +111,6 @@ bool fit_finish_stretch(Stage *stage, Error *err) {
 }
 
 bool fit_drain(Stage *stage, Error *err) {
-    return release(stage, err) && stage_move_rows(stage, intern(TABLE_NAME), &current.fits, err);
+    return release(stage, err) &&
+           stage_move_rows(stage, stage_prefixed(stage, TABLE_NAME), &current.fits, err);
 }

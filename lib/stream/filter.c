@@ -60,9 +60,11 @@ static bool take_signal(Loop *loop, const Frame *frame, Error *err) {
     case FRAME_SIGNAL:
         loop->signal_phase = FLOWING;
         loop->signal = signal_copy(frame->signal);
-        loop->detector = held_detector_new(frame->signal);
-        return steps->start(stage, frame->signal, &loop->signal, err) &&
-               (!writes || put_like(loop, frame, err));
+        if (!steps->start(stage, frame->signal, &loop->signal, err)) {
+            return false;
+        }
+        loop->detector = held_detector_new(frame->signal, steps->draws_on);
+        return !writes || put_like(loop, frame, err);
     case FRAME_SAMPLES:
         loop->in_stretch = true;
         return flow_blocks(loop, held_detector_run(loop->detector, &frame->block), err);

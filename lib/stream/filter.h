@@ -15,6 +15,9 @@ typedef struct {
      * holds and forgets its state; the loop then passes the gap on. */
     bool (*finish_stretch)(Stage *stage, Error *err);
     bool consumes;
+    /* Optional: whether a neural output is made from this auxiliary channel, so that held values
+     * must be looked for in it too. It is asked after `start`. */
+    bool (*draws_on)(size_t channel);
 } SignalSteps;
 
 /* Giving `start` makes the program a table filter, with -t, --where and --prefix. Every step gets

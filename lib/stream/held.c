@@ -33,6 +33,7 @@ typedef struct {
 
 struct HeldDetector {
     const Signal *signal;
+    bool *watched;
     size_t row_size;
     int64_t lively_repeats;
     int64_t coarse_repeats;
@@ -51,12 +52,16 @@ static int64_t repeats_in(Duration duration, const Signal *signal) {
     return (int64_t)fmax(fmin(ceil(duration.seconds * signal->rate), most), duration.rows) - 1;
 }
 
-HeldDetector *held_detector_new(const Signal *signal) {
+HeldDetector *held_detector_new(const Signal *signal, bool (*also)(size_t channel)) {
     HeldDetector *self = NEW(HeldDetector, 1);
     self->signal = signal;
     self->row_size = signal_row_size(signal);
     self->lively_repeats = repeats_in(AFTER_LIVELY_SIGNAL, signal);
     self->coarse_repeats = repeats_in(AFTER_COARSE_SIGNAL, signal);
+    self->watched = NEW(bool, signal->channel_count);
+    for (size_t c = 0; c < signal->channel_count; c++) {
+        self->watched[c] = !signal->channels[c].auxiliary || (also && also(c));
+    }
     self->runs = NEW(Run, signal->channel_count);
     self->history = NEW(char, HISTORY * self->row_size);
     return self;
@@ -64,6 +69,7 @@ HeldDetector *held_detector_new(const Signal *signal) {
 
 void held_detector_free(HeldDetector *detector) {
     if (detector) {
+        free(detector->watched);
         free(detector->runs);
         free(detector->history);
         bad_spans_free(&detector->bad);
@@ -131,8 +137,8 @@ VECTOR_INLINE void probe_row(SampleType type, HeldDetector *self, const Block *b
     const char *now = row_at(self, block, row);
     const char *before = row_at(self, block, row - 1);
     for (size_t c = 0, count = signal->channel_count; c < count; c++) {
-        if (sample_at(type, now, c) - sample_at(type, before, c) == 0 &&
-            !signal->channels[c].auxiliary && row >= self->runs[c].end) {
+        if (sample_at(type, now, c) - sample_at(type, before, c) == 0 && self->watched[c] &&
+            row >= self->runs[c].end) {
             trace_run(self, block, row, c);
         }
     }

@@ -14,8 +14,9 @@ typedef struct {
     Block blocks[2];
 } DecidedRows;
 
-/* The signal must outlive the detector. */
-HeldDetector *held_detector_new(const Signal *signal);
+/* The signal must outlive the detector. `also`, which may be NULL, picks auxiliary channels to
+ * watch. */
+HeldDetector *held_detector_new(const Signal *signal, bool (*also)(size_t channel));
 /* Accepts NULL. */
 void held_detector_free(HeldDetector *detector);
 

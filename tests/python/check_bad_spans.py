@@ -78,6 +78,26 @@ def covers_what_changed():
         assert not marks["held"][:, untouched].any() and marked.mean() < 0.4, command
 
 
+def auxiliary_reference():
+    samples = noise(3000, 3)
+    samples[1000:1100, 2] = 900
+    data = recording(samples, 1000, auxiliary=[2])
+    for options, expected in (("", []), ("--reference ch3", [[1001, 1100]]),
+                              ("--pairs ch1:ch3", [[1001, 1100]])):
+        assert rows_of(reasons(f"reref {options}", data)["held"][:, 0]) == expected, options
+
+
+def saved_streams():
+    samples = noise(9000, 3)
+    samples[5000:5100, 2] = 900
+    output("notch 50 -o day.peck", recording(samples, 1000))
+    marks = reasons("acquire day.peck --channels ch3,ch1 --from 1", b"")
+    assert [rows_of(mask) for mask in marks["held"].T] == [[[4001, 4100]], []]
+    assert [len(rows_of(mask)) for mask in marks["unsettled"].T] == [2, 1]
+    marks = reasons("acquire --concat day.peck day.peck", b"")
+    assert rows_of(marks["held"][:, 2]) == [[5001, 5100], [14001, 14100]]
+
+
 def settling_times():
     data = Writer().stretch(noise(9000, 1), 1000).stretch(noise(9000, 1), 1000, origin=20).close()
     # A pole that decays at `rate` a second takes log(1 / share) / rate to reach that share.
