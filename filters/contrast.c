@@ -14,10 +14,10 @@ static const Option options[] = {
      .list = &settings.against},
     {"mu", "VALUE", "otherwise, compare with this number", "0", .number = &settings.mu,
      .given = &mu_given},
-    {"test", "auto|t|rank", "the kind of test; auto asks Shapiro-Wilk", "auto",
-     .choice = &settings.choice.family},
+    {"test", "auto|t|rank", "the kind of test; auto is t for p, and asks Shapiro-Wilk for p_naive",
+     "auto", .choice = &settings.family},
     {"equal-variance", NULL, "use Student's unpaired t-test instead of Welch's",
-     .flag = &settings.choice.equal_variance},
+     .flag = &settings.equal_variance},
     {"interleaved", NULL, "the two levels are mixed through time: take p from the shift test",
      .flag = &settings.interleaved},
     {0},
@@ -37,10 +37,7 @@ static bool setup(Stage *stage, Error *err) {
     if (settings.levels.count && settings.levels.count != LEVEL_COUNT) {
         return FAIL_USAGE(err, "--levels takes two values, as in --levels late,early");
     }
-    if (settings.against.count > 1 && settings.against.count != settings.y.count) {
-        return FAIL_USAGE(err, "--against takes one column, or as many as --y");
-    }
-    if (settings.interleaved && (inference->unit.count || inference->independent)) {
+    if (settings.interleaved + (inference->unit.count > 0) + inference->independent > 1) {
         return FAIL_USAGE(err, "give only one of --unit, --independent and --interleaved");
     }
     if (inference->shifts && !settings.interleaved) {
@@ -49,7 +46,15 @@ static bool setup(Stage *stage, Error *err) {
     return inference_check(inference, err);
 }
 
+static Modes modes(const Stage *stage) {
+    (void)stage;
+    return (Modes){.consumes_table = settings.inference.drop_input};
+}
+
 static bool start(Stage *stage, Table *table, Error *err) {
+    if (settings.against.count > 1 && settings.against.count != settings.y.count) {
+        return FAIL_USAGE(err, "--against takes one column, or as many as --y");
+    }
     return contrasts_init(&contrasts, &settings, table, &stage->by, err);
 }
 
@@ -59,19 +64,8 @@ static bool flow(Stage *stage, Table *table, Error *err) {
 }
 
 static bool drain(Stage *stage, Table *table, Error *err) {
-    (void)table;
-    if (settings.between && !levels_finish(&contrasts.levels, err)) {
-        return false;
-    }
-    size_t groups = contrasts.collection.group_count;
-    for (size_t group = 0; group < groups; group++) {
-        contrasts_add_group(&contrasts, group);
-        if (!stage_progress(stage, group + 1, groups, err)) {
-            return false;
-        }
-    }
-    inference_finish(&settings.inference, &contrasts.result);
-    return stage_put_rows(stage, stage_prefixed(stage, "contrasts"), &contrasts.result, err);
+    return (!settings.between || levels_finish(&contrasts.levels, err)) &&
+           analysis_finish(&contrasts.analysis, stage, table, err);
 }
 
 int main(int argc, char **argv) {
@@ -80,7 +74,8 @@ int main(int argc, char **argv) {
                   inference_options(&settings.inference)},
         .main = "contrasts",
         .setup = setup,
-        .table = {.start = start, .flow = flow, .grouped = true},
+        .modes = modes,
+        .table = {.start = start, .flow = flow, .grouped = true, .blocks = true},
         .drain = drain,
     };
     int status = filter_main(&filter, argc, argv);

@@ -18,7 +18,11 @@ check() {
     check signed_rank
 }
 
-@test "Shapiro-Wilk is that of SciPy from 3 to 5000 values, and chooses the test" {
+@test "a rank test comes with the Hodges-Lehmann interval, which agrees with it" {
+    check rank_intervals
+}
+
+@test "Shapiro-Wilk is that of SciPy from 3 to 5000 values, and chooses the naive test" {
     check shapiro
 }
 
@@ -38,24 +42,24 @@ check() {
     simulate bandit | contrast --y true_rpe --between reward | plot-export >out.csv
     near "$(column p_naive <out.csv)" 0 1e-10
     [ -z "$(column p <out.csv)$(column stars <out.csv)$(column difference_low <out.csv)" ]
-    [[ $(column status <out.csv) == "p needs --unit"* ]]
+    [[ $(column status <out.csv) == p_needs_unit* ]]
 }
 
 @test "five animals cannot give a signed-rank test 0.05, and the status says so" {
     simulate bandit --runs 5 | contrast --y correct --mu 0.5 --unit run --test rank |
         plot-export >out.csv
     [ "$(column p <out.csv)" = 0.0625 ]
-    [[ $(column status <out.csv) == *"cannot give"*0.0625 ]]
+    [ "$(column status <out.csv)" = too_few_for_rank_test ]
 }
 
 @test "equal columns, constant differences and one-row groups are never significant by t" {
     simulate bandit | contrast --y reward --against reward --independent | plot-export >same.csv
-    [ "$(column p <same.csv)" = 1 ]
+    [ "$(column p <same.csv),$(column p_naive <same.csv)" = ,1 ]
     simulate bandit | contrast --y run --independent --test t | plot-export >flat.csv
-    [ "$(column status <flat.csv)" = "too few values that vary" ]
+    [ "$(column status <flat.csv)" = no_variation ]
     simulate bandit | contrast --y true_rpe --between choice --by trial --independent |
         plot-export >single.csv
-    [ "$(column status <single.csv | uniq)" = "too few values that vary" ]
+    [ "$(column status <single.csv | uniq)" = too_few_values ]
 }
 
 @test "a level that never occurs gives a warning and no test" {

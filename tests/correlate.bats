@@ -22,8 +22,8 @@ check() {
     check shifts
 }
 
-@test "a long table is ranked once and shifted" {
-    check long_shifts
+@test "place in the session is allowed for, and the sessions must agree" {
+    check sessions
 }
 
 @test "shifts that tie with the unshifted correlation count" {
@@ -38,7 +38,19 @@ check() {
     check partial
 }
 
-@test "--unit tests the mean of Fisher z across units" {
+@test "--joint and labels in --partial give the multiple regression" {
+    check labels_and_joint
+}
+
+@test "--unit is not fooled by a trend that all share" {
+    check own_course
+}
+
+@test "--unit shifts all units together where they have one x" {
+    check shared_shift
+}
+
+@test "--unit --independent tests the mean of Fisher z across units" {
     check units
 }
 
@@ -46,25 +58,26 @@ check() {
     check running
 }
 
-@test "correlate and contrast hold their error rates under drift" {
-    "$PYTHON" -m calibrate_statistics 200
+@test "correlate and contrast hold their error rates in random worlds" {
+    [ -z "${PECK_SANITIZED:-}" ] || skip 'too slow under the sanitizers'
+    "$PYTHON" -m calibrate_statistics 40 2 trials
 }
 
 @test "p needs 80 rows or --independent, and the status says so" {
     simulate bandit --trials 79 | correlate --y true_rpe --x reward | plot-export >short.csv
     [ -z "$(column p <short.csv)" ]
     [ -z "$(column stars <short.csv)" ]
-    [[ $(column status <short.csv) == *--independent* ]]
-    simulate bandit --trials 80 | correlate --y true_rpe --x reward | plot-export >enough.csv
+    [[ $(column status <short.csv) == too_few_rows_to_shift ]]
+    simulate bandit --trials 80 | correlate --session none --y true_rpe --x reward | plot-export >enough.csv
     [ "$(column p <enough.csv)" = 0.05 ]
 }
 
 @test "a constant column, a one-row group and an empty table stop nothing" {
     simulate bandit | correlate --y reward --x run | plot-export >flat.csv
     [ -z "$(column rho <flat.csv)" ]
-    [ "$(column status <flat.csv)" = "x or y does not vary" ]
+    [ "$(column status <flat.csv)" = no_variation ]
     simulate bandit | correlate --y reward --x correct --by trial | plot-export >single.csv
-    [ "$(column status <single.csv | uniq)" = "too few rows" ]
+    [ "$(column status <single.csv | uniq)" = too_few_rows ]
     simulate bandit | correlate --y reward --x correct --where 'trial < 0' | plot-export >empty.csv
     [ "$(cat empty.csv)" = "$(head -1 flat.csv)" ]
 }
@@ -82,20 +95,9 @@ check() {
     refuses 1 'choice' 'simulate bandit | correlate --y reward --x choice'
     refuses 1 'two columns named n' \
         'simulate bandit | derive n=run | correlate --y reward --x trial --by n'
-    refuses 2 'give one' 'simulate bandit | correlate --y reward --x trial --unit run --independent'
+    refuses 2 'give one' 'simulate bandit | correlate --y reward --x trial --shifts 20 --independent'
+    refuses 1 "no column 'day'" 'simulate bandit | correlate --y reward --x trial --session day'
+    refuses 1 'column u has labels.*200' \
+        "simulate bandit | derive 'u=if(trial > 1, trial, choice)' | correlate --y reward --x correct --partial u"
     refuses 2 'add --running' 'simulate bandit | correlate --y reward --x trial --every 5'
-}
-
-@test "the shift test is withheld while a trial has a row for each channel" {
-    simulate bandit --lfp --trials 90 --session-trials 90 --channels 2 --rate 500 |
-        bandpower --at outcome_time --window 0,0.5 --per-channel -o power.peck
-    for test in 'correlate --x true_q_S+' 'contrast --between reward --interleaved'; do
-        $test -i power.peck -t power --y gamma_power | plot-export >pooled.csv
-        [ "$(column p <pooled.csv)" = '' ]
-        column status <pooled.csv | grep 'several rows'
-        $test -i power.peck -t power --y gamma_power --by channel | plot-export >apart.csv
-        [ "$(column p <apart.csv | grep -c '[0-9]')" -eq 2 ]
-    done
-    simulate bandit | derive 'frequency = 4000 * (1 + reward)' |
-        correlate --x true_q_S+ --y true_rpe | plot-export | column status | grep -x ok
 }

@@ -1,10 +1,9 @@
-/* The table `contrasts`: a row for each group and y. */
+/* The table `contrasts`: a row for each group and y, with a block of cells if there are axes. */
 #pragma once
 
 #include "contrast/levels.h"
-#include "inference/inference.h"
-#include "inference/records.h"
-#include "stats/comparison.h"
+#include "contrast/sides.h"
+#include "inference/analysis.h"
 
 /* y is compared between two levels, or else with other columns, or else with mu. */
 typedef struct {
@@ -14,22 +13,24 @@ typedef struct {
     Names against; /* one for each y, or one for all */
     double mu;
     bool interleaved;
-    TestChoice choice;
+    TestFamily family;
+    bool equal_variance;
     Inference inference;
 } ContrastSettings;
 
 typedef struct {
     const ContrastSettings *settings;
-    Collection collection;
+    Analysis analysis;
     Levels levels;
-    size_t first_y; /* places in a record */
-    size_t first_against;
-    Table result;
+    Observations observations;
+    Sides sides;
+    Comparer of_rows;
+    Comparer of_units;
+    SequenceTest sequence; /* for --interleaved, made whenever the observations change */
+    double *y;
 } Contrasts;
 
 CHECKED bool contrasts_init(Contrasts *contrasts, const ContrastSettings *settings,
                             const Table *table, const Names *by, Error *err);
 CHECKED bool contrasts_collect(Contrasts *contrasts, const Table *table, Error *err);
-/* Adds the group's rows to the result. */
-void contrasts_add_group(Contrasts *contrasts, size_t group);
 void contrasts_free(Contrasts *contrasts);

@@ -1,29 +1,22 @@
-/* The table `correlations`: a row for each group, y and x. */
+/* The table `correlations`: a row for each group, y and x, with a block of cells if there are axes.
+ */
 #pragma once
 
-#include "inference/inference.h"
-#include "inference/records.h"
-#include "stats/correlation.h"
-
-typedef struct {
-    Names y;
-    Names x;
-    Names controls;
-    CorrelationMethod method;
-    Inference inference;
-} CorrelationSettings;
+#include "correlate/across_units.h"
+#include "inference/analysis.h"
 
 typedef struct {
     const CorrelationSettings *settings;
-    Collection collection;
-    size_t first_y; /* places in a record */
-    size_t first_x;
-    size_t first_control;
-    Table result;
+    Analysis analysis;
+    size_t *controls; /* places, for the test at hand */
+    Observations observations;
+    /* Made from the observations, whenever they change. */
+    Predictor pooled;
+    SequenceTest sequence;
+    UnitSet units;
+    double *x_normalised;
 } Correlations;
 
 CHECKED bool correlations_init(Correlations *correlations, const CorrelationSettings *settings,
                                const Table *table, const Names *by, Error *err);
-/* Adds the group's rows to the result, from the records collected so far. */
-void correlations_add_group(Correlations *correlations, size_t group);
 void correlations_free(Correlations *correlations);

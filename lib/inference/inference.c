@@ -2,7 +2,8 @@
 
 #include "base/memory.h"
 #include "stats/shift.h"
-#include "stats/significance.h"
+
+#include <string.h>
 
 const Option *inference_options(Inference *inference) {
     const Option options[] = {
@@ -10,12 +11,21 @@ const Option *inference_options(Inference *inference) {
          .list = &inference->unit},
         {"independent", NULL, "declare that the rows are independent of one another",
          .flag = &inference->independent},
+        {"session", "COL", "the column that tells sessions apart, or none", "session",
+         .text = &inference->session, .given = &inference->session_given},
         {"shifts", "N", "how far the shift test reaches, instead of a tenth of the rows",
          .integer = &inference->shifts, .min = SHIFT_LEAST_REACH, .max = 1e9},
+        {"across", "COLS", "test each value of these columns, and correct over them all",
+         .list = &inference->across},
+        {"correct", "cluster|max|fdr", "how p_corrected allows for many tests", "cluster",
+         .choice = &inference->correction, .given = &inference->correction_given},
+        {"resamples", "N", "random signs or orders behind p_corrected", "999",
+         .integer = &inference->resamples, .min = 19, .max = 99999},
         {"confidence", "LEVEL", "coverage of the intervals", "0.95",
          .number = &inference->confidence, .min = 0.5, .max = 0.9999},
-        {"stars", "p|p_holm|p_naive", "the column that the stars follow", "p",
+        {"stars", "p_corrected|p|p_holm|p_naive", "the column that the stars follow", "p_corrected",
          .choice = &inference->stars},
+        {"drop-input", NULL, "do not pass the table on", .flag = &inference->drop_input},
         {0},
     };
     static Option kept[COUNT_OF(options)];
@@ -23,26 +33,8 @@ const Option *inference_options(Inference *inference) {
 }
 
 bool inference_check(const Inference *inference, Error *err) {
-    if ((inference->unit.count > 0) + inference->independent + (inference->shifts > 0) > 1) {
-        return FAIL_USAGE(err, "--unit, --independent and --shifts belong to different tests; "
-                               "give one of them");
+    if (inference->independent && inference->shifts > 0) {
+        return FAIL_USAGE(err, "--independent and --shifts belong to different tests; give one");
     }
     return true;
-}
-
-/* For a column that the result is known to have. */
-static Cell *cells_named(const Table *result, const char *name) {
-    size_t column = 0;
-    table_has(result, name, &column);
-    return result->columns[column].cells;
-}
-
-void inference_finish(const Inference *inference, Table *result) {
-    static const char *const sources[] = {"p", "p_holm", "p_naive"};
-    significance_holm(cells_named(result, "p"), result->row_count, cells_named(result, "p_holm"));
-    const Cell *p = cells_named(result, sources[inference->stars]);
-    Cell *stars = cells_named(result, "stars");
-    for (size_t row = 0; row < result->row_count; row++) {
-        stars[row] = isnan(p[row]) ? CELL_MISSING : cell_label(significance_stars(p[row]));
-    }
 }

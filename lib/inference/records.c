@@ -1,133 +1,167 @@
 #include "inference/records.h"
 
 #include "base/memory.h"
-#include "stats/ranks.h"
 
-bool collection_init(Collection *collection, const Table *table, const Names *by, const Names *unit,
-                     Error *err) {
-    static const char *const part_columns[] = {"lag", "channel", "frequency"};
-    OWNED_BY(names_free) Names parts = {0};
-    for (size_t i = 0; i < COUNT_OF(part_columns); i++) {
-        if (table_has(table, part_columns[i], NULL)) {
-            names_add(&parts, intern(part_columns[i]));
-        }
+static bool find_session(Collection *collection, const Table *table, Error *err) {
+    const Inference *inference = collection->inference;
+    size_t *column = &collection->session_column;
+    collection->has_session = table_has(table, inference->session, column);
+    if (!collection->has_session) {
+        return !inference->session_given || strcmp(inference->session, "none") == 0 ||
+               table_find(table, inference->session, column, err);
     }
-    *collection = (Collection){0};
-    return groups_init(&collection->parts, table, &parts, err) &&
-           groups_init(&collection->groups, table, by, err) &&
-           groups_init(&collection->units, table, unit, err);
+    /* If sessions are an axis, each cell has only one. */
+    collection->has_session = !table->columns[*column].along;
+    return true;
+}
+
+bool collection_init(Collection *collection, const Table *table, const ColumnUses *uses,
+                     size_t label_count, const Inference *inference, Error *err) {
+    size_t count = uses->kept->count;
+    *collection = (Collection){
+        .inference = inference, .kept = NEW(KeptColumn, count), .width = PLACE_FIRST_KEPT + count};
+    Parts *parts = &collection->parts;
+    if (!parts_choose(parts, table, uses, inference, err) ||
+        !find_session(collection, table, err)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        KeptColumn *kept = &collection->kept[i];
+        table_has(table, uses->kept->items[i], &kept->column);
+        kept->name = table->columns[kept->column].name;
+        kept->is_block = parts->blocks && table->columns[kept->column].along;
+        kept->takes_labels = i >= count - label_count && !kept->is_block;
+    }
+    if (parts->blocks) {
+        collection->sources = parts_grid_of_axes(parts, table, inference, &collection->grid);
+        collection->scratch = NEW(float, table_block_size(table) + collection->grid.cell_count);
+    } else if (!collection_makes_axes(collection)) {
+        cell_grid_arrange(&collection->grid, inference);
+    }
+    if (parts->expands) {
+        table_add_columns_of(&collection->long_rows, table);
+    }
+    return groups_init(&collection->groups, table, &parts->by, err) &&
+           groups_init(&collection->units, table, &inference->unit, err) &&
+           groups_init(&collection->across, table, &parts->across, err);
 }
 
 void collection_free(Collection *collection) {
     for (size_t group = 0; group < collection->group_count; group++) {
-        records_free(&collection->records[group]);
+        free(collection->records[group].cells);
     }
     free(collection->records);
-    free(collection->columns);
-    names_free(&collection->names);
+    free(collection->kept);
+    free(collection->sources);
+    free(collection->cells);
+    free(collection->unit_numbers);
+    free(collection->scratch);
+    parts_free(&collection->parts);
+    cell_grid_free(&collection->grid);
     groups_free(&collection->groups);
     groups_free(&collection->units);
-    groups_free(&collection->parts);
+    groups_free(&collection->across);
+    dictionary_free(&collection->group_units);
+    spill_free(&collection->spill);
+    table_free(&collection->long_rows);
+    *collection = (Collection){0};
 }
 
-bool collection_keep(Collection *collection, const Table *table, const Names *names, size_t *place,
+static bool check_and_step(Collection *collection, const Table *rows, RowsStep step, void *context,
+                           Error *err) {
+    for (size_t place = PLACE_FIRST_KEPT; place < collection->width; place++) {
+        const KeptColumn *kept = collection_kept(collection, place);
+        if (!kept->takes_labels && !table_check_numbers(rows, kept->column, err)) {
+            return false;
+        }
+    }
+    return step(context, rows, err) && groups_check_count(&collection->groups, err) &&
+           groups_check_count(&collection->across, err);
+}
+
+bool collection_read(Collection *collection, const Table *table, RowsStep step, void *context,
                      Error *err) {
-    *place = RECORD_FIRST_CELL + collection->names.count;
-    RESIZE(collection->columns, *place + names->count);
-    for (size_t i = 0; i < names->count; i++) {
-        size_t *column = &collection->columns[collection->names.count];
-        if (!table_find(table, names->items[i], column, err)) {
+    if (!collection->parts.expands) {
+        return check_and_step(collection, table, step, context, err);
+    }
+    size_t position = 0;
+    while (table_expand_next(table, &position, &collection->long_rows)) {
+        if (!check_and_step(collection, &collection->long_rows, step, context, err)) {
             return false;
         }
-        names_add(&collection->names, table->columns[*column].name);
+        table_drop_rows(&collection->long_rows, collection->long_rows.row_count);
     }
     return true;
 }
 
-Cell collection_name(const Collection *collection, size_t place) {
-    return cell_label(collection->names.items[place - RECORD_FIRST_CELL]);
-}
-
-bool collection_check(const Collection *collection, const Table *table, Error *err) {
-    for (size_t i = 0; i < collection->names.count; i++) {
-        if (!table_numbers(table, collection->columns[i], err)) {
-            return false;
-        }
+static double unit_of_row(Collection *collection, size_t group, const Table *table, size_t row) {
+    Groups *units = &collection->units;
+    if (units->column_count == 0) {
+        return 0;
     }
-    return true;
-}
-
-/* INFINITY, which sorts last, when a cell that names the unit is missing. */
-static double unit_of_row(Groups *units, const Table *table, size_t row) {
     for (size_t i = 0; i < units->column_count; i++) {
         if (cell_is_missing(table->columns[units->columns[i]].cells[row])) {
-            return INFINITY;
+            return NO_UNIT;
         }
     }
-    return (double)groups_of_row(units, table, row);
+    const size_t pair[] = {group, groups_of_row(units, table, row)};
+    size_t known = collection->group_units.count;
+    size_t number = dictionary_add(&collection->group_units, pair, sizeof pair);
+    if (number == known) {
+        RESERVE(collection->unit_numbers, collection->unit_capacity, known + 1);
+        collection->unit_numbers[number] = collection->records[group].unit_count++;
+    }
+    return (double)collection->unit_numbers[number];
 }
 
-size_t collection_add(Collection *collection, const Table *table, size_t row, size_t level) {
-    size_t group = groups_of_row(&collection->groups, table, row);
-    if (group == collection->group_count) {
+static bool keep_block(Collection *collection, const Table *table, size_t column, size_t row,
+                       Error *err) {
+    size_t count = collection->grid.cell_count;
+    float *ordered = collection->scratch;
+    const float *block = table_block(table, column, row, ordered + count);
+    for (size_t cell = 0; cell < count; cell++) {
+        ordered[cell] = block[collection->sources[cell]];
+    }
+    return spill_add(&collection->spill, ordered, count * sizeof *ordered, err);
+}
+
+bool collection_add(Collection *collection, const Table *rows, size_t row, size_t level,
+                    size_t *group, Error *err) {
+    size_t number = groups_of_row(&collection->groups, rows, row);
+    if (number == collection->group_count) {
         RESERVE(collection->records, collection->capacity, ++collection->group_count);
-        collection->records[group] =
-            (Records){.width = RECORD_FIRST_CELL + collection->names.count};
+        collection->records[number] = (Records){0};
     }
-    Records *records = &collection->records[group];
-    RESERVE(records->cells, records->capacity, (records->count + 1) * records->width);
-    Cell *record = records->cells + records->count++ * records->width;
-    record[RECORD_UNIT] = unit_of_row(&collection->units, table, row);
-    record[RECORD_LEVEL] = (double)level;
-    record[RECORD_PART] = (double)groups_of_row(&collection->parts, table, row);
-    for (size_t i = 0; i < collection->names.count; i++) {
-        record[RECORD_FIRST_CELL + i] = table->columns[collection->columns[i]].cells[row];
+    if (group) {
+        *group = number;
     }
-    return group;
+    Records *records = &collection->records[number];
+    RESERVE(records->cells, records->capacity, (records->count + 1) * collection->width);
+    Cell *record = records->cells + records->count++ * collection->width;
+    record[PLACE_UNIT] = unit_of_row(collection, number, rows, row);
+    record[PLACE_ACROSS] = collection_makes_axes(collection)
+                               ? (double)groups_of_row(&collection->across, rows, row)
+                               : 0;
+    record[PLACE_SESSION] =
+        collection->has_session ? rows->columns[collection->session_column].cells[row] : 0;
+    record[PLACE_LEVEL] = (double)level;
+    for (size_t place = PLACE_FIRST_KEPT; place < collection->width; place++) {
+        const KeptColumn *kept = collection_kept(collection, place);
+        record[place] = kept->is_block ? (double)collection->spill.size
+                                       : rows->columns[kept->column].cells[row];
+        if (kept->is_block && !keep_block(collection, rows, kept->column, row, err)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-static double part_at(const Records *records, size_t index) {
-    return records_at(records, index)[RECORD_PART];
+bool collection_makes_axes(const Collection *collection) {
+    return collection->parts.across.count > 0;
 }
 
-bool records_repeat_trials(const Records *records) {
-    size_t period = 1;
-    while (period < records->count && part_at(records, period) != part_at(records, 0)) {
-        period++;
-    }
-    size_t next = period;
-    while (next < records->count && part_at(records, next) == part_at(records, next - period)) {
-        next++;
-    }
-    return period > 1 && period < records->count && next == records->count;
-}
-
-Records records_by_unit(const Records *records) {
-    OWNED double *units = NEW(double, records->count);
-    Records sorted = {.width = records->width};
-    for (size_t i = 0; i < records->count; i++) {
-        units[i] = records_at(records, i)[RECORD_UNIT];
-        sorted.count += !isinf(units[i]);
-    }
-    OWNED size_t *order = ranks_order(units, records->count);
-    sorted.cells = NEW(Cell, sorted.count * sorted.width);
-    for (size_t i = 0; i < sorted.count; i++) {
-        memcpy(sorted.cells + i * sorted.width, records_at(records, order[i]),
-               sorted.width * sizeof(Cell));
-    }
-    return sorted;
-}
-
-Records records_next_unit(Records *rest) {
-    Records unit = {.width = rest->width, .cells = rest->cells};
-    while (rest->count > 0 && rest->cells[RECORD_UNIT] == unit.cells[RECORD_UNIT]) {
-        unit.count++;
-        rest->count--;
-        rest->cells += rest->width;
-    }
-    return unit;
-}
-
-void records_free(Records *records) {
-    free(records->cells);
+bool collection_complete(Collection *collection, const Table *table, Error *err) {
+    collection->cells = parts_grid_of_values(&collection->across, table, collection->inference,
+                                             &collection->grid, err);
+    return collection->cells != NULL;
 }

@@ -1,56 +1,71 @@
 /* The columns that a test needs, kept for each --by group while the table flows on. */
 #pragma once
 
-#include "table/groups.h"
+#include "base/spill.h"
+#include "inference/parts.h"
 
-/* A record is a row's kept cells, after the numbers of its unit, its level and its part of a trial.
- */
+/* A record has a row's unit, its group of the --across columns, its session and its level, and then
+ * a place for each kept column. For a column of blocks, that holds their offset in the spill. */
+enum { PLACE_UNIT, PLACE_ACROSS, PLACE_SESSION, PLACE_LEVEL, PLACE_FIRST_KEPT };
+
+/* The unit of a row in which a cell that names it is missing. It sorts last. */
+#define NO_UNIT 4294967295.0
+
 typedef struct {
     size_t count;
-    size_t width;
     size_t capacity;
-    Cell *cells; /* one record after another */
+    Cell *cells;       /* one record after another */
+    size_t unit_count; /* units are numbered within their group */
 } Records;
 
-enum { RECORD_UNIT, RECORD_LEVEL, RECORD_PART, RECORD_FIRST_CELL };
+typedef struct {
+    const char *name; /* as the table spells it */
+    size_t column;
+    bool takes_labels;
+    bool is_block;
+} KeptColumn;
 
 typedef struct {
+    const Inference *inference;
+    Parts parts;
+    CellGrid grid;
+    uint32_t *sources; /* with blocks: each cell's index in the table's */
+    uint32_t *cells;   /* with --across, once complete: the cell of each of its groups */
     Groups groups;
     Groups units;
-    Groups parts;    /* by the columns with which bandpower tells a trial's rows apart */
-    Names names;     /* of the kept columns, as the table spells them */
-    size_t *columns; /* where each is in the table */
+    Groups across;
+    Dictionary group_units; /* the pairs of a group and a unit that have occurred */
+    size_t *unit_numbers;   /* of those */
+    size_t unit_capacity;
+    bool has_session;
+    size_t session_column;
+    KeptColumn *kept;
+    size_t width; /* of a record */
     Records *records;
     size_t group_count;
     size_t capacity;
+    Spill spill; /* blocks of floats, in the grid's order */
+    float *scratch;
+    Table long_rows;
 } Collection;
 
-CHECKED bool collection_init(Collection *collection, const Table *table, const Names *by,
-                             const Names *unit, Error *err);
+/* Keeps uses->kept from PLACE_FIRST_KEPT on. The last `label_count` of them may hold labels. */
+CHECKED bool collection_init(Collection *collection, const Table *table, const ColumnUses *uses,
+                             size_t label_count, const Inference *inference, Error *err);
 void collection_free(Collection *collection);
 
-/* Keeps more columns, before any row is added. `place` is set to the first one's in a record. */
-CHECKED bool collection_keep(Collection *collection, const Table *table, const Names *names,
-                             size_t *place, Error *err);
-/* The name of the column at a place in the records, as a label. */
-Cell collection_name(const Collection *collection, size_t place);
-
-/* Refuses a batch of rows with a label in any kept column. */
-CHECKED bool collection_check(const Collection *collection, const Table *table, Error *err);
-/* Adds the row's record and returns its group. Only a contrast has levels other than 0. */
-size_t collection_add(Collection *collection, const Table *table, size_t row, size_t level);
-
-static inline const Cell *records_at(const Records *records, size_t index) {
-    return records->cells + index * records->width;
+static inline const KeptColumn *collection_kept(const Collection *collection, size_t place) {
+    return &collection->kept[place - PLACE_FIRST_KEPT];
 }
 
-/* Whether the records go through the same several parts again and again. Such rows come in blocks,
- * a block to a trial, which the shift test would cut across and take for an effect. */
-bool records_repeat_trials(const Records *records);
-#define REPEATED_TRIALS "each trial has several rows: give channel and lag and frequency to --by"
-
-/* A copy with each unit's records together, in their order, and without those that lack a unit. */
-Records records_by_unit(const Records *records);
-/* Takes the first unit's records off `rest`, a view of such a copy. */
-Records records_next_unit(Records *rest);
-void records_free(Records *records);
+/* Takes a batch of rows, as it came or a piece of its long table at a time. */
+typedef bool (*RowsStep)(void *context, const Table *rows, Error *err);
+/* Refuses labels where numbers are needed, and hands the rows to a step that adds them. */
+CHECKED bool collection_read(Collection *collection, const Table *table, RowsStep step,
+                             void *context, Error *err);
+/* Adds a row's record, and sets `group`, which may be NULL. Only a contrast has levels but 0. */
+CHECKED bool collection_add(Collection *collection, const Table *rows, size_t row, size_t level,
+                            size_t *group, Error *err);
+/* Whether the grid has to wait for collection_complete, which follows the last row. */
+bool collection_makes_axes(const Collection *collection);
+CHECKED bool collection_complete(Collection *collection, const Table *table, Error *err);

@@ -1,34 +1,35 @@
-/* Correlation of two series and the regression of one on the other, with others held constant. */
+/* Correlation of two series and the regression of one on the other, with others held constant. What
+ * depends on x alone is worked out once, for any number of y. */
 #pragma once
 
+#include "stats/nuisance.h"
 #include "stats/student.h"
 
-typedef enum { CORRELATION_SPEARMAN, CORRELATION_PEARSON } CorrelationMethod;
-
-/* Finite values, one series after another: x, y, and then each control. */
 typedef struct {
-    double *values;
-    size_t count; /* in each series */
-    size_t control_count;
-} Observations;
+    Basis controls;
+    double *x; /* what the controls leave of it */
+    double x_mean;
+    double xx;
+    double df;
+} Regression;
 
-/* What the data do not determine is NAN. Only p_shift allows for dependence between values. */
+/* What the data do not determine is NAN. The errors take the values to be independent. */
 typedef struct {
     double rho;
-    double z_error; /* the standard error of Fisher's z = atanh(rho) */
-    double p_independent;
-    double p_shift;
+    double yy; /* the sum of squares that the controls leave of y */
     Estimate slope;
     Estimate intercept; /* at the means of the controls */
-    double r2;          /* the share that x explains of what the controls leave of y's variance */
 } Correlation;
 
-/* `reach` is that of the shift test, or 0 to go without. The observations are overwritten. */
-Correlation correlation_of(Observations observations, CorrelationMethod method, size_t reach);
+Regression regression_of(const Design *design);
+/* Leaves in y what the controls leave of it. */
+Correlation regression_fit(const Regression *regression, double *y);
+void regression_free(Regression *regression);
 
+/* Two-sided, for independent values. */
+double correlation_p(const Correlation *correlation);
+/* Fisher's interval. `confidence` is a fraction, such as 0.95. */
+Interval correlation_interval(const Correlation *correlation, bool ranked, double confidence);
 /* Spearman's two-sided p over all orders of y, for up to nine values and no controls, where the
- * usual approximation is too small. Otherwise NAN. */
-double correlation_exact_p(Observations observations);
-
-/* `confidence` is a fraction, such as 0.95. */
-Interval correlation_interval(const Correlation *correlation, double confidence);
+ * usual approximation is too small. Otherwise NAN. y is as regression_fit leaves its ranks. */
+double correlation_exact_p(const Regression *ranks, double *y);

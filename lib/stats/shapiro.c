@@ -63,14 +63,18 @@ static double p_of_w(double w, size_t count) {
     return gsl_cdf_gaussian_Q(log1p(-w) - mean, exp(log_sd));
 }
 
-double shapiro_p(const double *values, size_t count) {
+double shapiro_p(ShapiroWeights *kept, const double *values, size_t count) {
     Moments moments = moments_of(values, count);
     double variance = moments_variance(&moments);
     if (count < 3 || !(variance > 0)) {
         return NAN;
     }
     OWNED size_t *order = ranks_order(values, count);
-    OWNED double *weights = half_weights(count);
+    if (kept->count != count) {
+        free(kept->weights);
+        *kept = (ShapiroWeights){count, half_weights(count)};
+    }
+    const double *weights = kept->weights;
     double sum = 0;
     for (size_t i = 0; i < count / 2; i++) {
         sum += weights[i] * (values[order[count - 1 - i]] - values[order[i]]);

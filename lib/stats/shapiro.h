@@ -4,5 +4,11 @@
 
 #include <stddef.h>
 
+/* Those for the latest count, which cost more than the test. Starts as {0}; free the weights. */
+typedef struct {
+    size_t count;
+    double *weights;
+} ShapiroWeights;
+
 /* NAN for fewer than three values, or equal ones. */
-double shapiro_p(const double *values, size_t count);
+double shapiro_p(ShapiroWeights *kept, const double *values, size_t count);

@@ -3,12 +3,17 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/simd.h"
-#include "stats/moments.h"
-#include "stats/ranks.h"
+#include "stats/series.h"
 
-#include <complex.h>
 #include <fftw3.h>
+#include <math.h>
 #include <string.h>
+
+enum {
+    VECTORS_AT_ONCE = 6,
+    SHIFTS_AT_ONCE = VECTORS_AT_ONCE * DOUBLE_LANES,
+    MOST_SUMMED_SHIFTS = 3 * SHIFTS_AT_ONCE, /* past this, the Fourier transform is quicker */
+};
 
 /* Correlations this close count as equal, so that rounding cannot break a tie in favour of a small
  * p. It is also the share of y's variance below which a stretch counts as constant. */
@@ -19,131 +24,129 @@ size_t shift_reach(size_t count, size_t wanted) {
     return count >= 4 * (reach + 1) ? reach : 0;
 }
 
-/* `rho` is in order of shift. A shift whose correlation is undefined counts against the effect. */
-static double p_from_correlations(const double *rho, size_t reach) {
-    if (isnan(rho[reach])) {
-        return NAN;
-    }
+size_t shifts_attaining(const double *rho, size_t reach) {
+    double bound = fabs(rho[reach]) - ROUNDING;
     size_t attained = 0;
     for (size_t i = 0; i <= 2 * reach; i++) {
-        attained += !(fabs(rho[i]) < fabs(rho[reach]) - ROUNDING);
+        attained += !(fabs(rho[i]) < bound); /* an undefined one counts against the effect */
     }
-    return fmin(1, (double)attained / (double)(reach + 1));
+    return attained;
 }
 
-/* Gives mean 0 and a sum of squares of 1, or NANs when the values are equal. */
-static void standardise(const double *values, size_t count, double *result) {
-    Moments moments = moments_of(values, count);
-    double mean = moments_mean(&moments);
-    double scale = 1 / sqrt(moments_variance(&moments) * (double)(count - 1));
-    for (size_t i = 0; i < count; i++) {
-        result[i] = (values[i] - mean) * scale;
-    }
+double shift_p(const double *rho, size_t reach) {
+    return fmin(1, (double)shifts_attaining(rho, reach) / (double)(reach + 1));
 }
 
-/* Replaces b[s] by the sum over i of a[i] b[i + s], wrapping round, and spoils a. Both have room
- * for size + 2 values. Unaligned plans do not depend on where the arrays happen to lie. */
-static void cross_correlate(double *a, double *b, size_t size) {
-    const unsigned flags = FFTW_ESTIMATE | FFTW_UNALIGNED;
-    fftw_complex *a_spectrum = (fftw_complex *)a;
-    fftw_complex *b_spectrum = (fftw_complex *)b;
-    fftw_plan forward = fftw_plan_dft_r2c_1d((int)size, a, a_spectrum, flags);
-    fftw_plan backward = fftw_plan_dft_c2r_1d((int)size, b_spectrum, b, flags);
-    fftw_execute(forward);
-    fftw_execute_dft_r2c(forward, b, b_spectrum);
-    for (size_t i = 0; i <= size / 2; i++) {
-        b_spectrum[i] *= conj(a_spectrum[i]) / (double)size;
+typedef struct {
+    fftw_plan forward;
+    fftw_plan backward;
+} Plans;
+
+/* Planning costs as much as many transforms, so each power of two is planned once. */
+static const Plans *plans_for(const Shifter *shifter) {
+    static Plans kept[64];
+    Plans *plans = &kept[__builtin_ctzll(shifter->size)];
+    if (!plans->forward) {
+        fftw_complex *spectrum = (fftw_complex *)shifter->spectrum;
+        int size = (int)shifter->size;
+        plans->forward = fftw_plan_dft_r2c_1d(size, shifter->padded, spectrum, FFTW_ESTIMATE);
+        plans->backward = fftw_plan_dft_c2r_1d(size, spectrum, shifter->padded, FFTW_ESTIMATE);
     }
-    fftw_execute(backward);
-    fftw_destroy_plan(forward);
-    fftw_destroy_plan(backward);
+    return plans;
 }
 
-double shift_p_pearson(const double *x, const double *y, size_t count, size_t reach) {
+static void transform(Shifter *shifter, const double *values, size_t count, double *spectrum) {
+    const Plans *plans = plans_for(shifter);
+    memcpy(shifter->padded, values, count * sizeof *values);
+    memset(shifter->padded + count, 0, (shifter->size - count) * sizeof *values);
+    fftw_execute_dft_r2c(plans->forward, shifter->padded, (fftw_complex *)spectrum);
+}
+
+Shifter shifter_of(const double *middle, size_t count, size_t reach) {
+    Shifter shifter = {.count = count, .reach = reach};
     size_t length = count - 2 * reach;
-    size_t size = 2;
-    while (size < count) {
-        size *= 2;
+    if (2 * reach + 1 <= MOST_SUMMED_SHIFTS) {
+        shifter.middle = series_copy(middle, length);
+        shifter.padded = NEW(double, count + SHIFTS_AT_ONCE);
+        return shifter;
     }
-    OWNED double *middle = NEW(double, size + 2);
-    OWNED double *rho = NEW(double, size + 2);
-    OWNED double *series = NEW(double, count + 1);
-    standardise(x + reach, length, middle);
-    standardise(y, count, series);
-    memcpy(rho, series, count * sizeof *rho);
-    cross_correlate(middle, rho, size);
+    shifter.size = 2;
+    while (shifter.size < count) {
+        shifter.size *= 2;
+    }
+    shifter.padded = NEW_ALIGNED(double, shifter.size);
+    shifter.middle = NEW_ALIGNED(double, shifter.size + DOUBLE_LANES);
+    shifter.spectrum = NEW_ALIGNED(double, shifter.size + DOUBLE_LANES);
+    transform(&shifter, middle, length, shifter.middle);
+    series_scale(shifter.middle, 1 / (double)shifter.size, shifter.size + 2);
+    return shifter;
+}
 
-    double sum = 0;
-    double squares = 0;
+VECTORISED static void sum_products(const double *middle, size_t length, const double *y,
+                                    double *products) {
+    Doubles sums[VECTORS_AT_ONCE] = {0};
     for (size_t i = 0; i < length; i++) {
-        sum += series[i];
-        squares += series[i] * series[i];
+#pragma GCC unroll 6
+        for (size_t v = 0; v < VECTORS_AT_ONCE; v++) {
+            sums[v] += middle[i] * *(const Doubles *)(y + i + v * DOUBLE_LANES);
+        }
     }
+#pragma GCC unroll 6
+    for (size_t v = 0; v < VECTORS_AT_ONCE; v++) {
+        *(Doubles *)(products + v * DOUBLE_LANES) = sums[v];
+    }
+}
+
+/* Multiplies each complex number of `spectrum` by the conjugate of that of `other`. */
+VECTORISED static void multiply_by_conjugate(double *spectrum, const double *other, size_t count) {
+    for (size_t i = 0; i < count; i += DOUBLE_LANES) {
+        Doubles a = *(Doubles *)(spectrum + i);
+        Doubles b = *(const Doubles *)(other + i);
+        *(Doubles *)(spectrum + i) =
+            a * __builtin_shufflevector(b, b, 0, 0, 2, 2) +
+            __builtin_shufflevector(a, -a, 1, 4, 3, 6) * __builtin_shufflevector(b, b, 1, 1, 3, 3);
+    }
+}
+
+/* products[s] is the sum over i of middle[i] y[i + s]. */
+static void cross_correlate(Shifter *shifter, const double *y, double *products) {
+    size_t shifts = 2 * shifter->reach + 1;
+    if (shifter->size) {
+        transform(shifter, y, shifter->count, shifter->spectrum);
+        multiply_by_conjugate(shifter->spectrum, shifter->middle, shifter->size + 2);
+        fftw_execute_dft_c2r(plans_for(shifter)->backward, (fftw_complex *)shifter->spectrum,
+                             shifter->padded);
+        memcpy(products, shifter->padded, shifts * sizeof *products);
+        return;
+    }
+    double sums[MOST_SUMMED_SHIFTS];
+    memcpy(shifter->padded, y, shifter->count * sizeof *y);
+    for (size_t first = 0; first < shifts; first += SHIFTS_AT_ONCE) {
+        sum_products(shifter->middle, shifter->count - 2 * shifter->reach, shifter->padded + first,
+                     sums + first);
+    }
+    memcpy(products, sums, shifts * sizeof *products);
+}
+
+void shifter_correlate(Shifter *shifter, const double *y, double *rho) {
+    size_t reach = shifter->reach;
+    size_t length = shifter->count - 2 * reach;
+    cross_correlate(shifter, y, rho);
+    double sum = series_sum(y, length);
+    double squares = series_dot(y, y, length);
+    double least = ROUNDING * (squares + series_dot(y + length, y + length, 2 * reach));
+    double share = 1 / (double)length;
     for (size_t start = 0; start <= 2 * reach; start++) {
-        double spread = squares - sum * sum / (double)length;
-        rho[start] = spread > ROUNDING ? rho[start] / sqrt(spread) : NAN;
-        double leaving = series[start];
-        double entering = series[start + length];
-        sum += entering - leaving;
-        squares += entering * entering - leaving * leaving;
-    }
-    return p_from_correlations(rho, reach);
-}
-
-/* A value's score is the number of values in the stretch below it less the number above it: twice
- * its rank there, centred. This takes one value out of the stretch and puts another in; a NAN
- * stands for none. The arrays are padded to whole vectors. */
-VECTORISED static void exchange(const float *values, int32_t *scores, size_t count, float leaving,
-                                float entering) {
-    for (size_t i = 0; i < count; i += FLOAT_LANES) {
-        Floats value = *(const Floats *)(values + i);
-        /* A true comparison is -1. */
-        *(Ints *)(scores + i) +=
-            (value < entering) - (value > entering) - (value < leaving) + (value > leaving);
+        double spread = squares - sum * sum * share;
+        rho[start] = spread > least ? rho[start] / sqrt(spread) : NAN;
+        double entering = start < 2 * reach ? y[start + length] : 0;
+        sum += entering - y[start];
+        squares += entering * entering - y[start] * y[start];
     }
 }
 
-/* `middle` is standardised, and the scores have mean 0. */
-VECTORISED static double correlate_scores(const double *middle, const int32_t *scores,
-                                          size_t length) {
-    Doubles products = {0};
-    Doubles squares = {0};
-    size_t i = 0;
-    for (; i + DOUBLE_LANES <= length; i += DOUBLE_LANES) {
-        Doubles score = {scores[i], scores[i + 1], scores[i + 2], scores[i + 3]};
-        products += *(const Doubles *)(middle + i) * score;
-        squares += score * score;
-    }
-    for (; i < length; i++) {
-        products[0] += middle[i] * scores[i];
-        squares[0] += (double)scores[i] * scores[i];
-    }
-    return (products[0] + products[1] + products[2] + products[3]) /
-           sqrt(squares[0] + squares[1] + squares[2] + squares[3]);
-}
-
-double shift_p_spearman(const double *x_ranks, const double *y_ranks, size_t count, size_t reach) {
-    if (count > SHIFT_MOST_RERANKED) {
-        return shift_p_pearson(x_ranks, y_ranks, count, reach);
-    }
-    size_t length = count - 2 * reach;
-    OWNED double *middle = NEW(double, length);
-    ranks_assign(x_ranks + reach, length, middle);
-    standardise(middle, length, middle);
-
-    OWNED float *values = NEW(float, count + FLOAT_LANES);
-    OWNED int32_t *scores = NEW(int32_t, count + FLOAT_LANES);
-    for (size_t i = 0; i < count; i++) {
-        values[i] = (float)y_ranks[i];
-        scores[i] = (int32_t)(2 * y_ranks[i] - (double)(count + 1));
-    }
-    for (size_t i = length; i < count; i++) {
-        exchange(values, scores, count, values[i], NAN);
-    }
-    OWNED double *rho = NEW(double, 2 * reach + 1);
-    for (size_t start = 0; start <= 2 * reach; start++) {
-        rho[start] = correlate_scores(middle, scores + start, length);
-        exchange(values, scores, count, values[start], values[start + length]);
-    }
-    return p_from_correlations(rho, reach);
+void shifter_free(Shifter *shifter) {
+    free(shifter->middle);
+    free(shifter->padded);
+    free(shifter->spectrum);
 }

@@ -7,16 +7,27 @@
 
 #include <stddef.h>
 
-enum {
-    SHIFT_LEAST_REACH = 19, /* any less, and p could not be 0.05 */
-    SHIFT_MOST_RERANKED = 20000,
-};
+enum { SHIFT_LEAST_REACH = 19 }; /* any less, and p could not be 0.05 */
+
+typedef struct {
+    size_t count;
+    size_t reach;
+    size_t size;    /* of the Fourier transform; 0 where the products are summed one by one */
+    double *middle; /* or its spectrum */
+    double *padded;
+    double *spectrum;
+} Shifter;
 
 /* `wanted` or, where that is 0, a tenth of the values. 0 when the series are too short for it. */
 size_t shift_reach(size_t count, size_t wanted);
 
-/* Both are NAN when a middle part is constant. */
-double shift_p_pearson(const double *x, const double *y, size_t count, size_t reach);
-/* Takes the ranks of the whole series. Ranking each stretch anew takes quadratic time, so past
- * SHIFT_MOST_RERANKED values these ranks are correlated as they are. */
-double shift_p_spearman(const double *x_ranks, const double *y_ranks, size_t count, size_t reach);
+/* `middle` has count - 2 reach values, with a mean of 0 and a sum of squares of 1. FFTW's planner
+ * makes this a function for the main thread. */
+Shifter shifter_of(const double *middle, size_t count, size_t reach);
+/* Gives 2 reach + 1 correlations in order of shift, NAN where y is constant. y is centred. */
+void shifter_correlate(Shifter *shifter, const double *y, double *rho);
+void shifter_free(Shifter *shifter);
+
+/* m and p, from such correlations. */
+size_t shifts_attaining(const double *rho, size_t reach);
+double shift_p(const double *rho, size_t reach);

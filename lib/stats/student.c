@@ -39,10 +39,30 @@ double student_p(Estimate estimate) {
     return isinf(t * t) ? 0 : 2 * gsl_cdf_tdist_Q(t, estimate.df);
 }
 
+/* The quantile is found by iteration, and cell after cell of a map asks for the same few. */
+double student_critical(double df, double confidence) {
+    enum { KEPT = 4 };
+    static _Thread_local struct {
+        double df;
+        double confidence;
+        double t;
+    } kept[KEPT];
+    static _Thread_local size_t oldest;
+    for (size_t i = 0; i < KEPT; i++) {
+        if (kept[i].df == df && kept[i].confidence == confidence) {
+            return kept[i].t;
+        }
+    }
+    oldest = (oldest + 1) % KEPT;
+    kept[oldest].df = df;
+    kept[oldest].confidence = confidence;
+    return kept[oldest].t = gsl_cdf_tdist_Qinv((1 - confidence) / 2, df);
+}
+
 Interval student_interval(Estimate estimate, double confidence) {
     if (isnan(estimate.error) || !(estimate.df > 0)) {
         return (Interval){NAN, NAN};
     }
-    double margin = estimate.error * gsl_cdf_tdist_Qinv((1 - confidence) / 2, estimate.df);
+    double margin = estimate.error * student_critical(estimate.df, confidence);
     return (Interval){estimate.value - margin, estimate.value + margin};
 }

@@ -18,5 +18,6 @@ double student_pooled_variance(const Moments *a, const Moments *b);
 
 /* Two-sided, against zero. Both give NAN where there are no degrees of freedom. */
 double student_p(Estimate estimate);
-/* `confidence` is a fraction, such as 0.95. */
+/* `confidence` is a fraction, such as 0.95. The first gives the |t| that bounds the interval. */
+double student_critical(double df, double confidence);
 Interval student_interval(Estimate estimate, double confidence);

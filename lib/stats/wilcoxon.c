@@ -1,7 +1,9 @@
 #include "stats/wilcoxon.h"
 
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "stats/ranks.h"
+#include "stats/series.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sf_gamma.h>
@@ -10,33 +12,44 @@
 
 enum { MOST_FOR_EXACT = 50 };
 
-/* Twice the lesser tail at `observed` of the rank sum, over all subsets that have from `fewest` to
- * `most` members. Sums are doubled, which makes the half ranks of ties whole. */
-static double exact_p(const double *ranks, size_t count, size_t fewest, size_t most,
-                      double observed) {
-    size_t width = count * (count + 1) + 1;
-    OWNED double *ways = NEW(double, (most + 1) * width); /* by members, then by sum */
+/* In how many ways each sum of ranks can arise. Sums are doubled, which makes the half ranks of
+ * ties whole. Each of these returns distribution_size(count) numbers, for the caller to free. */
+static size_t distribution_size(size_t count) {
+    return count * (count + 1) + 1;
+}
+
+static double *sums_of_any_subset(const double *ranks, size_t count) {
+    double *ways = NEW(double, distribution_size(count));
     ways[0] = 1;
-    size_t reach = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, reach = 0; i < count; reach += (size_t)(2 * ranks[i++])) {
         size_t step = (size_t)(2 * ranks[i]);
-        for (size_t members = i < most ? i + 1 : most; members > 0; members--) {
-            /* No members - 1 ranks can have a lesser sum than the lowest ones. */
-            for (size_t sum = members * (members - 1); sum <= reach; sum++) {
-                ways[members * width + sum + step] += ways[(members - 1) * width + sum];
-            }
+        for (size_t sum = reach + 1; sum-- > 0;) {
+            ways[sum + step] += ways[sum];
         }
-        reach += step;
     }
-    double below = 0;
-    double above = 0;
-    double all = 0;
-    for (size_t i = fewest * width; i < (most + 1) * width; i++) {
-        double sum = (double)(i % width) / 2;
-        below += sum <= observed ? ways[i] : 0;
-        above += sum >= observed ? ways[i] : 0;
-        all += ways[i];
+    return ways;
+}
+
+static double *sums_of_subsets(const double *ranks, size_t count, size_t size) {
+    size_t width = distribution_size(count);
+    OWNED double *ways = NEW(double, (size + 1) * width); /* by members, then by sum */
+    ways[0] = 1;
+    for (size_t i = 0, reach = 0; i < count; reach += (size_t)(2 * ranks[i++])) {
+        for (size_t members = size_min(i + 1, size); members > 0; members--) {
+            series_add(ways + members * width + (size_t)(2 * ranks[i]), 1,
+                       ways + (members - 1) * width, reach + 1);
+        }
     }
+    return series_copy(ways + size * width, width);
+}
+
+/* Twice the lesser tail at `observed`. Frees `ways`. */
+static double exact_p(double *ways, size_t count, double observed) {
+    size_t at = (size_t)(2 * observed);
+    double below = series_sum(ways, at + 1);
+    double above = series_sum(ways + at, distribution_size(count) - at);
+    double all = below + above - ways[at];
+    free(ways);
     return fmin(1, 2 * fmin(below, above) / all);
 }
 
@@ -63,7 +76,7 @@ RankTest wilcoxon_signed_rank(const double *differences, size_t count) {
     double variance = n * (n + 1) * (2 * n + 1) / 24 - ties / 48;
     return (RankTest){
         .statistic = positive,
-        .p = used <= MOST_FOR_EXACT ? exact_p(ranks, used, 0, used, positive)
+        .p = used <= MOST_FOR_EXACT ? exact_p(sums_of_any_subset(ranks, used), used, positive)
                                     : normal_p(fabs(positive - expected), variance),
         .least_p = fmin(1, exp2(1 - n)),
         .rank_biserial = positive / expected - 1,
@@ -87,9 +100,39 @@ RankTest wilcoxon_rank_sum(const double *a, size_t a_count, const double *b, siz
     const double continuity = 0.5;
     return (RankTest){
         .statistic = u,
-        .p = count <= MOST_FOR_EXACT ? exact_p(ranks, count, a_count, a_count, sum)
+        .p = count <= MOST_FOR_EXACT ? exact_p(sums_of_subsets(ranks, count, a_count), count, sum)
                                      : normal_p(fabs(u - expected) - continuity, variance),
         .least_p = 2 * exp(-gsl_sf_lnchoose((unsigned)count, (unsigned)a_count)),
         .rank_biserial = u / expected - 1,
     };
+}
+
+static size_t exact_critical(size_t a_count, size_t b_count, double tail) {
+    size_t count = a_count + b_count;
+    double ranks[MOST_FOR_EXACT];
+    for (size_t i = 0; i < count; i++) {
+        ranks[i] = (double)(i + 1);
+    }
+    OWNED double *ways =
+        b_count ? sums_of_subsets(ranks, count, a_count) : sums_of_any_subset(ranks, count);
+    const double *from_least = ways + (b_count ? a_count * (a_count + 1) : 0);
+    double allowed = tail * series_sum(ways, distribution_size(count));
+    size_t critical = 0;
+    double below = from_least[0];
+    while (below <= allowed) {
+        below += from_least[2 * ++critical];
+    }
+    return critical;
+}
+
+size_t wilcoxon_critical(size_t a_count, size_t b_count, double confidence) {
+    double tail = (1 - confidence) / 2;
+    if (a_count + b_count <= MOST_FOR_EXACT) {
+        return exact_critical(a_count, b_count, tail);
+    }
+    double a = (double)a_count;
+    double b = (double)b_count;
+    double mean = b_count ? a * b / 2 - 0.5 : a * (a + 1) / 4; /* less any for continuity */
+    double variance = b_count ? a * b * (a + b + 1) / 12 : a * (a + 1) * (2 * a + 1) / 24;
+    return (size_t)fmax(0, floor(mean - gsl_cdf_ugaussian_Qinv(tail) * sqrt(variance)) + 1);
 }

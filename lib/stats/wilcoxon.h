@@ -15,3 +15,7 @@ typedef struct {
 RankTest wilcoxon_signed_rank(const double *differences, size_t count);
 /* Also named after Mann and Whitney. The statistic is U of a. Neither sample may be empty. */
 RankTest wilcoxon_rank_sum(const double *a, size_t a_count, const double *b, size_t b_count);
+
+/* How many values of the statistic, counting up from 0, the test rejects where nothing ties.
+ * `b_count` is 0 for the signed-rank test. */
+size_t wilcoxon_critical(size_t a_count, size_t b_count, double confidence);

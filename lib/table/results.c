@@ -1,6 +1,7 @@
 #include "table/results.h"
 
 #include "base/limits.h"
+#include "table/axes.h"
 
 static bool refuse_twice(const char *name, Error *err) {
     return FAIL(err,
@@ -25,14 +26,27 @@ ResultRow results_add_row(Table *result, const Groups *groups, size_t group) {
                        .index = groups_add_result_row(groups, group, result)};
 }
 
-void result_put(ResultRow *row, const char *name, Cell cell) {
+static void put(ResultRow *row, const char *name, Cell cell, bool exact) {
     if (!row->is_heading) {
-        row->table->columns[row->column++].cells[row->index] = cell;
+        Column *column = &row->table->columns[row->column++];
+        if (column->storage == STORED_FLOATS) {
+            column->floats[row->index] = (float)cell;
+        } else {
+            column->cells[row->index] = cell;
+        }
     } else if (table_has_exactly(row->table, name, NULL)) {
         row->clash = intern(name);
     } else {
-        table_add_column(row->table, name, "");
+        (exact ? table_add_cells : table_add_floats)(row->table, name, "", row->along);
     }
+}
+
+void result_put(ResultRow *row, const char *name, Cell cell) {
+    put(row, name, cell, false);
+}
+
+void result_put_exact(ResultRow *row, const char *name, Cell cell) {
+    put(row, name, cell, true);
 }
 
 void result_put_interval(ResultRow *row, const char *name, Interval interval) {

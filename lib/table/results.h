@@ -11,6 +11,7 @@ typedef struct {
     Table *table;
     size_t key_count; /* of grouping columns */
     bool is_heading;
+    AxisSet along;     /* in a heading: the axes of the columns that are put from now on */
     size_t column;     /* the next to be filled */
     size_t index;      /* of the cell to fill in each column */
     const char *clash; /* a name that the heading has met twice */
@@ -23,7 +24,9 @@ CHECKED bool results_check(const ResultRow *heading, Error *err);
 /* A new row, with the group's values filled in. */
 ResultRow results_add_row(Table *result, const Groups *groups, size_t group);
 
+/* Along axes the first keeps a number as a float, and the second keeps a double or a label. */
 void result_put(ResultRow *row, const char *name, Cell cell);
+void result_put_exact(ResultRow *row, const char *name, Cell cell);
 /* As NAME_low and NAME_high. */
 void result_put_interval(ResultRow *row, const char *name, Interval interval);
 bool result_groups_by(const ResultRow *row, const char *name);

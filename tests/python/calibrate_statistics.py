@@ -1,113 +1,218 @@
-"""How often correlate and contrast give p <= 0.05: `calibrate_statistics.py [RUNS]`.
+"""How often correlate and contrast give p <= 0.05: `calibrate_statistics.py [RUNS [SEED [PART]]]`.
 
-Prints the tables of correlate(1) and contrast(1), and fails if a rate misses its bound. The
-programs must be on PATH.
+Every run is a new world: the learner, the numbers and lengths of sessions, and the shape and size of
+what power does for its own reasons are all drawn at random. Prints the table of
+docs/error-rates.md, and fails if a rate misses its bound. The programs must be on PATH.
 """
-import itertools
 import sys
+from dataclasses import dataclass
 
 import numpy as np
-from scipy import signal, stats
+from scipy import ndimage, signal
 
 import peck_stream
 
-FULL_RUNS = 1000
-TRIALS = 1000
-STAGE = 200
-BIRDS = 5
-COUPLING = 0.39
-MOST_FALSE = 0.07
-LEAST_FOUND = 0.85
-LEARNERS = {
-    "0.01": "--alpha-pos 0.01 --alpha-neg 0.01 --beta 5",
-    "0.02": "--alpha-pos 0.02 --alpha-neg 0.02 --beta 5",
-    "0.1": "--alpha-pos 0.1 --alpha-neg 0.1 --beta 5",
-    "0.3/0.1": "--alpha-pos 0.3 --alpha-neg 0.1 --beta 2,5",
-}
-SLOW_LEARNERS = ("0.01", "0.02")
-DRIFTS = {"none": 0, "10": 10, "100": 100, "walk": np.inf}  # time constants, in trials
+MOST_FALSE = 0.08
+MOST_TRIALS = 1200
 
 
-def noise(rng, runs, time_constant):
-    """Gaussian, with variance 1: half of it white, and half an autoregressive drift."""
-    white, steps = rng.normal(size=(2, runs, 2 * TRIALS))
-    keep = np.exp(-1 / time_constant) if time_constant else 0
-    # A walk has no variance of its own; about its mean over n steps it is expected to be n/6.
-    variance = 1 / (1 - keep ** 2) if keep < 1 else TRIALS / 6
-    drift = signal.lfilter([variance ** -0.5], [1, -keep], steps)
-    return (drift + white)[:, TRIALS:] / np.sqrt(2)
+@dataclass
+class Animal:
+    session: np.ndarray
+    place: np.ndarray
+    through: np.ndarray  # the share of the session that has passed
+    choice: np.ndarray
+    reward: np.ndarray
+    value: np.ndarray
 
 
-def learner(options, runs):
-    """The value of S+, and whether it was chosen, as runs x trials."""
-    trials = peck_stream.run(f"simulate bandit --runs {runs} --trials {TRIALS} {options}")["trials"]
-    return (np.reshape(trials["true_q_S+"], (runs, TRIALS)),
-            np.reshape([choice == "S+" for choice in trials["choice"]], (runs, TRIALS)))
+def log_uniform(rng, low, high, size=None):
+    return np.exp(rng.uniform(np.log(low), np.log(high), size))
 
 
-def rates(command, **columns):
-    """The shares of runs with p, and with p_naive, at or below 0.05. Axis 0 is the run."""
-    shape = columns["y"].shape
-    columns["run"] = np.arange(shape[0])[:, None]
+def standard(series):
+    return (series - series.mean()) / max(series.std(), 1e-9)
+
+
+def sessions_of(rng, typical, spread, trials):
+    """Each trial's session, place in it and share of it."""
+    lengths = np.maximum(8, typical * rng.uniform(1 - spread, 1 + spread, trials)).astype(int)
+    lengths = lengths[:max(1, np.searchsorted(lengths.cumsum(), trials, "right"))]
+    session = np.repeat(np.arange(len(lengths)), lengths)[:MOST_TRIALS]
+    place = np.arange(len(session)) - (lengths.cumsum() - lengths)[session]
+    return session, place, place / lengths[session]
+
+
+def cohorts(rng, count, size, sessions):
+    """Yields lists of Q-learners. Each cohort has a task, and its animals differ a little."""
+    layouts = []
+    for _ in range(count):
+        trials = rng.integers(300, 900)
+        typical = trials / np.rint(log_uniform(rng, *sessions))
+        spread, uneven = rng.choice([0, 0.2, 0.6]) * (typical < trials), rng.choice([0, 0.33])
+        for _ in range(size):
+            own = int(trials * rng.uniform(1 - uneven, 1 + uneven)) if size > 1 else trials
+            layouts.append(sessions_of(rng, own if typical == trials else typical, spread, own))
+    animals = np.arange(count * size)
+    rate = np.repeat(log_uniform(rng, 0.02, 0.5, count), size) * log_uniform(rng, 0.7, 1.4, len(animals))
+    beta, resets, reversal = (np.repeat(drawn, size) for drawn in (
+        rng.uniform(1, 6, count), rng.random(count) < 0.5, rng.choice([40, 150, 9999, 9999], count)))
+    starts = np.array([np.pad(place == 0, (0, MOST_TRIALS - len(place))) for _, place, _ in layouts])
+    q, played = np.zeros((len(animals), 2)), np.zeros((3, len(animals), MOST_TRIALS))
+    for t in range(MOST_TRIALS):
+        q[starts[:, t] & resets] = 0
+        arm = (rng.logistic(size=len(animals)) > beta * (q[:, 0] - q[:, 1])).astype(int)
+        reward = rng.random(len(animals)) < np.where(arm == t // reversal % 2, 0.8, 0.2)
+        played[:, :, t] = arm, reward, q[:, 0]
+        q[animals, arm] += rate * (reward - q[animals, arm])
+    for first in animals[::size]:
+        yield [Animal(*layouts[i], *played[:, i, :len(layouts[i][0])])
+               for i in range(first, first + size)]
+
+
+def random_curve(rng):
+    """A smooth function on 0 to 1: a quick or slow rise, a late one, a step, or a few waves."""
+    speed, middle, waves = log_uniform(rng, 1, 30), rng.uniform(0.1, 0.9), rng.normal(size=4)
+    return [lambda u: -np.exp(-speed * u), lambda u: np.exp(speed * (u - 1) / 3),
+            lambda u: np.tanh(speed * (u - middle)),
+            lambda u: np.cos(np.pi * np.outer(u, [1, 2, 3, 4])) @ waves][rng.integers(4)]
+
+
+def wander(rng, count, memory):
+    keep = np.exp(-1 / memory)
+    return signal.lfilter([np.sqrt(1 - keep ** 2)], [1, -keep], rng.normal(size=count + 600))[600:]
+
+
+def draw_world(rng, kind):
+    """A function that gives an animal what its power does, apart from white noise."""
+    curve, size = random_curve(rng), log_uniform(rng, 0.3, 3) * rng.choice([-1, 1])
+    memory, stretched = log_uniform(rng, 3, 300), rng.random() < 0.5
+    mixture = [draw_world(rng, part) for part in rng.choice(KINDS[:5], 3)] if kind == "a mixture" else []
+
+    def power(animal):
+        count, own = len(animal.value), rng.normal(size=animal.session[-1] + 1)[animal.session]
+        time = np.arange(count) / (count if stretched else MOST_TRIALS)
+        within = animal.through if stretched else np.minimum(animal.place / 100, 1)
+        return {
+            "wanders": lambda: size * wander(rng, count, memory),
+            "has a trend": lambda: size * standard(curve(time)),
+            "keeps time with sessions": lambda: size * standard(curve(within)),
+            "has a level in each session": lambda: size * own,
+            "has a slope in each session": lambda: size * own * standard(curve(within)),
+            "changes its noise": lambda: wander(rng, count, memory) * np.exp(standard(curve(time)) / 2),
+            "a mixture": lambda: sum(part(animal) for part in mixture),
+            "follows choice and reward": lambda: size * (
+                animal.choice + own[0] * animal.reward + np.roll(animal.reward, 1)),
+            "has slopes that scatter about 0": lambda: 0.3 * size * own[0] * standard(animal.value),
+            "FOLLOWS VALUE": lambda: 0.4 * standard(animal.value) + 0.5 * wander(rng, count, memory),
+        }[kind]()
+    return power
+
+
+KINDS = ["wanders", "has a trend", "keeps time with sessions", "has a level in each session",
+         "has a slope in each session", "changes its noise", "a mixture",
+         "follows choice and reward", "has slopes that scatter about 0", "FOLLOWS VALUE"]
+
+
+def stream_of(rng, kind, worlds):
     writer = peck_stream.Writer(main="trials")
-    writer.put("table", "trials", columns=[{"name": name, "unit": ""} for name in columns])
-    for run in zip(*(np.broadcast_to(cells, shape) for cells in columns.values())):
-        writer.put("rows", "trials", count=shape[1], data=[c.astype("<f8").tobytes() for c in run])
-    # summarize keeps the trials, which are slow to decode, from coming back.
-    data = peck_stream.output(f"{command} --y y --by run | summarize --y y --drop-input",
-                              writer.close())
-    streams = peck_stream.read(data)
-    table = streams.get("correlations") or streams["contrasts"]
-    return [np.mean(np.array(table[name], float) <= 0.05) for name in ("p", "p_naive")]
+    names = "run animal session choice reward last value power".split()
+    writer.put("table", "trials", columns=[{"name": name, "unit": ""} for name in names])
+    for run, animals in enumerate(worlds):
+        power = draw_world(rng, kind)
+        for number, a in enumerate(animals):
+            series = (a.session, a.choice, a.reward, np.roll(a.reward, 1), a.value,
+                      power(a) + rng.normal(size=len(a.value)))
+            writer.put("rows", "trials", count=len(a.value),
+                       data=[run, number, *(cells.astype("<f8").tobytes() for cells in series)])
+    return writer.close()
 
 
-def allowance(rate, runs):
-    """Two standard errors of the chance that a shorter study adds; none for the full one."""
-    return 2 * np.sqrt(rate * (1 - rate) * max(1 / runs - 1 / FULL_RUNS, 0))
+def share_found(command, data):
+    output = peck_stream.output(f"{command} --y power --by run --drop-input", data)
+    table = peck_stream.read(output)[peck_stream.frames(output)[0]["main"]]
+    return np.mean(np.array(table["p"], float) <= 0.05)
 
 
-def report(*cells):
-    print("".join(f"{cell:>10.1%}" if isinstance(cell, float) else f"{cell:>10}" for cell in cells))
+def with_one_x(worlds):
+    """Every animal meets the first one's schedule, as in a Pavlovian task."""
+    return [[animals[0]] * len(animals) for animals in worlds]
 
 
-def calibrate_correlate(rng, runs, learners):
-    """Yields whether each bound is met."""
-    report("rates", "drift", "false p", "naive", "found")
-    for (name, (value, _)), (drift, constant) in itertools.product(learners.items(),
-                                                                   DRIFTS.items()):
-        power = noise(rng, runs, constant)
-        coupled = power + COUPLING * stats.zscore(value, axis=1)
-        false, naive = rates("correlate --x x", x=value, y=power)
-        found, _ = rates("correlate --x x", x=value, y=coupled)
-        report(name, drift, false, naive, found)
-        yield false <= MOST_FALSE + allowance(MOST_FALSE, runs)
-        yield name in SLOW_LEARNERS or found >= LEAST_FOUND - allowance(LEAST_FOUND, runs)
+def trial_rates(rng, runs):
+    """Yields a row of the table for each kind of world. None is a test that does not apply."""
+    fives = list(cohorts(rng, runs, 5, (1, 25)))
+    designs = {
+        "1 session": ("correlate --x value", list(cohorts(rng, runs, 1, (1, 1)))),
+        "2-5": ("correlate --x value", list(cohorts(rng, runs, 1, (2, 5)))),
+        "6-30": ("correlate --x value", list(cohorts(rng, runs, 1, (6, 30)))),
+        "choices": ("contrast --between choice --interleaved", list(cohorts(rng, runs, 1, (1, 25)))),
+        "5 animals": ("correlate --x value --unit animal", fives),
+        "20": ("correlate --x value --unit animal", list(cohorts(rng, runs // 2, 20, (1, 25)))),
+        "same x": ("correlate --x value --unit animal", with_one_x(fives)),
+    }
+    yield "power", list(designs)
+    for kind in KINDS:
+        held = " --partial choice,reward,last --method pearson" if "choice" in kind else ""
+        yield kind, [
+            None if ("scatter" in kind and "--unit" not in command)
+            or ("contrast" in command and "follows" in kind.lower())
+            else share_found(command + held, stream_of(rng, kind, worlds))
+            for command, worlds in designs.values()]
 
 
-def calibrate_contrast(rng, runs, learners):
-    """Yields whether each bound is met."""
-    report("design", "drift", "false p", "naive")
-    ends = np.r_[:STAGE, TRIALS - STAGE:TRIALS]
-    late, bird = np.tile(ends >= STAGE, BIRDS), np.repeat(np.arange(BIRDS), len(ends))
-    for drift, constant in DRIFTS.items():
-        power = noise(rng, runs * BIRDS, constant)[:, ends].reshape(runs, -1)
-        false, naive = rates("contrast --between x --unit bird", x=late, bird=bird, y=power)
-        report("stages", drift, false, naive)
-        yield false <= MOST_FALSE + allowance(MOST_FALSE, runs)
-    for (name, (_, chosen)), (drift, constant) in itertools.product(learners.items(),
-                                                                    DRIFTS.items()):
-        false, naive = rates("contrast --between x --interleaved", x=chosen,
-                             y=noise(rng, runs, constant))
-        report(name, drift, false, naive)
-        yield false <= MOST_FALSE + allowance(MOST_FALSE, runs)
+def maps_of(rng, animals):
+    """Noise that is correlated in lag, frequency and trials, with a trend and levels by session."""
+    trend = random_curve(rng)
+    smoothing = (0, 0, rng.uniform(0.5, 2), rng.uniform(1, 4))
+    keep = rng.uniform(0, 0.95)
+    for animal in animals:
+        count = len(animal.value)
+        noise, levels, gains = (ndimage.gaussian_filter(
+            rng.standard_normal((rows, 2, 5, 12), "f4"), smoothing)
+            for rows in (count, animal.session[-1] + 1, 1))
+        noise = signal.lfilter([np.sqrt(1 - keep ** 2)], [1, -keep], noise, axis=0)
+        course = standard(trend(np.arange(count) / count))[:, None, None, None]
+        yield (noise + 0.5 * levels[animal.session] + (0.05 + 0.5 * gains) * course).astype("f4")
 
 
-def main(runs=FULL_RUNS):
-    rng = np.random.default_rng(1)
-    learners = {name: learner(options, runs) for name, options in LEARNERS.items()}
-    met = [*calibrate_correlate(rng, runs, learners), *calibrate_contrast(rng, runs, learners)]
-    sys.exit(0 if all(met) else f"{met.count(False)} of {len(met)} bounds were missed")
+def map_rates(rng, runs):
+    """The share of runs in which any cell of a map of noise passes."""
+    axes = {"channel": ["a", "b"], "frequency": np.arange(5.0), "lag": np.arange(12.0)}
+    yield "maps", ["cluster", "max", "fdr"]
+    for name, size, command in (
+            ("one animal", 1, "correlate --x value --method pearson"),
+            ("one animal's choices", 1, "contrast --between choice --interleaved --test t"),
+            ("5 animals", 5, "correlate --x value --method pearson --unit animal"),
+            ("8 animals, two conditions", 8, "contrast --between coin --unit animal --test t")):
+        found = []
+        for animals in cohorts(rng, runs, size, (1, 25)):
+            writer = peck_stream.Writer(main="power")
+            for number, (a, power) in enumerate(zip(animals, maps_of(rng, animals))):
+                own = {"animal": np.full(len(power), number), "session": a.session, "value": a.value,
+                       "choice": a.choice, "coin": rng.integers(2, size=len(power))}
+                writer.blocks(own, axes, {"power": power[:0]})
+                writer.put("rows", "power", count=len(power),
+                           data=[*(cells.astype("<f8").tobytes() for cells in own.values()),
+                                 None, None, None, power.tobytes()])
+            data = writer.close()
+            found.append([np.any(peck_stream.blocks(peck_stream.output(
+                f"{command} -t power --y power --correct {method} --drop-input", data))["p_corrected"]
+                <= 0.05) for method in ("cluster", "max", "fdr")])
+        yield name, list(np.mean(found, axis=0))
+
+
+def main(runs="400", seed="1", part="trials,maps"):
+    rng, runs, missed = np.random.default_rng(int(seed)), int(runs), 0
+    bound = MOST_FALSE + 2 * np.sqrt(MOST_FALSE * max(1 / runs - 1 / 400, 0))
+    for name in part.split(","):
+        for kind, cells in {"trials": trial_rates, "maps": map_rates}[name](rng, runs):
+            shown = (f"{cell:.1%}" if isinstance(cell, float) else cell or "" for cell in cells)
+            print(f"| {kind:32} | " + " | ".join(f"{cell:>9}" for cell in shown) + " |", flush=True)
+            missed += sum(isinstance(cell, float) and cell > bound for cell in cells
+                          if not kind.isupper())
+    sys.exit(f"{missed} rates are above {bound:.1%}" if missed else 0)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -69,6 +69,22 @@ def signed_rank():
                rank_biserial=signed.sum() / abs(signed).sum())
 
 
+def rank_intervals():
+    """Just inside the interval the test does not reject, and just outside it does."""
+    def p_of(a, b, pairs):
+        if pairs:
+            return stats.wilcoxon(a, b, method="exact" if len(a) <= 50 else "approx").pvalue
+        return stats.mannwhitneyu(a, b, method="exact" if len(a) <= 25 else "asymptotic").pvalue
+
+    samples = two_groups([(n, n) for n in (6, 9, 25, 60, 300)])
+    for pairs, run in ((True, paired), (False, unpaired)):
+        for row, (a, b) in run(samples, "--test rank"):
+            walsh = np.add.outer(a - b, a - b)[np.triu_indices(len(a))] / 2
+            expect(row, difference=np.median(walsh if pairs else np.subtract.outer(a, b)))
+            for bound, inwards in ((row["difference_low"], 1e-9), (row["difference_high"], -1e-9)):
+                assert p_of(a - bound + inwards, b, pairs) <= 0.05 < p_of(a - bound - inwards, b, pairs)
+
+
 def shapiro():
     sizes = [*range(3, 31), 50, 51, 200, 1000, 5000]
     samples = [(draw(size=n), np.zeros(n)) for n in sizes for draw in (RNG.normal, RNG.gumbel)]
@@ -76,9 +92,10 @@ def shapiro():
         p = stats.shapiro(a).pvalue
         # Older SciPy works in single precision, which shows in large samples.
         expect(row, 1e-3 if len(a) <= 200 else 0.1, p_shapiro=p,
-               test="signed-rank" if p < 0.05 else "paired-t")
+               test_naive="signed-rank" if p < 0.05 else "paired-t", test="paired-t",
+               p=stats.ttest_1samp(a, 0).pvalue)
     normal, skewed = stats.norm.ppf(np.linspace(0.02, 0.98, 40)), 1.2 ** np.arange(40)
-    tests = [row["test"] for row, _ in unpaired([(normal, normal), (normal, skewed)], "")]
+    tests = [row["test_naive"] for row, _ in unpaired([(normal, normal), (normal, skewed)], "")]
     assert tests == ["welch", "rank-sum"], tests
 
 
@@ -93,7 +110,7 @@ def units():
     expect(row, 1e-5, test="paired-t", n_a=5, p=stats.ttest_rel(*means).pvalue,
            difference=np.mean(means[0]) - np.mean(means[1]),
            p_naive=stats.ttest_ind(*rows, equal_var=False).pvalue,
-           status="units left out for lack of a level: 1")
+           status="units_left_out")
     means = [np.nanmean(y[bird == b]) for b in range(6)]
     row, = result("contrast --y y --between odd --unit bird --test t", table)
     expect(row, test="welch", p=stats.ttest_ind(means[::2], means[1::2], equal_var=False).pvalue)

@@ -24,12 +24,29 @@ def spearman(x, y):
     return pearson(stats.rankdata(x), stats.rankdata(y))
 
 
+def shifted(middle, y):
+    """The correlation at each shift, one at a time."""
+    return np.array([pearson(middle, y[s:s + len(middle)]) for s in range(len(y) - len(middle) + 1)])
+
+
+def attaining(rho):
+    return np.sum(abs(rho) >= abs(rho[len(rho) // 2]) - 1e-12)
+
+
 def shift_p(x, y, correlation, reach=None):
-    """The linear-shift test, one shift at a time."""
     reach = reach or max(len(x) // 10, 19)
-    middle = x[reach:-reach]
-    rho = np.abs([correlation(middle, y[s:s + len(middle)]) for s in range(2 * reach + 1)])
-    return min(1, np.sum(rho >= rho[reach] - 1e-12) / (reach + 1))
+    if correlation is spearman:
+        x, y = stats.rankdata(x), stats.rankdata(y)
+    return min(1, attaining(shifted(x[reach:-reach], y)) / (reach + 1))
+
+
+def residual(values, *regressors):
+    design = np.column_stack([np.ones(len(values)), *regressors])
+    return values - design @ np.linalg.lstsq(design, values, rcond=None)[0]
+
+
+def dummies(levels):
+    return levels[:, None] == np.unique(levels)
 
 
 def coefficients():
@@ -68,7 +85,7 @@ def regression():
 
 def shifts():
     samples = [(RNG.normal(size=n).cumsum(), RNG.normal(size=n).cumsum())
-               for n in (80, 81, 128, 199, 203, 640)]
+               for n in (80, 81, 128, 199, 203, 359, 360, 512, 640)]
     samples += [related(n, ties) for n in (90, 256, 400) for ties in (False, True)]
     table = stacked(samples, "x", "y")
     for correlation in (spearman, pearson):
@@ -78,10 +95,32 @@ def shifts():
                 expect(row, p=shift_p(x, y, correlation, reach), slope_low=np.nan)
 
 
-def long_shifts():
-    x, y = RNG.normal(size=(2, 20001)).cumsum(axis=1)
-    row, = result(f"{COMMAND} --shifts 300", {"x": x, "y": y})
-    expect(row, p=shift_p(stats.rankdata(x), stats.rankdata(y), pearson, 300))
+def sessions():
+    """Twelve sessions of unequal lengths, by dense least squares."""
+    lengths = np.r_[RNG.integers(30, 50, 10), 55, 55]
+    session = np.repeat(np.arange(12), lengths)
+    place = np.concatenate([np.arange(length) for length in lengths])
+    n, reach = len(place), len(place) // 10
+    through = (place + 0.5) / lengths[session]
+    locked = np.c_[dummies(place), through, through ** 2, through ** 3]
+    line, middle = np.arange(n), slice(reach, -reach)
+    for coupling in (0, 0.1, 0.2, 0.5):
+        x = RNG.normal(size=n) + np.log1p(place)
+        y = RNG.normal(size=n) + coupling * x - 6 * through
+        rho = shifted(residual(x[middle], locked[middle], line[middle]), residual(y, locked))
+        within = residual(x, locked, line, dummies(session))
+        scores = [pearson(within[session == s], y[session == s]) * np.sqrt(lengths[s])
+                  for s in range(12)]
+        agreed = stats.ttest_1samp(scores, 0).pvalue if np.mean(scores) * rho[reach] > 0 else 1
+        table = {"x": x, "y": y, "day": session}
+        row, = result(f"{COMMAND} --method pearson --session day", table)
+        expect(row, 1e-4, rho=pearson(x, y), rho_adjusted=rho[reach],
+               p=max(agreed, attaining(rho) / len(rho)))
+    expect(row, status="sign_reversed")
+    row, = result(f"{COMMAND} --method pearson --session none", {**table, "session": session})
+    expect(row, p=shift_p(x, y, pearson))
+    row, = result(COMMAND, {"x": place, "y": y, "session": session})
+    expect(row, p=np.nan, status="fixed_by_sessions")
 
 
 def tied_shifts():
@@ -114,19 +153,69 @@ def partial():
         series = np.array([transform(column) for column in (x, y, u, v)])
         precision = np.linalg.inv(np.cov(series))
         rho = -precision[0, 1] / np.sqrt(precision[0, 0] * precision[1, 1])
-        design = np.c_[series[2:].T, np.ones(200)]
-        left = series[:2].T - design @ np.linalg.lstsq(design, series[:2].T, rcond=None)[0]
+        middle = series[:, 20:-20]
+        shifts = shifted(residual(middle[0], *middle[2:]), residual(series[1], *series[2:]))
         row, = result(f"{COMMAND} --method {method} --partial u,v,copy,flat", table)
-        expect(row, rho=rho, slope=slope, p=shift_p(*left.T, pearson),
+        expect(row, rho=rho, slope=slope, p=min(1, attaining(shifts) / 21),
                p_naive=2 * stats.t.sf(abs(rho) * np.sqrt(196 / (1 - rho ** 2)), 196))
     expect(result(f"{COMMAND} --partial u,x", table)[0], rho=np.nan, p=np.nan, p_naive=np.nan)
+
+
+def labels_and_joint():
+    arm = RNG.choice(["left", "middle", "right"], 150)
+    u = RNG.normal(size=150) + (arm == "left")
+    x = RNG.normal(size=150) + u
+    y = RNG.normal(size=150) + u + 2 * (arm == "right")
+    rows = result("correlate --y y --x x,u --joint --partial arm --method pearson --independent",
+                  {"x": x, "y": y, "u": u, "arm": arm})
+    design = np.c_[x, u, dummies(arm)]
+    slopes, (squares,), *_ = np.linalg.lstsq(design, y, rcond=None)
+    errors = np.sqrt(np.diag(np.linalg.inv(design.T @ design)) * squares / 145)
+    for row, slope, error in zip(rows, slopes, errors):
+        expect(row, 1e-6, slope=slope, p=2 * stats.t.sf(abs(slope / error), 145))
+    expect(rows[1], p_corrected=2 * rows[1]["p"])
+
+
+def birds_table(x, y):
+    return stacked(list(zip(x, y)), "x", "y")
+
+
+def own_course():
+    """A trend that all share gives every animal a correlation, and no p."""
+    trend = np.linspace(0, 3, 200)
+    x = RNG.normal(size=(6, 200)) + trend
+    noise = RNG.normal(size=(6, 200))
+    command = f"{COMMAND} --unit case --method pearson"
+    row, = result(command, birds_table(x, noise + trend))
+    assert row["test"] == "own-course" and row["rho_low"] > 0.2 and row["p"] > 0.05, row
+    # Where y is the trend alone, the animals' adjusted correlations cancel exactly.
+    row, = result(command, birds_table(x, np.tile(trend ** 2, (6, 1))))
+    assert abs(row["rho_adjusted"]) < 1e-6, row
+    y = noise + 0.3 * x
+    own = [pearson(residual(mine, x.mean(0)), theirs) for mine, theirs in zip(x, y)]
+    row, = result(command, birds_table(x, y))
+    expect(row, 0.03, rho_adjusted=np.mean(own))
+    assert row["p"] < 0.01, row
+
+
+def shared_shift():
+    x = RNG.normal(size=300)
+    for coupling in (0.02, 0.08, 0.5):
+        y = RNG.normal(size=(5, 300)) + coupling * x
+        rho = np.array([shifted(x[30:-30], bird) for bird in y])
+        row, = result(f"{COMMAND} --unit case --method pearson", birds_table([x] * 5, y))
+        expect(row, 1e-5, test="shared-shift", rho_adjusted=rho[:, 30].mean(), p=max(
+            min(1, attaining(rho.mean(0)) / 31), stats.ttest_1samp(rho[:, 30], 0).pvalue))
+    row, = result(f"{COMMAND} --unit case", birds_table([x[:10]] * 5, y[:, :10]))
+    expect(row, p=np.nan, status="too_few_rows_to_shift")
 
 
 def units():
     birds = [related(n) for n in (40, 50, 60, 70, 80)]
     table = stacked(birds + [related(2)], "x", "y")
     order = RNG.permutation(len(table["x"]))
-    row, = result(f"{COMMAND} --unit case", {name: cells[order] for name, cells in table.items()})
+    row, = result(f"{COMMAND} --unit case --independent",
+                  {name: cells[order] for name, cells in table.items()})
     z = np.arctanh([spearman(*bird) for bird in birds])
     slopes = [stats.linregress(*bird).slope for bird in birds]
     test = stats.ttest_1samp(z, 0)
@@ -145,6 +234,13 @@ def running():
     for count in (3, 79, 80, 777):
         whole, = result(COMMAND, {"x": x[:count], "y": y[:count]})
         expect(rows[count - 1], **whole)
+    # A long group's results stand for a few rows, and n says which they are of.
+    x, y = related(3050)
+    rows = result(f"{COMMAND} --running --every 1", {"x": x, "y": y})
+    assert [row["rows"] for row in rows[:3050]] == list(range(1, 3051)) and rows[-1]["n"] == 3050
+    assert {row["rows"] - row["n"] for row in rows} == {0, 1, 2}
+    for row in rows[3010:3013]:
+        expect(row, rho=spearman(x[:int(row["n"])], y[:int(row["n"])]))
 
 
 if __name__ == "__main__":
