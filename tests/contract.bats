@@ -263,3 +263,24 @@ copes() {
     }
     each check
 }
+
+@test "no stage replaces a file that an earlier stage read, under any name" {
+    simulate bandit --trials 20 --channels 1 --files day
+    acquire day1.ns3 | plot-export -o raw.edf
+    acquire day1.csv -o saved.peck
+    ln day1.csv hard.csv
+    ln -s day1.csv soft.csv
+    sums=$(md5sum day1.csv raw.edf saved.peck)
+    for pipeline in 'acquire day1.csv | qlearn | plot-export -o day1.csv' \
+        'acquire soft.csv | derive x=1 | plot-export -o new.csv -o hard.csv' \
+        'acquire <day1.csv | acquire | plot-export -o soft.csv' \
+        'acquire --concat <(acquire day1.csv) | plot-export >>day1.csv' \
+        'acquire raw.edf | downsample 500 | plot-export -o raw.edf' \
+        'derive -i saved.peck x=1 | derive y=1 -o ./saved.peck'; do
+        refuses 2 'is also an input of this pipeline' "$pipeline"
+    done
+    [ "$(md5sum day1.csv raw.edf saved.peck)" = "$sums" ]
+    mkdir elsewhere && cp day1.csv elsewhere
+    (cd elsewhere && acquire day1.csv -o saved.peck)
+    cmp saved.peck elsewhere/saved.peck
+}

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/scalar.h"
 #include "base/simd.h"
 #include "table/axes.h"
@@ -50,6 +51,10 @@ msgpack_object *decode_field(const msgpack_object *map, const char *key) {
         }
     }
     return &absent;
+}
+
+static bool has_field(const Fields *fields, const char *key) {
+    return decode_field(fields->map, key)->type != MSGPACK_OBJECT_NIL;
 }
 
 static msgpack_object_union field(Fields *fields, const char *key, msgpack_object_type type) {
@@ -147,8 +152,12 @@ bool decode_opening(const msgpack_object *object, Opening *opening, Error *err) 
     opening->version = (int)version;
     opening->main = text_field(&fields, "main");
     opening->live = flag_field(&fields, "live");
-    if (decode_field(object, "began")->type != MSGPACK_OBJECT_NIL) {
+    if (has_field(&fields, "began")) {
         opening->began = text_field(&fields, "began");
+    }
+    if (has_field(&fields, "inputs")) {
+        msgpack_object_bin inputs = field(&fields, "inputs", MSGPACK_OBJECT_BIN).bin;
+        output_protect_listed(inputs.ptr, inputs.size);
     }
     msgpack_object_array stages = array_field(&fields, "stages", SIZE_MAX);
     for (size_t i = 0; i < stages.size && !fields.bad; i++) {
@@ -184,10 +193,6 @@ bool decode_signal(const msgpack_object *object, Signal *signal, Error *err) {
         };
     }
     return check(&fields, err);
-}
-
-static bool has_field(const Fields *fields, const char *key) {
-    return decode_field(fields->map, key)->type != MSGPACK_OBJECT_NIL;
 }
 
 static void decode_bad_spans(Fields *fields, const Signal *signal, BadSpanList *list) {

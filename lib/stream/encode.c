@@ -46,6 +46,10 @@ static void pack_opening(msgpack_packer *packer, const Opening *opening) {
     if (opening->began) {
         text_field(packer, "began", opening->began);
     }
+    if (opening->inputs_size > 0) {
+        pack_text(packer, "inputs");
+        msgpack_pack_bin_with_body(packer, opening->inputs, opening->inputs_size);
+    }
     array_field(packer, "stages", opening->stage_count);
     for (size_t i = 0; i < opening->stage_count; i++) {
         msgpack_pack_map(packer, 3);
@@ -162,10 +166,19 @@ static void pack_block(msgpack_packer *packer, const Block *block, const Signal 
 static void pack_coded(msgpack_packer *packer, const Cell *cells, size_t count) {
     OWNED_BY(dictionary_free) Dictionary values = {0};
     OWNED uint32_t *codes = NEW(uint32_t, count);
+    /* Labels are numbered in their low bits, so a few of them seldom share a place here. */
+    struct {
+        uint64_t bits;
+        uint32_t code; /* from 1 */
+    } recent[64] = {0};
     for (size_t row = 0; row < count; row++) {
-        bool repeats = row > 0 && cell_bits(cells[row]) == cell_bits(cells[row - 1]);
-        codes[row] =
-            repeats ? codes[row - 1] : (uint32_t)dictionary_add(&values, &cells[row], sizeof(Cell));
+        uint64_t bits = cell_bits(cells[row]);
+        size_t place = bits % COUNT_OF(recent);
+        if (recent[place].bits != bits || recent[place].code == 0) {
+            recent[place].bits = bits;
+            recent[place].code = (uint32_t)dictionary_add(&values, &bits, sizeof bits) + 1;
+        }
+        codes[row] = recent[place].code - 1;
     }
     msgpack_pack_array(packer, 2);
     msgpack_pack_array(packer, values.count);
@@ -239,8 +252,10 @@ static size_t count_optional_fields(const Frame *frame) {
     if (frame->kind == FRAME_ROWS) {
         return (size_t)(frame->table->absent != NULL) + has_clash(frame->table);
     }
-    return (frame->kind == FRAME_OPEN && frame->opening->began) || frame->continued ||
-           (frame->kind == FRAME_SAMPLES && frame->block.bad.count > 0) ||
+    if (frame->kind == FRAME_OPEN) {
+        return (size_t)(frame->opening->began != NULL) + (frame->opening->inputs_size > 0);
+    }
+    return frame->continued || (frame->kind == FRAME_SAMPLES && frame->block.bad.count > 0) ||
            (frame->kind == FRAME_TABLE && frame->table->axis_count > 0);
 }
 

@@ -37,6 +37,8 @@ typedef struct {
     const char *began; /* interned: when a live recording began, in UTC; NULL if that is unknown */
     size_t stage_count;
     Provenance *stages; /* owned */
+    const void *inputs; /* borrowed: the files that the stages read, from output_list_protected */
+    size_t inputs_size;
 } Opening;
 
 /* Nothing later in the stream precedes this time. */

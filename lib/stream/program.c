@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "cli/report.h"
 #include "stream/socket/settings.h"
 #include "stream/transport.h"
@@ -100,6 +101,10 @@ static bool start_output(Stage *stage, Sender *sender) {
     }
     bool piped = stage->inlet && !stage->input;
     opening_add_stage(&stage->opening, (Provenance){stage->command, PECK_VERSION, piped});
+    /* A saved stream has the same bytes wherever it was made. */
+    if (!sender->to_file) {
+        stage->opening.inputs = output_list_protected(&stage->opening.inputs_size);
+    }
     stage->outlet = outlet_new(sender, &stage->opening);
     return true;
 }
