@@ -56,6 +56,10 @@ soon() {
     check pairs
 }
 
+@test "a comodulogram has phase across, amplitude up, and a panel for each pair" {
+    check comodulogram
+}
+
 @test "thinning keeps a one-sample spike, and a short range keeps every sample" {
     check spikes
 }

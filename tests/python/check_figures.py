@@ -180,6 +180,14 @@ def check_pairs():
     assert len(blocks(data, "--plot pairs --where frequency<4")) == 4
 
 
+def check_comodulogram():
+    pac = RANDOM.random((1, 2, 2, 3))
+    axes = {"pair": ["A:A", "A:B"], "phase_frequency": [4, 8], "amplitude_frequency": [40, 60, 80]}
+    panels = blocks(with_axes({}, axes, pac=pac), "--plot comodulogram")
+    assert_array_equal([cells[:, 6] for cells in panels], pac.reshape(2, 6))
+    assert_array_equal(panels[0][1, :2], [4, 60])
+
+
 def check_spikes():
     samples = RANDOM.normal(0, 1, (1_000_000, 1)).astype("float32")
     samples[[123_457, 700_001, 5], 0] = 50, -70, np.nan

@@ -11,7 +11,8 @@
     KIND(trace_figure)                                                                             \
     KIND(evoked_figure)                                                                            \
     KIND(trials_figure)                                                                            \
-    KIND(pairs_figure)
+    KIND(pairs_figure)                                                                             \
+    KIND(comodulogram_figure)
 
 #define DECLARE(kind) extern const FigureKind kind;
 EACH_KIND(DECLARE)

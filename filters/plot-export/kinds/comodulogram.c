@@ -1,0 +1,15 @@
+/* Phase-amplitude coupling for each frequency of phase and of amplitude, a panel for each pair. */
+#include "plot-export/kinds/heat.h"
+
+static void complete(FigureSettings *settings, const Table *table) {
+    if (settings->y.count == 0) {
+        names_add(&settings->y, "amplitude_frequency");
+    }
+    settings->z = settings->z ? settings->z : "pac";
+    figure_settings_take_spare_axes(settings, table, &settings->panel);
+}
+
+const FigureKind comodulogram_figure = {
+    "comodulogram",          DRAWN_AS_MAP, .usual_x = "phase_frequency", .complete = complete,
+    .arrange = heat_arrange,
+};
