@@ -68,6 +68,10 @@ load live
     check check_follow late_log
 }
 
+@test "a change anywhere in what was read of a log is noticed" {
+    check check_follow early_change
+}
+
 @test "a log may be saved anew, but not changed" {
     check check_follow rewritten_log
 }

@@ -114,16 +114,6 @@ check() {
     refuses 2 'earlier than --to' 'acquire --from 2 --to 1 absent'
 }
 
-@test "NWB series that are left out are named" {
-    "$PYTHON" -c 'import sys, numpy, peck_stream
-samples = numpy.ones((9, 3), "<i2")
-sys.stdout.buffer.write(peck_stream.Writer().stretch(samples, 100, auxiliary=[2]).close())' |
-        plot-export -o both.nwb
-    acquire both.nwb 2>said | plot-export >read.csv
-    [ "$(head -n 1 read.csv)" = time,ch1,ch2 ]
-    grep -q 'leaves out acquisition/ch3$' said
-}
-
 @test "--info writes nothing but text, even when it fails" {
     run -1 --separate-stderr acquire --info absent.edf
     [ -z "$output" ]

@@ -18,6 +18,10 @@ with_liblsl() {
     with_liblsl lost_samples
 }
 
+@test "trigger channels and numeric markers are events, and a stray stamp is no gap" {
+    with_liblsl codes_and_strays
+}
+
 @test "markers stay on their samples when the true rate is not the nominal one" {
     with_liblsl drifting_rate
 }

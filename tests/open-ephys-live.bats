@@ -16,6 +16,14 @@ load live
     check_isolated check_plugin old_plugin_and_changed_channels
 }
 
+@test "channels, words and sources are those of the recording, even as message numbers wrap" {
+    check_isolated check_plugin like_its_recording
+}
+
+@test "channels without names must be named or chosen" {
+    check_isolated check_plugin unnamed_channels
+}
+
 @test "another kind of publisher is refused" {
     check_isolated check_plugin another_publisher
 }

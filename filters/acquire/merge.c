@@ -10,12 +10,13 @@ typedef struct {
     Reader *reader;
     Frame ahead;
     bool has_ahead;
-} Lane;
+} NamedRig;
 
 typedef struct {
     Reader reader;
-    size_t lane_count;
-    Lane *lanes;
+    size_t rig_count;
+    NamedRig *rigs;
+    SharedZero zero;
 } Merge;
 
 /* Samples wait for their turn, and the closing frame for all the others. The rest need not wait. */
@@ -28,15 +29,15 @@ static Mark turn_of(const Frame *frame) {
 
 static bool next(Reader *reader, Frame *frame, Error *err) {
     Merge *merge = (Merge *)reader;
-    Lane *first = merge->lanes;
+    NamedRig *first = merge->rigs;
     reader->progress = 0;
-    for (Lane *lane = merge->lanes; lane < merge->lanes + merge->lane_count; lane++) {
-        if (!lane->has_ahead && !lane->reader->next(lane->reader, &lane->ahead, err)) {
+    for (NamedRig *rig = merge->rigs; rig < merge->rigs + merge->rig_count; rig++) {
+        if (!rig->has_ahead && !rig->reader->next(rig->reader, &rig->ahead, err)) {
             return false;
         }
-        lane->has_ahead = true;
-        first = mark_precedes(turn_of(&lane->ahead), turn_of(&first->ahead)) ? lane : first;
-        reader->progress += lane->reader->progress / (double)merge->lane_count;
+        rig->has_ahead = true;
+        first = mark_precedes(turn_of(&rig->ahead), turn_of(&first->ahead)) ? rig : first;
+        reader->progress += rig->reader->progress / (double)merge->rig_count;
     }
     *frame = first->ahead;
     frame->stream = rig_stream_name(first->name, frame->stream);
@@ -46,37 +47,37 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
 
 static void release(Reader *reader) {
     Merge *merge = (Merge *)reader;
-    for (size_t i = 0; i < merge->lane_count; i++) {
-        reader_close(merge->lanes[i].reader);
-        names_free(&merge->lanes[i].addresses);
+    for (size_t i = 0; i < merge->rig_count; i++) {
+        reader_close(merge->rigs[i].reader);
+        names_free(&merge->rigs[i].addresses);
     }
-    free(merge->lanes);
+    free(merge->rigs);
 }
 
 static void add_operand(Merge *merge, Operand operand) {
-    Lane *lane = merge->lanes;
-    while (lane->name != NULL && lane->name != operand.rig) {
-        lane++;
+    NamedRig *rig = merge->rigs;
+    while (rig->name != NULL && rig->name != operand.rig) {
+        rig++;
     }
-    merge->lane_count += lane->name == NULL;
-    lane->name = operand.rig;
-    names_add(&lane->addresses, operand.address);
+    merge->rig_count += rig->name == NULL;
+    rig->name = operand.rig;
+    names_add(&rig->addresses, operand.address);
 }
 
-static bool open_lane(Reader *reader, Lane *lane, Error *err) {
-    lane->reader = rig_open(&lane->addresses, &reader->options, err);
-    if (lane->reader == NULL) {
+static bool open_named(Reader *reader, NamedRig *rig, Error *err) {
+    rig->reader = rig_open(&rig->addresses, &reader->options, err);
+    if (rig->reader == NULL) {
         return false;
     }
-    const Catalogue *own = &lane->reader->catalogue;
+    const Catalogue *own = &rig->reader->catalogue;
     for (size_t i = 0; i < own->count; i++) {
         Frame declaration = stream_declaration(own->streams[i]);
-        declaration.stream = rig_stream_name(lane->name, declaration.stream);
+        declaration.stream = rig_stream_name(rig->name, declaration.stream);
         catalogue_add_declared(&reader->catalogue, &declaration);
     }
-    opening_inherit(&reader->opening, &lane->reader->opening);
+    opening_inherit(&reader->opening, &rig->reader->opening);
     if (reader->opening.main == NULL) {
-        reader->opening.main = rig_stream_name(lane->name, lane->reader->opening.main);
+        reader->opening.main = rig_stream_name(rig->name, rig->reader->opening.main);
     }
     return true;
 }
@@ -86,12 +87,13 @@ Reader *merge_open(const Operand *operands, size_t count, const ReadOptions *opt
     reader->next = next;
     reader->release = release;
     Merge *merge = (Merge *)reader;
-    merge->lanes = NEW(Lane, count);
+    reader->options.shared_zero = options->concat ? NULL : &merge->zero;
+    merge->rigs = NEW(NamedRig, count);
     for (size_t i = 0; i < count; i++) {
         add_operand(merge, operands[i]);
     }
-    for (size_t i = 0; i < merge->lane_count; i++) {
-        if (!open_lane(reader, &merge->lanes[i], err)) {
+    for (size_t i = 0; i < merge->rig_count; i++) {
+        if (!open_named(reader, &merge->rigs[i], err)) {
             reader_close(reader);
             return NULL;
         }

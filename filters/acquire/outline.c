@@ -137,7 +137,7 @@ bool outline_print(const Names *addresses, const ReadOptions *options, const cha
     each.first = each.alone = true;
     for (size_t i = 0; i < addresses->count; i++) {
         Reader *reader = reader_open(addresses->items[i], &each, err);
-        if (reader != NULL && reader->is_table && !isnan(options->rate)) {
+        if (reader != NULL && table_is_signal(reader)) {
             reader = table_signal_open(reader, err);
         }
         const bool described = reader != NULL && describe(&text, reader, err);

@@ -1,9 +1,12 @@
 #include "acquire/rig.h"
 
 #include "acquire/append.h"
+#include "acquire/join.h"
 #include "acquire/order.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "formats/table_signal.h"
+#include "table/event_time.h"
 
 #include <float.h>
 
@@ -12,9 +15,10 @@ enum { MOST_KEPT_OPEN = 8 };
 
 typedef struct {
     const char *address;
-    Reader *reader; /* NULL while it is closed */
-    bool is_table;  /* as opposed to a recording */
-    bool reopens;   /* it is a file, and so can be closed */
+    Reader *reader;  /* NULL while it is closed */
+    bool is_table;   /* as opposed to a recording */
+    bool is_derived; /* a table of that kind which has no trials, such as sorted spikes */
+    bool reopens;    /* it is a file, and so can be closed */
     size_t session;
 } Part;
 
@@ -45,10 +49,14 @@ static bool has_columns(const Table *table, const Names *names) {
     return names->count == table->column_count;
 }
 
-/* --rate is for the first source, and for later tables that have its columns. */
+/* --rate is for the first source, and for later tables that have its columns. A table that gives
+ * its own rate is a signal anywhere. */
 static bool is_sampled(Rig *rig, const Reader *reader) {
-    if (!reader->is_table || isnan(reader->options.rate)) {
+    if (!table_is_signal(reader)) {
         return false;
+    }
+    if (isnan(rig->reader.options.rate)) {
+        return true;
     }
     const Table *table = &reader->catalogue.streams[0]->table;
     for (size_t i = 0; reader->options.first && i < table->column_count; i++) {
@@ -81,14 +89,77 @@ static void close_part(Part *part) {
     part->reader = NULL;
 }
 
+static const char *extension_of(const char *path) {
+    const char *dot = strrchr(path_last(path), '.');
+    return dot != NULL ? dot : "";
+}
+
+/* Under --join, a table holds samples if it is of the first one's kind and width, and has no times
+ * of events. */
+static bool holds_channels(const Reader *reader, size_t *width) {
+    if (!table_is_signal(reader) || !reader->options.first) {
+        return false;
+    }
+    const Table *table = &reader->catalogue.streams[0]->table;
+    bool timed = false;
+    for (size_t i = 0; i < table->column_count; i++) {
+        timed |= time_kind(table->columns[i].name) == TIME_OF_EVENT;
+    }
+    *width = *width > 0 || timed ? *width : table->column_count;
+    return !timed && table->column_count == *width;
+}
+
+static bool open_for_join(Rig *rig, Part *part, size_t *width, Error *err) {
+    ReadOptions options = join_member_options(&rig->reader.options);
+    options.first = strcmp(extension_of(part->address), extension_of(rig->parts->address)) == 0;
+    part->reader = reader_open(part->address, &options, err);
+    if (part->reader != NULL && holds_channels(part->reader, width)) {
+        part->reader = table_signal_open(part->reader, err);
+    }
+    return part->reader != NULL;
+}
+
+/* Makes one part of all the recordings, and puts it first. */
+static bool join_parts(Rig *rig, Error *err) {
+    if (rig->reader.options.concat || rig->reader.options.follow) {
+        return FAIL_USAGE(
+            err, "--join cannot go with --concat or --follow; save each joined session first");
+    }
+    for (size_t i = 0, width = 0; i < rig->part_count; i++) {
+        if (!open_for_join(rig, &rig->parts[i], &width, err)) {
+            return false;
+        }
+    }
+    OWNED Reader **recordings = NEW(Reader *, rig->part_count);
+    size_t count = 0;
+    size_t tables = 0;
+    for (size_t i = 0; i < rig->part_count; i++) {
+        const Part part = rig->parts[i];
+        if (part.reader->is_table || part.reader->is_results || part.reader->take_clock != NULL) {
+            rig->parts[tables++] = part;
+        } else {
+            recordings[count++] = part.reader;
+        }
+    }
+    rig->part_count = tables;
+    Reader *joined = count > 0 ? join_open(recordings, count, &rig->reader.options, err) : NULL;
+    if (joined == NULL) {
+        return count == 0 && FAIL_USAGE(err, "--join needs signals; --rate makes a table one");
+    }
+    memmove(rig->parts + 1, rig->parts, rig->part_count++ * sizeof *rig->parts);
+    rig->parts[0] = (Part){.address = joined->name, .reader = joined};
+    return true;
+}
+
 /* `recording` is the latest before this part, or NULL. */
 static bool assign_session(Rig *rig, Part *part, const Part *recording, Error *err) {
     const bool concat = rig->reader.options.concat;
-    part->is_table = part->reader->is_table || (part->reader->is_results && !concat);
+    part->is_table = part->reader->is_table || part->reader->take_clock != NULL ||
+                     (part->reader->is_results && !concat);
     if (!part->is_table && recording != NULL && !concat) {
         return FAIL_USAGE(err,
                           "%s and %s are both recordings; give --concat if one follows the other, "
-                          "or name them, as in A=%s",
+                          "--join if they are channels of one signal, or name them, as in A=%s",
                           recording->address, part->address, recording->address);
     }
     if (!part->is_table && recording == NULL && concat && part > rig->parts) {
@@ -104,7 +175,7 @@ static bool assign_session(Rig *rig, Part *part, const Part *recording, Error *e
 
 /* Opens every source once, so that all that can go wrong with a header does so before any output.
  */
-static bool statistics(Rig *rig, Error *err) {
+static bool admit_parts(Rig *rig, Error *err) {
     Reader *reader = &rig->reader;
     size_t table_count = 0;
     const Part *recording = NULL;
@@ -118,7 +189,8 @@ static bool statistics(Rig *rig, Error *err) {
         if (recording == NULL) {
             reader->opening.main = part->reader->opening.main;
         }
-        table_count += part->is_table;
+        part->is_derived = part->reader->take_clock != NULL;
+        table_count += part->is_table && !part->is_derived;
         recording = part->is_table ? recording : part;
         rig->appender.adds_clock |=
             !part->is_table &&
@@ -200,16 +272,24 @@ static bool begin_session(Rig *rig, size_t session, Error *err) {
         return false;
     }
     rig->setting.clocks = &rig->recording->reader->catalogue;
-    return last == rig->position || catalogue_find(rig->setting.clocks, "trials") == NULL ||
-           FAIL(err, "%s has its own trials, so %s cannot go with it; name one, as in B=%s",
-                rig->recording->address, rig->order[rig->position]->address,
-                rig->order[rig->position]->address);
+    for (size_t i = rig->position; i < last; i++) {
+        const Part *table = rig->order[i];
+        if (!table->is_derived && catalogue_find(rig->setting.clocks, "trials") != NULL) {
+            return FAIL(err, "%s has its own trials, so %s cannot go with it; name one, as in B=%s",
+                        rig->recording->address, table->address, table->address);
+        }
+    }
+    return true;
 }
 
 static bool begin_part(Rig *rig, Error *err) {
     Part *part = rig->current = rig->order[rig->position];
     if ((part->session != rig->setting.session && !begin_session(rig, part->session, err)) ||
         !open_part(rig, part, err)) {
+        return false;
+    }
+    if (part->is_derived && rig->recording != NULL &&
+        !part->reader->take_clock(part->reader, rig->recording->reader, err)) {
         return false;
     }
     if (part == rig->recording) {
@@ -301,13 +381,14 @@ Reader *rig_open(const Names *addresses, const ReadOptions *options, Error *err)
                                .numbers_sessions = options->concat};
     OWNED_BY(names_free) Names ordered = {0};
     names_add_all(&ordered, addresses);
-    const bool in_order = order_arrange(&ordered, options->dates, err);
+    const bool in_order = options->join || order_arrange(&ordered, options->dates, err);
     rig->part_count = addresses->count;
     rig->parts = NEW(Part, rig->part_count);
     for (size_t i = 0; i < rig->part_count; i++) {
         rig->parts[i].address = ordered.items[i];
     }
-    if (!in_order || !statistics(rig, err) || !check_tables_shared(rig, err)) {
+    if (!in_order || (options->join && !join_parts(rig, err)) || !admit_parts(rig, err) ||
+        !check_tables_shared(rig, err)) {
         reader_close(reader);
         return NULL;
     }

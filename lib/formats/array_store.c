@@ -129,9 +129,13 @@ Store *array_store_new(ArrayLayout layout) {
     return &self->store;
 }
 
+ArrayLayout array_layout_of_int16(const Track *track) {
+    return (ArrayLayout){
+        {ELEMENT_SIGNED, sizeof(int16_t), false}, track->stored.channel_count, false};
+}
+
 Store *array_store_of_int16(const Track *track) {
-    const Element int16 = {ELEMENT_SIGNED, sizeof(int16_t), false};
-    return array_store_new((ArrayLayout){int16, track->stored.channel_count, false});
+    return array_store_new(array_layout_of_int16(track));
 }
 
 /* Of a planar array, those that the last channel still has. */
@@ -161,6 +165,18 @@ size_t array_store_add(Store *store, const Input *input, off_t offset, size_t pr
     RESERVE(self->parts, self->part_capacity, self->part_count + 1);
     self->parts[self->part_count++] = part;
     return count;
+}
+
+bool array_check_width(const Input *input, ArrayLayout layout, size_t rows, Error *err) {
+    enum { TELLING_ROWS = 8 }; /* with fewer, a file that was cut short fits too often by chance */
+    const size_t size = (size_t)input->size;
+    const size_t width = rows >= TELLING_ROWS ? size / layout.element.size / rows : 0;
+    return width == 0 || width == layout.channel_count ||
+           width * rows * layout.element.size != size ||
+           FAIL_IN(input, err,
+                   "it is the size of %zu samples of %zu channels, but its header says that there "
+                   "are %zu channels",
+                   rows, width, layout.channel_count);
 }
 
 bool array_store_read(Store *store, size_t first, size_t *count, void *rows, Error *err) {

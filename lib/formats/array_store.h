@@ -14,13 +14,17 @@ typedef struct {
 #define ROWS_TO_END SIZE_MAX
 
 Store *array_store_new(ArrayLayout layout);
-/* For rows of little-endian int16, with the channels that the track has. */
+/* Rows of little-endian int16, with the channels that the track has. */
+ArrayLayout array_layout_of_int16(const Track *track);
 Store *array_store_of_int16(const Track *track);
 
 /* Adds the rows that start at `offset` in a regular input, which may then be closed unless it is
  * standard input. Returns how many are there, for the caller to place in time, and
  * warns if some are missing. */
 size_t array_store_add(Store *store, const Input *input, off_t offset, size_t promised);
+
+/* Fails if a file is exactly as long as this many rows would be with another number of channels. */
+CHECKED bool array_check_width(const Input *input, ArrayLayout layout, size_t rows, Error *err);
 
 /* Reads rows of an array that is not planar, without disturbing those on offer. It stops at the end
  * of a file, and then lowers `count`. */

@@ -31,6 +31,18 @@ void events_add(Events *events, Event event) {
     events->heap[place] = event;
 }
 
+void events_add_edges(Events *events, Event event, uint32_t before, uint32_t after, bool words) {
+    if (words && before != after) {
+        event.label = after;
+        events_add(events, event);
+    }
+    for (uint32_t changed = words ? 0 : before ^ after; changed != 0; changed &= changed - 1) {
+        const int bit = __builtin_ctz(changed);
+        event.label = (after >> bit & 1) != 0 ? bit + 1 : -(bit + 1);
+        events_add(events, event);
+    }
+}
+
 Event events_remove_first(Events *events) {
     Event *heap = events->heap;
     const Event first = heap[0];

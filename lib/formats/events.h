@@ -24,6 +24,9 @@ typedef struct {
 } Events;
 
 void events_add(Events *events, Event event);
+/* For digital lines that change from one word to another: an event for each edge, whose label is
+ * the line's number from 1 and is negative if it falls; or with `words`, one that has the word. */
+void events_add_edges(Events *events, Event event, uint32_t before, uint32_t after, bool words);
 /* There must be one. */
 Event events_remove_first(Events *events);
 void events_free(Events *events);
@@ -35,4 +38,11 @@ bool events_take(Events *events, Mark limit, Table *table);
 
 static inline bool mark_precedes(Mark a, Mark b) {
     return a.clock != b.clock ? a.clock < b.clock : a.time < b.time;
+}
+
+/* A marker channel gives an event at each change to a value that is neither zero nor missing. */
+static inline bool marker_fires(Cell *latest, Cell value) {
+    const bool fires = value != 0 && !cell_is_missing(value) && !cell_equal(value, *latest);
+    *latest = value;
+    return fires;
 }

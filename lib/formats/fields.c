@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 
+#include <errno.h>
 #include <iconv.h>
 
 static const char *intern_trimmed(const char *text, size_t size) {
@@ -17,35 +18,42 @@ static const char *intern_trimmed(const char *text, size_t size) {
     return intern_bytes(text, size);
 }
 
-/* As much as can be converted. `whole` says whether that is all. */
-static const char *convert(const char *encoding, const unsigned char *bytes, size_t size,
-                           bool *whole) {
-    enum { GROWTH = 2 };
-    size_t room = GROWTH * size;
+/* What is not text in that encoding becomes the replacement character. */
+static const char *decode(const char *encoding, const unsigned char *bytes, size_t size) {
+    static const char replacement[] = "\ufffd";
+    size_t room = strlen(replacement) * size;
     OWNED char *text = NEW(char, room + size + 1);
     char *to = text;
     char *from = memcpy(text + room, bytes, size);
     iconv_t converter = iconv_open("UTF-8", encoding);
-    *whole = false;
-    if ((intptr_t)converter != -1) {
-        *whole = iconv(converter, &from, &size, &to, &room) != (size_t)-1;
-        iconv_close(converter);
+    if ((intptr_t)converter == -1) {
+        memory_exhausted();
     }
+    while (iconv(converter, &from, &size, &to, &room) == (size_t)-1 && errno != E2BIG) {
+        to = mempcpy(to, replacement, strlen(replacement));
+        room -= strlen(replacement);
+        from++;
+        size--;
+    }
+    iconv_close(converter);
     return intern_trimmed(text, (size_t)(to - text));
 }
 
-const char *field_text(const unsigned char *bytes, size_t width) {
+const char *field_text_in(const char *encoding, const unsigned char *bytes, size_t width) {
     size_t size = 0;
     bool ascii = true;
     for (; size < width && (bytes[size] >= ' ' || bytes[size] == '\t'); size++) {
         ascii = ascii && bytes[size] < 0x80;
     }
-    if (ascii) {
-        return intern_trimmed((const char *)bytes, size);
-    }
-    bool whole;
-    const char *text = convert("UTF-8", bytes, size, &whole);
-    return whole ? text : convert("ISO-8859-1", bytes, size, &whole);
+    return ascii ? intern_trimmed((const char *)bytes, size) : decode(encoding, bytes, size);
+}
+
+const char *field_text(const unsigned char *bytes, size_t width) {
+    return field_text_in("UTF-8", bytes, width);
+}
+
+const char *field_text_latin1(const unsigned char *bytes, size_t width) {
+    return field_text_in("ISO-8859-1", bytes, width);
 }
 
 const char *field_text_utf16(const unsigned char *bytes, size_t width) {
@@ -53,8 +61,15 @@ const char *field_text_utf16(const unsigned char *bytes, size_t width) {
     while (size + 2 <= width && field_u16(bytes + size) >= ' ') {
         size += 2;
     }
-    bool whole;
-    return convert("UTF-16LE", bytes, size, &whole);
+    return decode("UTF-16LE", bytes, size);
+}
+
+const char *field_text_utf32(const unsigned char *bytes, size_t width) {
+    size_t size = 0;
+    while (size + 4 <= width && field_u32(bytes + size) != 0) {
+        size += 4;
+    }
+    return decode("UTF-32LE", bytes, size);
 }
 
 const char *field_line(const unsigned char *bytes, size_t width) {

@@ -31,13 +31,17 @@ static inline bool field_contains(const unsigned char *bytes, size_t size, const
     return memmem(bytes, size, text, strlen(text)) != NULL;
 }
 
-/* Interned text: up to the first control byte, without the spaces around it. Writers put UTF-8 or
- * Latin-1 in such fields without saying which, so what is not the first is taken for the second. */
+/* Interned text: up to the first control byte, without the spaces around it. The encoding is the
+ * one that the format prescribes, by its name in iconv. */
+const char *field_text_in(const char *encoding, const unsigned char *bytes, size_t width);
+/* The same for UTF-8, Latin-1 and little-endian UTF-16. */
 const char *field_text(const unsigned char *bytes, size_t width);
-/* The same for little-endian UTF-16. */
+const char *field_text_latin1(const unsigned char *bytes, size_t width);
 const char *field_text_utf16(const unsigned char *bytes, size_t width);
+/* And little-endian UTF-32, up to a NUL. */
+const char *field_text_utf32(const unsigned char *bytes, size_t width);
 
-/* The same for a message that may have several lines: all that comes before a NUL, as one line. */
+/* A UTF-8 message that may have several lines: all that comes before a NUL, as one line. */
 const char *field_line(const unsigned char *bytes, size_t width);
 /* What that line means as a cell. */
 Cell field_label(const unsigned char *bytes, size_t width);

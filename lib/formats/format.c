@@ -29,6 +29,9 @@ static const char EXPORT_EDF[] = "peck does not read that; export it as EDF or B
     FORMAT(brainvision_format)                                                                     \
     FORMAT(open_ephys_format)                                                                      \
     FORMAT(spikeglx_format)                                                                        \
+    FORMAT(kilosort_format)                                                                        \
+    FORMAT(ppd_format)                                                                             \
+    FORMAT(matlab_signal_format)                                                                   \
     UNREAD("an EEGLAB data set", .signature = "MATLAB", .files = "*.set", .remedy = EXPORT_EDF)    \
     FORMAT(matlab_format)                                                                          \
     FORMAT(json_lines_format)                                                                      \
@@ -102,7 +105,8 @@ static const Format *format_of_name(const char *path) {
 
 static bool find_in_folder(const char *folder, const char **header, Error *err) {
     OWNED_BY(names_free) Names files = {0};
-    OWNED_BY(names_free) Names found = {0};
+    OWNED_BY(names_free) Names recordings = {0};
+    OWNED_BY(names_free) Names derived = {0};
     if (!members_list(folder, "*", &files, err)) {
         return false;
     }
@@ -110,11 +114,12 @@ static bool find_in_folder(const char *folder, const char **header, Error *err) 
     for (size_t i = 0; i < files.count; i++) {
         const Format *format = format_of_name(files.items[i]);
         if (format != NULL && format->open != NULL) {
-            names_add(&found, files.items[i]);
+            names_add(format->is_derived ? &derived : &recordings, files.items[i]);
         } else if (format != NULL) {
             unread = format;
         }
     }
+    const Names found = recordings.count > 0 ? recordings : derived;
     if (found.count == 0) {
         return unread != NULL
                    ? format_refuse(unread, folder, err)

@@ -17,16 +17,18 @@ typedef struct {
     bool (*recognise)(const unsigned char *head, size_t size, const ReadOptions *options);
 
     /* Optional shell patterns, in any letter case. */
-    const char *files;   /* finds it in a folder */
+    const char *files;   /* finds it in a folder... */
+    bool is_derived;     /* ...but only in one that has no recording */
     const char *members; /* its files that have nothing to be recognised by... */
     const char *(*header_of)(const char *member); /* ...and the one that has */
 
     /* Reading. `open` sets reader->next, and fills in the catalogue and opening.main. The address
      * is as the user gave it, whereas the input of a recording in several files is its header. */
     bool (*open)(Reader *reader, const char *address, Error *err);
-    size_t size;  /* of its structure, which starts with a Reader */
-    bool seeks;   /* it needs a regular input, so a pipe is first copied to a temporary file */
-    bool follows; /* it can be read while it is written */
+    size_t size;    /* of its structure, which starts with a Reader */
+    bool seeks;     /* it needs a regular input, so a pipe is first copied to a temporary file */
+    bool follows;   /* it can be read while it is written */
+    bool is_binary; /* then, unlike a log, it is not checked for changes to what was read */
     /* In place of `open`, what to do about a file that peck knows and does not read. The file's
      * name must then match any `files` too. */
     const char *remedy;

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
@@ -26,6 +27,10 @@ typedef struct {
     off_t offset; /* of the next byte to read */
     size_t tail_size;
     unsigned char tail[TAIL_BYTES]; /* the last bytes read, which must still be there */
+
+    uint32_t sum;        /* the CRC-32 of all the bytes read */
+    struct stat checked; /* the file, when that was last found to hold */
+    double next_check;   /* by clock_seconds */
 } Follower;
 
 static Follower *follower_of(const Input *input) {
@@ -105,7 +110,52 @@ static void note_read(Follower *follower, const unsigned char *bytes, size_t siz
     memmove(follower->tail, follower->tail + follower->tail_size - kept, kept);
     memcpy(follower->tail + kept, bytes + size - added, added);
     follower->tail_size = kept + added;
+    follower->sum = libdeflate_crc32(follower->sum, bytes, size);
     follower->offset += (off_t)size;
+}
+
+static bool sum_again(const Input *input, bool *intact, Error *err) {
+    enum { STEP_BYTES = 64 << 10 };
+    const Follower *follower = follower_of(input);
+    OWNED unsigned char *bytes = NEW(unsigned char, STEP_BYTES);
+    uint32_t sum = 0;
+    off_t offset = 0;
+    for (ssize_t got = 1; offset < follower->offset && got > 0; offset += got) {
+        const size_t size = size_min(STEP_BYTES, (size_t)(follower->offset - offset));
+        got = TEMP_FAILURE_RETRY(pread(input->fd, bytes, size, offset));
+        if (got < 0) {
+            return FAIL_SYSTEM(err, "cannot read %s", input->name);
+        }
+        sum = libdeflate_crc32(sum, bytes, (size_t)got);
+    }
+    *intact = offset == follower->offset && sum == follower->sum;
+    return true;
+}
+
+/* Reads a log again from its start when it has changed, and once more at the end. A long one is
+ * read only as often as takes a hundredth of the time. */
+static bool check_log(const Input *input, bool *intact, Error *err) {
+    enum { SHORT_BYTES = 256 << 10, RESTS = 100 };
+    Follower *follower = follower_of(input);
+    const struct stat *checked = &follower->checked;
+    struct stat now;
+    if (fstat(input->fd, &now) != 0) {
+        return FAIL_SYSTEM(err, "cannot read %s", input->name);
+    }
+    const double start = clock_seconds();
+    const bool changed = !same_file(&now, checked) || now.st_size != checked->st_size ||
+                         memcmp(&now.st_ctim, &checked->st_ctim, sizeof now.st_ctim) != 0;
+    const bool due = follower->offset <= SHORT_BYTES || start >= follower->next_check;
+    *intact = true;
+    if (!(changed && due) && !(input->stopped && input->size <= follower->offset)) {
+        return true;
+    }
+    if (!sum_again(input, intact, err)) {
+        return false;
+    }
+    follower->checked = *intact ? now : (struct stat){0};
+    follower->next_check = *intact ? start + RESTS * (clock_seconds() - start) : 0;
+    return true;
 }
 
 /* There are no more bytes only once the input has stopped. */
@@ -119,7 +169,10 @@ static bool read_growing(Input *input, void *bytes, size_t capacity, size_t *siz
             !read_after_tail(input, bytes, capacity, size, &intact, err)) {
             return false;
         }
-        if (*size > 0 || (intact && (input->stopped || input->patient))) {
+        if (intact && input->is_log && !check_log(input, &intact, err)) {
+            return false;
+        }
+        if (intact && (*size > 0 || input->stopped || input->patient)) {
             note_read(follower_of(input), bytes, *size);
             return true;
         }

@@ -224,16 +224,28 @@ const char *input_path(const Input *input) {
     return input->reopens ? input->name : intern_format("/dev/fd/%d", input->fd);
 }
 
-void input_warn(const Input *input, const char *format, ...) {
-    static Names said;
+static void __attribute__((format(printf, 2, 0)))
+warn_of_new(const char *place, const char *format, va_list arguments) {
+    static Dictionary said;
     char text[sizeof((Error){0}.text)];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    const char *warning = intern_format("%s: %s", input->name, text);
-    if (!names_find(&said, warning, NULL)) {
-        names_add(&said, warning);
+    const char *warning = intern_format("%s%s", place, text);
+    const size_t count = said.count;
+    if (dictionary_add(&said, &warning, sizeof warning) == count) {
         WARN("%s", warning);
     }
+}
+
+void warn_once(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    warn_of_new("", format, arguments);
+    va_end(arguments);
+}
+
+void input_warn(const Input *input, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    warn_of_new(intern_format("%s: ", input->name), format, arguments);
+    va_end(arguments);
 }

@@ -26,6 +26,7 @@ struct Input {
     bool patient;   /* it reads on after Ctrl-C, because its writer decides how to end */
     bool live;      /* Ctrl-C ends it, without an error... */
     bool stopped;   /* ...and has, so that its last row or line may be unfinished */
+    bool is_log;    /* while it grows, all that was read of it must stay as it was */
     Growth *growth; /* of a file that is still being written, which is then not `regular` */
 
     const unsigned char *bytes; /* in hand; they stay where they are until the next fill */
@@ -74,4 +75,6 @@ Extent input_extent(const Input *input, off_t offset);
 const char *input_path(const Input *input);
 
 /* Warns only once of the same thing, since a source may be opened twice. */
+void warn_once(const char *format, ...) PRINTF_LIKE(1);
+/* The same, with the input's name in front. */
 void input_warn(const Input *input, const char *format, ...) PRINTF_LIKE(2);

@@ -45,6 +45,7 @@ const Format raw_format = {
     .name = "bare samples",
     .recognise = recognise,
     .follows = true,
+    .is_binary = true,
     .size = sizeof(Recording),
     .open = open_raw,
 };

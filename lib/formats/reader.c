@@ -14,6 +14,7 @@ static bool prepare_input(Input *input, const Format *format, Error *err) {
         return FAIL_USAGE(err, "%s cannot be read live; these can: %s", input->name,
                           formats_followed());
     }
+    input->is_log = !format->is_binary;
     return !format->seeks || input_make_regular(input, err);
 }
 
@@ -105,7 +106,12 @@ static bool read_rows(Reader *reader, Table *table, Error *err) {
 }
 
 bool table_file_read(const char *path, Table *table, Error *err) {
-    const ReadOptions defaults = {.rate = NAN, .gain = NAN, .block_ms = NAN, .alone = true};
+    return table_file_read_variables(path, &(Names){0}, table, err);
+}
+
+bool table_file_read_variables(const char *path, const Names *variables, Table *table, Error *err) {
+    const ReadOptions defaults = {
+        .rate = NAN, .gain = NAN, .block_ms = NAN, .variables = *variables, .alone = true};
     Reader *reader = reader_open(path, &defaults, err);
     const bool read = reader != NULL && read_rows(reader, table, err);
     reader_close(reader);

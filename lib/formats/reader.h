@@ -12,6 +12,13 @@
 /* Of the month, day and year in files' names. */
 typedef enum { DATES_AUTO, DATES_MDY, DATES_DMY, DATES_YMD, DATES_NONE } DateOrder;
 
+/* Time 0 of the first source whose stamps are times of day, for others that ran with it. */
+typedef struct {
+    bool known;
+    uint64_t stamp;
+    Interval time; /* when that source ran, in seconds from 1970 */
+} SharedZero;
+
 /* What the user said about the sources. Each format takes what concerns it. A number that was not
  * given is NAN, and a text NULL. */
 struct ReadOptions {
@@ -34,13 +41,15 @@ struct ReadOptions {
     DecimalMark decimal;
     int64_t header_line; /* from 1; 0 when not given */
     bool concat;
+    bool join;   /* recordings are the channels of one signal */
     bool follow; /* files and pipes are still being written */
     Selection selection;
 
     /* Not the user's: where the source stands. */
-    bool first;            /* of its rig's sources */
-    bool alone;            /* its rig has no other source, and nothing is appended to it */
-    Outlet *const *outlet; /* see input_open; may be NULL */
+    bool first;              /* of its rig's sources */
+    bool alone;              /* its rig has no other source, and nothing is appended to it */
+    SharedZero *shared_zero; /* may be NULL */
+    Outlet *const *outlet;   /* see input_open; may be NULL */
     const Error *failure; /* why the run has failed, if it has, for a sender to hear; may be NULL */
 };
 
@@ -51,6 +60,9 @@ struct Reader {
     bool (*next)(Reader *reader, Frame *frame, Error *err);
     /* Optional: frees what the format holds, even after an open that failed half way. */
     void (*release)(Reader *reader);
+    /* Optional, for what was derived from a recording and goes with it as a table does: is told of
+     * that recording, which outlives its frames, before the first of them. */
+    bool (*take_clock)(Reader *reader, const Reader *recording, Error *err);
 
     const char *name; /* for messages */
     ReadOptions options;
@@ -72,3 +84,6 @@ void reader_close(Reader *reader);
 
 /* Reads a whole table file, however it was saved, into an empty table. */
 CHECKED bool table_file_read(const char *path, Table *table, Error *err);
+/* The same for some variables of a MATLAB file. */
+CHECKED bool table_file_read_variables(const char *path, const Names *variables, Table *table,
+                                       Error *err);

@@ -1,6 +1,5 @@
 #include "formats/recording.h"
 
-#include "base/limits.h"
 #include "base/memory.h"
 #include "formats/fields.h"
 #include "formats/store.h"
@@ -79,13 +78,35 @@ static void note_progress(Recording *recording, const Track *track) {
     }
 }
 
+/* Each table goes out whole and is ended, so that no filter waits for more of it. */
+static bool next_of_tables(Recording *recording, Frame *frame) {
+    if (recording->tables_sent < recording->table_count) {
+        NamedTable *own = &recording->tables[recording->tables_sent];
+        Stream *stream = catalogue_find(&recording->reader.catalogue, own->name);
+        const size_t count = own->table.row_count;
+        table_drop_rows(&stream->table, stream->table.row_count);
+        table_append(&stream->table, &own->table, 0, count);
+        table_drop_rows(&own->table, count);
+        *frame = stream_frame(stream, count > 0 ? FRAME_ROWS : FRAME_END);
+        recording->tables_sent += count == 0;
+        return true;
+    }
+    Stream *stream = recording->spike_stream;
+    if (stream == NULL) {
+        return false;
+    }
+    *frame = stream_frame(stream, FRAME_ROWS);
+    if (!spikes_take(&recording->spikes, &stream->table)) {
+        frame->kind = FRAME_END;
+        recording->spike_stream = NULL;
+        spikes_free(&recording->spikes);
+    }
+    return true;
+}
+
 static bool next(Reader *reader, Frame *frame, Error *err) {
     Recording *recording = (Recording *)reader;
-    if (recording->trials.row_count > 0) {
-        table_append(&recording->trial_stream->table, &recording->trials, 0,
-                     recording->trials.row_count);
-        table_free(&recording->trials);
-        *frame = stream_frame(recording->trial_stream, FRAME_ROWS);
+    if (next_of_tables(recording, frame)) {
         return true;
     }
     Track *track = NULL;
@@ -96,7 +117,7 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
     const Mark limit = track != NULL ? (Mark){track->run.clock, track_block_end(track)}
                                      : (Mark){INT64_MAX, INFINITY};
     if (!ready ||
-        (recording->find_events != NULL && !recording->find_events(recording, limit.time, err))) {
+        (recording->find_events != NULL && !recording->find_events(recording, limit, err))) {
         return false;
     }
     if (next_of_events(recording, limit, frame)) {
@@ -107,6 +128,7 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
         return check_some_selected(recording, err);
     }
     note_progress(recording, track);
+    invalid_times_mark(&recording->invalid, track);
     return track_next(track, frame, err);
 }
 
@@ -121,7 +143,12 @@ static void release(Reader *reader) {
     }
     free(recording->tracks);
     events_free(&recording->events);
-    table_free(&recording->trials);
+    spikes_free(&recording->spikes);
+    invalid_times_free(&recording->invalid);
+    for (size_t i = 0; i < recording->table_count; i++) {
+        table_free(&recording->tables[i].table);
+    }
+    free(recording->tables);
 }
 
 Recording *recording_init(Reader *reader) {
@@ -140,73 +167,14 @@ Track *recording_add_track(Recording *recording, double rate, SampleType type) {
     return track;
 }
 
-/* Signals that have names of their own may share those of their channels. */
-static void make_channel_names_unique(Recording *recording) {
-    OWNED_BY(dictionary_free) Dictionary shared = {0};
-    for (size_t t = 0; t < recording->track_count; t++) {
-        OWNED_BY(dictionary_free) Dictionary own = {0};
-        Dictionary *taken = recording->tracks[t].name != NULL ? &own : &shared;
-        const Signal *stored = &recording->tracks[t].stored;
-        for (size_t i = 0; i < stored->channel_count; i++) {
-            stored->channels[i].name = name_unique(taken, stored->channels[i].name);
-        }
-    }
+const Recording *recording_of(const Reader *reader) {
+    return reader->release == release ? (const Recording *)reader : NULL;
 }
 
-/* The one with the most chosen channels, and of those the fastest. NULL when there is none. */
-static Track *main_track(const Recording *recording) {
-    Track *best = NULL;
-    size_t most = 0;
-    for (size_t i = 0; i < recording->track_count; i++) {
-        Track *track = &recording->tracks[i];
-        const size_t count = track_count_wanted(track, &recording->reader.options.channels);
-        if (count > most ||
-            (best != NULL && count == most && track->stored.rate > best->stored.rate)) {
-            best = track;
-            most = count;
-        }
-    }
-    return best;
-}
-
-/* Each signal has two names: its own, and `signal` for the one that would be main. */
-static bool choose_streams(Recording *recording, Error *err) {
-    const Reader *reader = &recording->reader;
-    const size_t count = recording->track_count;
-    const Track *usual = main_track(recording);
-    OWNED_BY(dictionary_free) Dictionary taken = {0};
-    OWNED_BY(names_free) Names names = {0};
-    for (size_t i = 0; i < count; i++) {
-        Track *track = &recording->tracks[i];
-        track->name = track->name != NULL ? name_unique(&taken, track->name) : NULL;
-        names_add(&names, track_own_name(track));
-    }
-    if (usual != NULL) {
-        names_add(&names, intern("signal"));
-    }
-    OWNED bool *wanted = NEW(bool, count + 1);
-    if (!selection_choose(&reader->options.selection, &names, wanted, err)) {
-        return FAIL_WITHIN(err, "%s", reader->name);
-    }
-    for (size_t i = 0; i < count; i++) {
-        recording->tracks[i].left_out =
-            !wanted[i] && !(wanted[count] && &recording->tracks[i] == usual);
-    }
-    return true;
-}
-
-bool recording_choose(Recording *recording, Error *err) {
-    const Reader *reader = &recording->reader;
-    if (recording->track_count > MAX_STREAMS / 2) {
-        return FAIL(err, "%s has more than %d signals", reader->name, MAX_STREAMS / 2);
-    }
-    make_channel_names_unique(recording);
-    if (!choose_streams(recording, err) ||
-        !tracks_have_wanted(recording->tracks, recording->track_count, reader, err)) {
-        return false;
-    }
-    recording->main = main_track(recording);
-    return true;
+void recording_add_table(Recording *recording, const char *name, Table *table) {
+    RESIZE(recording->tables, recording->table_count + 1);
+    recording->tables[recording->table_count++] = (NamedTable){intern(name), *table};
+    *table = (Table){0};
 }
 
 void recording_cover(Recording *recording, const Track *track) {
@@ -225,6 +193,11 @@ void recording_find_event_clocks(Recording *recording) {
     if (catalogue_last_clock(catalogue) == 1) {
         return;
     }
+    for (size_t i = 0; i < recording->spikes.count; i++) {
+        Spike *spike = &recording->spikes.items[i];
+        spike->clock =
+            (uint32_t)catalogue_clock_of(catalogue, (Interval){spike->time, spike->time});
+    }
     OWNED_BY(events_free) Events unplaced = recording->events;
     recording->events = (Events){0};
     while (unplaced.count > 0) {
@@ -233,17 +206,20 @@ void recording_find_event_clocks(Recording *recording) {
         events_add(&recording->events, event);
     }
     if (recording->events.some_ambiguous) {
-        input_warn(recording->reader.input, "its time goes back, so some events have no %s",
-                   CLOCK_COLUMN);
+        warn_once("%s: its time goes back, so some events have no %s", recording->reader.name,
+                  CLOCK_COLUMN);
     }
 }
 
 static void declare_tracks(Recording *recording) {
-    static const char *const reserved[] = {"signal", "events", "trials"};
+    static const char *const reserved[] = {"signal", "events", "trials", SPIKES_TABLE};
     Reader *reader = &recording->reader;
     OWNED_BY(dictionary_free) Dictionary taken = {0};
     for (size_t i = 0; i < COUNT_OF(reserved); i++) {
         name_unique(&taken, reserved[i]);
+    }
+    for (size_t i = 0; i < recording->table_count; i++) {
+        name_unique(&taken, recording->tables[i].name);
     }
     track_declare(recording->main, reader, "signal");
     for (size_t i = 0; i < recording->track_count; i++) {
@@ -259,13 +235,11 @@ static void declare_tracks(Recording *recording) {
 
 /* A header's numbers can each be finite, and still overflow when they are divided or scaled. */
 static bool check_scales(const Reader *reader, Error *err) {
-    const Interval rates = {1e-6, 1e9}; /* Hz; within these, every sample's time is finite */
     for (size_t i = 0; i < reader->catalogue.count; i++) {
         const Signal *signal = &reader->catalogue.streams[i]->signal;
         for (size_t c = 0; c < signal->channel_count; c++) {
             const Channel *channel = &signal->channels[c];
-            if (!(signal->rate >= rates.from && signal->rate <= rates.to) ||
-                !isfinite(channel->gain + channel->offset)) {
+            if (!rate_is_possible(signal->rate) || !isfinite(channel->gain + channel->offset)) {
                 return FAIL(err, "%s: channel %s has an impossible rate (%g Hz) or gain (%g)",
                             reader->name, channel->name, signal->rate, channel->gain);
             }
@@ -274,18 +248,31 @@ static bool check_scales(const Reader *reader, Error *err) {
     return true;
 }
 
+static void declare_tables(Recording *recording) {
+    Catalogue *catalogue = &recording->reader.catalogue;
+    for (size_t i = 0; i < recording->table_count; i++) {
+        const NamedTable *own = &recording->tables[i];
+        table_add_columns_of(&catalogue_add_table(catalogue, own->name)->table, &own->table);
+    }
+    if (recording->spikes.neuron_count > 0) {
+        bool with_clock = catalogue_last_clock(catalogue) > 1;
+        for (size_t i = 0; i < recording->spikes.count; i++) {
+            with_clock |= recording->spikes.items[i].clock == 0;
+        }
+        recording->spike_stream = catalogue_add_table(catalogue, SPIKES_TABLE);
+        spikes_start_table(&recording->spike_stream->table, with_clock);
+    }
+}
+
 bool recording_start(Recording *recording, Error *err) {
     Reader *reader = &recording->reader;
-    if (recording->main == NULL && !recording_choose(recording, err)) {
+    if (!recording_choose(recording, err)) {
         return false;
     }
     if (recording->main != NULL) {
         declare_tracks(recording);
     }
-    if (recording->trials.column_count > 0) {
-        recording->trial_stream = catalogue_add_table(&reader->catalogue, "trials");
-        table_add_columns_of(&recording->trial_stream->table, &recording->trials);
-    }
+    declare_tables(recording);
     if (recording->has_events) {
         recording->event_stream = catalogue_add_table(&reader->catalogue, "events");
         recording->event_stream->is_partial = recording->events_in_samples;
@@ -297,6 +284,7 @@ bool recording_start(Recording *recording, Error *err) {
         return FAIL(err, "%s has no channels", reader->name);
     }
     reader->opening.main = reader->catalogue.streams[0]->name;
-    recording->ended = recording->advance == NULL;
+    recording->ended =
+        recording->advance == NULL || (recording->track_count > 0 && recording->main == NULL);
     return check_scales(reader, err);
 }

@@ -1,14 +1,5 @@
 #include "formats/row_time.h"
 
-#include "formats/fields.h"
-
-bool column_holds_times(const char *name) {
-    static const char *const endings[] = {"time", "onset", NULL};
-    const char *underscore = strrchr(name, '_');
-    return name_among(underscore != NULL ? underscore + 1 : name, endings) &&
-           strcasestr(name, "response_time") == NULL && strcasestr(name, "reaction") == NULL;
-}
-
 Mark row_time(const Table *table, size_t row) {
     Mark moment = {1, NAN};
     for (size_t i = 0; i < table->column_count; i++) {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "stream/frame.h"
+#include "table/event_time.h"
 
-/* By its name, a column of moments rather than of durations. */
-bool column_holds_times(const char *name);
 /* The row's clock, and the latest of its times, which is NAN if it has none. */
 Mark row_time(const Table *table, size_t row);

@@ -271,6 +271,7 @@ const Format saved_format = {
     .name = "saved streams",
     .recognise = recognise,
     .follows = true,
+    .is_binary = true,
     .size = sizeof(Saved),
     .open = open_saved,
 };

@@ -18,6 +18,10 @@ CHECKED bool selection_complete(Selection *selection, Error *err);
 /* From minus to plus infinity, unless the user gave an end. */
 Interval selection_time(const Selection *selection);
 
+static inline bool selection_holds(const Selection *selection, double time) {
+    return !selection->timed || (selection->time.from <= time && time < selection->time.to);
+}
+
 /* Sets the error for a source that has no samples in that time, and is false. */
 bool selection_is_empty(const char *source, Error *err);
 

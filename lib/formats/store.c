@@ -1,32 +1,41 @@
 #include "formats/store.h"
 
 #include "base/memory.h"
+#include "formats/stamps.h"
 
 static Stretch *last_stretch(const Store *store) {
     return store->stretch_count > 0 ? &store->stretches[store->stretch_count - 1] : NULL;
 }
 
-void store_add_stretch(Store *store, size_t count, double origin, bool reset) {
-    if (count == 0) {
-        return;
+void store_add_on_clock(Store *store, size_t count, Mark start) {
+    if (count > 0) {
+        RESERVE(store->stretches, store->stretch_capacity, store->stretch_count + 1);
+        store->stretches[store->stretch_count++] =
+            (Stretch){start.clock, start.time, store->row_count, count};
+        store->row_count += count;
     }
+}
+
+void store_add_stretch(Store *store, size_t count, double origin, bool reset) {
     const Stretch *last = last_stretch(store);
-    const Stretch stretch = {last != NULL ? last->clock + reset : 1, origin, store->row_count,
-                             count};
-    RESERVE(store->stretches, store->stretch_capacity, store->stretch_count + 1);
-    store->stretches[store->stretch_count++] = stretch;
-    store->row_count += count;
+    store_add_on_clock(store, count, (Mark){last != NULL ? last->clock + reset : 1, origin});
 }
 
 void store_place(Store *store, double rate, size_t count, double origin) {
     Stretch *last = last_stretch(store);
-    const double periods_late = last != NULL ? (origin - stretch_time(last, rate).to) * rate : 0;
-    if (last != NULL && fabs(periods_late) <= 0.5) {
+    const StampRule rule = stamps_of_packets(rate);
+    const Step step =
+        last != NULL ? stamp_step(&rule, origin - stretch_time(last, rate).to) : STEP_PAUSE;
+    if (step == STEP_EVEN) {
         last->count += count;
         store->row_count += count;
     } else {
-        store_add_stretch(store, count, origin, periods_late < 0);
+        store_add_stretch(store, count, origin, step == STEP_RESET);
     }
+}
+
+int64_t store_last_clock(const Store *store) {
+    return store->stretch_count > 0 ? last_stretch(store)->clock : 1;
 }
 
 bool store_check_stretches(size_t count, Error *err) {
@@ -58,14 +67,32 @@ Interval track_extent_in_time(const Track *track) {
     return (Interval){track->store->stretches[0].origin, stretch_time(last, track->stored.rate).to};
 }
 
-void track_retime(Track *track, TimeMap map) {
-    Store *store = track->store;
-    for (size_t i = 0; i < store->stretch_count; i++) {
-        store->stretches[i].origin = time_map(map, store->stretches[i].origin);
+Mark track_row_time(const Track *track, double row) {
+    const Stretch *stretch = track->store->stretches;
+    if (stretch == NULL) {
+        return (Mark){1, row / track->stored.rate};
     }
+    for (size_t count = track->store->stretch_count; count > 1; count -= count / 2) {
+        stretch += (double)stretch[count / 2].first <= row ? count / 2 : 0;
+    }
+    return (Mark){stretch->clock,
+                  stretch->origin + (row - (double)stretch->first) / track->stored.rate};
+}
+
+void track_retime(Track *track, const TimeMap *maps, size_t map_count) {
+    Store *store = track->store;
+    const Stretch *longest = store->stretches;
+    for (size_t i = 0; i < store->stretch_count; i++) {
+        Stretch *stretch = &store->stretches[i];
+        stretch->origin =
+            time_map(maps[size_min((size_t)stretch->clock, map_count) - 1], stretch->origin);
+        longest = stretch->count > longest->count ? stretch : longest;
+    }
+    const double slope =
+        longest != NULL ? maps[size_min((size_t)longest->clock, map_count) - 1].slope : 1;
     /* A round rate is kept while it moves no sample by half a period. */
-    if (fabs(map.slope - 1) * (double)store->row_count > 0.5) {
-        track->stored.rate /= map.slope;
+    if (fabs(slope - 1) * (double)store->row_count > 0.5) {
+        track->stored.rate /= slope;
     }
 }
 

@@ -1,16 +1,10 @@
 #include "formats/table_signal.h"
 
 #include "base/memory.h"
-#include "formats/fields.h"
+#include "formats/column_role.h"
+#include "formats/photometry/lights.h"
 #include "formats/recording.h"
-
-#include <ctype.h>
-#include <strings.h>
-
-/* A computer's time stamps jitter by far more than a period. */
-static const double JITTER_SECONDS = 0.1;
-
-typedef enum { ROLE_CHANNEL, ROLE_TIME, ROLE_STAMP, ROLE_COUNTER, ROLE_MARKER } Role;
+#include "formats/stamps.h"
 
 typedef struct {
     size_t column;
@@ -22,10 +16,11 @@ typedef struct {
     Role role; /* ROLE_TIME, ROLE_STAMP, or ROLE_CHANNEL when there is none to go by */
     size_t column;
     double scale; /* seconds for each of its units */
+    StampRule rule;
     double zero;
     double latest;
     double roughness; /* the furthest that a step within a stretch has been from the period */
-} Stamps;
+} TimeColumn;
 
 typedef struct {
     Recording recording;
@@ -33,89 +28,12 @@ typedef struct {
     size_t *channel_columns; /* of each stored channel */
     size_t marker_count;
     Marker *markers;
-    Stamps stamps;
+    TimeColumn stamps;
     Table batch;     /* rows that have been read, and have not gone out... */
     size_t next_row; /* ...from this one on */
     bool exhausted;
     double *rows;
 } TableSignal;
-
-/* Judges by the letters that a name starts with, so that Marker0 and "time (s)" are known. */
-static Role role_by_name(const char *name) {
-    static const char *const times[] = {"time", "times", "seconds", "secs", NULL};
-    static const char *const stamps[] = {"timestamp", "timestamps", "datetime", NULL};
-    static const char *const counters[] = {"sample",   "samples",    "index",
-                                           "column_1", CLOCK_COLUMN, NULL};
-    static const char *const markers[] = {"marker",     "markers", "trigger",  "triggers",
-                                          "event",      "events",  "stim",     "status",
-                                          "annotation", "label",   "stimulus", NULL};
-    size_t letters = 0;
-    while (isalpha((unsigned char)name[letters])) {
-        letters++;
-    }
-    const char *word = intern_bytes(name, letters);
-    if (name_among(word, stamps) || strcasestr(name, "stamp") != NULL) {
-        return ROLE_STAMP;
-    }
-    if (name_among(word, times) || strcasecmp(name, "t") == 0) {
-        return ROLE_TIME;
-    }
-    if (name_among(name, counters)) {
-        return ROLE_COUNTER;
-    }
-    return name_among(word, markers) ? ROLE_MARKER : ROLE_CHANNEL;
-}
-
-/* How many of a column's first steps are within this share of `step`. */
-static size_t steps_near(const Cell *cells, size_t steps, double step, double share) {
-    size_t count = 0;
-    for (size_t i = 0; i < steps; i++) {
-        count += fabs((cells[i + 1] - cells[i]) / step - 1) < share;
-    }
-    return count;
-}
-
-/* At the slowest rates, a count would pass for a time. */
-bool rises_at_rate(const double *values, double rate) {
-    return rate > 2 && steps_near(values, TELLING_ROWS - 1, 1 / rate, 0.3) == TELLING_ROWS - 1;
-}
-
-/* One that rises, with a name such as "Elapsed Time"; or the first, if it rises a period a row. */
-static bool looks_like_time(const Table *table, size_t index, double rate) {
-    const Column *column = &table->columns[index];
-    const size_t rows = size_min(table->row_count, TELLING_ROWS);
-    bool rises = rows > 1;
-    for (size_t row = 1; row < rows; row++) {
-        rises &= column->cells[row] > column->cells[row - 1];
-    }
-    if (strcasestr(column->name, "time") != NULL || strcasestr(column->name, "elapsed") != NULL) {
-        return rises;
-    }
-    return index == 0 && table->column_count > 1 && rows == TELLING_ROWS &&
-           rises_at_rate(column->cells, rate);
-}
-
-static Role role_of(const Table *table, size_t index, const ReadOptions *options) {
-    const char *name = table->columns[index].name;
-    for (size_t i = 0; i < options->channels.count; i++) {
-        if (strcasecmp(name, options->channels.items[i]) == 0) {
-            return ROLE_CHANNEL;
-        }
-    }
-    const Role role = role_by_name(name);
-    return role == ROLE_CHANNEL && looks_like_time(table, index, options->rate) ? ROLE_TIME : role;
-}
-
-static bool starts_with_text(const Table *table, size_t column) {
-    bool text = false;
-    for (size_t row = 0; row < size_min(table->row_count, TELLING_ROWS); row++) {
-        if (cell_is_number(table->columns[column].cells[row])) {
-            return false;
-        }
-        text |= cell_is_label(table->columns[column].cells[row]);
-    }
-    return text;
-}
 
 static void assign_columns(TableSignal *self, Track *track) {
     const ReadOptions *options = &self->recording.reader.options;
@@ -124,8 +42,8 @@ static void assign_columns(TableSignal *self, Track *track) {
     self->markers = NEW(Marker, table->column_count);
     for (size_t i = 0; i < table->column_count; i++) {
         const Column *column = &table->columns[i];
-        const Role role = role_of(table, i, options);
-        if (role == ROLE_CHANNEL && options->channels.count == 0 && starts_with_text(table, i)) {
+        const Role role = column_role(table, i, options);
+        if (role == ROLE_TEXT) {
             input_warn(self->source->input, "column '%s' holds text, so it is not a channel",
                        column->name);
         } else if (role == ROLE_CHANNEL) {
@@ -137,7 +55,7 @@ static void assign_columns(TableSignal *self, Track *track) {
         } else if (role == ROLE_MARKER) {
             self->markers[self->marker_count++] = (Marker){i, CELL_MISSING};
         } else if (role != ROLE_COUNTER && self->stamps.role != ROLE_TIME) {
-            self->stamps = (Stamps){.role = role, .column = i};
+            self->stamps = (TimeColumn){.role = role, .column = i};
         }
     }
 }
@@ -166,38 +84,70 @@ static bool contradicts(const TableSignal *self, double true_rate, Error *err) {
                       self->recording.reader.options.rate);
 }
 
+/* The power of ten that the first stamps are all multiples of, if the period is not; otherwise 0.
+ */
+static double decimal_rounding(const Cell *cells, size_t count, double period) {
+    static const double error = 1e-4; /* of a unit, in the digits of a double */
+    for (int digits = 0; digits < 10; digits++) {
+        const double unit = pow(10, -digits);
+        bool whole = unit < 4 * period;
+        for (size_t i = 0; i < count; i++) {
+            whole &= fabs(remainder(cells[i], unit)) < error * unit;
+        }
+        if (whole) {
+            return fabs(remainder(period, unit)) > 1e-9 * unit ? unit : 0;
+        }
+    }
+    return 0;
+}
+
+/* `period` is in the column's own unit. */
+static bool steps_fit(const Cell *cells, size_t steps, double period) {
+    const double rounding = decimal_rounding(cells, steps + 1, period);
+    return 2 * steps_near(cells, steps, period, period / 2) >= steps ||
+           (steps + 1 == TELLING_ROWS &&
+            fabs(cells[steps] - cells[0] - (double)steps * period) < rounding);
+}
+
 /* Stamps count when their first steps fit the rate, in any of s, ms, us and ns. Steps
  * of 1 that do not are only sample numbers. */
 static bool calibrate_stamps(TableSignal *self, Track *track, Error *err) {
     static const double scales[] = {1, 1e-3, 1e-6, 1e-9};
-    Stamps *stamps = &self->stamps;
+    TimeColumn *stamps = &self->stamps;
+    const double rate = track->stored.rate;
     const Column *column = &self->batch.columns[stamps->column];
     const size_t steps = size_min(self->batch.row_count, TELLING_ROWS) - 1;
     for (size_t s = 0; s < COUNT_OF(scales) && stamps->scale == 0; s++) {
-        const double period = 1 / (track->stored.rate * scales[s]);
-        stamps->scale = 2 * steps_near(column->cells, steps, period, 0.5) >= steps ? scales[s] : 0;
+        stamps->scale = steps_fit(column->cells, steps, 1 / (rate * scales[s])) ? scales[s] : 0;
     }
     if (stamps->scale == 0 || !cell_is_number(column->cells[0])) {
         const double step = (column->cells[steps] - column->cells[0]) / (double)steps;
-        if (step > 0 && step != 1 && steps_near(column->cells, steps, step, 0.3) == steps) {
+        if (step > 0 && step != 1 && steps_near(column->cells, steps, step, 0.3 * step) == steps) {
             return contradicts(self, (step > 1 ? 1e3 : 1) / step, err);
         }
         input_warn(self->source->input,
                    "column '%s' does not step as --rate %g would, so rows are counted from time 0",
-                   column->name, track->stored.rate);
+                   column->name, rate);
         stamps->role = ROLE_CHANNEL;
         return true;
     }
-    stamps->latest = column->cells[0] * stamps->scale;
-    stamps->zero = stamps->role == ROLE_STAMP ? stamps->latest : 0;
-    track_begin_stretch(track, 1, stamps->latest - stamps->zero, NULL);
+    const double rounding =
+        stamps->scale * decimal_rounding(column->cells, steps + 1, 1 / (rate * stamps->scale));
+    stamps->rule = stamps_of_computer(rate);
+    if (stamps->role == ROLE_TIME) {
+        stamps->rule.slack = stamps_of_recorder(rate, rounding).slack;
+    }
+    const double first = column->cells[0] * stamps->scale;
+    stamps->latest = first - stamps->rule.period;
+    stamps->zero = stamps->role == ROLE_STAMP ? first : 0;
+    track_begin_stretch(track, 1, first - stamps->zero, NULL);
     return true;
 }
 
 /* Stamps may stray from the counted time by their own unevenness, and by a true clock's drift. */
 static bool check_rate(TableSignal *self, const Track *track, double stamp, double due,
                        Error *err) {
-    Stamps *stamps = &self->stamps;
+    TimeColumn *stamps = &self->stamps;
     const bool computer = stamps->role == ROLE_STAMP;
     const double period = 1 / track->stored.rate;
     const double counted = due - track->run.origin;
@@ -205,32 +155,56 @@ static bool check_rate(TableSignal *self, const Track *track, double stamp, doub
     if (counted > 0) {
         stamps->roughness = fmax(stamps->roughness, fabs(stamp - stamps->latest - period));
     }
-    const double allowed = fmax(period + 4 * stamps->roughness, computer ? JITTER_SECONDS : 0) +
+    const double allowed = fmax(period + 4 * stamps->roughness, stamps->rule.slack) +
                            counted * (computer ? 0.01 : 0.002);
     return fabs(stamped - counted) <= allowed ||
            contradicts(self, track->stored.rate * counted / stamped, err);
 }
 
-/* Starts a stretch if the next row follows a pause, and counts the rows up to the next pause. */
+/* Whether a row's stamp is followed by one that is on time again. It may read more rows. */
+static bool is_stray(TableSignal *self, size_t row, bool *stray, Error *err) {
+    const TimeColumn *stamps = &self->stamps;
+    if (!read_rows(self, row + LASTING_STAMPS, err)) {
+        return false;
+    }
+    double ahead[LASTING_STAMPS];
+    const size_t count = size_min(self->batch.row_count - self->next_row - row, LASTING_STAMPS);
+    for (size_t i = 0; i < count; i++) {
+        ahead[i] =
+            self->batch.columns[stamps->column].cells[self->next_row + row + i] * stamps->scale;
+    }
+    *stray = stamp_is_stray(&stamps->rule, stamps->latest + stamps->rule.period, ahead, count);
+    return true;
+}
+
+/* Starts a stretch if the next row follows a pause, and counts the rows up to the next pause. A
+ * pause must show both against the row before and against the count of rows. */
 static bool count_unbroken(TableSignal *self, Track *track, size_t *count, Error *err) {
-    Stamps *stamps = &self->stamps;
-    const Cell *cells = self->batch.columns[stamps->column].cells + self->next_row;
-    const double period = 1 / track->stored.rate;
-    const double slack = fmax(period / 2, stamps->role == ROLE_STAMP ? JITTER_SECONDS : 0);
+    TimeColumn *stamps = &self->stamps;
+    const StampRule *rule = &stamps->rule;
     for (size_t i = 0; i < *count; i++) {
-        const double stamp = isnan(cells[i]) ? stamps->latest + period : cells[i] * stamps->scale;
-        if (stamp < stamps->latest - fmax(period, 1)) {
+        const double next = stamps->latest + rule->period;
+        const double counted = block_time(&track->run, &track->stored, i);
+        double stamp =
+            self->batch.columns[stamps->column].cells[self->next_row + i] * stamps->scale;
+        bool stray = isnan(stamp);
+        if (!stray && stamp_step(rule, stamp - next) != STEP_EVEN &&
+            !is_stray(self, i, &stray, err)) {
+            return false;
+        }
+        stamp = stray ? next : stamp;
+        const Step step = stamp_step(rule, stamp - next);
+        if (step == STEP_RESET) {
             return FAIL(err, "%s: time goes back at row %zu; split it there, and use --concat",
                         self->source->name, table_row_number(&self->batch, self->next_row + i));
         }
-        const double due = block_time(&track->run, &track->stored, i);
-        if (stamp > stamps->latest + period + slack && stamp - stamps->zero > due + slack) {
+        if (step == STEP_PAUSE && stamp_step(rule, stamp - stamps->zero - counted) == STEP_PAUSE) {
             if (i > 0) {
                 *count = i;
                 break;
             }
             track_begin_stretch(track, 1, stamp - stamps->zero, "pause");
-        } else if (!check_rate(self, track, stamp, due, err)) {
+        } else if (!check_rate(self, track, stamp, counted, err)) {
             return false;
         }
         stamps->latest = stamp;
@@ -238,21 +212,19 @@ static bool count_unbroken(TableSignal *self, Track *track, size_t *count, Error
     return true;
 }
 
-/* An event is a change to a value that is neither zero nor missing. */
 static void add_marker_events(TableSignal *self, const Track *track, size_t count) {
     for (size_t m = 0; m < self->marker_count; m++) {
         Marker *marker = &self->markers[m];
         const Column *column = &self->batch.columns[marker->column];
         for (size_t i = 0; i < count; i++) {
             const Cell cell = column->cells[self->next_row + i];
-            if (cell != 0 && !cell_is_missing(cell) && !cell_equal(cell, marker->latest)) {
+            if (marker_fires(&marker->latest, cell)) {
                 events_add(&self->recording.events,
                            (Event){.clock = 1,
                                    .time = block_time(&track->run, &track->stored, i),
                                    .label = cell,
                                    .source = column->name});
             }
-            marker->latest = cell;
         }
     }
 }
@@ -303,11 +275,27 @@ static void release(Recording *recording) {
     free(self->rows);
 }
 
+static bool start_lights(TableSignal *self, size_t column, Error *err) {
+    Recording *recording = &self->recording;
+    const Input *input = self->source->input;
+    recording->advance = NULL;
+    if (input->live) {
+        return FAIL_IN(input, err, "its rows alternate between lights, so it cannot be followed");
+    }
+    return read_rows(self, SIZE_MAX, err) &&
+           lights_add_track(recording, input, &self->batch, column, err) &&
+           recording_start(recording, err);
+}
+
 static bool start(TableSignal *self, Error *err) {
     Recording *recording = &self->recording;
     table_add_columns_of(&self->batch, &self->source->catalogue.streams[0]->table);
     if (!read_rows(self, TELLING_ROWS, err)) {
         return false;
+    }
+    size_t lights;
+    if (lights_find_column(&self->batch, &recording->reader.options, &lights)) {
+        return start_lights(self, lights, err);
     }
     Track *track = recording_add_track(recording, recording->reader.options.rate, SAMPLE_FLOAT64);
     assign_columns(self, track);
@@ -317,6 +305,11 @@ static bool start(TableSignal *self, Error *err) {
     }
     return self->stamps.role == ROLE_CHANNEL || self->batch.row_count == 0 ||
            calibrate_stamps(self, track, err);
+}
+
+bool table_is_signal(const Reader *reader) {
+    return reader->is_table && (!isnan(reader->options.rate) ||
+                                lights_are_declared(&reader->catalogue.streams[0]->table));
 }
 
 Reader *table_signal_open(Reader *table, Error *err) {

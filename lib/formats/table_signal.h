@@ -3,11 +3,7 @@
 
 #include "formats/reader.h"
 
-/* How many first rows show what a column holds. */
-enum { TELLING_ROWS = 9 };
-
-/* Whether that many values rise as times in seconds do, whatever their column is called. */
-bool rises_at_rate(const double *values, double rate);
-
-/* Takes over the reader of a table whose options have a rate, even on failure. */
+/* Whether it is a table that has a rate, from the options or by its own kind. */
+bool table_is_signal(const Reader *reader);
+/* Takes over the reader of such a table, even on failure. */
 CHECKED Reader *table_signal_open(Reader *table, Error *err);

@@ -2,67 +2,95 @@
 
 #include "base/memory.h"
 
-Timeline timeline_start(double rate, bool jittery) {
-    static const double jitter_seconds = 0.05;
-    static const double jitter_periods = 1.5;
-    const double slack = jittery ? fmax(jitter_seconds, jitter_periods / rate) : 0.5 / rate;
-    return (Timeline){.rate = rate, .period = 1 / rate, .slack = slack, .jittery = jittery};
+/* Jittering stamps are split at every step that is off, and the lines through the pieces are then
+ * compared. Those tell a gap from jitter more finely than one stamp can. */
+Timeline timeline_start(StampEstimate stamps) {
+    static const double line_seconds = 0.05;
+    const double slack = fmax(line_seconds, 1.5 / stamps.rate);
+    return (Timeline){.rate = stamps.rate,
+                      .rule = stamps.jittery ? (StampRule){1 / stamps.rate, slack, slack}
+                                             : stamps_of_recorder(stamps.rate, stamps.rounding),
+                      .jittery = stamps.jittery};
+}
+
+static double lateness(const Timeline *timeline, size_t rows, double time) {
+    return (time - timeline->latest) - (double)rows * timeline->rule.period;
 }
 
 bool timeline_jumps(const Timeline *timeline, size_t rows, double time) {
-    return timeline->count == 0 ||
-           !(fabs((time - timeline->latest) - (double)rows * timeline->period) <= timeline->slack);
+    return timeline->count == 0 || timeline->doubt_count > 0 ||
+           !stamp_is_on_time(&timeline->rule, lateness(timeline, rows, time));
 }
 
-__attribute__((cold)) static bool add_piece(Timeline *timeline, double time, Error *err) {
+static void extend_piece(Timeline *timeline, size_t rows, double time) {
+    Piece *piece = &timeline->pieces[timeline->count - 1];
+    piece->count += rows;
+    const double row = (double)(piece->count - 1);
+    line_fit_add(&piece->line, row, (time - piece->origin) - row * timeline->rule.period);
+    timeline->latest = time;
+}
+
+/* Takes a stamp at its word, however far off it is. */
+static bool accept(Timeline *timeline, double time, Error *err) {
     if (!isfinite(time)) {
         return FAIL(err, "a time stamp is not a number");
     }
-    const Piece *last = timeline->count > 0 ? &timeline->pieces[timeline->count - 1] : NULL;
-    const Piece piece = {.first = last != NULL ? last->first + last->count : 0,
-                         .origin = time,
-                         .goes_back = time < timeline->latest + timeline->period};
-    RESERVE(timeline->pieces, timeline->capacity, timeline->count + 1);
-    timeline->pieces[timeline->count++] = piece;
+    const Step step =
+        timeline->count > 0 ? stamp_step(&timeline->rule, lateness(timeline, 1, time)) : STEP_PAUSE;
+    if (step != STEP_EVEN) {
+        const Piece *last = timeline->count > 0 ? &timeline->pieces[timeline->count - 1] : NULL;
+        const Piece piece = {.first = last != NULL ? last->first + last->count : 0,
+                             .origin = time,
+                             .goes_back = step == STEP_RESET};
+        RESERVE(timeline->pieces, timeline->capacity, timeline->count + 1);
+        timeline->pieces[timeline->count++] = piece;
+    }
+    extend_piece(timeline, 1, time);
     return store_check_stretches(timeline->count, err);
 }
 
-bool timeline_add(Timeline *timeline, size_t rows, double time, Error *err) {
-    if (timeline_jumps(timeline, rows, time) && !add_piece(timeline, time, err)) {
-        return false;
+/* Decides on the doubtful stamps, as far as those after them allow. */
+__attribute__((cold)) static bool settle_doubts(Timeline *timeline, bool last, Error *err) {
+    const StampRule *rule = &timeline->rule;
+    double *doubts = timeline->doubts;
+    while (timeline->doubt_count > 0) {
+        const bool begun = timeline->count > 0;
+        const double due = timeline->latest + rule->period;
+        const bool on_time = begun && stamp_is_on_time(rule, doubts[0] - due);
+        if (begun && !on_time && stamp_is_stray(rule, due, doubts, timeline->doubt_count)) {
+            timeline->pieces[timeline->count - 1].count++;
+            timeline->latest = due;
+        } else if (begun && !on_time && !last && timeline->doubt_count < LASTING_STAMPS) {
+            return true;
+        } else if (!accept(timeline, doubts[0], err)) {
+            return false;
+        }
+        memmove(doubts, doubts + 1, --timeline->doubt_count * sizeof *doubts);
     }
-    Piece *piece = &timeline->pieces[timeline->count - 1];
-    piece->count += rows;
-    const double x = (double)(piece->count - 1);
-    const double y = (time - piece->origin) - x * timeline->period;
-    piece->n++;
-    piece->x += x;
-    piece->y += y;
-    piece->xx += x * x;
-    piece->xy += x * y;
-    piece->yy += y * y;
-    timeline->latest = time;
     return true;
 }
 
-/* The sums of squares and products of a piece about its means. */
-static Piece centred(const Piece *p) {
-    return (Piece){.xx = p->xx - p->x * p->x / p->n,
-                   .xy = p->xy - p->x * p->y / p->n,
-                   .yy = p->yy - p->y * p->y / p->n};
+bool timeline_add(Timeline *timeline, size_t rows, double time, Error *err) {
+    if (timeline_jumps(timeline, rows, time)) {
+        timeline->doubts[timeline->doubt_count++] = time;
+        return settle_doubts(timeline, false, err);
+    }
+    extend_piece(timeline, rows, time);
+    return true;
 }
 
 /* By how many seconds the true period exceeds the nominal one, when every piece has its own
  * intercept and all share the slope. The nominal stands while it moves no row by half a period. */
 static double common_excess(const Timeline *timeline) {
-    Piece sums = {0};
+    LineFit pooled = {0};
+    size_t longest = 0;
     for (const Piece *p = timeline->pieces; p < timeline->pieces + timeline->count; p++) {
-        sums.count = size_max(sums.count, p->count);
-        sums.xx += centred(p).xx;
-        sums.xy += centred(p).xy;
+        longest = size_max(longest, p->count);
+        pooled.xx += p->line.xx;
+        pooled.xy += p->line.xy;
     }
-    const double periods = sums.xx > 0 ? sums.xy / sums.xx * timeline->rate : 0;
-    return fabs(periods) * (double)sums.count > 0.5 && periods > -1 ? periods / timeline->rate : 0;
+    const double periods = line_fit_slope(&pooled) * timeline->rate;
+    return fabs(periods) * (double)longest > 0.5 && periods > -1 ? periods / timeline->rate : 0;
 }
 
 /* A piece's own, if it is long enough to tell, and ends up off the line of `common`. */
@@ -72,25 +100,21 @@ static double own_excess(const Timeline *timeline, const Piece *piece, double co
     if (!timeline->jittery || rows < fmax(least_seconds * timeline->rate, 2)) {
         return common;
     }
-    const double own = centred(piece).xy / centred(piece).xx;
-    return fabs(own - common) * rows > timeline->slack && own * timeline->rate > -0.5 ? own
-                                                                                      : common;
+    const double own = line_fit_slope(&piece->line);
+    return fabs(own - common) * rows > timeline->rule.slack && own * timeline->rate > -0.5 ? own
+                                                                                           : common;
 }
 
 static Interval fitted_time(const Timeline *timeline, const Piece *piece, double excess) {
-    const double origin = piece->origin + (piece->y - excess * piece->x) / piece->n;
-    return (Interval){origin, origin + (double)piece->count * (timeline->period + excess)};
+    const double origin = piece->origin + (piece->line.y_mean - excess * piece->line.x_mean);
+    return (Interval){origin, origin + (double)piece->count * (timeline->rule.period + excess)};
 }
 
 static void absorb(const Timeline *timeline, Piece *piece, const Piece *next) {
-    const double dx = (double)piece->count;
-    const double dy = (next->origin - piece->origin) - dx / timeline->rate;
-    piece->xx += next->xx + dx * (2 * next->x + next->n * dx);
-    piece->xy += next->xy + dx * next->y + dy * (next->x + next->n * dx);
-    piece->yy += next->yy + dy * (2 * next->y + next->n * dy);
-    piece->x += next->x + next->n * dx;
-    piece->y += next->y + next->n * dy;
-    piece->n += next->n;
+    LineFit moved = next->line;
+    moved.x_mean += (double)piece->count;
+    moved.y_mean += (next->origin - piece->origin) - (double)piece->count / timeline->rate;
+    line_fit_merge(&piece->line, &moved);
     piece->count += next->count;
 }
 
@@ -98,6 +122,7 @@ static void absorb(const Timeline *timeline, Piece *piece, const Piece *next) {
  * loss leaves all later ones late. So a jump that does not last is undone. */
 static void join_passing_jumps(Timeline *timeline) {
     static const double reset_seconds = 10;
+    const StampRule rule = {timeline->rule.period, timeline->rule.slack, reset_seconds};
     const double excess = common_excess(timeline);
     Piece *last = timeline->pieces;
     for (size_t i = 1; i < timeline->count; i++) {
@@ -105,8 +130,8 @@ static void join_passing_jumps(Timeline *timeline) {
         for (; last > timeline->pieces; last--) {
             const double late = fitted_time(timeline, last, excess).from -
                                 fitted_time(timeline, last - 1, excess).to;
-            last->goes_back = late < -reset_seconds;
-            if (late > timeline->slack || last->goes_back) {
+            last->goes_back = stamp_step(&rule, late) == STEP_RESET;
+            if (stamp_step(&rule, late) != STEP_EVEN) {
                 break;
             }
             absorb(timeline, last - 1, last);
@@ -119,9 +144,9 @@ static void join_passing_jumps(Timeline *timeline) {
  * keep its rows near their own line. */
 static void add_stretches(const Timeline *timeline, const Piece *piece, double excess,
                           Track *track) {
-    const double period = timeline->period + excess;
+    const double period = timeline->rule.period + excess;
     const double lag = period - 1 / track->stored.rate; /* a row */
-    const size_t step = size_max(1, rows_from_number(timeline->slack / fmax(lag, 0)));
+    const size_t step = size_max(1, rows_from_number(timeline->rule.slack / fmax(lag, 0)));
     const double origin = fitted_time(timeline, piece, excess).from;
     for (size_t row = 0; row < piece->count; row += step) {
         const bool reset = row == 0 && piece->goes_back;
@@ -131,9 +156,12 @@ static void add_stretches(const Timeline *timeline, const Piece *piece, double e
     }
 }
 
-void timeline_apply(Timeline *timeline, Track *track, const Input *input) {
+bool timeline_apply(Timeline *timeline, Track *track, const Input *input, Error *err) {
+    if (!settle_doubts(timeline, true, err)) {
+        return false;
+    }
     if (timeline->count == 0) {
-        return;
+        return true;
     }
     if (timeline->jittery) {
         join_passing_jumps(timeline);
@@ -148,14 +176,16 @@ void timeline_apply(Timeline *timeline, Track *track, const Input *input) {
     double stray = 0;
     for (const Piece *piece = timeline->pieces; piece < end; piece++) {
         const double excess = own_excess(timeline, piece, common);
-        const Piece sums = centred(piece);
-        stray = fmax(stray, (sums.yy - excess * (2 * sums.xy - excess * sums.xx)) / piece->n);
+        const LineFit *line = &piece->line;
+        stray =
+            fmax(stray, (line->yy - excess * (2 * line->xy - excess * line->xx)) / line->weight);
         add_stretches(timeline, piece, excess, track);
     }
-    if (sqrt(stray) > timeline->slack) {
+    if (sqrt(stray) > timeline->rule.slack) {
         input_warn(input, "the time stamps of %s stray from an even rate by %.2g s (rms)",
                    track_own_name(track), sqrt(stray));
     }
+    return true;
 }
 
 void timeline_free(Timeline *timeline) {

@@ -10,15 +10,35 @@ static double microvolts_in(const char *unit) {
     static const struct {
         const char *unit;
         double microvolts;
-    } voltages[] = {{"nV", 1e-3},   {"uV", 1},         {"\u00b5V", 1}, {"\u03bcV", 1},
-                    {"microV", 1},  {"microvolts", 1}, {"mV", 1e3},    {"millivolts", 1e3},
-                    {"volts", 1e6}, {"V", 1e6}};
+    } voltages[] = {{"nV", 1e-3},
+                    {"uV", 1},
+                    {"\u00b5V", 1},
+                    {"\u03bcV", 1},
+                    {"microV", 1},
+                    {"microvolts", 1},
+                    {"mV", 1e3},
+                    {"millivolts", 1e3},
+                    {"volts", 1e6},
+                    {"V", 1e6},
+                    {"volt", 1e6},
+                    /* The micro sign, from a writer that ignores its format's encoding. */
+                    {"\u00c2\u00b5V", 1},
+                    {"\ufffdV", 1}};
     for (size_t i = 0; i < COUNT_OF(voltages); i++) {
         if (strcasecmp(unit, voltages[i].unit) == 0) {
             return voltages[i].microvolts;
         }
     }
     return NAN;
+}
+
+bool unit_is_voltage(const char *unit) {
+    return !isnan(microvolts_in(unit));
+}
+
+Channel channel_of_counts(const Input *input, const char *name) {
+    input_warn(input, "'%s' has no sound range or gain, so its values are counts", name);
+    return (Channel){.name = name, .unit = "counts", .gain = 1};
 }
 
 static const char *tidy_name(const char *name) {
@@ -29,7 +49,7 @@ static const char *tidy_name(const char *name) {
     return intern_bytes(name, size);
 }
 
-void track_add_channel(Track *track, Channel channel) {
+void track_add_typed_channel(Track *track, Channel channel, const char *type) {
     Signal *stored = &track->stored;
     const double scale = microvolts_in(channel.unit);
     if (!isnan(scale)) {
@@ -43,7 +63,13 @@ void track_add_channel(Track *track, Channel channel) {
         channel.name = intern_format("ch%zu", stored->channel_count + 1);
     }
     RESERVE(stored->channels, track->channel_capacity, stored->channel_count + 1);
+    RESIZE(track->kinds, track->channel_capacity);
+    track->kinds[stored->channel_count] = channel_kind(&channel, type);
     stored->channels[stored->channel_count++] = channel;
+}
+
+void track_add_channel(Track *track, Channel channel) {
+    track_add_typed_channel(track, channel, "");
 }
 
 /* By the exact name or, failing that, in any letter case. */
@@ -61,9 +87,10 @@ static bool find_channel(const Signal *signal, const char *wanted, size_t *index
 }
 
 /* Fills `picks`, which has room for every stored channel, and returns their number. */
-static size_t pick(const Signal *stored, const Names *wanted, size_t *picks) {
+static size_t pick(const Track *track, const Names *wanted, size_t *picks) {
+    const Signal *stored = &track->stored;
     size_t count = 0;
-    for (; wanted->count == 0 && count < stored->channel_count; count++) {
+    for (; wanted->count == 0 && count < stored->channel_count - track->filler_count; count++) {
         picks[count] = count;
     }
     OWNED bool *taken = NEW(bool, stored->channel_count);
@@ -85,7 +112,15 @@ size_t track_count_wanted(const Track *track, const Names *wanted) {
         return 0;
     }
     OWNED size_t *picks = NEW(size_t, track->stored.channel_count);
-    return pick(&track->stored, wanted, picks);
+    return pick(track, wanted, picks);
+}
+
+size_t track_count_neural(const Track *track, const Names *wanted) {
+    size_t count = track_count_wanted(track, wanted);
+    for (size_t i = count; wanted->count == 0 && i > 0; i--) {
+        count -= track->stored.channels[i - 1].auxiliary;
+    }
+    return count;
 }
 
 static size_t rows_in_block(const Signal *stored, double block_ms) {
@@ -103,7 +138,7 @@ void track_declare_channels(Track *track, Reader *reader, const char *name, cons
     track->stream = catalogue_add_signal(&reader->catalogue, name, &track->stored);
     track->picks = NEW(size_t, track->stored.channel_count);
     Signal *chosen = &track->stream->signal;
-    chosen->channel_count = pick(&track->stored, wanted, track->picks);
+    chosen->channel_count = pick(track, wanted, track->picks);
     for (size_t i = 0; i < chosen->channel_count; i++) {
         chosen->channels[i] = track->stored.channels[track->picks[i]];
         chosen->channels[i].auxiliary &= wanted->count == 0;
@@ -115,8 +150,9 @@ void track_declare_channels(Track *track, Reader *reader, const char *name, cons
 }
 
 void track_free(Track *track) {
-
     signal_free(&track->stored);
+    bad_spans_free(&track->bad);
+    free(track->kinds);
     free(track->picks);
     free(track->read);
     free(track->picked);
@@ -125,7 +161,9 @@ void track_free(Track *track) {
 static const char *all_channel_names(const Track *tracks, size_t count) {
     OWNED_BY(names_free) Names names = {0};
     for (size_t t = 0; t < count; t++) {
-        for (size_t i = 0; !tracks[t].left_out && i < tracks[t].stored.channel_count; i++) {
+        for (size_t i = 0;
+             !tracks[t].left_out && i < tracks[t].stored.channel_count - tracks[t].filler_count;
+             i++) {
             names_add(&names, tracks[t].stored.channels[i].name);
         }
     }
@@ -244,6 +282,17 @@ static bool keep_chosen(Track *track, Frame *frame, Error *err) {
     return true;
 }
 
+/* The run's spans, for the channels and row numbers that go out. */
+static BadSpans chosen_bad_spans(Track *track) {
+    const BadSpans spans = bad_spans_select(&track->bad, track->run.bad, track->picks,
+                                            track->stream->signal.channel_count);
+    for (size_t i = 0; i < spans.count; i++) {
+        track->bad.items[i].first -= track->skipped;
+        track->bad.items[i].end -= track->skipped;
+    }
+    return spans;
+}
+
 bool track_next(Track *track, Frame *frame, Error *err) {
     if (track->gap != NULL) {
         *frame = stream_frame(track->stream, FRAME_GAP);
@@ -256,6 +305,7 @@ bool track_next(Track *track, Frame *frame, Error *err) {
     frame->block.origin += (double)track->skipped / track->stored.rate;
     frame->block.start -= track->skipped;
     frame->block.count = next_block_rows(track);
+    frame->block.bad = chosen_bad_spans(track);
     frame->extent = track->extent;
     track->begun = true;
     consume(track, frame->block.count);

@@ -20,6 +20,14 @@ void line_fit_add(LineFit *line, double x, double y) {
     line_fit_add_weighted(line, x, y, 1);
 }
 
+void line_fit_merge(LineFit *line, const LineFit *more) {
+    line_fit_add_weighted(line, more->x_mean, more->y_mean, more->weight);
+    line->count += more->count - 1;
+    line->xx += more->xx;
+    line->xy += more->xy;
+    line->yy += more->yy;
+}
+
 double line_fit_slope(const LineFit *line) {
     return line->xx > 0 ? line->xy / line->xx : 0;
 }

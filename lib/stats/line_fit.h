@@ -17,6 +17,8 @@ typedef struct {
 /* `weight` is above zero. */
 void line_fit_add_weighted(LineFit *line, double x, double y, double weight);
 void line_fit_add(LineFit *line, double x, double y);
+/* Adds all the points of `more`, which has some. */
+void line_fit_merge(LineFit *line, const LineFit *more);
 
 /* 0 until two points differ in x, which `xx` being above zero tells. */
 double line_fit_slope(const LineFit *line);

@@ -117,6 +117,8 @@ def csv():
             (b"# note\nx\ty\n1\tTRUE\n2\t\n", 0), (b"a  b\n1   2\n3 4\n", 0),
             (b"rat|n\nZo\xe9|1\n", LATIN), ("a,b\n1,2\n".encode("utf-16"), 0),
             (b"time,C3 (mV),C4\n0,1,2\n0.01,,4\n0.02,5,6\n", AS_SIGNAL),
+            (b"Timestamp,LedState,G0\n" + b"".join(b"%d.5,%d,3\n" % (n, 9 + n % 2) for n in range(12)), 0),
+            (b"led,F\n" + b"a,1\nb,2\n" * 6, AS_SIGNAL),
             (b"1,2\n3,4\n", AS_SIGNAL)]:
         Path("sub-1_a.csv").write_bytes(text)
         yield choices
@@ -131,7 +133,7 @@ def json_lines():
     yield from (0, TWICE)
 
 
-EVENTS = [recordings.digital(30, 7), recordings.comment(60, b"cue"), recordings.spike(70),
+EVENTS = [recordings.digital(30, 7), recordings.comment(60, b"cue"), recordings.spike(70, 7, 1),
           recordings.comment(90, "é".encode("utf-16-le"), 1), recordings.digital(5, 1, 129)]
 
 
@@ -185,6 +187,9 @@ def npy():
     for array in noise(4, 2), np.asfortranarray(noise(4, 3), ">f8"), np.arange(5, dtype="u1"):
         np.save("a.npy", array)
         yield AS_SIGNAL
+    for array in np.array([(1, "é", b"b")] * 2, "i2,U3,S2"), np.c_[np.arange(12) / 100, noise(12, 1)]:
+        np.save("a.npy", array)
+        yield 0
 
 
 @target("a.vhdr")
@@ -231,3 +236,18 @@ def xdf():
             rig_files.XDF_BOUNDARY, rig_files.xdf_samples(2, [1.1, 1.2], ["go", "7"]),
             rig_files.xdf_offset(1, 6, 0.51), rig_files.xdf_offset(2, 6, -1)]))
         yield from (0, TIMED | TWICE)
+
+
+@target("a.ppd")
+def ppd():
+    for version in 0.3, "1.1":
+        rig_files.ppd("a.ppd", abs(noise(6, 4)), noise(6, 4) % 2, version=version, mode="pulsed")
+        yield from (0, TIMED | WORDS)
+
+
+@target("params.py")
+def kilosort():
+    rig_files.kilosort(".", [1, 5, 9], [0, 2, 2], 100)
+    yield 0
+    Path("cluster_group.tsv").write_text("cluster_id\tgroup\n0\tnoise\n2\tgood\n")
+    yield TIMED

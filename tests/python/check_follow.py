@@ -1,6 +1,7 @@
 """acquire on files that grow, and on JSON lines. The finished files are the reference."""
 import json
 import os
+import signal
 import socket
 import stat
 import struct
@@ -142,6 +143,26 @@ def late_log():
         live.await_rows(1)
         assert live.interrupt()["trials"] == {"a": [1], "b": [2]}
         assert "never.csv gave nothing" in live.said
+
+
+def early_change():
+    """One letter of the first row changes, far from the end: in place, in a new copy, or in a long
+    log just before Ctrl-C."""
+    for count, replaced in (200, False), (200, True), (100000, False):
+        text = "trial,choice\n0,left\n" + "1,right\n" * count
+        Path("log.csv").write_text(text)
+        with acquire("--follow", "log.csv") as live:
+            live.await_rows(count + 1)
+            if replaced:
+                Path("new.csv").write_text(text.replace("left", "lift") + "2,left\n")
+                os.replace("new.csv", "log.csv")
+            else:
+                overwrite("log.csv", text.index("left") + 1, b"i")
+            if count > 200:
+                live.process.send_signal(signal.SIGINT)
+            live.ends(1)
+            assert "has since been changed" in live.said
+            assert sum(frame["count"] for frame in live.frames("rows", "trials")) == count + 1
 
 
 def rewritten_log():

@@ -207,7 +207,7 @@ def numpy_arrays():
     signal = run("cat a.npy | acquire --rate 1 --gain 2 --columns C3")["signal"]
     assert (signal.names, signal.values.tolist()) == (["C3"], [[0], [2], [4]])
     assert b"--rate" in attempt("acquire a.npy", b"").stderr
-    for array in (np.zeros((2, 2, 2)), np.zeros(2, complex), np.array([{}]), np.zeros(2, "i4,f4")):
+    for array in (np.zeros((2, 2, 2)), np.zeros(2, complex), np.array([{}])):
         np.save("a", array)
         assert "not an array of" in refusal("acquire a.npy --rate 1", b"")
 
@@ -363,14 +363,14 @@ def nwb_series():
 
 def nwb_trials():
     columns = {"start_time": [0.5, np.nan], "choice": ["left", "é"], "arm": np.array([b"1", b"b"]),
-               "won": [True, False], "tags": ["a", "b"]}
+               "won": [True, False], "tags": ["a", "b"], "licks": [0.1]}
     with make.nwb("a.nwb") as file:
         trials = file.create_group("intervals/trials")
-        trials.update({**columns, "id": [0, 1], "tags_index": [2, 2]})
+        trials.update({**columns, "id": [0, 1], "tags_index": [2, 2], "licks_index": [0, 1]})
         trials.attrs["colnames"] = list(columns)
     expected = {"id": [0, 1], "start_time": [0.5, None], "choice": ["left", "é"], "arm": [1, "b"],
-                "won": [1, 0]}
-    assert warned("acquire a.nwb", "tags is not one value") == {"trials": expected}
+                "won": [1, 0], "tags": ["a, b", None]}
+    assert warned("acquire a.nwb", "licks is not one value") == {"trials": expected}
 
 
 def exports():

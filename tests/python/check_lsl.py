@@ -98,6 +98,26 @@ def lost_samples():
             [(1, 0, 300), (1, 3.01, 99), (1, 7, 100), (2, -10, 100)]
 
 
+def codes_and_strays():
+    """A trigger channel and a stream of numbers give events. One late stamp is no gap."""
+    eeg = Outlet("amp", "EEG", "int16", 100, 3, [("Cz",), ("ECG",), ("Trigger",)])
+    codes = Outlet("codes", "Markers", "int32", 10000)
+    values, stamps = np.zeros((400, 3), "int16"), START + np.arange(400) / 100
+    values[100:110, 2] = 5
+    stamps[300] += 0.008
+    with acquire("lsl://amp,codes") as live:
+        eeg.await_reader()
+        codes.await_reader()
+        codes.push([2, 2], [START + 1.5, START + 2.5])
+        time.sleep(2)
+        eeg.push(values, stamps)
+        live.await_bytes(values.nbytes)
+        streams = live.interrupt()
+    assert [c["auxiliary"] for c in streams["signal"].channels] == [False, True, True]
+    assert len(streams["signal"].stretches) == 1 and streams["events"]["label"] == [5, 2, 2]
+    assert np.allclose(streams["events"]["time"], START + np.array([1, 1.5, 2.5]), rtol=0, atol=2e-3)
+
+
 def drifting_rate():
     """A nominal 100 Hz is truly 93, and stamps jitter. A marker still falls on its sample."""
     outlet, task = Outlet("amp", "EEG", "int16", 100), Outlet("task", "Markers", "str")

@@ -9,6 +9,7 @@ import numpy as np
 import zmq
 
 import peck_stream
+import rig_files
 from live_common import acquire, assert_isolated
 
 RATE = 30000.0
@@ -29,16 +30,16 @@ class Plugin:
         assert self.socket.recv() == b"\x01"
 
     def send(self, envelope, header, payload, lost=False):
-        self.number += 1
+        self.number = (self.number + 1 + 2**31) % 2**32 - 2**31
         header = {**header, "message_num": self.number, "data_size": len(payload),
                   "timestamp": int(time.time() * 1000)}
         if not lost:
             self.socket.send_multipart([envelope, json.dumps(header).encode(), payload])
 
-    def ttl(self, sample, line, state, lost=False):
-        content = {"stream": "probe", "source_node": 100, "type": 3, "sample_num": sample}
+    def ttl(self, sample, line, state, lost=False, word=0, node=100):
+        content = {"stream": "probe", "source_node": node, "type": 3, "sample_num": sample}
         self.send(b"EVENT\0", {"type": "event", "content": content},
-                  struct.pack("<BBQ", line, state, state << line), lost)
+                  struct.pack("<BBQ", line, state, word), lost)
 
     def block(self, first, count, lost=()):
         values = samples(first, count, len(self.names))
@@ -59,7 +60,8 @@ def assert_stretches(found, expected, width=len(NAMES)):
     assert [(s.clock, s.origin, len(s.values)) for s in found.stretches] == \
         [(clock, first / RATE, count) for clock, first, count in expected]
     for stretch, (_, first, count) in zip(found.stretches, expected):
-        assert np.array_equal(stretch.values, samples(first, count, width))
+        scale = [1e6 if name == "ADC1" else 1 for name in found.names]
+        assert np.array_equal(stretch.values, samples(first, count, width) * np.float64(scale))
 
 
 def late_join():
@@ -118,6 +120,49 @@ def old_plugin_and_changed_channels():
         plugin.block(500, 100)
         live.ends(1)
         assert "channels or rate have changed" in live.said
+
+
+def like_its_recording():
+    """The message number wraps in the middle, and two lines change together."""
+    names = {0: "CH1", 1: "CH2", 2: "A1_AUX1"}
+    plugin = Plugin(names)
+    plugin.number = 2**31 - 10
+    with acquire("openephys://localhost", "--words") as live:
+        plugin.await_reader()
+        for n in range(6):
+            if n == 4:
+                plugin.ttl(410, 0, 1, word=1)
+                plugin.ttl(410, 2, 1, word=5)
+                plugin.ttl(420, 0, 0, word=4)
+                plugin.ttl(420, 0, 1, word=1, node=105)
+            plugin.block(100 * n, 100)
+        live.await_bytes(500 * 12)
+        streams = live.interrupt()
+        assert live.gaps("signal") == live.gaps("events") == []
+    (rig_files.OpenEphys("a").stream("probe", np.ones((9, 3)), RATE, range(9), names=list(names.values()))
+     .edges("probe", [1, 3, -1], RATE, [410, 410, 420]))
+    recorded = peck_stream.run("acquire a --words")
+    for ours, theirs in zip(streams["signal"].channels, recorded["signal"].channels):
+        assert ours == {**theirs, "gain": theirs["gain"] / 0.25}
+    for column in "time", "label", "source":
+        assert streams["events"][column][:2] == recorded["events"][column]
+    assert streams["events"]["source"][2:] == ["105.probe"]
+
+
+def unnamed_channels():
+    plugin = Plugin({0: "", 1: ""})
+    for options in (), ("--columns", "CH1,AUX1"):
+        with acquire("openephys://localhost", *options) as live:
+            plugin.await_reader()
+            for n in range(4):
+                plugin.block(100 * n, 100)
+            if options:
+                live.await_bytes(800)
+                assert [c["auxiliary"] for c in live.interrupt()["signal"].channels] == [False, True]
+            else:
+                live.ends(2)
+                assert "sends no names" in live.said
+                assert plugin.socket.recv() == b"\x00"
 
 
 def another_publisher():

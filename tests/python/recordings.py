@@ -38,8 +38,8 @@ def comment(tick, text, charset=0):
     return tick, struct.pack("<HB5x", 0xFFFF, charset) + text
 
 
-def spike(tick):
-    return tick, struct.pack("<H", 7)
+def spike(tick, electrode=7, unit=0):
+    return tick, struct.pack("<HB", electrode, unit)
 
 
 def nev(path, packets, major=2, nanovolts=None):

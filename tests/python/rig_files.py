@@ -1,4 +1,5 @@
 """Writes small recordings in the formats that have several files or streams."""
+import itertools
 import json
 import struct
 from pathlib import Path
@@ -126,11 +127,13 @@ XDF_START = b"XDF:" + xdf_chunk(1, b"<info><version>1.0</version></info>")
 XDF_BOUNDARY = xdf_chunk(5, bytes.fromhex("43a546dccbf5410fb30ed5467383cbe4"))
 
 
-def xdf_header(stream, name, count, rate, kind, labels=()):
-    channels = "".join(f"<channel><label>{label}</label><unit>millivolts</unit></channel>"
-                       for label in labels)
+def xdf_header(stream, name, count, rate, kind, labels=(), types=(), stream_type=""):
+    channels = "".join(
+        f"<channel><label>{label}</label><unit>millivolts</unit><type>{own}</type></channel>"
+        for label, own in itertools.zip_longest(labels, types, fillvalue=""))
     return xdf_chunk(2, (
         f"<?xml version='1.0'?><info><name>{name}</name><channel_count>{count}</channel_count>"
+        f"<type>{stream_type}</type>"
         f"<nominal_srate>{rate}</nominal_srate><channel_format>{kind}</channel_format><desc>"
         f"<subject><name>Secret_Name</name></subject><channels>{channels}</channels></desc></info>"
     ).encode(), stream)
@@ -168,3 +171,29 @@ def nwb_series(file, path, samples, rate=None, start=0.0, stamps=None, **storage
     else:
         series["timestamps"] = stamps
     return series
+
+
+def nwb_table(file, path, **columns):
+    table = file.create_group(path)
+    table.update({"id": range(len(next(iter(columns.values())))), **columns})
+    table.attrs["colnames"] = [name for name in columns if name != "id"]
+    return table
+
+
+def nwb_units(file, ids, trains, **columns):
+    units = nwb_table(file, "units", id=ids, spike_times=np.concatenate(trains), **columns)
+    units["spike_times_index"] = np.cumsum([len(train) for train in trains], dtype="u4")
+
+
+def kilosort(folder, samples, clusters, rate):
+    save_arrays(Path(folder), spike_times=np.uint64(samples)[:, None],
+                spike_clusters=np.int32(clusters))
+    Path(folder, "params.py").write_text(
+        f"dat_path = 'temp_wh.dat'\nn_channels_dat = 385\ndtype = 'int16'\nsample_rate = {rate}.\n")
+
+
+def ppd(path, analog, lines, **keys):
+    header = json.dumps({"subject_ID": "Secret_Name", "mode": "2 colour time div.",
+                         "sampling_rate": 130, "volts_per_division": [1e-4, 1e-4], **keys}).encode()
+    words = (2 * analog + lines).astype("<u2")
+    Path(path).write_bytes(struct.pack("<H", len(header)) + header + words.tobytes())

@@ -1,8 +1,9 @@
-/* Blackrock NEV 2.1 to 3.0: digital events and comments. Spikes are skipped. */
+/* Blackrock NEV 2.1 to 3.0: digital events, comments and the spikes of sorted units. */
 #include "formats/blackrock/nev.h"
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "formats/blackrock/ptp_clock.h"
 #include "formats/fields.h"
 
 enum {
@@ -37,7 +38,7 @@ static void read_entry(Nev *nev, const unsigned char *entry) {
         electrode.analog_input = nanovolts == OVERFLOWED_NANOVOLTS;
         electrode.gain = electrode.analog_input ? analog_microvolts : nanovolts / 1000.0;
     } else if (field_starts(entry, ENTRY_BYTES, "NEUEVLBL")) {
-        electrode.name = field_text(entry + 10, 16);
+        electrode.name = field_text_latin1(entry + 10, 16);
     } else {
         return;
     }
@@ -121,7 +122,7 @@ static bool read_event(const unsigned char *body, size_t size, Event *event) {
     if (id != PACKET_COMMENT || body[AT_KIND] == CHARSET_TRACKING) {
         return false;
     }
-    const char *text = (body[AT_KIND] == CHARSET_UTF16 ? field_text_utf16 : field_text)(
+    const char *text = (body[AT_KIND] == CHARSET_UTF16 ? field_text_utf16 : field_text_latin1)(
         body + AT_TEXT, size - AT_TEXT);
     event->label = cell_of_text(text);
     event->source = "comment";
@@ -140,19 +141,56 @@ bool nev_read_packet(const Nev *nev, NevCursor *cursor, uint64_t zero, Event *ev
     if (tick == (wide ? UINT64_MAX : UINT32_MAX)) { /* it continues the packet before */
         return false;
     }
-    const double time = (double)tick / nev->tick_rate;
-    if (is_reset(cursor->latest, time)) {
+    const double counted = (double)tick / nev->tick_rate;
+    if (is_reset(cursor->latest, counted)) {
         *cursor = (NevCursor){.clock = cursor->clock + 1};
     }
-    cursor->latest = time > cursor->latest ? time : cursor->latest;
+    cursor->latest = counted > cursor->latest ? counted : cursor->latest;
     *event =
         (Event){.clock = cursor->clock, .time = (double)(int64_t)(tick - zero) / nev->tick_rate};
     return read_event(packet + nev->stamp_size, nev->packet_size - nev->stamp_size, event);
 }
 
-/* Reads the events, with their clocks as the NEV's own resets number them. */
-static bool read_packets(const Nev *nev, uint64_t zero, Events *events, Catalogue *clocks,
-                         Error *err) {
+/* What a NEV holds, on the clocks that its own resets number. */
+typedef struct {
+    Events *events;
+    Catalogue *clocks;
+    Spikes *spikes; /* NULL when they are not wanted */
+    const Selection *selection;
+    Dictionary units; /* the electrode and unit of each neuron */
+} NevContent;
+
+/* Unit 0 has the crossings that were not sorted, and 255 the noise. */
+static void add_spike(const Nev *nev, NevContent *content, Event when) {
+    enum { LAST_ELECTRODE = 10000, LAST_UNIT = 16, KEY_BYTES = 3 };
+    const unsigned char *body = nev->input->bytes + nev->stamp_size;
+    const unsigned electrode = field_u16(body);
+    const unsigned unit = body[2];
+    if (electrode == PACKET_DIGITAL || electrode > LAST_ELECTRODE || unit == 0 ||
+        unit > LAST_UNIT || isnan(when.time)) {
+        return;
+    }
+    const size_t neuron = dictionary_add(&content->units, body, KEY_BYTES);
+    if (neuron == content->spikes->neuron_count) {
+        spikes_add_neuron(content->spikes,
+                          cell_label(intern_format("chan%u_unit%u", electrode, unit)));
+    }
+    spikes_add(content->spikes, content->selection,
+               (Spike){when.time, (uint32_t)neuron, (uint32_t)when.clock});
+}
+
+static NevContent content_for(Recording *recording, Events *events, Catalogue *clocks) {
+    const Selection *selection = &recording->reader.options.selection;
+    return (NevContent){events, clocks, spikes_are_wanted(selection) ? &recording->spikes : NULL,
+                        selection};
+}
+
+static void content_free(NevContent *content) {
+    dictionary_free(&content->units);
+}
+
+static bool read_packets(const Nev *nev, uint64_t zero, NevContent *content, Error *err) {
+    Catalogue *clocks = content->clocks;
     Input *input = nev->input;
     NevCursor cursor = {.clock = 1};
     for (; input_fill(input, nev->packet_size, err); input_consume(input, nev->packet_size)) {
@@ -164,9 +202,11 @@ static bool read_packets(const Nev *nev, uint64_t zero, Events *events, Catalogu
             return true;
         }
         const NevCursor before = cursor;
-        Event event;
+        Event event = {.time = NAN};
         if (nev_read_packet(nev, &cursor, zero, &event)) {
-            events_add(events, event);
+            events_add(content->events, event);
+        } else if (content->spikes != NULL) {
+            add_spike(nev, content, event);
         }
         if (cursor.clock > before.clock) {
             catalogue_cover(clocks, before.clock, (Interval){0, before.latest});
@@ -175,10 +215,19 @@ static bool read_packets(const Nev *nev, uint64_t zero, Events *events, Catalogu
     return false;
 }
 
+/* `surplus` is how many more clocks the NEV has than the signal. */
+static int64_t clock_in_signal(const Catalogue *signal, int64_t surplus, Mark own) {
+    if (surplus == 0) {
+        return own.clock;
+    }
+    return surplus < 0 ? catalogue_clock_of(signal, (Interval){own.time, own.time}) : 0;
+}
+
 bool nev_add_events(const Nev *nev, uint64_t zero, Recording *recording, Error *err) {
     OWNED_BY(events_free) Events events = {0};
     OWNED_BY(catalogue_free) Catalogue own = {0};
-    if (!read_packets(nev, zero, &events, &own, err)) {
+    OWNED_BY(content_free) NevContent content = content_for(recording, &events, &own);
+    if (!read_packets(nev, zero, &content, err)) {
         return false;
     }
     const Catalogue *catalogue = &recording->reader.catalogue;
@@ -186,12 +235,14 @@ bool nev_add_events(const Nev *nev, uint64_t zero, Recording *recording, Error *
     size_t ambiguous = 0;
     while (events.count > 0) {
         Event event = events_remove_first(&events);
-        if (surplus != 0) {
-            const Interval instant = {event.time, event.time};
-            event.clock = surplus < 0 ? catalogue_clock_of(catalogue, instant) : 0;
-        }
+        event.clock = clock_in_signal(catalogue, surplus, (Mark){event.clock, event.time});
         ambiguous += event.clock == 0;
         events_add(&recording->events, event);
+    }
+    for (size_t i = 0; i < recording->spikes.count; i++) {
+        Spike *spike = &recording->spikes.items[i];
+        spike->clock =
+            (uint32_t)clock_in_signal(catalogue, surplus, (Mark){spike->clock, spike->time});
     }
     if (ambiguous > 0) {
         input_warn(nev->input,
@@ -202,13 +253,27 @@ bool nev_add_events(const Nev *nev, uint64_t zero, Recording *recording, Error *
     return true;
 }
 
+static bool find_zero(const Reader *reader, const Nev *nev, uint64_t *zero, Error *err) {
+    const bool ptp = nev->tick_rate == PTP_TICK_RATE && nev->stamp_size == sizeof *zero;
+    if (!input_fill(nev->input, nev->packet_size, err)) {
+        return false;
+    }
+    *zero = ptp && nev->input->count >= nev->packet_size
+                ? ptp_zero(reader, field_u64(nev->input->bytes))
+                : 0;
+    return true;
+}
+
 static bool open_nev(Reader *reader, const char *address, Error *err) {
     (void)address;
     Recording *recording = recording_init(reader);
     recording->has_events = true;
     Nev nev = {.input = reader->input};
-    const bool read = nev_read_headers(&nev, err) &&
-                      read_packets(&nev, 0, &recording->events, &reader->catalogue, err);
+    OWNED_BY(content_free)
+    NevContent content = content_for(recording, &recording->events, &reader->catalogue);
+    uint64_t zero;
+    const bool read = nev_read_headers(&nev, err) && find_zero(reader, &nev, &zero, err) &&
+                      read_packets(&nev, zero, &content, err);
     free(nev.electrodes);
     return read && recording_start(recording, err);
 }

@@ -41,6 +41,6 @@ void nev_close(Nev *nev);
 Electrode nev_electrode(const Nev *nev, uint32_t id);
 /* Reads the packet that the input has in hand. False if it is no event. */
 bool nev_read_packet(const Nev *nev, NevCursor *cursor, uint64_t zero, Event *event);
-/* Adds the digital events and comments to a recording, on the clocks that its catalogue has.
- * `zero` is the time stamp of its time 0. */
+/* Adds the digital events, comments and spikes to a recording, on the clocks that its catalogue
+ * has. `zero` is the time stamp of its time 0. */
 CHECKED bool nev_add_events(const Nev *nev, uint64_t zero, Recording *recording, Error *err);

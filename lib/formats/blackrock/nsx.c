@@ -3,6 +3,7 @@
 #include "formats/array_store.h"
 #include "formats/blackrock/nsx_header.h"
 #include "formats/blackrock/nsx_ptp.h"
+#include "formats/blackrock/ptp_clock.h"
 #include "formats/interleaved.h"
 
 /* A packet of samples. */
@@ -94,7 +95,6 @@ static bool index_packets(Nsx *nsx, Track *track, off_t first_packet, Error *err
     return false;
 }
 
-/* A PTP clock counts from 1970, where a double cannot tell nanoseconds apart. */
 static bool index_samples(Nsx *nsx, Track *track, Error *err) {
     Reader *reader = &nsx->recording.reader;
     const off_t first = nsx->layout.first_packet;
@@ -103,7 +103,7 @@ static bool index_samples(Nsx *nsx, Track *track, Error *err) {
         !nsx_read_packet(&nsx->layout, reader->input, first, &packet, err)) {
         return false;
     }
-    nsx->zero = packet.tick;
+    nsx->zero = packet.marked ? ptp_zero(reader, packet.tick) : 0;
     if (!(packet.count == 1 ? ptp_index(reader, track, first, nsx->zero, err)
                             : index_packets(nsx, track, first, err))) {
         return false;

@@ -2,23 +2,15 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
+#include "formats/blackrock/nsx_layout.h"
 #include "formats/fields.h"
 
 enum {
-    BASE_RATE = 30000, /* Hz; a file gives its rate as a period of this */
-
     OLD_HEADER_BYTES = 32, /* version 2.1 */
     OLD_AT_PERIOD = 24,
     OLD_AT_CHANNEL_COUNT = 28,
 
-    HEADER_BYTES = 314,
-    AT_PERIOD = 286,
-    AT_TICK_RATE = 290,
-    AT_CHANNEL_COUNT = 310,
-    ENTRY_BYTES = 66,
-
     PACKET_MARK = 1,
-    MOST_PACKET_HEADER_BYTES = 13,
 };
 
 static bool is_old(const unsigned char *head, size_t size) {
@@ -32,10 +24,10 @@ bool nsx_recognise(const unsigned char *head, size_t size) {
 
 size_t nsx_header_size(const unsigned char *head, size_t size) {
     const bool old = is_old(head, size);
-    const size_t fixed = old ? OLD_HEADER_BYTES : HEADER_BYTES;
+    const size_t fixed = old ? OLD_HEADER_BYTES : NSX_HEADER_BYTES;
     const size_t count =
-        size >= fixed ? field_u32(head + (old ? OLD_AT_CHANNEL_COUNT : AT_CHANNEL_COUNT)) : 0;
-    return fixed + (count <= MAX_CHANNELS ? count : 0) * (old ? sizeof(uint32_t) : ENTRY_BYTES);
+        size >= fixed ? field_u32(head + (old ? OLD_AT_CHANNEL_COUNT : NSX_AT_CHANNEL_COUNT)) : 0;
+    return fixed + (count <= MAX_CHANNELS ? count : 0) * (old ? sizeof(uint32_t) : NSX_ENTRY_BYTES);
 }
 
 static Track *add_track(Recording *recording, uint32_t period, size_t channel_count, Error *err) {
@@ -44,7 +36,7 @@ static Track *add_track(Recording *recording, uint32_t period, size_t channel_co
                   recording->reader.name, period, channel_count);
         return NULL;
     }
-    return recording_add_track(recording, (double)BASE_RATE / period, SAMPLE_INT16);
+    return recording_add_track(recording, (double)NSX_BASE_RATE / period, SAMPLE_INT16);
 }
 
 static Channel old_channel(const Nev *nev, uint32_t id) {
@@ -97,12 +89,12 @@ static bool read_channel(Track *track, const Input *input, const unsigned char *
     const double digital_max = field_i16(entry + 24);
     const double analog_min = field_i16(entry + 26);
     const double analog_max = field_i16(entry + 28);
-    if (!field_starts(entry, ENTRY_BYTES, "CC") || digital_min == digital_max) {
+    if (!field_starts(entry, NSX_ENTRY_BYTES, "CC")) {
         return FAIL_IN(input, err, "the NSx header of channel %zu is damaged",
                        track->stored.channel_count + 1);
     }
-    Channel channel = {.name = field_text(entry + 4, 16),
-                       .unit = field_text(entry + 30, 16),
+    Channel channel = {.name = field_text_latin1(entry + 4, 16),
+                       .unit = field_text_latin1(entry + 30, 16),
                        .gain = (analog_max - analog_min) / (digital_max - digital_min)};
     channel.offset =
         (analog_min * digital_max - analog_max * digital_min) / (digital_max - digital_min);
@@ -111,36 +103,37 @@ static bool read_channel(Track *track, const Input *input, const unsigned char *
     if (channel.name[0] == '\0') {
         channel.name = intern_format("chan%u", field_u16(entry + 2));
     }
-    track_add_channel(track, channel);
+    const bool scaled = isfinite(channel.gain) && channel.gain != 0;
+    track_add_channel(track, scaled ? channel : channel_of_counts(input, channel.name));
     return true;
 }
 
 static bool read_new_header(Recording *recording, NsxLayout *layout, Error *err) {
     const Input *input = recording->reader.input;
-    unsigned char header[HEADER_BYTES];
+    unsigned char header[NSX_HEADER_BYTES];
     if (!input_read_at(input, 0, header, sizeof header, err)) {
         return false;
     }
     layout->stamp_size = header[0] == 'B' ? sizeof(uint64_t) : sizeof(uint32_t);
-    layout->tick_rate = field_u32(header + AT_TICK_RATE);
+    layout->tick_rate = field_u32(header + NSX_AT_TICK_RATE);
     if (layout->tick_rate == 0) {
         return FAIL_IN(input, err, "its NSx header is damaged: it has no rate of time stamps");
     }
-    const size_t count = field_u32(header + AT_CHANNEL_COUNT);
-    Track *track = add_track(recording, field_u32(header + AT_PERIOD), count, err);
+    const size_t count = field_u32(header + NSX_AT_CHANNEL_COUNT);
+    Track *track = add_track(recording, field_u32(header + NSX_AT_PERIOD), count, err);
     if (track == NULL) {
         return false;
     }
-    OWNED unsigned char *entries = NEW(unsigned char, count *ENTRY_BYTES);
-    if (!input_read_at(input, sizeof header, entries, count * ENTRY_BYTES, err)) {
+    OWNED unsigned char *entries = NEW(unsigned char, count *NSX_ENTRY_BYTES);
+    if (!input_read_at(input, sizeof header, entries, count * NSX_ENTRY_BYTES, err)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        if (!read_channel(track, input, entries + i * ENTRY_BYTES, err)) {
+        if (!read_channel(track, input, entries + i * NSX_ENTRY_BYTES, err)) {
             return false;
         }
     }
-    layout->first_packet = (off_t)(HEADER_BYTES + count * ENTRY_BYTES);
+    layout->first_packet = (off_t)(NSX_HEADER_BYTES + count * NSX_ENTRY_BYTES);
     return true;
 }
 
@@ -158,7 +151,7 @@ size_t nsx_packet_header_size(const NsxLayout *layout) {
 
 bool nsx_read_packet(const NsxLayout *layout, const Input *input, off_t offset, NsxPacket *packet,
                      Error *err) {
-    unsigned char header[MOST_PACKET_HEADER_BYTES] = {0};
+    unsigned char header[NSX_PACKET_HEADER_BYTES] = {0};
     const size_t size = size_min(nsx_packet_header_size(layout), (size_t)(input->size - offset));
     if (!input_read_at(input, offset, header, size, err)) {
         return false;

@@ -2,12 +2,13 @@
 
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "formats/blackrock/nsx_layout.h"
+#include "formats/blackrock/ptp_clock.h"
 #include "formats/fields.h"
 #include "formats/timeline.h"
 
-/* A packet is the byte 1, a time stamp, the count 1, and the row. Over a span of SPAN_ROWS, a clock
- * that is off by 100 ppm drifts by only a tenth of a period. */
-enum { AT_STAMP = 1, AT_COUNT = 9, PACKET_HEADER_BYTES = 13, SPAN_ROWS = 1024 };
+/* Over a span of this many rows, a clock that is off by 100 ppm drifts by a tenth of a period. */
+enum { SPAN_ROWS = 1024 };
 
 typedef struct {
     Store store;
@@ -32,7 +33,7 @@ static bool read_packets(Ptp *self, size_t first, size_t count, Error *err) {
     }
     for (size_t i = 0; i < count; i++) {
         const unsigned char *packet = self->packets + i * self->packet_size;
-        if (packet[0] != 1 || field_u32(packet + AT_COUNT) != 1) {
+        if (packet[0] != 1 || field_u32(packet + NSX_PACKET_AT_COUNT) != 1) {
             return FAIL_IN(self->input, err,
                            "it is damaged: no packet of one row starts at byte %jd",
                            (intmax_t)packet_offset(self, first + i));
@@ -43,7 +44,8 @@ static bool read_packets(Ptp *self, size_t first, size_t count, Error *err) {
 
 /* Of a packet in hand. */
 static double packet_time(const Ptp *self, size_t index) {
-    const uint64_t tick = field_u64(self->packets + index * self->packet_size + AT_STAMP);
+    const uint64_t tick =
+        field_u64(self->packets + index * self->packet_size + NSX_PACKET_AT_STAMP);
     return (double)(int64_t)(tick - self->zero) * (1.0 / PTP_TICK_RATE);
 }
 
@@ -52,7 +54,7 @@ static bool steps_are_even(const Ptp *self, const Timeline *timeline, size_t cou
     bool even = true;
     for (size_t i = 0; i < count; i++) {
         const double time = packet_time(self, i);
-        even &= fabs(time - latest - timeline->period) <= timeline->slack;
+        even &= stamp_is_on_time(&timeline->rule, time - latest - timeline->rule.period);
         latest = time;
     }
     return even;
@@ -83,7 +85,7 @@ static bool add_span(Ptp *self, Timeline *timeline, size_t first, size_t count, 
 
 static bool offer(Store *store, Track *track, size_t first, size_t count, Error *err) {
     Ptp *self = (Ptp *)store;
-    const size_t row_size = self->packet_size - PACKET_HEADER_BYTES;
+    const size_t row_size = self->packet_size - NSX_PACKET_HEADER_BYTES;
     count = size_min(count, track_rows_in_step(track, BLOCK_BYTES));
     if (!read_packets(self, first, count, err)) {
         return false;
@@ -91,7 +93,7 @@ static bool offer(Store *store, Track *track, size_t first, size_t count, Error 
     RESIZE(self->rows, count * row_size);
     for (size_t i = 0; i < count; i++) {
         memcpy(self->rows + i * row_size,
-               self->packets + i * self->packet_size + PACKET_HEADER_BYTES, row_size);
+               self->packets + i * self->packet_size + NSX_PACKET_HEADER_BYTES, row_size);
     }
     track_offer_stored(track, self->rows, count);
     return true;
@@ -108,7 +110,7 @@ bool ptp_index(const Reader *reader, Track *track, off_t first_packet, uint64_t 
     *self = (Ptp){.store = {.offer = offer, .release = release},
                   .input = reader->input,
                   .first_packet = first_packet,
-                  .packet_size = PACKET_HEADER_BYTES + signal_row_size(&track->stored),
+                  .packet_size = NSX_PACKET_HEADER_BYTES + signal_row_size(&track->stored),
                   .zero = zero};
     track->store = &self->store;
     const size_t size = (size_t)(reader->input->size - first_packet);
@@ -118,7 +120,8 @@ bool ptp_index(const Reader *reader, Track *track, off_t first_packet, uint64_t 
     }
     const Interval wanted =
         selection->outline ? (Interval){INFINITY, -INFINITY} : selection_time(selection);
-    OWNED_BY(timeline_free) Timeline timeline = timeline_start(track->stored.rate, false);
+    OWNED_BY(timeline_free)
+    Timeline timeline = timeline_start((StampEstimate){.rate = track->stored.rate});
     for (size_t first = 0, rows = 1; first < count; first += rows) {
         rows = first > 0 ? size_min(SPAN_ROWS, count - first) : 1;
         if (interrupt_requested()) {
@@ -128,6 +131,6 @@ bool ptp_index(const Reader *reader, Track *track, off_t first_packet, uint64_t 
             return false;
         }
     }
-    timeline_apply(&timeline, track, reader->input);
-    return true;
+    return timeline_apply(&timeline, track, reader->input, err) ||
+           FAIL_WITHIN(err, "%s", reader->input->name);
 }

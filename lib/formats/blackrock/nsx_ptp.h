@@ -3,8 +3,6 @@
 
 #include "formats/track.h"
 
-enum { PTP_TICK_RATE = 1000000000 };
-
 /* Gives the track its store and its true rate. `zero` is the time stamp of time 0. */
 CHECKED bool ptp_index(const Reader *reader, Track *track, off_t first_packet, uint64_t zero,
                        Error *err);

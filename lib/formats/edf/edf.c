@@ -4,6 +4,7 @@
 #include "formats/fields.h"
 #include "formats/planar.h"
 #include "formats/recording.h"
+#include "formats/stamps.h"
 
 /* What separates the parts of a list of annotations: +ONSET 21 DURATION 20 TEXT 20 TEXT 20 NUL. */
 enum { BEFORE_DURATION = 21, AFTER_TEXT = 20 };
@@ -24,8 +25,8 @@ typedef struct {
 typedef struct {
     Recording recording;
     EdfHeader header;
-    Group *groups;   /* one for each track */
-    uint16_t *codes; /* the latest value of each signal that is a Status */
+    Group *groups; /* one for each track */
+    double *codes; /* the latest value of each signal that is a Status */
     bool has_codes;
     double zero; /* the first record's time stamp, which is the part of a second it starts at */
     size_t start_count;
@@ -46,13 +47,12 @@ static void add_start(Edf *edf, size_t record, double time) {
     edf->starts[edf->start_count++] = (Start){record, time};
 }
 
-/* Half the shortest sample period. */
-static double time_tolerance(const Edf *edf) {
-    double tolerance = INFINITY;
+static double highest_rate(const Edf *edf) {
+    double rate = 0;
     for (size_t i = 0; i < edf->recording.track_count; i++) {
-        tolerance = fmin(tolerance, 0.5 / edf->recording.tracks[i].stored.rate);
+        rate = fmax(rate, edf->recording.tracks[i].stored.rate);
     }
-    return tolerance;
+    return rate;
 }
 
 static bool take_time_stamp(Edf *edf, size_t record, double stamp, Error *err) {
@@ -64,10 +64,11 @@ static bool take_time_stamp(Edf *edf, size_t record, double stamp, Error *err) {
     }
     const double time = stamp - edf->zero;
     const double late = time - record_time(edf, &edf->starts[edf->start_count - 1], record);
-    if (late > time_tolerance(edf)) {
+    const StampRule rule = stamps_of_packets(highest_rate(edf));
+    if (stamp_step(&rule, late) == STEP_PAUSE) {
         add_start(edf, record, time);
     }
-    return late >= -time_tolerance(edf) ||
+    return stamp_step(&rule, late) != STEP_RESET ||
            FAIL_IN(edf->recording.reader.input, err,
                    "record %zu starts before the end of the one before it", record + 1);
 }
@@ -97,6 +98,11 @@ static void add_annotations(Edf *edf, const char *texts, Event event) {
         if (size > 0) {
             event.label = field_label((const unsigned char *)texts, size);
             events_add(&edf->recording.events, event);
+        }
+        /* MNE's mark of what is not to be analysed. */
+        if (strncmp(texts, "BAD_", strlen("BAD_")) == 0) {
+            invalid_times_add(&edf->recording.invalid,
+                              (Interval){event.time, event.time + event.duration}, EVERY_CHANNEL);
         }
         texts += size + (texts[size] != '\0');
     }
@@ -132,7 +138,7 @@ static bool read_annotations(Edf *edf, size_t record, const EdfSignal *signal, b
 }
 
 /* Any record may hold an annotation of any time, so all are read before the samples. */
-static bool statistics(Edf *edf, Error *err) {
+static bool read_all_annotations(Edf *edf, Error *err) {
     const EdfHeader *header = &edf->header;
     OWNED const EdfSignal **annotated = NEW(const EdfSignal *, header->signal_count);
     size_t count = 0;
@@ -159,18 +165,34 @@ static bool statistics(Edf *edf, Error *err) {
     return true;
 }
 
-/* Status may idle at any value, so its events are the changes of its low 16 bits. */
+/* BDF has the code in the low 16 bits, and flags above. EDF scales it like any other signal, and a
+ * word whose top line is high comes out negative. */
+static double status_code(const EdfHeader *header, const Channel *channel, uint16_t stored) {
+    if (header->sample_bytes > sizeof stored) {
+        return stored;
+    }
+    const double code = round((int16_t)stored * channel->gain + channel->offset);
+    return code < 0 ? code + (UINT16_MAX + 1) : fabs(code);
+}
+
+/* Status may idle at any value, so each change is an event. */
 static void add_status_events(Edf *edf, size_t index, size_t record_count) {
     const EdfHeader *header = &edf->header;
     const EdfSignal *signal = &header->signals[index];
     const Start *start = &edf->starts[edf->stretch];
     const double rate = (double)signal->count / header->record_seconds;
-    uint16_t code = edf->has_codes ? edf->codes[index] : field_u16(edf->records + signal->offset);
+    uint16_t stored = field_u16(edf->records + signal->offset);
+    double code = status_code(header, &signal->channel, stored);
+    double latest = edf->has_codes ? edf->codes[index] : code;
     for (size_t r = 0; r < record_count; r++) {
         const unsigned char *sample = edf->records + r * header->record_size + signal->offset;
         for (size_t i = 0; i < signal->count; i++, sample += header->sample_bytes) {
-            if (field_u16(sample) != code) {
-                code = field_u16(sample);
+            if (field_u16(sample) != stored) {
+                stored = field_u16(sample);
+                code = status_code(header, &signal->channel, stored);
+            }
+            if (code != latest) {
+                latest = code;
                 const size_t row = (edf->record + r - start->record) * signal->count + i;
                 events_add(&edf->recording.events, (Event){.clock = 1,
                                                            .time = start->time + (double)row / rate,
@@ -311,13 +333,13 @@ static bool open_edf(Reader *reader, const char *address, Error *err) {
         return false;
     }
     edf->groups = NEW(Group, edf->header.signal_count);
-    edf->codes = NEW(uint16_t, edf->header.signal_count);
+    edf->codes = NEW(double, edf->header.signal_count);
     for (size_t i = 0; i < edf->header.signal_count; i++) {
         if (edf->header.signals[i].content != EDF_ANNOTATIONS) {
             add_to_track(edf, &edf->header.signals[i]);
         }
     }
-    return statistics(edf, err) && recording_start(recording, err);
+    return read_all_annotations(edf, err) && recording_start(recording, err);
 }
 
 /* Text can start with a zero and spaces too, but soon has a line end. */

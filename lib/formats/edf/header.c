@@ -5,6 +5,7 @@
 #include "base/scalar.h"
 #include "formats/fields.h"
 #include "formats/locale_numbers.h"
+#include "formats/track.h"
 
 enum { PART_BYTES = 256 }; /* of the fixed part, and of what each signal adds */
 
@@ -38,18 +39,21 @@ typedef struct {
 } Entry;
 
 static const char *text_of(Entry entry, Field field) {
-    return field_text(entry.bytes + field.at * entry.count + field.width * entry.index,
-                      field.width);
+    return field_text_latin1(entry.bytes + field.at * entry.count + field.width * entry.index,
+                             field.width);
+}
+
+static Cell cell_of(Entry entry, Field field) {
+    const char *text = text_of(entry, field);
+    return locale_number_cell(text, strlen(text),
+                              strchr(text, ',') != NULL ? DECIMAL_COMMA : DECIMAL_POINT);
 }
 
 static bool number_of(Entry entry, Field field, double *value, Error *err) {
-    const char *text = text_of(entry, field);
-    const Cell cell = locale_number_cell(text, strlen(text),
-                                         strchr(text, ',') != NULL ? DECIMAL_COMMA : DECIMAL_POINT);
-    *value = cell;
-    return cell_is_number(cell) ||
-           FAIL_IN(entry.input, err, "its EDF header is damaged: '%s' is not a %s", text,
-                   field.name);
+    *value = cell_of(entry, field);
+    return cell_is_number(*value) ||
+           FAIL_IN(entry.input, err, "its EDF header is damaged: '%s' is not a %s",
+                   text_of(entry, field), field.name);
 }
 
 static bool count_of(Entry entry, Field field, double least, double most, double *value,
@@ -60,27 +64,18 @@ static bool count_of(Entry entry, Field field, double least, double most, double
                     field.name, *value, least, most));
 }
 
-static bool read_scale(Entry entry, Channel *channel, Error *err) {
-    Interval physical;
-    Interval digital;
-    if (!number_of(entry, PHYSICAL_MIN, &physical.from, err) ||
-        !number_of(entry, PHYSICAL_MAX, &physical.to, err) ||
-        !number_of(entry, DIGITAL_MIN, &digital.from, err) ||
-        !number_of(entry, DIGITAL_MAX, &digital.to, err)) {
-        return false;
-    }
+static void read_scale(Entry entry, Channel *channel) {
+    const Interval physical = {cell_of(entry, PHYSICAL_MIN), cell_of(entry, PHYSICAL_MAX)};
+    const Interval digital = {cell_of(entry, DIGITAL_MIN), cell_of(entry, DIGITAL_MAX)};
     channel->gain = (physical.to - physical.from) / (digital.to - digital.from);
     channel->offset = physical.from - digital.from * channel->gain;
     if (!isfinite(channel->offset) || channel->gain == 0) {
-        input_warn(entry.input, "'%s' has an empty range, so its values are counts", channel->name);
-        *channel = (Channel){.name = channel->name, .unit = "counts", .gain = 1};
+        *channel = channel_of_counts(entry.input, channel->name);
     }
-    return true;
 }
 
 static bool read_signal(Entry entry, EdfSignal *signal, Error *err) {
     static const char *const annotations[] = {"edf annotations", "bdf annotations", NULL};
-    static const char *const statuses[] = {"status", "trigger", NULL};
     Channel *channel = &signal->channel;
     *channel = (Channel){.name = text_of(entry, LABEL), .unit = text_of(entry, UNIT)};
     double count;
@@ -92,13 +87,10 @@ static bool read_signal(Entry entry, EdfSignal *signal, Error *err) {
         signal->content = EDF_ANNOTATIONS;
         return true;
     }
-    if (!read_scale(entry, channel, err)) {
-        return false;
-    }
-    /* An export's events are all in its annotations, and its codes may have been scaled. */
-    const bool exported = strcmp(text_of(entry, TRANSDUCER), "auxiliary") == 0;
-    signal->content = !exported && name_among(channel->name, statuses) ? EDF_STATUS : EDF_SAMPLES;
-    channel->auxiliary = exported || signal->content == EDF_STATUS;
+    read_scale(entry, channel);
+    /* An export's events are all in its annotations. */
+    channel->auxiliary = strcmp(text_of(entry, TRANSDUCER), "auxiliary") == 0;
+    signal->content = channel_kind(channel, "") == CHANNEL_TRIGGER ? EDF_STATUS : EDF_SAMPLES;
     return true;
 }
 
@@ -126,9 +118,19 @@ static bool read_signals(EdfHeader *header, const Input *input, Error *err) {
 }
 
 /* A writer that is still at work, or has crashed, leaves -1 or a count that is out of date. */
-static void count_records(EdfHeader *header, const Input *input, double promised) {
+static bool count_records(EdfHeader *header, const Input *input, double promised, Error *err) {
+    enum {
+        TELLING_RECORDS = 16
+    }; /* with fewer, a file that was cut short fits too often by chance */
     const size_t size = (size_t)(input->size - header->first_record);
     header->record_count = size / header->record_size;
+    if (promised >= TELLING_RECORDS && size % header->record_size != 0 &&
+        fmod((double)size, promised * (double)header->sample_bytes) == 0) {
+        return FAIL_IN(
+            input, err,
+            "it is the size of %.0f records of %.0f bytes, but its header's signals make %zu",
+            promised, (double)size / promised, header->record_size);
+    }
     if (promised >= 0 && promised != (double)header->record_count) {
         input_warn(input,
                    "its header promises %.0f records; the %zu whole ones that it holds are read",
@@ -136,6 +138,7 @@ static void count_records(EdfHeader *header, const Input *input, double promised
     } else if (size % header->record_size != 0) {
         input_warn(input, "it ends with part of a record, which is left out");
     }
+    return true;
 }
 
 bool edf_header_read(EdfHeader *header, const Input *input, Error *err) {
@@ -154,9 +157,5 @@ bool edf_header_read(EdfHeader *header, const Input *input, Error *err) {
     header->discontinuous = strncmp(variant, "EDF+D", 5) == 0 || strncmp(variant, "BDF+D", 5) == 0;
     header->signal_count = (size_t)signal_count;
     header->first_record = (off_t)((header->signal_count + 1) * PART_BYTES);
-    if (!read_signals(header, input, err)) {
-        return false;
-    }
-    count_records(header, input, promised);
-    return true;
+    return read_signals(header, input, err) && count_records(header, input, promised, err);
 }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { ADVISED_RECORD_BYTES = 61440, MOST_RECORD_ROWS = 1 << 18 };
+enum { ADVISED_RECORD_BYTES = 61440, MOST_RECORD_ROWS = 1 << 18, SAMPLED_ROWS = 512 };
 #define LARGEST_PHYSICAL 9999998.0
 #define RATE_TOLERANCE 1e-10
 
@@ -20,8 +20,33 @@ static double fitted(double number, double (*rounding)(double)) {
     return rounding(number * power) / power;
 }
 
+/* What is known of each channel's values. */
+typedef struct {
+    Interval *ranges;
+    size_t spacing; /* one row in this many is sampled */
+    size_t count;   /* of those so far */
+    double *sample; /* SAMPLED_ROWS for each channel */
+} Extremes;
+
+/* The place within each stride moves by the golden ratio, so that no rhythm keeps step with it. */
+static void sample_rows(Extremes *extremes, const Replay *part) {
+    const size_t channels = part->signal->channel_count;
+    for (; extremes->count < SAMPLED_ROWS; extremes->count++) {
+        const double turn = fmod((double)extremes->count * 0.6180339887498949, 1);
+        const size_t row = extremes->count * extremes->spacing +
+                           (size_t)(turn * (double)extremes->spacing) - part->rows_before;
+        if (row >= part->block.count) {
+            return;
+        }
+        for (size_t c = 0; c < channels; c++) {
+            extremes->sample[c * SAMPLED_ROWS + extremes->count] = part->values[row * channels + c];
+        }
+    }
+}
+
 static bool widen_ranges(void *context, const Replay *part, Error *err) {
-    Interval *ranges = context;
+    Interval *ranges = ((Extremes *)context)->ranges;
+    sample_rows(context, part);
     size_t channels = part->signal->channel_count;
     for (size_t row = 0; row < part->block.count; row++) {
         for (size_t c = 0; c < channels; c++) {
@@ -70,18 +95,46 @@ static EdfScale scale_for(const Channel *channel, bool integers, Interval range)
     return (EdfScale){INT16_MIN, INT16_MAX, fitted(range.from, floor), fitted(top, ceil), false};
 }
 
+double edf_step(EdfScale scale) {
+    return (scale.physical_max - scale.physical_min) / (scale.digital_max - scale.digital_min);
+}
+
+/* The middle nine tenths of the values must span 32 steps, which keeps the error of rounding under
+ * 3% of the standard deviation of a normal signal. */
+static bool check_resolution(const Channel *channel, EdfScale scale, double *sample, size_t count,
+                             Error *err) {
+    enum { ONE_IN = 20, LEAST_STEPS = 32 };
+    if (scale.exact || channel->auxiliary || count == 0) {
+        return true;
+    }
+    qsort(sample, count, sizeof *sample, compare_doubles);
+    const double spread = sample[count - 1 - count / ONE_IN] - sample[count / ONE_IN];
+    return spread == 0 || spread >= LEAST_STEPS * edf_step(scale) ||
+           FAIL(err,
+                "EDF's 16 bits would round away %s, which mostly spans %.2g %s but reaches from %g "
+                "to %g; "
+                "leave out that part or channel, or write NWB",
+                channel->name, spread, channel->unit, scale.physical_min, scale.physical_max);
+}
+
 bool edf_plan_scales(const Capture *capture, EdfScale *scales, Error *err) {
     const Signal *signal = capture->signal;
     OWNED Interval *ranges = NEW(Interval, signal->channel_count);
     for (size_t c = 0; c < signal->channel_count; c++) {
         ranges[c] = (Interval){INFINITY, -INFINITY};
     }
-    if (!capture_replay(capture, 1, widen_ranges, ranges, err)) {
+    OWNED double *sample = NEW(double, signal->channel_count *SAMPLED_ROWS);
+    Extremes extremes = {ranges, divide_up(capture->row_count, SAMPLED_ROWS), 0, sample};
+    if (!capture_replay(capture, 1, widen_ranges, &extremes, err)) {
         return false;
     }
     bool integers = signal->type == SAMPLE_INT16 || signal->type == SAMPLE_INT32;
     for (size_t c = 0; c < signal->channel_count; c++) {
         scales[c] = scale_for(&signal->channels[c], integers, ranges[c]);
+        if (!check_resolution(&signal->channels[c], scales[c], sample + c * SAMPLED_ROWS,
+                              extremes.count, err)) {
+            return false;
+        }
     }
     return true;
 }

@@ -19,9 +19,12 @@ typedef struct {
     double seconds;
 } EdfRecord;
 
-/* Fills in a scale for each channel. Refuses values that EDF cannot hold. */
+/* Fills in a scale for each channel. Refuses values that EDF cannot hold, and a signal that a few
+ * extreme ones would round away. */
 CHECKED bool edf_plan_scales(const Capture *capture, EdfScale *scales, Error *err);
 /* Prefers a record that divides every stretch, so that none has to be filled out. */
 EdfRecord edf_plan_record(const Capture *capture);
 /* The decimals that the number has room for. */
 int edf_decimals(double number);
+/* The value of one count. */
+double edf_step(EdfScale scale);

@@ -181,17 +181,13 @@ static bool write_header(const Edf *edf, const struct tm *start, Error *err) {
     return output_write(edf->output, header.bytes, header.size, err);
 }
 
-static double step_of(EdfScale scale) {
-    return (scale.physical_max - scale.physical_min) / (scale.digital_max - scale.digital_min);
-}
-
 static void add_samples(Buffer *out, const Edf *edf, const Replay *part, size_t first) {
     size_t channels = part->signal->channel_count;
     size_t size = channels * edf->record.rows * sizeof(int16_t);
     int16_t *to = (int16_t *)buffer_room(out, size);
     for (size_t c = 0; c < channels; c++) {
         EdfScale scale = edf->scales[c];
-        double per_unit = 1 / step_of(scale);
+        double per_unit = 1 / edf_step(scale);
         for (size_t row = first; row < first + edf->record.rows; row++) {
             double value = part->values[size_min(row, part->block.count - 1) * channels + c];
             *to++ = (int16_t)lrint((value - scale.physical_min) * per_unit + scale.digital_min);
@@ -224,8 +220,8 @@ static void warn_of_rounding(const Edf *edf) {
     const Channel *worst = NULL;
     double error = 0;
     for (size_t c = 0; c < signal->channel_count; c++) {
-        if (!edf->scales[c].exact && step_of(edf->scales[c]) / 2 > error) {
-            error = step_of(edf->scales[c]) / 2;
+        if (!edf->scales[c].exact && edf_step(edf->scales[c]) / 2 > error) {
+            error = edf_step(edf->scales[c]) / 2;
             worst = &signal->channels[c];
         }
     }

@@ -1,11 +1,12 @@
 /* An NSx file and its NEV, while they are written. A packet's count is zero until it is finished.
  */
 #include "formats/blackrock/nsx_header.h"
-#include "formats/blackrock/nsx_ptp.h"
+#include "formats/blackrock/ptp_clock.h"
 #include "formats/growth.h"
 #include "formats/interleaved.h"
 #include "formats/live/growing_nev.h"
 #include "formats/live/live_recording.h"
+#include "formats/stamps.h"
 
 typedef struct {
     LiveRecording live;
@@ -44,10 +45,11 @@ static bool is_packet_after(const GrowingNsx *self, const Sighting *next, const 
 }
 
 static void place(Track *track, double time) {
-    const double late = time - track_time(track);
+    const StampRule rule = stamps_of_packets(track->stored.rate);
     const bool first = track->run.start == 0 && !track->begun;
-    if (first || fabs(late) > 0.5 / track->stored.rate) {
-        const bool reset = !first && late < 0;
+    const Step step = first ? STEP_PAUSE : stamp_step(&rule, time - track_time(track));
+    if (step != STEP_EVEN) {
+        const bool reset = step == STEP_RESET;
         track_begin_stretch(track, track->run.clock + reset, time, reset ? "clock reset" : "pause");
     }
 }
@@ -175,6 +177,7 @@ const Format growing_nsx_format = {
     .name = "Blackrock NSx",
     .recognise = recognise,
     .follows = true,
+    .is_binary = true,
     .size = sizeof(GrowingNsx),
     .open = open_growing,
 };

@@ -4,9 +4,10 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "formats/live/address.h"
+#include "formats/live/drift.h"
 #include "formats/live/live_recording.h"
 #include "formats/live/lsl_stream.h"
-#include "formats/live/stamps.h"
+#include "formats/markers.h"
 #include "formats/wait.h"
 
 /* liblsl receives on threads of its own, and has no descriptor to wait on. */
@@ -22,10 +23,13 @@ typedef struct {
     double opened;
 
     int64_t clock;
-    Stamps stamps;
-    unsigned char *rows; /* a block */
-    size_t offered;      /* rows */
-    StampKind carried;   /* unless it follows, the row after those starts a stretch */
+    Drift drift;
+    Triggers triggers;
+    unsigned char *rows; /* a block, and one more */
+    double *stamps;      /* of those */
+    size_t held;         /* rows that have been pulled... */
+    size_t offered;      /* ...of which the first so many are on offer */
+    bool at_jump;        /* the next may start a stretch */
 } Lsl;
 
 static bool connect_streams(Lsl *self, Error *err) {
@@ -46,12 +50,17 @@ static bool connect_streams(Lsl *self, Error *err) {
 
 static void pull_markers(LslStream *stream, Events *markers) {
     const size_t width = (size_t)lsl.lsl_get_channel_count(stream->info);
+    const bool is_text = lsl.lsl_get_channel_format(stream->info) == LSL_STRING;
+    const double rate = is_text ? 0 : lsl.lsl_get_nominal_srate(stream->info);
     OWNED Cell *cells = NEW(Cell, width);
+    stream->states = stream->states != NULL ? stream->states : NEW(MarkerState, width);
     for (double stamp; (stamp = lsl_stream_pull_cells(stream, cells)) != 0;) {
         for (size_t i = 0; i < width; i++) {
-            const char *source =
-                width > 1 ? intern_format("%s.%zu", stream->wanted, i + 1) : stream->wanted;
-            events_add(markers, (Event){.time = stamp, .label = cells[i], .source = source});
+            if (marker_is_event(&stream->states[i], rate, stamp, cells[i])) {
+                const char *source =
+                    width > 1 ? intern_format("%s.%zu", stream->wanted, i + 1) : stream->wanted;
+                events_add(markers, (Event){.time = stamp, .label = cells[i], .source = source});
+            }
         }
     }
 }
@@ -63,12 +72,12 @@ static void place_markers(Lsl *self, LslStream *stream, Events *markers) {
     const bool related = stream == first || (stream->corrected && first->corrected);
     while (markers->count > 0 && (related || recording->ended)) {
         const double stamp = markers->heap[0].time + (stream->correction - first->correction);
-        if (recording->track_count > 0 && stamp > self->stamps.latest && !recording->ended) {
+        if (recording->track_count > 0 && stamp > self->drift.latest && !recording->ended) {
             return;
         }
         Event event = events_remove_first(markers);
         event.clock = related ? (int64_t)fmax((double)self->clock, 1) : 0;
-        event.time = related ? stamps_place(&self->stamps, stamp) : event.time;
+        event.time = related ? drift_place(&self->drift, stamp) : event.time;
         events_add(&recording->events, event);
     }
 }
@@ -91,28 +100,49 @@ static void take_markers(Lsl *self) {
     }
 }
 
-/* Pulls rows up to a block, or up to one that starts a stretch, which is carried over. */
-static size_t pull_rows(Lsl *self, Track *track) {
+/* Drops the rows that have gone out, and pulls more. Returns whether all that have come are held.
+ */
+static bool pull_rows(Lsl *self, const Track *track) {
     const size_t row_size = signal_row_size(&track->stored);
-    size_t count = 0;
-    if (self->carried != STAMP_FOLLOWS) {
-        const bool reset = self->carried == STAMP_ON_NEW_CLOCK;
-        self->clock += reset;
-        track_begin_stretch(track, self->clock, self->stamps.origin,
-                            reset ? "clock reset" : "lost samples");
-        memmove(self->rows, self->rows + self->offered * row_size, row_size);
-        self->carried = STAMP_FOLLOWS;
-        count = 1;
-    }
-    while (count < track->block_rows && self->carried == STAMP_FOLLOWS) {
-        const double stamp = lsl_stream_pull_row(self->streams, self->rows + count * row_size);
+    self->held -= self->offered;
+    memmove(self->rows, self->rows + self->offered * row_size, self->held * row_size);
+    memmove(self->stamps, self->stamps + self->offered, self->held * sizeof *self->stamps);
+    for (; self->held <= track->block_rows; self->held++) {
+        const double stamp = lsl_stream_pull_row(self->streams, self->rows + self->held * row_size);
         if (stamp == 0 || !isfinite(stamp)) {
+            return true;
+        }
+        self->stamps[self->held] = stamp;
+    }
+    return false;
+}
+
+/* Offers rows up to a block, or up to one that starts a stretch. A stamp that jumps waits for the
+ * next, which shows whether it is a stray, unless it is the `last`. */
+static void offer_rows(Lsl *self, Track *track, bool last) {
+    self->at_jump = false;
+    size_t row = 0;
+    for (; row < size_min(self->held, track->block_rows); row++) {
+        const size_t ahead = size_min(self->held - row, 2);
+        const Step step = drift_step(&self->drift, &self->stamps[row], ahead);
+        if (step != STEP_EVEN && (row > 0 || (ahead == 1 && self->drift.count > 0 && !last))) {
+            self->at_jump = true;
             break;
         }
-        self->carried = stamps_add(&self->stamps, stamp);
-        count += self->carried == STAMP_FOLLOWS;
+        drift_add(&self->drift, &self->stamps[row], ahead);
+        if (step != STEP_EVEN) {
+            self->clock += step == STEP_RESET;
+            track_begin_stretch(track, self->clock, self->drift.origin,
+                                step == STEP_RESET ? "clock reset" : "lost samples");
+        }
+        const Event when = {.clock = self->clock,
+                            .time = block_time(&track->run, &track->stored, row)};
+        triggers_take_row(&self->triggers, track,
+                          self->rows + row * signal_row_size(&track->stored), when,
+                          &self->live.recording.events);
     }
-    return self->offered = count;
+    self->offered = row;
+    track_offer_stored(track, self->rows, row);
 }
 
 static bool rest(const Lsl *self, Error *err) {
@@ -125,17 +155,16 @@ static bool advance(Recording *recording, Error *err) {
     if (!connect_streams(self, err)) {
         return false;
     }
-    const size_t count = recording->track_count > 0 ? pull_rows(self, recording->tracks) : 0;
-    const bool drained =
-        self->carried == STAMP_FOLLOWS && (count == 0 || count < recording->tracks->block_rows);
-    recording->ended = drained && interrupt_requested();
-    if (self->carried == STAMP_FOLLOWS) {
+    const bool stopping = interrupt_requested();
+    const bool drained = recording->track_count == 0 || pull_rows(self, recording->tracks);
+    if (recording->track_count > 0) {
+        offer_rows(self, recording->tracks, stopping && drained);
+    }
+    recording->ended = stopping && drained && self->offered == self->held;
+    if (!self->at_jump) {
         take_markers(self);
     }
-    if (count > 0) {
-        track_offer_stored(recording->tracks, self->rows, count);
-    }
-    const bool has_news = count > 0 || !drained || recording->ended ||
+    const bool has_news = self->offered > 0 || recording->ended ||
                           (recording->track_count == 0 && recording->events.count > 0);
     return has_news || rest(self, err);
 }
@@ -172,6 +201,8 @@ static void release(Recording *recording) {
     free(self->markers);
     free(self->hinted);
     free(self->rows);
+    free(self->stamps);
+    triggers_free(&self->triggers);
 }
 
 static bool find_first(Lsl *self, const Names *names, Error *err) {
@@ -211,11 +242,14 @@ static bool start(Lsl *self, Error *err) {
     Track *track = recording_add_track(recording, rate, lsl_stream_sample_type(first));
     track->name = first->wanted;
     lsl_stream_add_channels(first, track);
+    triggers_find(&self->triggers, track);
+    recording->has_events |= self->triggers.count > 0;
     if (!live_recording_start(&self->live, true, err)) {
         return false;
     }
-    self->stamps.period = 1 / rate;
-    self->rows = memory_new(track->block_rows, signal_row_size(&track->stored));
+    self->drift.rate = rate;
+    self->stamps = NEW(double, track->block_rows + 1);
+    self->rows = memory_new(track->block_rows + 1, signal_row_size(&track->stored));
     return true;
 }
 

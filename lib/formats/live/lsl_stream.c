@@ -143,6 +143,7 @@ void lsl_stream_correct(LslStream *stream) {
 }
 
 void lsl_stream_free(LslStream *stream) {
+    free(stream->states);
     if (stream->inlet != NULL) {
         lsl.lsl_destroy_inlet(stream->inlet);
     }
@@ -153,7 +154,8 @@ void lsl_stream_free(LslStream *stream) {
 
 bool lsl_stream_is_signal(const LslStream *stream) {
     return lsl.lsl_get_nominal_srate(stream->info) > 0 &&
-           lsl.lsl_get_channel_format(stream->info) != LSL_STRING;
+           lsl.lsl_get_channel_format(stream->info) != LSL_STRING &&
+           !type_is_trigger(lsl.lsl_get_type(stream->info));
 }
 
 SampleType lsl_stream_sample_type(const LslStream *stream) {
@@ -176,15 +178,15 @@ static const char *text_of(LslElement *channel, const char *name) {
 }
 
 void lsl_stream_add_channels(const LslStream *stream, Track *track) {
-    static const char *const neural[] = {"", "eeg", "ecog", "seeg", "ieeg", "lfp", "meg", NULL};
     LslElement *channel =
         lsl.lsl_child(lsl.lsl_child(lsl.lsl_get_desc(stream->info), "channels"), "channel");
     for (int32_t i = 0; i < lsl.lsl_get_channel_count(stream->info); i++) {
-        track_add_channel(track,
-                          (Channel){.name = text_of(channel, "label"),
-                                    .unit = text_of(channel, "unit"),
-                                    .gain = 1,
-                                    .auxiliary = !name_among(text_of(channel, "type"), neural)});
+        const char *type = text_of(channel, "type");
+        track_add_typed_channel(track,
+                                (Channel){.name = text_of(channel, "label"),
+                                          .unit = text_of(channel, "unit"),
+                                          .gain = 1},
+                                type[0] != '\0' ? type : lsl.lsl_get_type(stream->info));
         channel = lsl.lsl_next_sibling_n(channel, "channel");
     }
 }

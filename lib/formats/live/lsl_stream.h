@@ -3,7 +3,7 @@
 #pragma once
 
 #include "formats/live/liblsl.h"
-#include "formats/track.h"
+#include "formats/markers.h"
 
 /* How long the resolver remembers a stream that no longer answers. */
 enum { LSL_FORGET_SECONDS = 3 };
@@ -17,13 +17,14 @@ typedef struct {
     LslInfo *info;   /* NULL until it has first described itself */
     bool described;  /* by this inlet */
     const char *uid;
-    double sighted;    /* clock_seconds when it was first seen; 0 before */
-    double looked;     /* clock_seconds at the latest search */
-    double heard;      /* clock_seconds at the latest sample, connection or loss */
-    bool pulled;       /* a sample has come since `heard` was set */
-    bool lost;         /* set here, and cleared by whoever marks the gap */
-    bool corrected;    /* `correction` has a value */
-    double correction; /* to add to its stamps for this machine's clock */
+    double sighted;      /* clock_seconds when it was first seen; 0 before */
+    double looked;       /* clock_seconds at the latest search */
+    double heard;        /* clock_seconds at the latest sample, connection or loss */
+    bool pulled;         /* a sample has come since `heard` was set */
+    bool lost;           /* set here, and cleared by whoever marks the gap */
+    bool corrected;      /* `correction` has a value */
+    double correction;   /* to add to its stamps for this machine's clock */
+    MarkerState *states; /* owned: for each channel, once it has given markers */
 } LslStream;
 
 /* Takes the next step towards `described`, at which samples can be pulled. */

@@ -7,9 +7,8 @@
 #include "formats/live/address.h"
 #include "formats/live/live_recording.h"
 #include "formats/live/plugin_message.h"
+#include "formats/open_ephys/channel.h"
 #include "formats/wait.h"
-
-#include <strings.h>
 
 enum { DEFAULT_PORT = 5556, MOST_LEARNING_MESSAGES = 8 * MAX_CHANNELS };
 
@@ -29,8 +28,12 @@ typedef struct {
     bool stopped;
     const char *stream;
     int64_t *channels; /* their numbers */
+    bool unnamed;      /* some of them */
 
-    int64_t latest_message; /* -1 before the first */
+    bool heard; /* there is a latest message */
+    uint32_t latest_message;
+    double first_node; /* that sent a TTL event; NAN before one has */
+    Event word;        /* waits for other lines that change with it, if it has a source */
     int64_t clock;
     int64_t next_sample; /* of the stretch; -1 when there is none on this clock */
     Assembly block;
@@ -65,20 +68,53 @@ static void start_clock(Plugin *plugin) {
     plugin->next_sample = -1;
 }
 
-static void note_number(Plugin *plugin, int64_t number) {
-    const int64_t latest = plugin->latest_message;
+static void note_number(Plugin *plugin, uint32_t number) {
+    const uint32_t step = plugin->heard ? number - plugin->latest_message : 1;
+    plugin->heard = true;
     plugin->latest_message = number;
-    if (latest < 0 || number == latest + 1) {
+    if (step == 1) {
         return;
     }
     plugin->block.damaged = true;
     plugin->block.filled = 0;
-    if (number <= latest) {
+    /* An acquisition numbers its first message 0 or 1. */
+    const bool first = number <= 1;
+    if (first || step == 0 || step > INT32_MAX) {
         start_clock(plugin);
     }
-    /* An acquisition numbers its first message 0 or 1. */
-    if (number > latest || number > 1) {
+    if (!first) {
         plugin->live.event_gap = "lost messages";
+    }
+}
+
+/* Nothing tells which processor is the device, so the first to send a line takes the stream's name.
+ */
+static Event event_of(Plugin *plugin, const PluginMessage *message) {
+    const Recording *recording = &plugin->live.recording;
+    plugin->first_node = isnan(plugin->first_node) ? message->node : plugin->first_node;
+    return (Event){.clock = plugin->clock,
+                   .time = (double)message->sample / recording->tracks->stored.rate,
+                   .label = recording->reader.options.selection.words ? (Cell)message->word
+                                                                      : message->edge,
+                   .source = message->node == plugin->first_node
+                                 ? message->stream
+                                 : intern_format("%.0f.%s", message->node, message->stream)};
+}
+
+/* With --words, lines that change together give one event, as they do in a recording. */
+static void take_event(Plugin *plugin, const PluginMessage *message) {
+    Recording *recording = &plugin->live.recording;
+    const bool is_line = message->kind == PLUGIN_TTL && message->stream == plugin->stream;
+    const Event event = is_line ? event_of(plugin, message) : (Event){0};
+    const Event *word = &plugin->word;
+    if (word->source != NULL &&
+        (word->source != event.source || word->time != event.time || word->clock != event.clock)) {
+        events_add(&recording->events, *word);
+    }
+    if (recording->reader.options.selection.words) {
+        plugin->word = event;
+    } else if (is_line) {
+        events_add(&recording->events, event);
     }
 }
 
@@ -144,37 +180,48 @@ static bool advance(Recording *recording, Error *err) {
     }
     recording->ended = !got;
     if (!got) {
+        take_event(plugin, &(PluginMessage){0});
         return true;
     }
     note_number(plugin, message.number);
-    if (message.kind == PLUGIN_TTL && message.stream == plugin->stream) {
-        events_add(&recording->events,
-                   (Event){.clock = plugin->clock,
-                           .time = (double)message.sample / recording->tracks->stored.rate,
-                           .label = message.edge,
-                           .source = message.stream});
-    }
+    take_event(plugin, &message);
     return message.kind != PLUGIN_SAMPLES || take_samples(plugin, &message, err);
 }
 
 static void add_channel(Plugin *plugin, Track *track, const PluginMessage *message) {
-    const char *name = message->channel_name;
-    const bool auxiliary = strncasecmp(name, "ADC", 3) == 0 || strncasecmp(name, "AUX", 3) == 0;
-    RESIZE(plugin->channels, track->stored.channel_count + 1);
-    plugin->channels[track->stored.channel_count] = message->channel;
+    const Names *given = &plugin->live.recording.reader.options.columns;
+    const size_t index = track->stored.channel_count;
+    const char *name = index < given->count ? given->items[index] : message->channel_name;
+    plugin->unnamed |= name[0] == '\0';
+    RESIZE(plugin->channels, index + 1);
+    plugin->channels[index] = message->channel;
     track_add_channel(
-        track,
-        (Channel){.name = name[0] != '\0' ? name : intern_format("CH%jd", message->channel + 1),
-                  .unit = auxiliary ? "" : "uV",
-                  .gain = 1,
-                  .auxiliary = auxiliary});
+        track, open_ephys_channel(
+                   name[0] != '\0' ? name : intern_format("CH%jd", message->channel + 1), false));
+}
+
+/* Without names, an accelerometer would be taken for an electrode. */
+static bool check_names(const Plugin *plugin, Error *err) {
+    const Reader *reader = &plugin->live.recording.reader;
+    const size_t count = plugin->live.recording.tracks->stored.channel_count;
+    const size_t given = reader->options.columns.count;
+    if (given > 0 && given != count) {
+        return FAIL_USAGE(err, "%s sends %zu channels, and --columns names %zu", reader->name,
+                          count, given);
+    }
+    return !plugin->unnamed || reader->options.channels.count > 0 ||
+           FAIL_USAGE(
+               err,
+               "%s sends no names for its %zu channels; update the plugin to 0.3.3, name them all "
+               "with --columns, or choose the electrodes, such as CH1, with --channels",
+               reader->name, count);
 }
 
 /* A block is whole if the one before and the one after were seen, with no message lost between. */
 static bool learn_channels(Plugin *plugin, Track *track, Error *err) {
     const char *name = plugin->live.recording.reader.name;
     PluginMessage former = {0};
-    int64_t latest = -1;
+    uint32_t latest = 0;
     bool whole = false;
     for (size_t seen = 0; seen < MOST_LEARNING_MESSAGES; seen++) {
         PluginMessage message;
@@ -235,11 +282,12 @@ static bool open_plugin(Reader *reader, const char *address, Error *err) {
     recording->has_events = true;
     plugin->subscriber = subscriber_open(url_of(address_after(address, OPEN_EPHYS_SCHEME)), err);
     if (plugin->subscriber == NULL ||
-        !learn_channels(plugin, recording_add_track(recording, 0, SAMPLE_FLOAT32), err)) {
+        !learn_channels(plugin, recording_add_track(recording, 0, SAMPLE_FLOAT32), err) ||
+        !check_names(plugin, err)) {
         return false;
     }
     subscriber_rewind(plugin->subscriber);
-    plugin->latest_message = -1;
+    plugin->first_node = NAN;
     plugin->block.damaged = true;
     start_clock(plugin);
     return live_recording_start(&plugin->live, true, err);

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "formats/fields.h"
 
 enum { PART_HEADER = 1, PART_PAYLOAD = 2, EVENT_TYPE_TTL = 3 };
 
@@ -34,13 +35,24 @@ static bool read_samples(const json_t *content, const Publication *publication,
 }
 
 static bool read_ttl(const Publication *publication, PluginMessage *message, Error *err) {
-    enum { AT_LINE, AT_STATE, NEEDED_BYTES };
+    enum { AT_LINE, AT_STATE, AT_WORD, NEEDED_BYTES = AT_WORD + sizeof(uint64_t) };
     const unsigned char *payload = publication->parts[PART_PAYLOAD];
     if (publication->sizes[PART_PAYLOAD] < NEEDED_BYTES) {
-        return FAIL(err, "a TTL event has no line and state");
+        return FAIL(err, "a TTL event has no line, state and word");
     }
     message->kind = PLUGIN_TTL;
     message->edge = (payload[AT_LINE] + 1) * (payload[AT_STATE] != 0 ? 1 : -1);
+    message->word = field_u32(payload + AT_WORD);
+    return true;
+}
+
+/* The plugin counts in an int, which turns negative after 2^31 messages. */
+static bool read_number(const json_t *header, uint32_t *number, Error *err) {
+    const double given = json_number(header, "message_num");
+    if (!(fabs(given) < 0x1p53)) {
+        return FAIL(err, "a message has no message_num");
+    }
+    *number = (uint32_t)(int64_t)given;
     return true;
 }
 
@@ -49,7 +61,7 @@ bool plugin_message_read(const Publication *publication, PluginMessage *message,
     OWNED_BY(json_release)
     json_t *header =
         json_parse(publication->parts[PART_HEADER], publication->sizes[PART_HEADER], err);
-    if (header == NULL || !read_count(header, "message_num", &message->number, err)) {
+    if (header == NULL || !read_number(header, &message->number, err)) {
         return FAIL_WITHIN(err, "it is not the ZMQ Interface plugin, 0.3 or later");
     }
     const json_t *content = json_member(header, "content");
@@ -59,6 +71,7 @@ bool plugin_message_read(const Publication *publication, PluginMessage *message,
         return true;
     }
     message->stream = json_text(content, "stream");
+    message->node = fmax(json_number(content, "source_node"), 0);
     return read_count(content, "sample_num", &message->sample, err) &&
            (data ? read_samples(content, publication, message, err)
                  : read_ttl(publication, message, err));

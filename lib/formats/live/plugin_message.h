@@ -7,7 +7,7 @@ typedef enum { PLUGIN_OTHER, PLUGIN_SAMPLES, PLUGIN_TTL } PluginKind;
 
 typedef struct {
     PluginKind kind;
-    int64_t number;     /* counts every message of an acquisition */
+    uint32_t number;    /* counts every message of an acquisition, and wraps */
     const char *stream; /* interned */
     int64_t sample;     /* the number of the first sample, or of the event's */
 
@@ -18,7 +18,10 @@ typedef struct {
     size_t count;
     const unsigned char *samples; /* float32, borrowed from the publication */
 
-    int edge; /* of a TTL line: its number from 1, negative if it fell */
+    /* A change of a TTL line. */
+    int edge;      /* its number from 1, negative if it fell */
+    uint32_t word; /* the first 32 lines after it */
+    double node;   /* the processor that it comes from; 0 when that is not given */
 } PluginMessage;
 
 CHECKED bool plugin_message_read(const Publication *publication, PluginMessage *message,

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/scalar.h"
 #include "formats/fields.h"
 
 #include <ctype.h>
@@ -13,22 +14,27 @@ bool npy_recognise(const unsigned char *head, size_t size) {
     return field_starts(head, size, "\x93NUMPY");
 }
 
-/* The header is a Python dictionary with three fixed keys. "" when this one is not there. */
-static const char *value_of(const char *header, const char *key) {
+/* The header is a Python dictionary with three fixed keys, of which only the first can hold the
+ * names of the others. "" when this one is not there. */
+static const char *value_of(const char *header, const char *key, bool last) {
     const char *found = strstr(header, key);
+    for (const char *later = found; last && later != NULL; later = strstr(later + 1, key)) {
+        found = later;
+    }
     return found != NULL ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
 }
 
-/* Such as <i2: the byte order, the kind and the size. */
-static bool read_type(Npy *npy, const char *type) {
-    if (strspn(type, "<>|=") != 1 || strspn(type + 1, "biufS") != 1) {
+bool npy_read_type(const char *text, NpyType *type) {
+    if (strspn(text, "<>|=") != 1 || strspn(text + 1, "biufSU") != 1) {
         return false;
     }
-    const ElementKind whole = type[1] == 'i' ? ELEMENT_SIGNED : ELEMENT_UNSIGNED;
-    const size_t size = strtoul(type + 2, NULL, 10);
-    npy->element = (Element){type[1] == 'f' ? ELEMENT_FLOAT : whole, size, type[0] == '>'};
-    npy->is_text = type[1] == 'S';
-    return npy->is_text ? size > 0 && size <= MAX_LABEL_BYTES : element_is_known(npy->element);
+    const ElementKind whole = text[1] == 'i' ? ELEMENT_SIGNED : ELEMENT_UNSIGNED;
+    const size_t count = size_min(strtoul(text + 2, NULL, 10), MAX_LABEL_BYTES);
+    type->element = (Element){text[1] == 'f' ? ELEMENT_FLOAT : whole,
+                              count * (text[1] == 'U' ? sizeof(uint32_t) : 1), text[0] == '>'};
+    type->is_text = text[1] == 'S' || text[1] == 'U';
+    type->is_wide = text[1] == 'U';
+    return type->is_text ? count > 0 && count < MAX_LABEL_BYTES : element_is_known(type->element);
 }
 
 static bool read_shape(Npy *npy, const char *text) {
@@ -62,13 +68,20 @@ bool npy_read_header(Npy *npy, Input *input, Error *err) {
     if (!input_read_at(input, npy->offset - (off_t)size, header, size, err)) {
         return false;
     }
-    if (!read_type(npy, value_of(header, "descr"))) {
+    const char *description = value_of(header, "descr", false);
+    NpyType type = {{ELEMENT_UNSIGNED, 1, false}};
+    if (description[0] == '[') {
+        npy->fields = field_text_in(start[AT_VERSION] > 2 ? "UTF-8" : "ISO-8859-1",
+                                    (const unsigned char *)description, strlen(description));
+    } else if (!npy_read_type(description, &type) || type.is_wide) {
         return FAIL_IN(input, err, "it is not an array of integers, float32 or float64");
     }
-    if (!read_shape(npy, value_of(header, "shape"))) {
+    npy->element = type.element;
+    npy->is_text = type.is_text;
+    if (!read_shape(npy, value_of(header, "shape", true))) {
         return FAIL_IN(input, err, "it is not an array of one or two dimensions");
     }
-    npy->fortran_order = value_of(header, "fortran_order")[0] == 'T';
+    npy->fortran_order = value_of(header, "fortran_order", true)[0] == 'T';
     npy->count = (size_t)(input->size - npy->offset) / npy->element.size;
     return true;
 }
@@ -91,8 +104,8 @@ bool npy_read_numbers(const Npy *npy, size_t first, size_t count, double *values
     if (count == 0) {
         return true;
     }
-    if (npy->is_text) {
-        return FAIL_IN(npy->input, err, "it holds text, and not numbers");
+    if (npy->is_text || npy->fields != NULL) {
+        return FAIL_IN(npy->input, err, "it holds text or records, and not numbers");
     }
     if (!input_read_at(npy->input, npy->offset + (off_t)(first * size), values, count * size,
                        err)) {

@@ -5,15 +5,26 @@
 #include "formats/input.h"
 
 typedef struct {
+    Element element;
+    bool is_text; /* of element.size bytes */
+    bool is_wide; /* and in UTF-32 */
+} NpyType;
+
+typedef struct {
     Input *input;
     off_t offset; /* of the first item */
     bool is_text; /* the items are strings of element.size bytes, and not numbers */
     Element element;
+    const char
+        *fields; /* the header from their list on, if the items are records; otherwise NULL */
     bool fortran_order;
     size_t rank;
     size_t shape[2];
     size_t count; /* of items, by the size of the file: a crash leaves the shape stale */
 } Npy;
+
+/* Such as <i2: the byte order, the kind and the size. */
+bool npy_read_type(const char *text, NpyType *type);
 
 bool npy_recognise(const unsigned char *head, size_t size);
 /* Reads the header of a regular input, which it borrows. */

@@ -1,12 +1,14 @@
-/* A NumPy array as a signal, whose rate the options give. */
+/* A NumPy array: a signal or, if it is structured, a table. */
 #include "base/limits.h"
 #include "formats/array_store.h"
-#include "formats/numpy/timed.h"
+#include "formats/column_role.h"
+#include "formats/numpy/records.h"
 #include "formats/raw.h"
+#include "formats/stamps.h"
 
 typedef union {
     Recording samples;
-    TimedNpy table;
+    NpyRecords table;
 } NpyReader;
 
 /* Channels lie along the shorter axis, unless the options say how many there are. */
@@ -22,6 +24,30 @@ static bool find_channel_axis(const Npy *npy, size_t told, size_t *axis, Error *
                    MAX_CHANNELS);
 }
 
+/* Whether the first column rises by a period a row, and the options do not count it as a channel.
+ * Without --rate it must rise exactly evenly, and then gives the rate. */
+static bool has_times(const Npy *npy, ReadOptions *options, bool *timed, Error *err) {
+    const size_t width = npy->shape[1];
+    const size_t told = raw_channel_count(options);
+    double times[TELLING_ROWS];
+    *timed = npy->rank == 2 && !npy->fortran_order && width > 1 && width <= MAX_COLUMNS &&
+             npy->count / width >= TELLING_ROWS && (told == 0 || told == width - 1);
+    for (size_t row = 0; *timed && row < TELLING_ROWS; row++) {
+        if (!npy_read_numbers(npy, row * width, 1, &times[row], err)) {
+            return false;
+        }
+    }
+    if (!*timed || !isnan(options->rate)) {
+        *timed = *timed && rises_at_rate(times, options->rate);
+        return true;
+    }
+    const double rate = stamps_estimate(times, TELLING_ROWS).rate;
+    *timed = rises_at_rate(times, rate) &&
+             steps_near(times, TELLING_ROWS - 1, 1 / rate, 1e-6 / rate) == TELLING_ROWS - 1;
+    options->rate = *timed ? rate : NAN;
+    return true;
+}
+
 static bool open_npy(Reader *reader, const char *address, Error *err) {
     (void)address;
     const ReadOptions *options = &reader->options;
@@ -32,16 +58,19 @@ static bool open_npy(Reader *reader, const char *address, Error *err) {
     if (npy.is_text) {
         return FAIL_IN(reader->input, err, "it holds text, and not samples");
     }
-    if (isnan(options->rate)) {
-        return FAIL_USAGE(err, "%s is a bare array; give its --rate", reader->name);
+    if (npy.fields != NULL) {
+        return npy_start_records((NpyRecords *)reader, &npy, err);
     }
     bool timed;
-    if (!npy_has_times(&npy, options, &timed, err)) {
+    if (!has_times(&npy, &reader->options, &timed, err)) {
         return false;
     }
     if (timed) {
-        npy_start_timed((TimedNpy *)reader, &npy);
+        npy_start_timed((NpyRecords *)reader, &npy);
         return true;
+    }
+    if (isnan(options->rate)) {
+        return FAIL_USAGE(err, "%s is a bare array; give its --rate", reader->name);
     }
     size_t axis = 1;
     npy.shape[1] = npy.rank == 1 ? 1 : npy.shape[1];

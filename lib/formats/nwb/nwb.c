@@ -1,110 +1,55 @@
-/* NWB 2: every ElectricalSeries, and the tables of trials and events. Nothing is read of the
- * subject. */
-#include "base/limits.h"
+/* NWB 2: its time series and its tables. Nothing is read of the subject. */
 #include "base/path.h"
-#include "formats/fields.h"
 #include "formats/nwb/series.h"
+#include "formats/nwb/tables.h"
 
+/* The paths of groups. */
 typedef struct {
-    Names electrical;
-    Names other; /* acquired, but not by an electrode */
-} Found;
+    Names series;
+    Names tables;
+} Contents;
 
-static herr_t note_series(hid_t file, const char *path, const H5L_info_t *link, void *context) {
+static void contents_free(Contents *contents) {
+    names_free(&contents->series);
+    names_free(&contents->tables);
+}
+
+static herr_t note_link(hid_t file, const char *path, const H5L_info_t *link, void *context) {
+    (void)file;
     (void)link;
-    Found *found = context;
+    Contents *contents = context;
     const char *last = path_last(path);
-    if (last != path && strcmp(last, "data") == 0) {
-        const char *group = intern_bytes(path, (size_t)(last - 1 - path));
-        if (strcmp(attribute_text(file, group, "neurodata_type"), "ElectricalSeries") == 0) {
-            names_add(&found->electrical, group);
-        } else if (strncmp(group, "acquisition/", strlen("acquisition/")) == 0) {
-            names_add(&found->other, group);
-        }
+    const char *group = last != path ? intern_bytes(path, (size_t)(last - 1 - path)) : NULL;
+    if (group != NULL && strcmp(last, "data") == 0 && strstr(path, "stimulus/templates/") != path) {
+        names_add(&contents->series, group);
+    } else if (group != NULL && strcmp(last, "id") == 0) {
+        names_add(&contents->tables, group);
     }
     return 0;
 }
 
-static bool add_all_series(Recording *recording, hid_t file, Error *err) {
-    Found found = {0};
-    bool ok = hdf5.H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note_series, &found) >= 0 ||
-              FAIL(err, "its groups are damaged");
-    if (ok && found.other.count > 0) {
-        input_warn(recording->reader.input, "only an ElectricalSeries is read, which leaves out %s",
-                   names_join(&found.other));
-    }
-    for (size_t i = 0; ok && i < found.electrical.count; i++) {
-        ok = nwb_add_series(recording, file, found.electrical.items[i], err);
-    }
-    names_free(&found.electrical);
-    names_free(&found.other);
-    return ok;
+static int compare_naturally(const void *a, const void *b) {
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* A column with an index beside it has a list in each row. */
-static bool add_column(Table *table, hid_t file, const char *path, const Input *input, Error *err) {
-    enum { MOST_CELLS = 1 << 27 };
-    const char *name = path_last(path);
-    OWNED_BY(dataset_close) NwbDataset column = {0};
-    if (!dataset_open(&column, file, path, err)) {
+static bool read_contents(Recording *recording, hid_t file, Error *err) {
+    OWNED_BY(contents_free) Contents contents = {0};
+    if (hdf5.H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note_link, &contents) < 0) {
+        return FAIL(err, "its groups are damaged");
+    }
+    if (contents.series.count > 0) {
+        qsort(contents.series.items, contents.series.count, sizeof *contents.series.items,
+              compare_naturally);
+    }
+    const bool exported =
+        strcmp(attribute_text(file, "general/source_script", "file_name"), "pipeline.sh") == 0;
+    nwb_add_series(recording, file, &contents.series, exported);
+    if (!nwb_add_tables(recording, file, &contents.tables, exported, err)) {
         return false;
     }
-    if (!dataset_is_column(&column) ||
-        hdf5.H5Lexists(file, intern_format("%s_index", path), H5P_DEFAULT) > 0) {
-        input_warn(input, "%s is not one value a row, and is left out", path);
-        return true;
-    }
-    if (column.rows > MOST_CELLS / (table->column_count + 1) ||
-        table->column_count == MAX_COLUMNS) {
-        return FAIL(err, "%s makes a table of over %d cells or %d columns", path, MOST_CELLS,
-                    MAX_COLUMNS);
-    }
-    if (table->column_count > 0 && column.rows != table->row_count) {
-        return FAIL(err, "%s has %zu rows, and its table has %zu", path, column.rows,
-                    table->row_count);
-    }
-    const bool is_time = strcmp(name, "start_time") == 0 || strcmp(name, "stop_time") == 0;
-    const size_t index = table_add_column(table, name, is_time ? "s" : "");
-    table_add_rows(table, column.rows - table->row_count);
-    return dataset_read_cells(&column, table->columns[index].cells, err);
-}
-
-/* Leaves the table empty if the file has none at this path. */
-static bool read_table(Table *table, hid_t file, const char *path, const Input *input, Error *err) {
-    OWNED_BY(names_free) Names names = {0};
-    names_add(&names, intern("id"));
-    attribute_texts(file, path, "colnames", &names);
-    for (size_t i = 0, first; names.count > 1 && i < names.count; i++) {
-        const bool repeated = names_find(&names, names.items[i], &first) && first < i;
-        if (!repeated &&
-            !add_column(table, file, intern_format("%s/%s", path, names.items[i]), input, err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* Tables that NWB has no place for are under /analysis in the files of plot-export. */
-static bool add_tables(Recording *recording, hid_t file, Error *err) {
-    const Input *input = recording->reader.input;
-    Table *trials = &recording->trials;
-    OWNED_BY(table_free) Table events = {0};
-    if (!read_table(trials, file, "intervals/trials", input, err) ||
-        (trials->column_count == 0 && !read_table(trials, file, "analysis/trials", input, err)) ||
-        !read_table(&events, file, "analysis/events", input, err)) {
-        return false;
-    }
-    recording->has_events = table_has(&events, "time", NULL);
-    for (size_t row = 0; row < events.row_count; row++) {
-        const Cell source = table_cell_or(&events, "source", row, cell_label("events"));
-        events_add(&recording->events,
-                   (Event){.clock = 1,
-                           .time = table_cell_or(&events, "time", row, CELL_MISSING),
-                           .label = table_cell_or(&events, "label", row, CELL_MISSING),
-                           .duration = table_cell_or(&events, "duration", row, 0),
-                           .source = cell_name(source)});
-    }
-    return true;
+    return recording->track_count > 0 || recording->table_count > 0 || recording->has_events ||
+           recording->spikes.neuron_count > 0 ||
+           FAIL(err, "it has no signal, table or spikes that can be read");
 }
 
 static bool read_file(Recording *recording, const char *path, Error *err) {
@@ -116,9 +61,7 @@ static bool read_file(Recording *recording, const char *path, Error *err) {
     if (strcmp(attribute_text(file, "/", "neurodata_type"), "NWBFile") != 0) {
         return FAIL(err, "it is HDF5, but not NWB 2");
     }
-    return add_all_series(recording, file, err) && add_tables(recording, file, err) &&
-           (recording->track_count > 0 || recording->trials.column_count > 0 ||
-            recording->has_events || FAIL(err, "it has no ElectricalSeries and no trials"));
+    return read_contents(recording, file, err);
 }
 
 static bool open_nwb(Reader *reader, const char *address, Error *err) {
@@ -128,19 +71,18 @@ static bool open_nwb(Reader *reader, const char *address, Error *err) {
     if (!input->reopens) {
         return FAIL_IN(input, err, "NWB cannot come through a pipe; give the file's path");
     }
-    return hdf5_load(err) &&
-           (read_file(recording, input->name, err) || FAIL_WITHIN(err, "%s", input->name)) &&
-           recording_start(recording, err);
-}
-
-static bool recognise(const unsigned char *head, size_t size, const ReadOptions *options) {
-    (void)options;
-    return field_starts(head, size, "\x89HDF\r\n");
+    if (!hdf5_load(err) ||
+        !(read_file(recording, input->name, err) || FAIL_WITHIN(err, "%s", input->name)) ||
+        !recording_choose(recording, err)) {
+        return false;
+    }
+    recording_find_event_clocks(recording);
+    return recording_start(recording, err);
 }
 
 const Format nwb_format = {
     .name = "NWB",
-    .recognise = recognise,
+    .signature = "\x89HDF\r\n",
     .size = sizeof(Recording),
     .open = open_nwb,
     .files = "*.nwb",

@@ -1,8 +1,9 @@
-/* An ElectricalSeries of an NWB file as a track. Errors do not name the file. */
+/* The time series of an NWB file as tracks, and as events. */
 #pragma once
 
 #include "formats/nwb/data.h"
 #include "formats/recording.h"
 
-/* Adds the track, which is named by its path. One that is not a table of numbers gets a warning. */
-CHECKED bool nwb_add_series(Recording *recording, hid_t file, const char *path, Error *err);
+/* `paths` are those of the groups that have a dataset `data`. `exported` says that plot-export
+ * wrote the file. A series that cannot be read is noted as damaged, or left out with a warning. */
+void nwb_add_series(Recording *recording, hid_t file, const Names *paths, bool exported);

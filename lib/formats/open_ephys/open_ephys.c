@@ -4,6 +4,7 @@
 #include "formats/array_store.h"
 #include "formats/fields.h"
 #include "formats/members.h"
+#include "formats/open_ephys/channel.h"
 #include "formats/open_ephys/events.h"
 
 #include <sys/stat.h>
@@ -16,40 +17,29 @@ typedef struct {
     TimeMap to_main;
 } Origin;
 
-static Channel read_channel(const json_t *stream, const json_t *entry) {
+/* An input's values are volts, whichever voltage the header names. */
+static Channel read_channel(const Input *header, const json_t *stream, const json_t *entry) {
     enum { TYPE_AUX = 1 }; /* and ADC is 2; only later versions give a type */
-    Channel channel = {.name = json_text(entry, "channel_name"),
-                       .unit = "uV",
-                       .gain = json_number(entry, "bit_volts")};
-    if (strstr(channel.name, "SYNC") != NULL) {
-        channel.unit = "counts";
-        channel.auxiliary = true;
-    } else if (json_number(entry, "type") >= TYPE_AUX || strstr(channel.name, "ADC") != NULL ||
-               strstr(channel.name, "AUX") != NULL || strcmp(json_text(entry, "units"), "V") == 0 ||
-               strstr(json_text(stream, "source_processor_name"), "NI-DAQ") != NULL) {
-        channel.unit = "V"; /* whatever the header says */
-        channel.auxiliary = true;
-    }
-    return channel;
+    const char *unit = json_text(entry, "units");
+    Channel channel = open_ephys_channel(
+        json_text(entry, "channel_name"),
+        json_number(entry, "type") >= TYPE_AUX || strcmp(unit, "V") == 0 ||
+            strstr(json_text(stream, "source_processor_name"), "NI-DAQ") != NULL);
+    channel.gain = json_number(entry, "bit_volts");
+    channel.unit = unit[0] == '\0' || unit_is_voltage(unit) ? channel.unit : unit;
+    return isnan(channel.gain) ? channel_of_counts(header, channel.name) : channel;
 }
 
-static Track *add_track(Recording *recording, const json_t *entry, Error *err) {
+static bool add_channels(Track *track, const Input *header, const json_t *entry, Error *err) {
     const size_t count = json_count(entry, "channels");
-    const double rate = json_number(entry, "sample_rate");
-    bool sound = rate > 0 && count > 0 && count <= MAX_CHANNELS &&
-                 json_number(entry, "num_channels") == (double)count;
-    Track *track = recording_add_track(recording, rate, SAMPLE_INT16);
-    track->name = open_ephys_stream_name(entry);
-    for (size_t i = 0; sound && i < count; i++) {
-        const Channel channel = read_channel(entry, json_item(entry, "channels", i));
-        track_add_channel(track, channel);
-        sound = !isnan(channel.gain);
+    if (!(track->stored.rate > 0) || count == 0 || count > MAX_CHANNELS ||
+        json_number(entry, "num_channels") != (double)count) {
+        return FAIL_IN(header, err, "%s lacks a sound sample_rate or num_channels", track->name);
     }
-    if (!sound) {
-        error_set(err, ERROR_DATA, "%s: %s lacks a sound sample_rate, num_channels or bit_volts",
-                  recording->reader.input->name, track->name);
+    for (size_t i = 0; i < count; i++) {
+        track_add_channel(track, read_channel(header, entry, json_item(entry, "channels", i)));
     }
-    return sound ? track : NULL;
+    return true;
 }
 
 /* Sample numbers go up by one until some are lost, so the end of a run is found by doubling and
@@ -74,17 +64,9 @@ static bool count_run(const Npy *numbers, size_t first, size_t most, double *sta
     return true;
 }
 
-static bool place_rows(Track *track, const Input *samples, const Npy *numbers, Error *err) {
+static bool place_numbered_rows(Track *track, const Npy *numbers, size_t numbered, Error *err) {
     Store *store = track->store;
     const double rate = track->stored.rate;
-    const size_t total = array_store_add(store, samples, 0, ROWS_TO_END);
-    const size_t numbered = size_min(total, numbers->count);
-    if (numbers->count > total) {
-        input_warn(samples, "it should have %zu samples a channel, and holds %zu", numbers->count,
-                   total);
-    } else if (numbered == 0 && total > 0) {
-        input_warn(samples, "it has no sample numbers, so it starts at time 0, unlike any events");
-    }
     while (store->row_count < numbered) {
         double start;
         size_t count;
@@ -97,49 +79,75 @@ static bool place_rows(Track *track, const Input *samples, const Npy *numbers, E
             return FAIL_WITHIN(err, "%s", numbers->input->name);
         }
     }
-    store_place(store, rate, total - numbered, track_extent_in_time(track).to);
     return true;
 }
 
-/* The first stamps were written before the program had seen enough pulses, and are -1 for ever if
- * it saw none. */
-static bool find_shared_clock(const StampFiles *stamps, double rate, TimeMap *map, Error *err) {
-    static const double most_drift = 1e-3;
-    const size_t count = size_min(stamps->numbers.count, stamps->seconds.count);
-    const size_t rows[] = {count / 4, count - 1};
-    double own[2] = {0};
-    double shared[2] = {0};
-    for (size_t i = 0; i < 2 && count > 0; i++) {
-        if (!npy_read_numbers(&stamps->numbers, rows[i], 1, &own[i], err) ||
-            !npy_read_numbers(&stamps->seconds, rows[i], 1, &shared[i], err)) {
-            return false;
+/* After a crash, which leaves the shape of the numbers stale, it is the last of them that are
+ * missing. Otherwise any may be, and a jump may be a loss of numbers and not of samples. */
+static bool place_spare_rows(Track *track, const Input *samples, const Npy *numbers, size_t total,
+                             Error *err) {
+    Store *store = track->store;
+    const double rate = track->stored.rate;
+    const Interval time = track_extent_in_time(track);
+    if (store->stretch_count > 1 && store->row_count < total) {
+        if (store_last_clock(store) == 1 && round((time.to - time.from) * rate) == (double)total) {
+            store->stretch_count = 1;
+            store->row_count = store->stretches[0].count = total;
+        } else if (numbers->shape[0] == numbers->count) {
+            return FAIL_IN(samples, err,
+                           "it has %zu samples and %zu sample numbers, which jump, so the samples' "
+                           "times are unknown",
+                           total, numbers->count);
         }
     }
-    const double slope = (shared[1] - shared[0]) / ((own[1] - own[0]) / rate);
-    *map = (TimeMap){own[0] / rate, shared[0], fabs(slope - 1) < most_drift ? slope : 0};
+    store_place(store, rate, total - store->row_count, time.to);
     return true;
 }
 
-/* A stream whose samples are not there is passed over, since the large ones are often removed. */
-static bool add_stream(Recording *recording, const json_t *entry, Origin *origin, Error *err) {
-    OWNED_BY(stamps_close) StampFiles stamps = {0};
-    if (!stamps_open(&stamps, recording->reader.input, "continuous", entry, err)) {
+static bool place_rows(Track *track, const Input *samples, const Npy *numbers, Error *err) {
+    const bool finished = numbers->shape[0] == numbers->count;
+    if (finished &&
+        !array_check_width(samples, array_layout_of_int16(track), numbers->count, err)) {
         return false;
     }
-    *origin = (Origin){.entry = entry, .samples = path_beside(stamps.folder, "continuous.dat")};
-    if (!path_exists(origin->samples)) {
-        input_warn(recording->reader.input, "the samples of %s are missing",
-                   open_ephys_stream_name(entry));
-        return true;
+    const size_t total = array_store_add(track->store, samples, 0, ROWS_TO_END);
+    if (numbers->count > total) {
+        input_warn(samples, "it should have %zu samples a channel, and holds %zu", numbers->count,
+                   total);
+    } else if (numbers->count == 0 && total > 0) {
+        input_warn(samples, "it has no sample numbers, so it starts at time 0, unlike any events");
     }
-    OWNED_INPUT Input *samples = input_open(origin->samples, NULL, err);
-    Track *track = samples != NULL ? add_track(recording, entry, err) : NULL;
-    if (track == NULL) {
+    return place_numbered_rows(track, numbers, size_min(total, numbers->count), err) &&
+           place_spare_rows(track, samples, numbers, total, err);
+}
+
+static bool read_stream(Track *track, const Input *header, Origin *origin, Error *err) {
+    if (!add_channels(track, header, origin->entry, err)) {
         return false;
     }
     track->store = array_store_of_int16(track);
-    return place_rows(track, samples, &stamps.numbers, err) &&
-           find_shared_clock(&stamps, track->stored.rate, &origin->to_shared, err);
+    OWNED_BY(stamp_files_close) StampFiles stamps = {0};
+    OWNED_INPUT Input *samples = input_open(origin->samples, NULL, err);
+    return samples != NULL && stamp_files_open(&stamps, header, "continuous", origin->entry, err) &&
+           place_rows(track, samples, &stamps.numbers, err) &&
+           stamp_files_find_shared_clock(&stamps, track->stored.rate, &origin->to_shared, err);
+}
+
+/* A stream whose samples are not there is passed over, since the large ones are often removed. */
+static void add_stream(Recording *recording, const json_t *entry, Origin *origin) {
+    const Input *header = recording->reader.input;
+    const char *folder = open_ephys_folder(header, "continuous", entry);
+    *origin = (Origin){.entry = entry, .samples = path_beside(folder, "continuous.dat")};
+    if (!path_exists(origin->samples)) {
+        input_warn(header, "the samples of %s are missing", open_ephys_stream_name(entry));
+        return;
+    }
+    Track *track = recording_add_track(recording, json_number(entry, "sample_rate"), SAMPLE_INT16);
+    track->name = open_ephys_stream_name(entry);
+    Error damage;
+    if (!read_stream(track, header, origin, &damage)) {
+        track_note_damage(track, &damage);
+    }
 }
 
 static bool name_one_file(const char *a, const char *b) {
@@ -181,9 +189,8 @@ static TimeMap move_to_main_clock(Recording *recording, Origin *origins) {
         const TimeMap own = origins[i].to_shared;
         origins[i].to_main = SAME_TIME;
         if (track != recording->main && own.slope * from_shared.slope > 0) {
-            origins[i].to_main =
-                (TimeMap){own.from, time_map(from_shared, own.to), own.slope * from_shared.slope};
-            track_retime(track, origins[i].to_main);
+            origins[i].to_main = time_map_then(own, from_shared);
+            track_retime(track, &origins[i].to_main, 1);
         } else if (track != recording->main && !track->left_out) {
             warn_unsynchronised(recording, origins[i].entry);
         }
@@ -191,36 +198,68 @@ static TimeMap move_to_main_clock(Recording *recording, Origin *origins) {
     return from_shared;
 }
 
-/* The folder of TTL events is named after their stream's, and messages name the stream whose
- * samples they count. */
-static bool belongs_to(const json_t *events, const json_t *stream) {
-    const char *folder = json_text(stream, "folder_name");
-    const bool messages = strcmp(json_text(events, "type"), "string") == 0;
-    return messages ? open_ephys_stream_name(events) == open_ephys_stream_name(stream)
-                    : strncmp(json_text(events, "folder_name"), folder, strlen(folder)) == 0;
-}
-
-static bool add_events(Recording *recording, const json_t *entry, const Origin *origins,
-                       TimeMap from_shared, Error *err) {
-    OWNED_BY(stamps_close) StampFiles stamps = {0};
-    if (!stamps_open(&stamps, recording->reader.input, "events", entry, err)) {
-        return false;
-    }
-    for (size_t i = 0; i < recording->track_count; i++) {
-        if (belongs_to(entry, origins[i].entry)) {
-            return open_ephys_add_events(recording, entry, &stamps, false, origins[i].to_main, err);
+/* The stream whose samples the events count: the one that their folder is named after or, for
+ * messages and the events of a plugin, the one that they name. NULL when it is not there. */
+static const Origin *origin_of(const Recording *recording, const json_t *events,
+                               const Origin *origins) {
+    const Origin *named = NULL;
+    for (const Origin *origin = origins; origin < origins + recording->track_count; origin++) {
+        const char *folder = json_text(origin->entry, "folder_name");
+        if (strncmp(json_text(events, "folder_name"), folder, strlen(folder)) == 0) {
+            return origin;
+        }
+        if (named == NULL &&
+            open_ephys_stream_name(events) == open_ephys_stream_name(origin->entry)) {
+            named = origin;
         }
     }
-    double first = -1;
-    if (!npy_read_numbers(&stamps.seconds, 0, stamps.seconds.count > 0, &first, err)) {
+    return named;
+}
+
+/* The first lines on a stream, which are its device's, go by its name, and others by their folder.
+ */
+static const char *source_of(const json_t *header, size_t index) {
+    const json_t *entry = json_item(header, "events", index);
+    const char *name = open_ephys_stream_name(entry);
+    for (size_t i = 0; i < index; i++) {
+        const json_t *earlier = json_item(header, "events", i);
+        if (open_ephys_stream_name(earlier) == name &&
+            strcmp(json_text(earlier, "type"), "string") != 0) {
+            const char *folder = json_text(entry, "folder_name");
+            const char *usual = strstr(folder, "/TTL/");
+            const size_t size = usual != NULL ? (size_t)(usual - folder) : strlen(folder);
+            return intern_bytes(folder, size - (size > 0 && folder[size - 1] == '/'));
+        }
+    }
+    return name;
+}
+
+static bool add_events(Recording *recording, const json_t *entry, const char *source,
+                       const Origin *origins, TimeMap from_shared, Error *err) {
+    OWNED_BY(stamp_files_close) StampFiles stamps = {0};
+    if (!stamp_files_open(&stamps, recording->reader.input, "events", entry, err)) {
         return false;
     }
-    const bool shared = first >= 0 && from_shared.slope > 0;
-    if (!shared && stamps.seconds.count > 0 && recording->main != NULL) {
+    const Origin *origin = origin_of(recording, entry, origins);
+    EventFolder folder = {entry, source, &stamps,
+                          .map = origin != NULL ? origin->to_main : SAME_TIME};
+    if (origin != NULL || stamps.seconds.count == 0) {
+        return open_ephys_add_events(recording, &folder, err);
+    }
+    double first;
+    TimeMap to_shared = {0};
+    if (!npy_read_numbers(&stamps.seconds, 0, 1, &first, err) ||
+        (first < 0 && !stamp_files_find_shared_clock(&stamps, json_number(entry, "sample_rate"),
+                                                     &to_shared, err))) {
+        return false;
+    }
+    folder.shared = first >= 0 && from_shared.slope > 0;
+    if (folder.shared || to_shared.slope * from_shared.slope > 0) {
+        folder.map = folder.shared ? from_shared : time_map_then(to_shared, from_shared);
+    } else if (recording->main != NULL) {
         warn_unsynchronised(recording, entry);
     }
-    return open_ephys_add_events(recording, entry, &stamps, shared,
-                                 shared ? from_shared : SAME_TIME, err);
+    return open_ephys_add_events(recording, &folder, err);
 }
 
 static bool open_open_ephys(Reader *reader, const char *address, Error *err) {
@@ -236,18 +275,19 @@ static bool open_open_ephys(Reader *reader, const char *address, Error *err) {
     const size_t count = json_count(header, "continuous");
     OWNED Origin *origins = NEW(Origin, count);
     for (size_t i = 0; i < count; i++) {
-        const json_t *entry = json_item(header, "continuous", i);
-        if (!add_stream(recording, entry, &origins[recording->track_count], err)) {
-            return false;
-        }
+        add_stream(recording, json_item(header, "continuous", i), &origins[recording->track_count]);
     }
     if (!choose(recording, address, origins, err)) {
         return false;
     }
     const TimeMap from_shared = move_to_main_clock(recording, origins);
     recording->has_events = true;
+    if (json_count(header, "events") > MAX_STREAMS) {
+        return FAIL_IN(input, err, "it has over %d folders of events", MAX_STREAMS);
+    }
     for (size_t i = 0; i < json_count(header, "events"); i++) {
-        if (!add_events(recording, json_item(header, "events", i), origins, from_shared, err)) {
+        if (!add_events(recording, json_item(header, "events", i), source_of(header, i), origins,
+                        from_shared, err)) {
             return false;
         }
     }

@@ -12,26 +12,13 @@ static bool read_rows(Lines *lines, const Stretch *stretch, size_t row, size_t *
     return array_store_read(lines->track->store, stretch->first + row, count, lines->rows, err);
 }
 
-static void add_change(Recording *recording, Event event, uint16_t before, uint16_t after) {
-    if (recording->reader.options.selection.words) {
-        event.label = after;
-        events_add(&recording->events, event);
-        return;
-    }
-    for (unsigned changed = before ^ after; changed != 0; changed &= changed - 1) {
-        const int bit = __builtin_ctz(changed);
-        event.label = (after >> bit & 1) != 0 ? bit + 1 : -(bit + 1);
-        events_add(&recording->events, event);
-    }
-}
-
 static void search_word(Lines *lines, Recording *recording, size_t word, size_t count, bool first) {
     const Track *track = lines->track;
     const size_t channel = track->stored.channel_count - lines->word_count + word;
     const size_t row_size = signal_row_size(&track->stored);
     const unsigned char *sample = lines->rows + channel * sizeof(int16_t);
-    const double origin = track->store->stretches[lines->stretch].origin;
-    Event event = {.clock = 1};
+    const Stretch *stretch = &track->store->stretches[lines->stretch];
+    Event event = {.clock = stretch->clock};
     uint16_t latest = first ? field_u16(sample) : lines->words[word];
     for (size_t i = 0; i < count; i++, sample += row_size) {
         if (field_u16(sample) == latest) {
@@ -41,18 +28,19 @@ static void search_word(Lines *lines, Recording *recording, size_t word, size_t 
             event.source =
                 intern_format("%s.%s", track->name, track->stored.channels[channel].name);
         }
-        event.time = origin + (double)(lines->row + i) / track->stored.rate;
-        add_change(recording, event, latest, field_u16(sample));
+        event.time = stretch->origin + (double)(lines->row + i) / track->stored.rate;
+        events_add_edges(&recording->events, event, latest, field_u16(sample),
+                         recording->reader.options.selection.words);
         latest = field_u16(sample);
     }
     lines->words[word] = latest;
 }
 
-bool lines_find_events(Lines *lines, Recording *recording, double before, Error *err) {
+bool lines_find_events(Lines *lines, Recording *recording, Mark before, Error *err) {
     const Store *store = lines->track->store;
     const double rate = lines->track->stored.rate;
     const Interval time = selection_time(&recording->reader.options.selection);
-    while (lines->word_count > 0 && lines->stretch < store->stretch_count) {
+    while (lines->stretch < store->stretch_count) {
         const Stretch *stretch = &store->stretches[lines->stretch];
         const size_t end = size_min(stretch->count, rows_before(time.to - stretch->origin, rate));
         const size_t early = rows_before(time.from - stretch->origin, rate);
@@ -63,7 +51,8 @@ bool lines_find_events(Lines *lines, Recording *recording, double before, Error 
             lines->row = 0;
             continue;
         }
-        if (!first && stretch->origin + (double)lines->row / rate >= before) {
+        const Mark reached = {stretch->clock, stretch->origin + (double)lines->row / rate};
+        if (!first && !mark_precedes(reached, before)) {
             return true;
         }
         size_t count = end - lines->row;
@@ -105,7 +94,7 @@ static bool find_rise(Lines *lines, const Stretch *stretch, size_t row, size_t e
 }
 
 /* Within half a period of the pulses. NAN when there is none. */
-static bool find_rise_near(Lines *lines, double near, double *time, Error *err) {
+static bool find_rise_near(Lines *lines, int64_t clock, double near, double *time, Error *err) {
     const Store *store = lines->track->store;
     const double rate = lines->track->stored.rate;
     const double reach = lines->sync.period / 2 + 1 / rate;
@@ -114,19 +103,33 @@ static bool find_rise_near(Lines *lines, double near, double *time, Error *err) 
         const Stretch *stretch = &store->stretches[i];
         const size_t first = rows_before(near - reach - stretch->origin, rate);
         const size_t end = rows_before(near + reach - stretch->origin, rate);
-        if (!find_rise(lines, stretch, first, size_min(end, stretch->count), time, err)) {
+        if (stretch->clock == clock &&
+            !find_rise(lines, stretch, first, size_min(end, stretch->count), time, err)) {
             return false;
         }
     }
     return true;
 }
 
+/* Empty, with its ends crossed, if the stream has nothing on that clock. */
+static Interval time_on_clock(const Track *track, int64_t clock) {
+    Interval time = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < track->store->stretch_count; i++) {
+        const Stretch *stretch = &track->store->stretches[i];
+        if (stretch->clock == clock) {
+            time = (Interval){fmin(time.from, stretch->origin),
+                              stretch_time(stretch, track->stored.rate).to};
+        }
+    }
+    return time;
+}
+
 /* The pulses all look alike, and clocks can drift apart by more than one of them. So they are
  * paired at growing distances, each time where the line through the earlier pairs predicts. */
-bool lines_find_clock(Lines *lines, Lines *main, TimeMap *map, Error *err) {
+bool lines_find_clock(Lines *lines, Lines *main, int64_t clock, TimeMap *map, Error *err) {
     enum { GROWTH = 8 };
-    const Interval own = track_extent_in_time(lines->track);
-    const Interval other = track_extent_in_time(main->track);
+    const Interval own = time_on_clock(lines->track, clock);
+    const Interval other = time_on_clock(main->track, clock);
     const double period = lines->sync.period;
     const double first = fmax(own.from, other.from) + period;
     const double last = fmin(own.to, other.to) - period;
@@ -136,8 +139,9 @@ bool lines_find_clock(Lines *lines, Lines *main, TimeMap *map, Error *err) {
         done = first + distance >= last;
         double here;
         double there;
-        if (!find_rise_near(lines, fmin(first + distance, last), &here, err) ||
-            !find_rise_near(main, map->slope > 0 ? time_map(*map, here) : here, &there, err)) {
+        if (!find_rise_near(lines, clock, fmin(first + distance, last), &here, err) ||
+            !find_rise_near(main, clock, map->slope > 0 ? time_map(*map, here) : here, &there,
+                            err)) {
             return false;
         }
         if (!isnan(there) && map->slope == 0) {

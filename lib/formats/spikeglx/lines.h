@@ -18,7 +18,7 @@ typedef struct {
 } Lines;
 
 /* Adds the changes up to this time, or a little beyond, from where it last stopped. */
-CHECKED bool lines_find_events(Lines *lines, Recording *recording, double before, Error *err);
+CHECKED bool lines_find_events(Lines *lines, Recording *recording, Mark before, Error *err);
 /* From this stream's clock to that of `main`, by their sync pulses. The slope is 0 without any. */
-CHECKED bool lines_find_clock(Lines *lines, Lines *main, TimeMap *map, Error *err);
+CHECKED bool lines_find_clock(Lines *lines, Lines *main, int64_t clock, TimeMap *map, Error *err);
 void lines_free(Lines *lines);

@@ -4,6 +4,8 @@
 #include "formats/members.h"
 #include "formats/settings.h"
 
+#include <time.h>
+
 enum { MOST_GROUPS = 4 };
 
 /* A device's channels come in groups, of which the analog ones are first. */
@@ -149,10 +151,18 @@ static bool read_device(Meta *meta, const Settings *settings, const Device *devi
     stored->type = SAMPLE_INT16;
     meta->is_probe = device == &probe;
     meta->first_sample = rows_from_number(settings_number(settings, "firstSample"));
-    meta->row_count =
-        rows_from_number(settings_number(settings, "fileSizeBytes")) / signal_row_size(stored);
-    return settings_positive(settings, intern_format("%sSampRate", device->prefix), &stored->rate,
-                             err);
+    meta->byte_count = rows_from_number(settings_number(settings, "fileSizeBytes"));
+    meta->row_count = meta->byte_count / signal_row_size(stored);
+    if (!settings_positive(settings, intern_format("%sSampRate", device->prefix), &stored->rate,
+                           err)) {
+        return false;
+    }
+    struct tm created = {0};
+    const bool dated =
+        strptime(settings_text(settings, "fileCreateTime"), "%Y-%m-%dT%H:%M:%S", &created) != NULL;
+    meta->run_start =
+        dated ? (double)timegm(&created) - (double)meta->first_sample / stored->rate : NAN;
+    return true;
 }
 
 bool meta_read(Meta *meta, const char *path, Error *err) {

@@ -18,6 +18,8 @@ typedef struct {
     bool is_probe;
     size_t first_sample; /* counted from the start of the run */
     size_t row_count;    /* 0 when the recording did not end properly */
+    size_t byte_count;   /* likewise */
+    double run_start;    /* by the computer's calendar, in seconds; NAN when unknown */
     SyncInput sync;
 } Meta;
 

@@ -1,6 +1,7 @@
 #include "formats/xdf/clock.h"
 
 #include "base/memory.h"
+#include "stats/line_fit.h"
 
 void sender_clock_add(SenderClock *clock, ClockOffset offset) {
     if (isfinite(offset.time) && isfinite(offset.offset)) {
@@ -14,26 +15,19 @@ void sender_clock_add(SenderClock *clock, ClockOffset offset) {
 static TimeMap fit_line(const ClockOffset *offsets, size_t count) {
     enum { ROUNDS = 50 };
     static const double usual_error = 1e-4; /* seconds */
-    double intercept = 0;
-    double slope = 0;
+    LineFit line = {0};
     for (int round = 0; round < ROUNDS; round++) {
-        double n = 0, x = 0, y = 0, xx = 0, xy = 0;
+        const LineFit former = line;
+        line = (LineFit){0};
         for (size_t i = 0; i < count; i++) {
             const double time = offsets[i].time - offsets[0].time;
             const double offset = offsets[i].offset - offsets[0].offset;
-            const double error = round > 0 ? fabs(offset - intercept - slope * time) : 0;
-            const double weight = usual_error / fmax(error, usual_error);
-            n += weight;
-            x += weight * time;
-            y += weight * offset;
-            xx += weight * time * time;
-            xy += weight * time * offset;
+            const double error = round > 0 ? fabs(offset - line_fit_at(&former, time)) : 0;
+            line_fit_add_weighted(&line, time, offset, usual_error / fmax(error, usual_error));
         }
-        const double spread = xx - x * x / n;
-        slope = spread > 0 ? (xy - x * y / n) / spread : 0;
-        intercept = (y - slope * x) / n;
     }
-    return (TimeMap){offsets[0].time, offsets[0].time + offsets[0].offset + intercept, 1 + slope};
+    return (TimeMap){offsets[0].time, offsets[0].time + offsets[0].offset + line_fit_at(&line, 0),
+                     1 + line_fit_slope(&line)};
 }
 
 /* A restart moves the offset for good, so one that comes back at once was only a bad measurement.

@@ -13,12 +13,12 @@ typedef struct {
     Buffer text; /* since the latest tag */
     const char *format;
     double channel_count;
-    Channel channel; /* the one being described */
+    XdfChannel channel; /* the one being described */
     size_t described;
     size_t capacity;
 } Walk;
 
-static const Channel undescribed = {.name = "", .unit = "", .gain = 1};
+static const XdfChannel undescribed = {{.name = "", .unit = "", .gain = 1}, ""};
 
 static void add_channel(Walk *walk) {
     RESERVE(walk->header->channels, walk->capacity, walk->described + 1);
@@ -49,17 +49,14 @@ static double number_of(Walk *walk) {
 }
 
 static void end_channel_element(Walk *walk, const char *path) {
-    static const char *const auxiliary[] = {"aux",  "marker", "misc",    "status",
-                                            "stim", "trg",    "trigger", NULL};
     if (path[0] == '\0') {
         add_channel(walk);
     } else if (strcmp(path, "/label") == 0) {
-        walk->channel.name = text_of(walk);
-        walk->channel.auxiliary |= name_among(walk->channel.name, auxiliary);
+        walk->channel.channel.name = text_of(walk);
     } else if (strcmp(path, "/unit") == 0) {
-        walk->channel.unit = text_of(walk);
+        walk->channel.channel.unit = text_of(walk);
     } else if (strcmp(path, "/type") == 0) {
-        walk->channel.auxiliary |= name_among(text_of(walk), auxiliary);
+        walk->channel.type = text_of(walk);
     }
 }
 
@@ -69,6 +66,8 @@ static void end_element(void *context, const char *name) {
     const char *path = buffer_text(&walk->path);
     if (strcmp(path, "/info/name") == 0) {
         walk->header->name = text_of(walk);
+    } else if (strcmp(path, "/info/type") == 0) {
+        walk->header->type = text_of(walk);
     } else if (strcmp(path, "/info/channel_format") == 0) {
         walk->format = text_of(walk);
     } else if (strcmp(path, "/info/channel_count") == 0) {
@@ -102,7 +101,7 @@ bool xdf_header_parse(XdfHeader *header, const unsigned char *xml, size_t size, 
     if (parser == NULL) {
         memory_exhausted();
     }
-    *header = (XdfHeader){.name = ""};
+    *header = (XdfHeader){.name = "", .type = ""};
     Walk walk = {.header = header, .format = "", .channel = undescribed};
     XML_SetUserData(parser, &walk);
     XML_SetElementHandler(parser, start_element, end_element);
@@ -122,6 +121,10 @@ bool xdf_header_parse(XdfHeader *header, const unsigned char *xml, size_t size, 
     header->channel_count = (size_t)walk.channel_count;
     while (walk.described < header->channel_count) {
         add_channel(&walk);
+    }
+    for (XdfChannel *channel = header->channels; channel < header->channels + header->channel_count;
+         channel++) {
+        channel->type = channel->type[0] != '\0' ? channel->type : header->type;
     }
     return true;
 }

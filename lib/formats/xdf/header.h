@@ -6,12 +6,18 @@
 #include "formats/track.h"
 
 typedef struct {
+    Channel channel;
+    const char *type; /* its own, or else that of the stream */
+} XdfChannel;
+
+typedef struct {
     const char *name;
-    double rate;  /* nominal; 0 for a stream of irregular samples */
-    bool is_text; /* its values are strings, and not of `element` */
+    const char *type; /* such as EEG or Markers */
+    double rate;      /* nominal; 0 for a stream of irregular samples */
+    bool is_text;     /* its values are strings, and not of `element` */
     Element element;
     size_t channel_count;
-    Channel *channels; /* owned, even after a failure */
+    XdfChannel *channels; /* owned, even after a failure */
 } XdfHeader;
 
 CHECKED bool xdf_header_parse(XdfHeader *header, const unsigned char *xml, size_t size, Error *err);

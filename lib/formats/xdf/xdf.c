@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "formats/fields.h"
+#include "formats/markers.h"
 #include "formats/recording.h"
 #include "formats/timeline.h"
 #include "formats/xdf/chunks.h"
@@ -19,7 +20,11 @@ typedef struct {
     Track *track; /* NULL for a stream of events */
     Timeline timeline;
     size_t row_count;
-    double due; /* the stamp of a sample that has none: a nominal period after the last */
+    Triggers triggers;
+    Events codes;         /* that those gave, with rows for times */
+    MarkerState *markers; /* for each channel of a stream of events */
+    const char *damage;   /* of its header */
+    double due;           /* the stamp of a sample that has none: a nominal period after the last */
 } Feed;
 
 typedef struct {
@@ -32,6 +37,9 @@ static void feeds_free(Feeds *feeds) {
         free(feeds->items[i].header.channels);
         sender_clock_free(&feeds->items[i].clock);
         timeline_free(&feeds->items[i].timeline);
+        triggers_free(&feeds->items[i].triggers);
+        events_free(&feeds->items[i].codes);
+        free(feeds->items[i].markers);
     }
     free(feeds->items);
 }
@@ -55,8 +63,11 @@ static bool add_feed(Feeds *feeds, Chunks *chunks, Error *err) {
     RESIZE(feeds->items, feeds->count + 1);
     Feed *feed = &feeds->items[feeds->count++];
     *feed = (Feed){.id = chunks->stream};
-    return chunks->failed || xdf_header_parse(&feed->header, xml, size, err) ||
-           FAIL_WITHIN(err, "%s", chunks->input->name);
+    Error damage;
+    if (!chunks->failed && !xdf_header_parse(&feed->header, xml, size, &damage)) {
+        feed->damage = intern_format("%s: %s", chunks->input->name, damage.text);
+    }
+    return true;
 }
 
 static void add_offset(Feed *feed, Chunks *chunks) {
@@ -88,56 +99,94 @@ static bool find_feeds(Feeds *feeds, const Input *input, Error *err) {
     return false;
 }
 
-static bool is_signal(const Feed *feed) {
-    return feed->has_samples && !feed->header.is_text && feed->header.rate > 0;
-}
-
 static bool is_events(const Feed *feed) {
     const XdfHeader *header = &feed->header;
-    return header->is_text || (header->rate == 0 && header->channel_count == 1);
+    return feed->damage == NULL && (header->is_text || type_is_trigger(header->type) ||
+                                    (header->rate == 0 && header->channel_count == 1));
+}
+
+static bool has_track(const Feed *feed) {
+    return feed->damage != NULL || (feed->has_samples && !is_events(feed) && feed->header.rate > 0);
+}
+
+static void add_track(Recording *recording, Feed *feed) {
+    const XdfHeader *header = &feed->header;
+    Track *track =
+        recording_add_track(recording, header->rate, element_sample_type(header->element));
+    track->name = header->name[0] != '\0' ? header->name : NULL;
+    track->damage = feed->damage;
+    if (feed->damage != NULL) {
+        return;
+    }
+    track->store = xdf_store_new(recording->reader.input, feed->id, header->element);
+    for (size_t i = 0; i < header->channel_count; i++) {
+        track_add_typed_channel(track, header->channels[i].channel, header->channels[i].type);
+    }
+    triggers_find(&feed->triggers, track);
 }
 
 static void add_tracks(Recording *recording, Feeds *feeds) {
-    for (size_t f = 0; f < feeds->count; f++) {
-        Feed *feed = &feeds->items[f];
-        const XdfHeader *header = &feed->header;
+    for (Feed *feed = feeds->items; feed < feeds->items + feeds->count; feed++) {
         sender_clock_fit(&feed->clock);
-        feed->timeline = timeline_start(header->rate, true);
-        recording->has_events |= is_events(feed);
-        if (is_signal(feed)) {
-            Track *track =
-                recording_add_track(recording, header->rate, element_sample_type(header->element));
-            track->name = header->name[0] != '\0' ? header->name : NULL;
-            track->store = xdf_store_new(recording->reader.input, feed->id, header->element);
-            for (size_t i = 0; i < header->channel_count; i++) {
-                track_add_channel(track, header->channels[i]);
-            }
-        } else if (feed->has_samples && !is_events(feed)) {
+        feed->timeline = timeline_start((StampEstimate){feed->header.rate, .jittery = true});
+        if (has_track(feed)) {
+            add_track(recording, feed);
+        } else if (is_events(feed)) {
+            feed->markers = NEW(MarkerState, feed->header.channel_count);
+        } else if (feed->has_samples) {
             input_warn(recording->reader.input,
-                       "%s has several channels and no rate, and is left out", header->name);
+                       "%s has several channels and no rate, and is left out", feed->header.name);
         }
+        recording->has_events |= is_events(feed) || feed->triggers.count > 0;
     }
     for (size_t i = 0, track = 0; i < feeds->count; i++) {
-        feeds->items[i].track = is_signal(&feeds->items[i]) ? &recording->tracks[track++] : NULL;
+        feeds->items[i].track = has_track(&feeds->items[i]) ? &recording->tracks[track++] : NULL;
     }
 }
 
 /* Takes the stamp in `due`, and moves that on. */
 static double take_time(Feed *feed, const Chunks *chunks) {
     const double time = sender_clock_convert(&feed->clock, chunks->start, feed->due);
-    feed->due += feed->header.rate > 0 ? feed->timeline.period : 0;
+    feed->due += feed->header.rate > 0 ? feed->timeline.rule.period : 0;
     return time;
 }
 
-static bool time_rows(Feed *feed, Chunks *chunks, Error *err) {
-    const size_t size = feed->header.channel_count * feed->header.element.size;
+static void time_rows(Feed *feed, Chunks *chunks) {
+    const XdfHeader *header = &feed->header;
+    const size_t size = header->channel_count * header->element.size;
+    OWNED double *samples = feed->triggers.count > 0 ? NEW(double, header->channel_count) : NULL;
     xdf_store_note_chunk(feed->track->store, chunks->start, feed->row_count);
-    for (; chunks_take_row(chunks, size, &feed->due) != NULL; feed->row_count++) {
-        if (!timeline_add(&feed->timeline, 1, take_time(feed, chunks), err)) {
-            return FAIL_WITHIN(err, "%s: %s", chunks->input->name, feed->header.name);
+    for (const unsigned char *row; (row = chunks_take_row(chunks, size, &feed->due)) != NULL;
+         feed->row_count++) {
+        Error damage;
+        if (!timeline_add(&feed->timeline, 1, take_time(feed, chunks), &damage)) {
+            error_set_place(&damage, "%s: %s", chunks->input->name, header->name);
+            track_note_damage(feed->track, &damage);
+            feed->track = NULL;
+            chunks->samples_left = 0;
+            return;
+        }
+        if (samples != NULL) {
+            elements_to_samples(header->element, memcpy(samples, row, size), header->channel_count);
+            triggers_take_row(&feed->triggers, feed->track, samples,
+                              (Event){.clock = 1, .time = (double)feed->row_count}, &feed->codes);
         }
     }
-    return true;
+}
+
+/* A code takes the time that its sample is given, and not that sample's jittering stamp. */
+static void place_rows(Recording *recording, Feed *feed) {
+    Error damage;
+    if (!timeline_apply(&feed->timeline, feed->track, recording->reader.input, &damage)) {
+        error_set_place(&damage, "%s: %s", recording->reader.input->name, feed->header.name);
+        track_note_damage(feed->track, &damage);
+        return;
+    }
+    while (feed->codes.count > 0) {
+        Event event = events_remove_first(&feed->codes);
+        event.time = track_row_time(feed->track, event.time).time;
+        events_add(&recording->events, event);
+    }
 }
 
 static bool take_label(const XdfHeader *header, Chunks *chunks, Cell *label) {
@@ -164,7 +213,10 @@ static void add_events(Recording *recording, Feed *feed, Chunks *chunks) {
             if (header->channel_count > 1) {
                 event.source = intern_format("%s.%zu", header->name, i + 1);
             }
-            events_add(&recording->events, event);
+            if (header->is_text ||
+                marker_is_event(&feed->markers[i], header->rate, event.time, event.label)) {
+                events_add(&recording->events, event);
+            }
         }
     }
 }
@@ -174,7 +226,8 @@ static bool read_times(Recording *recording, const Feeds *feeds, Error *err) {
     OWNED_BY(chunks_free) Chunks chunks = chunks_start(recording->reader.input);
     for (size_t i = 0; i < feeds->count; i++) {
         Feed *feed = &feeds->items[i];
-        if (feed->track != NULL && track_count_wanted(feed->track, channels) == 0) {
+        if (feed->track != NULL && feed->triggers.count == 0 &&
+            track_count_wanted(feed->track, channels) == 0) {
             feed->track = NULL;
         }
     }
@@ -188,8 +241,8 @@ static bool read_times(Recording *recording, const Feeds *feeds, Error *err) {
         }
         if (feed->track == NULL) {
             add_events(recording, feed, &chunks);
-        } else if (!time_rows(feed, &chunks, err)) {
-            return false;
+        } else {
+            time_rows(feed, &chunks);
         }
         if (chunks.samples_left > 0 && !chunks.failed) {
             chunks_warn_of_damage(&chunks);
@@ -212,7 +265,7 @@ static bool open_xdf(Reader *reader, const char *address, Error *err) {
     for (size_t i = 0; i < feeds.count; i++) {
         Feed *feed = &feeds.items[i];
         if (feed->track != NULL) {
-            timeline_apply(&feed->timeline, feed->track, reader->input);
+            place_rows(recording, feed);
         }
     }
     recording_find_event_clocks(recording);

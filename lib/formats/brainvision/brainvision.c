@@ -3,28 +3,14 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "formats/array_store.h"
+#include "formats/brainvision/markers.h"
 #include "formats/fields.h"
 #include "formats/members.h"
-#include "formats/recording.h"
-#include "formats/settings.h"
 
 #include <strings.h>
 
 static bool says(const Settings *header, const char *key, const char *word) {
     return strcasecmp(settings_text(header, key), word) == 0;
-}
-
-/* Within a field, \1 stands for a comma. */
-static const char *text_of(const char *value, size_t index) {
-    const Slice part = value_part(value, ",", index);
-    OWNED unsigned char *text = NEW(unsigned char, part.size + 1);
-    size_t size = 0;
-    for (size_t i = 0; i < part.size; i++) {
-        const bool comma = part.text[i] == '\\' && part.text[i + 1] == '1';
-        text[size++] = comma ? ',' : (unsigned char)part.text[i];
-        i += comma;
-    }
-    return field_text(text, size);
 }
 
 static bool read_element(const Settings *header, Element *element, Error *err) {
@@ -71,29 +57,34 @@ static bool read_layout(const Settings *header, ArrayLayout *layout, Error *err)
 }
 
 /* A channel is NAME,REFERENCE,RESOLUTION,UNIT. */
-static bool add_channels(const Settings *header, Track *track, size_t count, Error *err) {
+static bool add_channels(const Settings *header, const Input *input, Track *track, size_t count,
+                         Error *err) {
     for (size_t i = 1; i <= count; i++) {
         const char *entry = settings_text(header, intern_format("Channel Infos/Ch%zu", i));
+        if (entry[0] == '\0') {
+            return FAIL(err, "%s: Ch%zu under [Channel Infos] is missing", header->name, i);
+        }
         const Slice resolution = value_part(entry, ",", 2);
-        const char *unit = text_of(entry, 3);
-        const Channel channel = {.name = text_of(entry, 0),
+        const char *unit = brainvision_text(header, entry, 3);
+        const Channel channel = {.name = brainvision_text(header, entry, 0),
                                  .unit = unit[0] != '\0' ? unit : "uV",
                                  .gain = resolution.size > 0 ? slice_number(resolution) : 1};
-        if (entry[0] == '\0' || isnan(channel.gain)) {
-            return FAIL(err, "%s: Ch%zu under [Channel Infos] is missing or damaged", header->name,
-                        i);
-        }
-        track_add_channel(track, channel);
-        Channel *added = &track->stored.channels[i - 1];
-        added->auxiliary = strcmp(added->unit, "uV") != 0;
+        track_add_channel(track,
+                          isnan(channel.gain) ? channel_of_counts(input, channel.name) : channel);
     }
     return true;
+}
+
+/* The V-Amp's own files, .ahdr and .amrk, do not count the last channel of their samples. */
+static bool has_hidden_channel(const Settings *header) {
+    return member_is_named(header->name, "*.ahdr") ||
+           member_is_named(settings_text(header, "Common Infos/MarkerFile"), "*.amrk");
 }
 
 /* Renaming a recording's files leaves the old names in its header. `path` is NULL when the header
  * names no such member. */
 static bool find_member(const Settings *header, const char *key, const char **path, Error *err) {
-    const char *name = text_of(settings_text(header, key), 0);
+    const char *name = brainvision_text(header, settings_text(header, key), 0);
     const char *dot = strrchr(name, '.');
     const char *named = path_beside(header->name, path_last(name));
     const char *renamed = dot != NULL ? path_with_extension(header->name, dot + 1) : named;
@@ -117,6 +108,9 @@ static bool add_samples(const Settings *header, Track *track, ArrayLayout layout
         return path == NULL && FAIL(err, "%s names no DataFile", header->name);
     }
     const double points = settings_number(header, "Common Infos/DataPoints");
+    if (!array_check_width(data, layout, rows_from_number(points), err)) {
+        return false;
+    }
     const size_t row_size = size_max(1, layout.channel_count * layout.element.size);
     const bool promised =
         points >= 1 && (layout.planar || points * (double)row_size > (double)data->size);
@@ -130,38 +124,8 @@ static bool add_samples(const Settings *header, Track *track, ArrayLayout layout
     return true;
 }
 
-/* A marker is TYPE,DESCRIPTION,POSITION,SIZE. Ends the stretch before one that starts a segment. */
-static void add_marker(Recording *recording, const char *entry, size_t row_count) {
-    Store *store = recording->tracks[0].store;
-    const double rate = recording->tracks[0].stored.rate;
-    const char *type = text_of(entry, 0);
-    const char *description = text_of(entry, 1);
-    const double row = slice_number(value_part(entry, ",", 2)) - 1;
-    const double size = slice_number(value_part(entry, ",", 3));
-    if (isnan(row)) {
-        input_warn(recording->reader.input, "some markers have no position, and are left out");
-        return;
-    }
-    if (strcasecmp(type, "New Segment") == 0) {
-        if (row <= 0) {
-            return;
-        }
-        if (row > (double)store->row_count && row < (double)row_count) {
-            store_add_stretch(store, (size_t)row - store->row_count,
-                              (double)store->row_count / rate, false);
-        }
-    }
-    const char *label = description[0] != '\0' ? description : type;
-    events_add(&recording->events, (Event){.clock = 1,
-                                           .time = row / rate,
-                                           .label = cell_of_text(label),
-                                           .duration = size > 1 ? size / rate : 0,
-                                           .source = type});
-}
-
-static bool add_markers(Recording *recording, const Settings *header, size_t row_count,
-                        Error *err) {
-    static const char prefix[] = "marker infos/mk";
+static bool read_markers(Recording *recording, const Settings *header, Settings *markers,
+                         Error *err) {
     const char *path;
     if (!find_member(header, "Common Infos/MarkerFile", &path, err)) {
         return false;
@@ -174,16 +138,7 @@ static bool add_markers(Recording *recording, const Settings *header, size_t row
         return true;
     }
     OWNED_INPUT Input *input = input_open(path, NULL, err);
-    OWNED_BY(settings_free) Settings markers = {0};
-    if (input == NULL || !settings_read(&markers, input, err)) {
-        return false;
-    }
-    for (size_t i = 0; i < markers.keys.count; i++) {
-        if (strncmp(markers.keys.entries[i].key, prefix, strlen(prefix)) == 0) {
-            add_marker(recording, markers.values[i], row_count);
-        }
-    }
-    return true;
+    return input != NULL && settings_read(markers, input, err);
 }
 
 static bool open_brainvision(Reader *reader, const char *address, Error *err) {
@@ -199,14 +154,24 @@ static bool open_brainvision(Reader *reader, const char *address, Error *err) {
     }
     const double rate = 1e6 / microseconds;
     Track *track = recording_add_track(recording, rate, element_sample_type(layout.element));
-    size_t count = 0;
-    if (!add_channels(&header, track, layout.channel_count, err) ||
-        !add_samples(&header, track, layout, &count, err) ||
-        !add_markers(recording, &header, count, err)) {
+    if (!add_channels(&header, reader->input, track, layout.channel_count, err)) {
         return false;
     }
-    const size_t placed = track->store->row_count;
-    store_add_stretch(track->store, count - placed, (double)placed / rate, false);
+    if (has_hidden_channel(&header)) {
+        track_add_channel(track, (Channel){.name = "", .unit = "", .auxiliary = true});
+        track->filler_count = 1;
+        layout.channel_count++;
+    }
+    OWNED_BY(settings_free) Settings markers = {0};
+    size_t count = 0;
+    if (!add_samples(&header, track, layout, &count, err) ||
+        !read_markers(recording, &header, &markers, err)) {
+        return false;
+    }
+    /* Epochs that were cut afterwards may overlap, and are laid end to end. */
+    const bool continuous = says(&header, "Common Infos/SegmentationType", "") ||
+                            says(&header, "Common Infos/SegmentationType", "NOTSEGMENTED");
+    brainvision_apply_markers(recording, &markers, count, continuous);
     return recording_start(recording, err);
 }
 
@@ -219,7 +184,8 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
 }
 
 static const char *header_of(const char *member) {
-    return path_with_extension(member, "vhdr");
+    const char *usual = path_with_extension(member, "vhdr");
+    return path_exists(usual) ? usual : path_with_extension(member, "ahdr");
 }
 
 const Format brainvision_format = {
@@ -227,7 +193,7 @@ const Format brainvision_format = {
     .recognise = recognise,
     .size = sizeof(Recording),
     .open = open_brainvision,
-    .files = "*.vhdr",
-    .members = "*.@(eeg|dat|seg|avg|vmrk)",
+    .files = "*.[av]hdr",
+    .members = "*.@(eeg|dat|seg|avg|[av]mrk)",
     .header_of = header_of,
 };

@@ -1,0 +1,280 @@
+#include "acquire/join.h"
+
+#include "base/limits.h"
+#include "base/path.h"
+#include "formats/recording.h"
+#include "formats/side_by_side.h"
+#include "formats/stamps.h"
+
+typedef struct {
+    Reader *reader;
+    const Signal *signal;
+    size_t first_channel; /* among those of the whole */
+    Block block;          /* what is left of its latest; empty at its end */
+    Extent extent;        /* of that, when it has no samples in memory */
+    const char *gap;      /* the reason for one before that block */
+    bool ended;
+} JoinedFile;
+
+typedef struct {
+    Recording recording;
+    size_t count;
+    JoinedFile *files;
+    Dictionary events; /* those that have been added, with... */
+    size_t *owners;    /* ...the file that first had each */
+    size_t owner_capacity;
+    bool begun;
+    unsigned char *read;
+    unsigned char *rows;
+    BadSpanList bad;
+} Join;
+
+/* The files of one recording often have the same events each. */
+static void add_events(Join *join, size_t file, const Table *table) {
+    for (size_t row = 0; row < table->row_count; row++) {
+        const Cell key[] = {
+            table_cell_or(table, "time", row, NAN), table_cell_or(table, "label", row, NAN),
+            table_cell_or(table, "duration", row, 0), table_cell_or(table, "source", row, NAN),
+            table_cell_or(table, CLOCK_COLUMN, row, 1)};
+        const size_t known = join->events.count;
+        const size_t number = dictionary_add(&join->events, key, sizeof key);
+        RESERVE(join->owners, join->owner_capacity, number + 1);
+        join->owners[number] = number == known ? file : join->owners[number];
+        if (join->owners[number] == file) {
+            events_add(&join->recording.events,
+                       (Event){.time = key[0],
+                               .label = key[1],
+                               .duration = key[2],
+                               .source = cell_name(key[3]),
+                               .clock = (int64_t)rows_from_number(key[4])});
+        }
+    }
+}
+
+static bool next_block(Join *join, size_t index, Error *err) {
+    JoinedFile *file = &join->files[index];
+    while (file->block.count == 0 && !file->ended) {
+        Frame frame;
+        if (!file->reader->next(file->reader, &frame, err)) {
+            return false;
+        }
+        file->ended = frame.kind == FRAME_CLOSE;
+        const bool own = frame.stream == intern("signal");
+        if (own && frame.kind == FRAME_SAMPLES) {
+            file->block = frame.block;
+            file->extent = frame.extent;
+        } else if (own && frame.kind == FRAME_GAP) {
+            file->gap = intern(frame.text);
+        } else if (frame.kind == FRAME_ROWS && frame.stream == intern("events")) {
+            add_events(join, index, frame.table);
+        }
+    }
+    return true;
+}
+
+static bool check_together(const Join *join, const JoinedFile *file, Error *err) {
+    const JoinedFile *first = join->files;
+    if (file->ended != first->ended) {
+        const JoinedFile *longer = file->ended ? first : file;
+        return FAIL(err,
+                    "%s ends at %.10g s, and %s goes on; to join them, cut both there with --to",
+                    (file->ended ? file : first)->reader->name,
+                    block_time(&longer->block, longer->signal, 0), longer->reader->name);
+    }
+    const StampRule rule = stamps_of_packets(first->signal->rate);
+    const double times[] = {block_time(&first->block, first->signal, 0),
+                            block_time(&file->block, file->signal, 0)};
+    return file->ended ||
+           (file->block.clock == first->block.clock &&
+            stamp_is_on_time(&rule, times[1] - times[0])) ||
+           FAIL(err,
+                "%s has a sample at %.10g s where %s has one at %.10g s, so they cannot be joined",
+                file->reader->name, times[1], first->reader->name, times[0]);
+}
+
+static void take_bad_spans(Join *join, const JoinedFile *file) {
+    const int64_t shift = join->recording.tracks->run.start - file->block.start;
+    for (size_t i = 0; i < file->block.bad.count; i++) {
+        const BadSpan span = file->block.bad.items[i];
+        for (size_t c = 0; c < file->signal->channel_count; c++) {
+            if (span.channel == EVERY_CHANNEL || (size_t)span.channel == c) {
+                bad_spans_add(&join->bad,
+                              (BadSpan){span.first + shift, span.end + shift,
+                                        (int32_t)(file->first_channel + c), span.reason});
+            }
+        }
+    }
+}
+
+static bool take_rows(Join *join, JoinedFile *file, size_t count, Error *err) {
+    Block *block = &file->block;
+    const size_t size = count * signal_row_size(file->signal);
+    const void *rows = block->samples;
+    if (rows != NULL) {
+        block->samples = (const char *)rows + size;
+    } else {
+        rows = RESIZE(join->read, size);
+        if (!extent_read(file->extent, join->read, size, err)) {
+            return false;
+        }
+        file->extent.offset += (off_t)size;
+    }
+    rows_insert(&join->recording.tracks->stored, join->rows, file->first_channel, file->signal,
+                rows, count);
+    take_bad_spans(join, file);
+    block->start += (int64_t)count;
+    block->count -= count;
+    return true;
+}
+
+static bool advance(Recording *recording, Error *err) {
+    Join *join = (Join *)recording;
+    Track *track = recording->tracks;
+    size_t count = track_rows_in_step(track, BLOCK_BYTES);
+    const char *gap = NULL;
+    for (size_t i = 0; i < join->count; i++) {
+        JoinedFile *file = &join->files[i];
+        if (!next_block(join, i, err) || !check_together(join, file, err)) {
+            return false;
+        }
+        count = size_min(count, file->block.count);
+        gap = gap != NULL ? gap : file->gap;
+        file->gap = NULL;
+    }
+    const JoinedFile *first = join->files;
+    recording->reader.progress = first->reader->progress;
+    recording->ended = first->ended;
+    if (recording->ended) {
+        return true;
+    }
+    if (gap != NULL || !join->begun) {
+        track_begin_stretch(track, first->block.clock, block_time(&first->block, first->signal, 0),
+                            gap);
+        join->begun = true;
+    }
+    RESIZE(join->rows, count * signal_row_size(&track->stored));
+    join->bad.count = 0;
+    for (size_t i = 0; i < join->count; i++) {
+        if (!take_rows(join, &join->files[i], count, err)) {
+            return false;
+        }
+    }
+    track_offer_stored(track, join->rows, count);
+    track->run.bad = bad_spans_merged(&join->bad);
+    return true;
+}
+
+static void release(Recording *recording) {
+    Join *join = (Join *)recording;
+    for (size_t i = 0; i < join->count; i++) {
+        reader_close(join->files[i].reader);
+    }
+    dictionary_free(&join->events);
+    bad_spans_free(&join->bad);
+    free(join->files);
+    free(join->owners);
+    free(join->read);
+    free(join->rows);
+}
+
+static bool admit(Join *join, JoinedFile *file, Error *err) {
+    Reader *whole = &join->recording.reader;
+    const Catalogue *own = &file->reader->catalogue;
+    const Stream *stream = catalogue_find(own, "signal");
+    if (stream == NULL || !stream->is_signal) {
+        return FAIL(err, "%s has no signal to join, or is a stream that must first be saved",
+                    file->reader->name);
+    }
+    file->signal = &stream->signal;
+    if (file->signal->rate != join->files->signal->rate) {
+        return FAIL(err, "%s is at %.10g Hz and %s at %.10g Hz, so they cannot be joined",
+                    file->reader->name, file->signal->rate, whole->name, join->files->signal->rate);
+    }
+    for (size_t i = 0; i < own->count; i++) {
+        const bool events = own->streams[i]->name == intern("events");
+        join->recording.has_events |= events;
+        if (own->streams[i] != stream && !events) {
+            warn_once("%s: --join leaves out its %s", file->reader->name, own->streams[i]->name);
+        }
+    }
+    for (size_t i = 0; i < own->span_count; i++) {
+        catalogue_cover(&whole->catalogue, own->spans[i].clock, own->spans[i].time);
+    }
+    opening_inherit(&whole->opening, &file->reader->opening);
+    return true;
+}
+
+static bool is_in_another(const Join *join, const JoinedFile *file, const char *name) {
+    for (const JoinedFile *other = join->files; other < join->files + join->count; other++) {
+        for (size_t c = 0; other != file && c < other->signal->channel_count; c++) {
+            if (other->signal->channels[c].name == name) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* A channel whose own name does not tell it from another file's is named after its file. */
+static const char *name_of(const Join *join, const JoinedFile *file, size_t channel) {
+    const char *name = file->signal->channels[channel].name;
+    if (name != intern_format("ch%zu", channel + 1) && !is_in_another(join, file, name)) {
+        return name;
+    }
+    const char *last = path_last(file->reader->name);
+    const char *dot = strrchr(last, '.');
+    const char *stem = dot != NULL ? intern_bytes(last, (size_t)(dot - last)) : last;
+    return file->signal->channel_count > 1 ? intern_format("%s_%s", stem, name) : stem;
+}
+
+static bool add_track(Join *join, Error *err) {
+    const Names *given = &join->recording.reader.options.columns;
+    Track *track =
+        recording_add_track(&join->recording, join->files->signal->rate, join->files->signal->type);
+    Signal *stored = &track->stored;
+    for (JoinedFile *file = join->files; file < join->files + join->count; file++) {
+        file->first_channel = stored->channel_count;
+        stored->type = sample_type_for_both(stored->type, file->signal->type);
+        if (stored->channel_count + file->signal->channel_count > MAX_CHANNELS) {
+            return FAIL(err, "the files together have over %d channels", MAX_CHANNELS);
+        }
+        for (size_t c = 0; c < file->signal->channel_count; c++) {
+            Channel channel = file->signal->channels[c];
+            channel.name = stored->channel_count < given->count
+                               ? given->items[stored->channel_count]
+                               : name_of(join, file, c);
+            track_add_channel(track, channel);
+        }
+    }
+    return given->count == 0 || given->count == stored->channel_count ||
+           FAIL_USAGE(err, "the files have %zu channels, and --columns names %zu",
+                      stored->channel_count, given->count);
+}
+
+ReadOptions join_member_options(const ReadOptions *options) {
+    ReadOptions own = *options;
+    own.channels = own.columns = (Names){0};
+    own.channel_count = own.raw && own.channel_count == 0 ? 1 : own.channel_count;
+    return own;
+}
+
+Reader *join_open(Reader *const *readers, size_t count, const ReadOptions *options, Error *err) {
+    Reader *reader = reader_new(sizeof(Join), readers[0]->name, options);
+    reader->options.selection.streams = (Names){0};
+    Join *join = (Join *)reader;
+    Recording *recording = recording_init(reader);
+    recording->advance = advance;
+    recording->release = release;
+    join->count = count;
+    join->files = NEW(JoinedFile, count);
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        join->files[i].reader = readers[i];
+        ok = ok && admit(join, &join->files[i], err);
+    }
+    if (!ok || !add_track(join, err) || !recording_start(recording, err)) {
+        reader_close(reader);
+        return NULL;
+    }
+    return reader;
+}

@@ -1,0 +1,19 @@
+/* NumPy arrays that are read as tables: structured ones, and the matrices of plot-export's signals,
+ * whose first column gives their start and their pauses (table_signal.h). */
+#pragma once
+
+#include "formats/numpy/array.h"
+#include "formats/reader.h"
+
+/* What a reader needs for this, in place of a Recording. */
+typedef struct {
+    Reader reader;
+    off_t offset;   /* of the next record */
+    size_t size;    /* of one */
+    size_t left;    /* how many */
+    NpyType *types; /* of each column */
+} NpyRecords;
+
+CHECKED bool npy_start_records(NpyRecords *self, const Npy *npy, Error *err);
+/* For a matrix with the time in its first column. */
+void npy_start_timed(NpyRecords *self, const Npy *npy);
