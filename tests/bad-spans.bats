@@ -23,6 +23,18 @@ check() {
     check settling_times
 }
 
+@test "trials that meet a rail or a dropout are missing, and the others are untouched" {
+    check trials_around_a_rail
+}
+
+@test "a span that the recording calls invalid is not measured" {
+    check invalid_times
+}
+
+@test "hum that a notch has not yet removed is not measured" {
+    check unsettled_notch
+}
+
 @test "export gives the stored samples" {
     check export_is_as_stored
 }

@@ -5,7 +5,7 @@
  * tuned slightly off zero. Its passband droops, which the next stage must undo. */
 #pragma once
 
-#include "dsp/tiles.h"
+#include "downsample/tiles.h"
 
 typedef struct {
     size_t factor; /* at least 2 */

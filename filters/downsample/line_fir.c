@@ -1,6 +1,7 @@
 #include "downsample/line_fir.h"
 
 #include "base/memory.h"
+#include "base/simd_math.h"
 
 #include <string.h>
 
@@ -8,6 +9,7 @@
 enum { SUMS = 4 };
 
 typedef float FourFloats VECTOR_OF(16);
+typedef int32_t FourInts VECTOR_OF(16);
 
 /* A vector of taps, and how they change on the way to the next set. */
 typedef struct {
@@ -117,28 +119,38 @@ VECTOR_INLINE FourFloats totals(const Floats sums[SUMS]) {
            __builtin_shufflevector(halves, halves, 4, 5, 6, 7);
 }
 
+/* The whole parts of numbers that are small and not below zero, which are left with the rest. */
+VECTOR_INLINE FourInts split(Doubles *numbers) {
+    FourInts whole = __builtin_convertvector(*numbers, FourInts);
+    *numbers -= (Doubles){whole[0], whole[1], whole[2], whole[3]};
+    return whole;
+}
+
 /* Outputs from `first` on. Past `last`, that one is made again. */
-VECTOR_INLINE FourFloats make_outputs(const LineFir *self, bool between, size_t first,
-                                      size_t last) {
+VECTOR_INLINE FourFloats make_outputs(const LineFir *self, bool between, double first,
+                                      double last) {
+    Doubles places = doubles_min(first + (Doubles){0, 1, 2, 3}, doubles_of(last)) * self->step;
+    /* The maximum changes nothing, but stops a fused multiply-add, which would round differently
+     * from first_input. */
+    places = doubles_max(places, (Doubles){0}) - (double)(int64_t)self->dropped;
+    FourInts starts = split(&places);
+    places *= (double)(int64_t)self->phase_count;
+    FourInts phases = split(&places);
+    FourFloats shares = __builtin_convertvector(places, FourFloats);
     const float *inputs[SUMS];
     const TapVector *sets[SUMS];
-    float shares[SUMS];
     Floats sums[SUMS];
 #pragma GCC unroll 4
     for (size_t j = 0; j < SUMS; j++) {
-        size_t output = size_min(first + j, last);
-        double at = position(self, output);
-        double place = between ? (at - floor(at)) * (double)(int64_t)self->phase_count : 0;
-        inputs[j] = self->inputs + first_input(self, output);
-        sets[j] = self->sets + (size_t)(int64_t)place * self->vector_count;
-        shares[j] = (float)(place - floor(place));
+        inputs[j] = self->inputs + starts[j];
+        sets[j] = self->sets + (between ? (size_t)phases[j] * self->vector_count : 0);
         sums[j] = (Floats){0};
     }
     for (size_t v = 0; v < self->vector_count; v++) {
         size_t start = vector_start(self, v);
 #pragma GCC unroll 4
         for (size_t j = 0; j < SUMS; j++) {
-            Floats taps = sets[between ? j : 0][v].taps;
+            Floats taps = sets[j][v].taps;
             if (between) {
                 taps += shares[j] * sets[j][v].slopes;
             }
@@ -150,7 +162,8 @@ VECTOR_INLINE FourFloats make_outputs(const LineFir *self, bool between, size_t 
 
 VECTOR_INLINE void make_all(const LineFir *self, bool between, size_t count, float *outputs) {
     for (size_t i = 0; i < count; i += SUMS) {
-        FourFloats made = make_outputs(self, between, self->made + i, self->made + count - 1);
+        FourFloats made = make_outputs(self, between, (double)(int64_t)(self->made + i),
+                                       (double)(int64_t)(self->made + count - 1));
         if (i + SUMS <= count) {
             *(FourFloats *)(outputs + i) = made;
         } else {

@@ -3,8 +3,9 @@
 #include "base/memory.h"
 #include "reject/robust_limits.h"
 
-/* The trials that a running robust limit looks back on, so that a long session does not slow it. */
-enum { RUNNING_TRIALS = 200 };
+/* The trials that a running robust limit looks back on, so that a long session does not slow it.
+ * Once it has that many, it is renewed only now and then. */
+enum { RUNNING_TRIALS = 200, RENEWAL_TRIALS = 100 };
 
 /* Power is compared only within a session, whose gain is its own, and within a channel or a
  * frequency. A table read from CSV no longer declares those as axes. */
@@ -115,8 +116,10 @@ static GroupPower *take_trial(Outliers *outliers, const Table *table, size_t row
 
 static void count_trial(const Outliers *outliers, GroupPower *group) {
     size_t width = outliers->value_count;
-    free(group->limits);
-    group->limits = NULL;
+    if (group->count < RUNNING_TRIALS || (group->count + 1) % RENEWAL_TRIALS == 0) {
+        free(group->limits);
+        group->limits = NULL;
+    }
     if (outliers->rule == RULE_MEAN) {
         group->sums = group->sums ? group->sums : NEW(double, 2 * width);
         for (size_t i = 0; i < width; i++) {

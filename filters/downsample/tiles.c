@@ -1,4 +1,4 @@
-#include "dsp/tiles.h"
+#include "downsample/tiles.h"
 
 #include "base/memory.h"
 #include "base/scalar.h"
