@@ -76,9 +76,16 @@ VECTORISED static void load(const Loader *loader, Rows rows, size_t channel, flo
     WITH_CONSTANT_TYPE(load_as, loader->layout.type, loader, rows, channel, line);
 }
 
-static void store(const float *line, size_t count, double level, Layout layout, size_t channel,
-                  void *samples) {
-    for (size_t i = 0, at = channel; i < count; i++, at += layout.channel_count) {
+VECTORISED static void store(const float *line, size_t count, double level, Layout layout,
+                             size_t channel, void *samples) {
+    size_t i = 0;
+    if (layout.channel_count == 1 && layout.type == SAMPLE_FLOAT32) {
+        for (; i + FLOAT_LANES <= count; i += FLOAT_LANES) {
+            *(Floats *)((float *)samples + i) = *(const Floats *)(line + i) + (float)level;
+        }
+    }
+    for (; i < count; i++) {
+        size_t at = i * layout.channel_count + channel;
         if (layout.type == SAMPLE_FLOAT32) {
             ((float *)samples)[at] = line[i] + (float)level;
         } else {

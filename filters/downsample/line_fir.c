@@ -6,16 +6,10 @@
 #include <string.h>
 
 /* Outputs in progress at once. */
-enum { SUMS = 4 };
+enum { SUMS = 4, BATCH = 256 };
 
 typedef float FourFloats VECTOR_OF(16);
 typedef int32_t FourInts VECTOR_OF(16);
-
-/* A vector of taps, and how they change on the way to the next set. */
-typedef struct {
-    Floats taps;
-    Floats slopes;
-} TapVector;
 
 struct LineFir {
     double step;
@@ -23,7 +17,7 @@ struct LineFir {
     size_t tap_count;
     size_t phase_count;
     size_t vector_count; /* of a set of taps */
-    TapVector *sets;
+    Floats *sets;
 
     float *inputs;
     size_t capacity;
@@ -40,18 +34,15 @@ static size_t vector_start(const LineFir *self, size_t vector) {
 
 LineFir *line_fir_new(const Antialias *shape, size_t lead, size_t chunk) {
     LineFir *self = NEW(LineFir, 1);
-    size_t set_count = size_max(shape->phase_count, 1);
+    size_t set_count = shape->phase_count + 1;
     *self = (LineFir){shape->step, lead, shape->tap_count, shape->phase_count,
                       divide_up(shape->tap_count, FLOAT_LANES)};
-    self->sets = NEW_ALIGNED(TapVector, set_count * self->vector_count);
+    self->sets = NEW_ALIGNED(Floats, set_count * self->vector_count);
     for (size_t set = 0; set < set_count; set++) {
         const float *taps = shape->taps + set * shape->tap_count;
         for (size_t k = 0; k < shape->tap_count; k++) {
-            TapVector *vector = &self->sets[set * self->vector_count + k / FLOAT_LANES];
-            size_t lane = k - vector_start(self, k / FLOAT_LANES);
-            vector->taps[lane] = taps[k];
-            vector->slopes[lane] =
-                shape->phase_count > 0 ? taps[k + shape->tap_count] - taps[k] : 0;
+            size_t v = k / FLOAT_LANES;
+            self->sets[set * self->vector_count + v][k - vector_start(self, v)] = taps[k];
         }
     }
     self->capacity = chunk + 2 * shape->tap_count;
@@ -119,56 +110,75 @@ VECTOR_INLINE FourFloats totals(const Floats sums[SUMS]) {
            __builtin_shufflevector(halves, halves, 4, 5, 6, 7);
 }
 
-/* The whole parts of numbers that are small and not below zero, which are left with the rest. */
+/* Where four outputs find their inputs and their taps. */
+typedef struct {
+    FourInts inputs;
+    FourInts sets;
+    FourFloats shares; /* of the way to the next set */
+} Places;
+
+/* The whole parts of small numbers that are not below zero. The numbers are left with the rest. */
 VECTOR_INLINE FourInts split(Doubles *numbers) {
     FourInts whole = __builtin_convertvector(*numbers, FourInts);
     *numbers -= (Doubles){whole[0], whole[1], whole[2], whole[3]};
     return whole;
 }
 
-/* Outputs from `first` on. Past `last`, that one is made again. */
-VECTOR_INLINE FourFloats make_outputs(const LineFir *self, bool between, double first,
-                                      double last) {
-    Doubles places = doubles_min(first + (Doubles){0, 1, 2, 3}, doubles_of(last)) * self->step;
-    /* The maximum changes nothing, but stops a fused multiply-add, which would round differently
-     * from first_input. */
-    places = doubles_max(places, (Doubles){0}) - (double)(int64_t)self->dropped;
-    FourInts starts = split(&places);
-    places *= (double)(int64_t)self->phase_count;
-    FourInts phases = split(&places);
-    FourFloats shares = __builtin_convertvector(places, FourFloats);
+/* Of the outputs from `first` on. None lies past the position `last`. */
+VECTOR_INLINE Places find_places(const LineFir *self, size_t first, double last) {
+    Doubles at = ((double)(int64_t)first + (Doubles){0, 1, 2, 3}) * self->step;
+    at = doubles_min(at, doubles_of(last)) - (double)(int64_t)self->dropped;
+    FourInts inputs = split(&at);
+    at *= (double)(int64_t)self->phase_count;
+    FourInts sets = split(&at) * (int32_t)self->vector_count;
+    return (Places){inputs, sets, __builtin_convertvector(at, FourFloats)};
+}
+
+VECTOR_INLINE FourFloats make_outputs(const LineFir *self, bool between, const Places *places) {
     const float *inputs[SUMS];
-    const TapVector *sets[SUMS];
+    const Floats *sets[SUMS];
     Floats sums[SUMS];
+    Floats next_sums[SUMS]; /* by the next set of taps */
 #pragma GCC unroll 4
     for (size_t j = 0; j < SUMS; j++) {
-        inputs[j] = self->inputs + starts[j];
-        sets[j] = self->sets + (between ? (size_t)phases[j] * self->vector_count : 0);
-        sums[j] = (Floats){0};
+        inputs[j] = self->inputs + places->inputs[j];
+        sets[j] = self->sets + (between ? places->sets[j] : 0);
+        sums[j] = next_sums[j] = (Floats){0};
     }
     for (size_t v = 0; v < self->vector_count; v++) {
         size_t start = vector_start(self, v);
 #pragma GCC unroll 4
         for (size_t j = 0; j < SUMS; j++) {
-            Floats taps = sets[j][v].taps;
+            Floats x = *(const Floats *)(inputs[j] + start);
+            sums[j] += sets[j][v] * x;
             if (between) {
-                taps += shares[j] * sets[j][v].slopes;
+                next_sums[j] += sets[j][self->vector_count + v] * x;
             }
-            sums[j] += taps * *(const Floats *)(inputs[j] + start);
+        }
+    }
+#pragma GCC unroll 4
+    for (size_t j = 0; j < SUMS; j++) {
+        if (between) {
+            sums[j] += places->shares[j] * (next_sums[j] - sums[j]);
         }
     }
     return totals(sums);
 }
 
+/* Places are found well before they are used, so that no sum waits for them. */
 VECTOR_INLINE void make_all(const LineFir *self, bool between, size_t count, float *outputs) {
-    for (size_t i = 0; i < count; i += SUMS) {
-        FourFloats made = make_outputs(self, between, (double)(int64_t)(self->made + i),
-                                       (double)(int64_t)(self->made + count - 1));
-        if (i + SUMS <= count) {
-            *(FourFloats *)(outputs + i) = made;
-        } else {
-            memcpy(outputs + i, &made, (count - i) * sizeof(float));
+    double last = position(self, self->made + count - 1);
+    for (size_t first = 0; first < count; first += BATCH) {
+        size_t size = size_min(BATCH, count - first);
+        Places places[BATCH / SUMS];
+        FourFloats made[BATCH / SUMS];
+        for (size_t i = 0; i < size; i += SUMS) {
+            places[i / SUMS] = find_places(self, self->made + first + i, last);
         }
+        for (size_t i = 0; i < size; i += SUMS) {
+            made[i / SUMS] = make_outputs(self, between, &places[i / SUMS]);
+        }
+        memcpy(outputs + first, made, size * sizeof(float));
     }
 }
 
