@@ -1,4 +1,4 @@
-"""A closed loop: a task that is told, after each trial, what the model expects the animal to do next.
+"""A closed loop: after each trial, the task is told what the model expects the animal to do next.
 
     python3 next_choice.py
 
@@ -31,6 +31,7 @@ for trial in range(1, 61):
 
     # The odds are null until there are enough trials to fit the model.
     odds: float | None = json.loads(inbox.recv(1000))["next_p_left"]
-    print(f"trial {trial}: chose {choice}; chance of left next:", "unknown" if odds is None else f"{odds:.2f}")
+    shown: str = "unknown" if odds is None else f"{odds:.2f}"
+    print(f"trial {trial}: chose {choice}; chance of left next: {shown}")
 loop.stdin.close()
 raise SystemExit(loop.wait())

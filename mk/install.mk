@@ -4,13 +4,27 @@
 PREFIX ?= /usr/local
 PROGRAM_PREFIX ?=
 ROOT = $(DESTDIR)$(PREFIX)
-PUBLIC_HEADERS := $(wildcard $(addsuffix /*.h,$(addprefix lib/,base cli table stream dsp learn stats)))
+# What a filter of the user's own includes, and so all that is installed, with what these include.
+FILTER_HEADERS := base/memory.h stream/filter.h
+PUBLIC_HEADERS = $(sort $(filter lib/%.h,$(shell $(CC) $(LANGUAGE) -MM $(FILTER_HEADERS:%=lib/%))))
 OTHER_PAGES := $(patsubst $(BUILD)/%,%,$(filter-out %.1,$(PAGES)))
 COMPLETIONS = $(ROOT)/share/bash-completion/completions
 
 .PHONY: install uninstall dist deb
 
-install: all
+# The library as one object, in which only what the public headers declare is visible, so that its
+# other names cannot clash with a user's.
+$(BUILD)/public/libpeck.o: $(BUILD)/libpeck.a
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) -E -P $(FILTER_HEADERS:%=-include %) -x c /dev/null | \
+		grep -oE '[A-Za-z_][A-Za-z0-9_]*' >$(@D)/words
+	@nm --defined-only --extern-only --format=just-symbols $< | grep -Fx -f $(@D)/words >$(@D)/symbols
+	@$(LD) -r -o $@ $$(sed 's/^/-u /' $(@D)/symbols) $<
+	@objcopy --keep-global-symbols=$(@D)/symbols $@
+
+$(BUILD)/public/libpeck.a: $(BUILD)/public/libpeck.o
+
+install: all $(BUILD)/public/libpeck.a
 	install -d "$(ROOT)/bin" "$(ROOT)/share/man/man1" "$(ROOT)/lib/pkgconfig" "$(COMPLETIONS)"
 	install -D -t "$(ROOT)/libexec/peck" $(PROGRAMS)
 	install -D -m 644 -t "$(ROOT)/share/peck" tools/completion.bash
@@ -30,7 +44,7 @@ install: all
 	set -e; for header in $(PUBLIC_HEADERS:lib/%=%); do \
 		install -D -m 644 lib/$$header "$(ROOT)/include/peck/$$header"; \
 	done
-	install -m 644 $(BUILD)/libpeck.a "$(ROOT)/lib"
+	install -m 644 $(BUILD)/public/libpeck.a "$(ROOT)/lib"
 	sed -e 's/@VERSION@/$(VERSION)/' -e 's|@LIBRARIES@|$(LIBRARIES)|' tools/peck.pc.in \
 		>"$(ROOT)/lib/pkgconfig/peck.pc"
 	chmod 644 "$(ROOT)/lib/pkgconfig/peck.pc"

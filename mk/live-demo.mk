@@ -1,7 +1,7 @@
 # Two simulated rigs on the monitor, for about two minutes.
 
 LIVE_DEMO_FOLDER ?= demo/live
-LIVE_DEMO_FLAGS ?= --trials 60 --speed 4
+LIVE_DEMO_FLAGS ?= --trials 50 --speed 4
 LIVE_DEMO_PORT ?= 8080
 
 .PHONY: live-demo

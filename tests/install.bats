@@ -59,12 +59,25 @@ install_from() {
     [ -z "$(completes acquire day)" ]
 }
 
+# compile NAME [FILE...]: builds that example against the library installed here.
+compile() {
+    # shellcheck disable=SC2046,SC2086 # several words
+    ${CC:-cc} ${CFLAGS:-} "share/peck/examples/$1.c" "${@:2}" -o "$1" \
+        $(PKG_CONFIG_PATH=lib/pkgconfig pkg-config --cflags --libs peck)
+}
+
+@test "few headers are installed, and the library's other names are free for a user's filter" {
+    here install PREFIX="$PWD"
+    [ "$(find include -name '*.h' | wc -l)" -le 20 ]
+    echo 'int buffer_add, frame_encode, output_write, clock_offset_add;' >clash.c
+    compile streak clash.c
+    printf 'reward\n1\n1\n0\n1\nNA\n1\n' | acquire | ./streak | plot-export >streaks.csv
+    [ "$(column streak <streaks.csv | paste -sd,)" = 1,2,0,1,,2 ]
+}
+
 @test "the example filters, in C against the installed library and in Python, rectify" {
     here install PREFIX="$PWD"
-    cp share/peck/examples/rectify.c .
-    # shellcheck disable=SC2046,SC2086 # several words
-    ${CC:-cc} ${CFLAGS:-} rectify.c -o rectify \
-        $(PKG_CONFIG_PATH=lib/pkgconfig pkg-config --cflags --libs peck)
+    compile rectify
     simulate bandit --lfp --trials 2 --channels 3 -o day.peck
     plot-export -i day.peck | tr -d - >expected.csv
     ./rectify <day.peck | plot-export | cmp - expected.csv

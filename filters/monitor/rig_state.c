@@ -63,6 +63,13 @@ static RigState judge_recording(const WatchedRig *rig, Buffer *detail) {
     return RIG_OK;
 }
 
+/* Where an error was passed on, the tap that passed it is beside the point. */
+static const char *cause_of(const Error *failure) {
+    static const char relayed[] = " ends with an error: ";
+    const char *found = strstr(failure->text, relayed);
+    return found ? found + strlen(relayed) : failure->text;
+}
+
 static RigState judge(const WatchedRig *rig, Buffer *detail) {
     switch (rig->link) {
     case LINK_NEVER:
@@ -71,7 +78,7 @@ static RigState judge(const WatchedRig *rig, Buffer *detail) {
     case LINK_CLOSED:
         return RIG_ENDED;
     case LINK_BROKEN:
-        buffer_add_text(detail, rig->failure.text);
+        buffer_add_text(detail, cause_of(&rig->failure));
         return RIG_FAILED;
     default:
         return judge_recording(rig, detail);

@@ -145,7 +145,8 @@ def wrong_clock():
             header = b"\1" + kind + position.to_bytes(8, "little") + (1).to_bytes(8, "little")
             rig.send_multipart([reader, header + body])
 
-        with running(f"trigger -i tcp://localhost:{port} --when 1 --max-age 20 --to {target} >/dev/null"):
+        with running(f"trigger -i tcp://localhost:{port} --when 1 --max-age 20 --to {target} "
+                     ">/dev/null"):
             reader, _ = rig.recv_multipart()
             now = time.time() + error
             send(b"S", int(now * 1e6))

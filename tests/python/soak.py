@@ -32,7 +32,8 @@ class Rig:
         self.process = subprocess.Popen(
             f"simulate bandit --lfp --channels 2 --rate 1000 --trials {trials} --realtime "
             f"--speed {speed} --seed {seed} | derive --replace "
-            f"\"choice=if(trial == {wrong}, 'timeout', choice)\" -o ipc://{self.name} --spool {spool}",
+            f"\"choice=if(trial == {wrong}, 'timeout', choice)\" "
+            f"-o ipc://{self.name} --spool {spool}",
             shell=True, start_new_session=True)
 
     def signal(self, number):
@@ -42,7 +43,8 @@ class Rig:
 def megabytes_under(pid):
     """The memory of all of a process's descendants."""
     family, total = {pid}, 0
-    for line in subprocess.check_output(["ps", "-eo", "pid=,ppid=,rss=", "--sort=start_time"]).splitlines():
+    listed = subprocess.check_output(["ps", "-eo", "pid=,ppid=,rss=", "--sort=start_time,pid"])
+    for line in listed.splitlines():
         child, parent, kilobytes = map(int, line.split())
         if parent in family:
             family.add(child)
@@ -123,7 +125,8 @@ def main(analyse, trials=32, speed=20, seed=1):
     faults = [*SHOWN_AS, None, None, None]
     rng.shuffle(faults)
     rigs = [Rig(f"rig{i}", fault, rng.randint(3, trials // 3)) for i, fault in enumerate(faults)]
-    Path("rigs.csv").write_text("rig,source\n" + "".join(f"{r.name},ipc://{r.name}\n" for r in rigs))
+    rows = [f"{rig.name},ipc://{rig.name}\n" for rig in rigs]
+    Path("rigs.csv").write_text("".join(["rig,source\n", *rows]))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     analysis = subprocess.Popen([analyse, "rigs.csv"], env={
