@@ -18,5 +18,6 @@ $(TOOLCHAIN)/lib/pkgconfig/hdf5.pc: | $(AFTER_SETUP)
 		gsl jansson expat libutf8proc libdeflate libzip hdf5 libmatio libmicrohttpd cmocka zlib); }
 	ln -sf /usr/include/csv.h "$(TOOLCHAIN)/include"
 	cp -P $(dir $(shell cc -print-file-name=libcsv.so))libcsv.so* "$(TOOLCHAIN)/lib"
-	printf '%s\n' 'Name: hdf5' 'Description: HDF5' 'Version: 0' \
+	printf '%s\n' 'Name: hdf5' 'Description: HDF5' \
+		"Version: $$(sed -n 's/.*HDF5 library version: \([0-9.]*\).*/\1/p' $(TOOLCHAIN)/include/H5public.h)" \
 		'Cflags: -I$(TOOLCHAIN)/include' 'Libs: -L$(TOOLCHAIN)/lib -lhdf5' >$@

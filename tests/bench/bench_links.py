@@ -100,6 +100,38 @@ def delay(bench):
                   theirs / ours[0], detail=f"{ours[0]:.0f} us against {theirs:.0f} us", at_least=4)
 
 
+def trigger_delay(bench):
+    """The chain of `delay`, live and ending in a datagram, in turns with as many bare relays."""
+    port = loopback(1)[0].rsplit(":", 1)[1]
+    source, *filters, _ = chain(128)
+    trigger = f"trigger -t power --when 1 --send time --max-age 60 --to udp://:{port} >/dev/null"
+    commands = (" | ".join([f"{source} --follow", *filters, trigger]),
+                f"{RELAY} - - {BLOCK_BYTES} | " * 4 + f"{RELAY} - {port} {BLOCK_BYTES}")
+    rounds = [[np.percentile(np.array(bench.shell(
+        f"{METRONOME} {BLOCK_BYTES} {WARM_UP_BLOCKS} {BLOCKS} {shlex.quote(command)} {port}"
+    ).split(), float), [50, 99]) for command in commands] for _ in range(ROUNDS + 1)]
+    for name, own, bare in zip(("median", "99th percentile"), *np.min(rounds, axis=0)):
+        bench.row(f"sample to trigger's datagram, {name}, against bare relays", own / bare,
+                  detail=f"{own:.0f} us against {bare:.0f} us", at_most=2)
+
+
+def monitor(bench, seconds=20):
+    """Eight rigs of 32 channels at 1 kHz in 10 ms blocks, and a browser that asks each second."""
+    port = loopback(1)[0].rsplit(":", 1)[1]
+    bench.shell("simulate bandit --lfp --trials 4 --channels 32 --rate 1000 -o day.peck")
+    rigs = [f"acquire --realtime --to {seconds} day.peck | quality --every 3 --keep-signal | "
+            f"bandpower --every 0.25 --method causal --keep-signal --tap ipc://rig{i} >/dev/null"
+            for i in range(8)]
+    watch = (f"/usr/bin/time -o cpu -f '%U %S' timeout --preserve-status -s INT {seconds} monitor "
+             f"--http {port} " + " ".join(f"rig{i}=ipc://rig{i}" for i in range(8)))
+    browser = (f"for _ in $(seq {seconds - 2}); do sleep 1; printf 'GET /rigs.json HTTP/1.0\\r\\n"
+               f"Host: localhost\\r\\n\\r\\n' | (exec 3<>/dev/tcp/127.0.0.1/{port}; cat >&3; "
+               "grep -q gamma <&3) || exit; done")
+    bench.shell(together([*rigs, watch, f"bash -c {shlex.quote(browser)}"]))
+    used = sum(map(float, (bench.folder / "cpu").read_text().split()))
+    bench.row("the monitor of eight rigs, share of one core", 100 * used / seconds, "%", at_most=10)
+
+
 def real_time(bench):
     """1024 channels in 1 ms blocks: paced for their cost, then unpaced for their memory."""
     stages = chain(1024)
@@ -121,4 +153,6 @@ def real_time(bench):
 def run(bench):
     throughput(bench)
     delay(bench)
+    trigger_delay(bench)
+    monitor(bench)
     real_time(bench)

@@ -1,5 +1,6 @@
-/* metronome BYTES WARM_UP BLOCKS COMMAND: feeds a shell command a block of noise each millisecond,
- * and prints the microseconds from each block's writing to the line of output that it causes.
+/* metronome BYTES WARM_UP BLOCKS COMMAND [PORT]: feeds a shell command a block of noise each
+ * millisecond, and prints the microseconds from each block's writing to the line that it causes, on
+ * standard output or in a datagram to that port of 127.0.0.1.
  *
  * The command must give a line for each block once it is under way. It is first fed WARM_UP
  * blocks and left to fall silent, so that what its filters hold back by design is not counted. */
@@ -8,6 +9,7 @@
 
 #include <err.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <spawn.h>
 #include <stdbool.h>
@@ -51,6 +53,16 @@ static void start(Run *run, char *command) {
     run->output = output[0];
 }
 
+static int listen_for_datagrams(const char *port) {
+    const struct sockaddr_in address = {
+        AF_INET, htons((uint16_t)strtoul(port, NULL, 10)), {htonl(INADDR_LOOPBACK)}};
+    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (fd < 0 || bind(fd, (const struct sockaddr *)&address, sizeof address) != 0) {
+        err(EXIT_FAILURE, "port %s", port);
+    }
+    return fd;
+}
+
 /* Reads what comes within `seconds`. False if nothing does, or at the end. */
 static bool read_lines(Run *run, double seconds) {
     struct timespec wait = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
@@ -87,8 +99,8 @@ static void play(Run *run, size_t count) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 5) {
-        errx(2, "usage: metronome BYTES WARM_UP BLOCKS COMMAND");
+    if (argc != 5 && argc != 6) {
+        errx(2, "usage: metronome BYTES WARM_UP BLOCKS COMMAND [PORT]");
     }
     Run run = {.block_size = strtoul(argv[1], NULL, 10), .block_count = strtoul(argv[3], NULL, 10)};
     size_t noise_size = NOISE_BLOCKS * run.block_size;
@@ -99,6 +111,9 @@ int main(int argc, char **argv) {
         run.noise[i] = (char)random();
     }
     start(&run, argv[4]);
+    if (argc == 6) {
+        run.output = listen_for_datagrams(argv[5]);
+    }
     play(&run, strtoul(argv[2], NULL, 10));
     play(&run, run.block_count);
     if (run.line_count != run.block_count) {

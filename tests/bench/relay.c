@@ -1,9 +1,12 @@
 /* relay FROM TO BYTES: the least that a stage can do, as a floor for the benchmarks.
  *
  * Passes on messages of BYTES. FROM is a ZeroMQ endpoint or "-" for standard input. TO is one of
- * those, or "lines" to print a line for each message, or "nowhere". An empty message is the end. */
+ * those, or "lines" to print a line for each message, or a port of 127.0.0.1 to send that line to
+ * as a datagram, or "nowhere". An empty message is the end. */
+#include <ctype.h>
 #include <err.h>
 #include <malloc.h>
+#include <netinet/in.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,9 +48,20 @@ static bool take(void *from, zmq_msg_t *message, size_t size) {
     return true;
 }
 
+static bool send_line(const char *port) {
+    static int fd = -1;
+    fd = fd < 0 ? socket(AF_INET, SOCK_DGRAM, 0) : fd;
+    const struct sockaddr_in address = {
+        AF_INET, htons((uint16_t)strtoul(port, NULL, 10)), {htonl(INADDR_LOOPBACK)}};
+    return sendto(fd, "\n", 1, 0, (const struct sockaddr *)&address, sizeof address) > 0;
+}
+
 static bool give(void *to, const char *address, zmq_msg_t *message) {
     if (to) {
         return zmq_msg_send(message, to, 0) > 0;
+    }
+    if (isdigit((unsigned char)*address)) {
+        return send_line(address);
     }
     if (strcmp(address, "lines") == 0) {
         return write(STDOUT_FILENO, "\n", 1) > 0;

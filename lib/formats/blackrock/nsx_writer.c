@@ -37,7 +37,7 @@ typedef struct __attribute__((packed)) {
 
 void nsx_add_headers(Buffer *out, const Signal *signal, uint32_t row_count) {
     FileHeader file = {
-        .magic = "NEURALCD",
+        .magic = {'N', 'E', 'U', 'R', 'A', 'L', 'C', 'D'},
         .version = {2, 3},
         .first_packet = (uint32_t)(sizeof file + signal->channel_count * sizeof(ChannelHeader)),
         .comment = "Simulated by peck",
@@ -50,7 +50,7 @@ void nsx_add_headers(Buffer *out, const Signal *signal, uint32_t row_count) {
     for (size_t c = 0; c < signal->channel_count; c++) {
         int16_t analog_max = (int16_t)lround(DIGITAL_MAX * signal->channels[c].gain);
         ChannelHeader channel = {
-            .tag = "CC",
+            .tag = {'C', 'C'},
             .electrode = (uint16_t)(c + 1),
             .connector = (uint8_t)(c / CHANNELS_PER_CONNECTOR + 1),
             .pin = (uint8_t)(c % CHANNELS_PER_CONNECTOR + 1),
