@@ -55,8 +55,12 @@ static const Option options[] = {
      .text = &how.encoding},
     {"labels", "COLS", "numbers in these columns are names: 007 in rat becomes rat_007",
      .list = &spellings.labelled},
-    {"variables", "NAMES", "the variables of a MATLAB file to read, such as data.choice",
+    {"sheet", "NAME", "the sheet of a workbook to read, by its name or number", .text = &how.sheet},
+    {"variables", "NAMES", "what to read of a MATLAB or MED-PC file, such as data.choice or C,R",
      .list = &how.variables},
+    {"events", "ARRAY", "the MED-PC array whose values are TIME.CODE, to make events of",
+     .text = &how.events},
+    {"tick", "S", "the seconds in each unit of those times", .number = &how.tick, .positive = true},
     {0},
 };
 

@@ -113,8 +113,6 @@ load live
     refuses 2 'goes with --realtime' 'acquire --speed 2 log.csv'
     refuses 2 "both have 'trials'" 'acquire --follow log.csv ./log.csv'
     refuses 1 'line 2: it is not one whole JSON object' 'acquire log.jsonl'
-    printf '[\n {"a": 1}\n]\n' >list.json
-    refuses 1 'one JSON list' 'acquire list.json'
     refuses 1 'line 1 is over the limit' '(printf "{\"a\""; yes | tr -d "\n") 2>/dev/null | acquire'
     refuses 1 'is not a socket' 'acquire json+ipc://log.csv'
     [ -s log.csv ]

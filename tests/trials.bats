@@ -70,3 +70,19 @@ check() {
     done
     "$PECK_ROOT/examples/cavanagh2015.sh" "${files[@]}" | check cavanagh "${files[@]}"
 }
+
+# counts EVENT...: the licks and first side of each trial, given events as TIME,LABEL.
+counts() {
+    printf '%s\n' time,label "$@" >events.csv
+    echo "acquire events.csv | trials -t trials --start \"label == 'cue'\" --within 5 --sum licks \
+        \"licks = 1 when label == 'lick'\" \"side = label when label in ('left', 'right')\""
+}
+
+@test "events are refused wherever their being out of order would change a trial" {
+    refuses 1 'row 3: time goes back from 12 s to 1 s' "$(counts 2,lick 12,lick 1,cue 11,cue)"
+    refuses 1 'from 4 s to 3 s' "$(counts 1,cue 4,lick 3,cue)"
+    refuses 1 'from 3 s to 2 s' "$(counts 1,cue 3,left 2,right)"
+    refuses 1 'from 6 s to 2 s' "$(counts 1,cue 9,other 2,lick)"
+    bash -c "$(counts 1,cue 3,lick 2.5,left 2,lick 11,cue 12,right)" | plot-export >trials.csv
+    [ "$(column licks <trials.csv | xargs) $(column side <trials.csv | xargs)" = '2 0 left right' ]
+}

@@ -221,9 +221,10 @@ static void fill_constants(const Appender *appender, const char *path, Route *ro
         if (names_find(&appender->file_keys, keys.items[i], &k)) {
             const size_t column = route->file_columns[k];
             const char *text = values.items[i];
+            ColumnSpellings *spellings =
+                spellings_of(appender->spellings, route->to->table.columns[column].name, count);
             route->constants[column] =
-                spellings_note(spellings_of(appender->spellings, &route->to->table, column), text,
-                               strlen(text), cell_of_text(text));
+                spellings_note(spellings, text, strlen(text), cell_of_text(text));
         }
     }
 }

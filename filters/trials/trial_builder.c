@@ -23,7 +23,10 @@ typedef struct {
     size_t row; /* of the current trial, counted from the stream's first */
     double start_time;
     Cell clock;
-    Cell *values; /* one for each formula */
+    double boundary; /* the time of the latest start, end or expiry */
+    double latest;   /* of the events that any rule took notice of */
+    Cell *values;    /* one for each formula... */
+    double *given;   /* ...and when an event last gave it one */
 } Progress;
 
 struct TrialBuilder {
@@ -157,11 +160,17 @@ static void clear_values(const TrialBuilder *builder, Progress *progress) {
     }
 }
 
+static void forget_times(const TrialBuilder *builder, Progress *progress) {
+    progress->start_time = progress->boundary = progress->latest = NAN;
+    cells_fill(progress->given, builder->formulas.count, NAN);
+}
+
 static Progress *progress_of(TrialBuilder *builder, size_t group) {
     if (group == builder->progress_count) {
         RESERVE(builder->progress, builder->progress_capacity, ++builder->progress_count);
-        builder->progress[group] =
-            (Progress){.start_time = NAN, .values = NEW(Cell, builder->formulas.count)};
+        builder->progress[group] = (Progress){.values = NEW(Cell, builder->formulas.count),
+                                              .given = NEW(double, builder->formulas.count)};
+        forget_times(builder, &builder->progress[group]);
         clear_values(builder, &builder->progress[group]);
     }
     return &builder->progress[group];
@@ -219,6 +228,7 @@ static void pass_time(TrialBuilder *builder, Progress *progress, Cell clock, dou
     if (progress->phase != BETWEEN_TRIALS && cell_equal(clock, progress->clock) &&
         now > progress->start_time + builder->rules->within) {
         cut_trial(builder, progress, TRIAL_EXPIRED);
+        progress->boundary = progress->start_time + builder->rules->within;
     }
 }
 
@@ -260,6 +270,27 @@ static bool matters(const TrialBuilder *builder, const Event *event) {
     return found;
 }
 
+/* Events may be out of order only where sorting them would change nothing: within a trial, and
+ * among those that go to different columns or to a sum. */
+static bool check_order(const TrialBuilder *builder, Progress *progress, const Event *event,
+                        Error *err) {
+    const bool bounds = event->starts || event->ends;
+    double earliest = bounds ? fmax(progress->latest, progress->boundary) : progress->boundary;
+    for (size_t f = 0; f < builder->formulas.count; f++) {
+        if (builder->takes[f] != TAKE_SUM && !cell_is_missing(event->values[f * event->stride])) {
+            earliest = fmax(earliest, progress->given[f]);
+            progress->given[f] = event->time;
+        }
+    }
+    progress->latest = fmax(progress->latest, event->time);
+    progress->boundary = bounds ? fmax(progress->boundary, event->time) : progress->boundary;
+    return !(event->time < earliest) ||
+           FAIL(err,
+                "time goes back from %.10g s to %.10g s; sort the events with derive --sort, or "
+                "tell files apart with --by",
+                earliest, event->time);
+}
+
 static bool take_event(TrialBuilder *builder, size_t group, const Event *event, Error *err) {
     Progress *progress = progress_of(builder, group);
     if (!matters(builder, event)) {
@@ -269,15 +300,12 @@ static bool take_event(TrialBuilder *builder, size_t group, const Event *event, 
     if (!cell_equal(event->clock, progress->clock)) {
         cut_trial(builder, progress, BETWEEN_TRIALS);
         progress->clock = event->clock;
-        progress->start_time = NAN;
-    }
-    if (event->time < progress->start_time) {
-        return FAIL(err,
-                    "time goes back to %g s from a trial that starts at %g s; sort the events, "
-                    "or tell files apart with --by",
-                    event->time, progress->start_time);
+        forget_times(builder, progress);
     }
     pass_time(builder, progress, event->clock, event->time);
+    if (!check_order(builder, progress, event, err)) {
+        return false;
+    }
     if (event->starts) {
         cut_trial(builder, progress, BETWEEN_TRIALS);
         open_row(builder, group, event->time);
@@ -377,6 +405,8 @@ bool trial_builder_finish(TrialBuilder *builder, Error *err) {
     if (builder->trials.rows_before + builder->trials.row_count == 0) {
         WARN("no event meets --start, so there are no trials");
     }
+    expression_report_labels(builder->start, "--start");
+    expression_report_labels(builder->end, "--end");
     if (builder->unstarted_count > 0) {
         WARN("trials with an end but no start: %zu", builder->unstarted_count);
     }
@@ -396,6 +426,7 @@ void trial_builder_free(TrialBuilder *builder) {
     }
     for (size_t group = 0; group < builder->progress_count; group++) {
         free(builder->progress[group].values);
+        free(builder->progress[group].given);
     }
     free(builder->progress);
     free(builder->owners);

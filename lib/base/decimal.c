@@ -1,7 +1,9 @@
 #include "base/decimal.h"
 
+#include <endian.h>
 #include <float.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { MOST_DIGITS = 19 };
 
@@ -18,7 +20,24 @@ static bool divide_widely(uint64_t digits, double power, double *value) {
     return LDBL_MANT_DIG >= 64 && (quotient == *value || (double)mirrored != mirrored);
 }
 
-static const char *read_digits(const char *text, const char *end, uint64_t *digits) {
+/* Of eight bytes, with the first as the lowest. Neighbours are joined in pairs, three times. */
+static inline bool read_eight_digits(const char *text, uint64_t *value) {
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    word = le64toh(word) ^ UINT64_C(0x3030303030303030);
+    if (((word | (word + UINT64_C(0x0606060606060606))) & UINT64_C(0xf0f0f0f0f0f0f0f0)) != 0) {
+        return false;
+    }
+    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
+    return true;
+}
+
+static inline const char *read_digits(const char *text, const char *end, uint64_t *digits) {
+    for (uint64_t eight; end - text >= 8 && read_eight_digits(text, &eight); text += 8) {
+        *digits = *digits * 100000000 + eight;
+    }
     for (; text < end && (unsigned char)(*text - '0') <= 9; text++) {
         *digits = *digits * 10 + (uint64_t)(*text - '0');
     }

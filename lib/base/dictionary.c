@@ -11,23 +11,30 @@ static uint64_t hash_bytes(const char *bytes, size_t size) {
     uint64_t hash = size;
     for (size_t at = 0; at < size; at += sizeof hash) {
         uint64_t word = 0;
-        memcpy(&word, bytes + at, size_min(sizeof word, size - at));
+        if (size - at >= sizeof word) {
+            memcpy(&word, bytes + at, sizeof word);
+        } else {
+            memcpy(&word, bytes + at, size - at);
+        }
         hash ^= word;
         hash = (hash ^ hash >> 32) * golden_ratio;
     }
     return hash ^ hash >> 32;
 }
 
+/* Each step of the hash can be undone, so keys of one word are equal if their hashes are. */
+static inline bool holds(const DictionaryEntry *entry, const void *key, size_t size,
+                         uint64_t hash) {
+    return entry->hash == hash && entry->size == size &&
+           (size <= sizeof hash || memcmp(entry->key, key, size) == 0);
+}
+
 /* The slot that holds the key, or else the free one where it belongs. */
-static uint32_t *find_slot(const Dictionary *dictionary, const void *key, size_t size,
-                           uint64_t hash) {
+static inline uint32_t *find_slot(const Dictionary *dictionary, const void *key, size_t size,
+                                  uint64_t hash) {
     for (size_t at = hash;; at++) {
         uint32_t *slot = &dictionary->slots[at & (dictionary->slot_count - 1)];
-        if (*slot == 0) {
-            return slot;
-        }
-        const DictionaryEntry *entry = &dictionary->entries[*slot - 1];
-        if (entry->hash == hash && entry->size == size && memcmp(entry->key, key, size) == 0) {
+        if (*slot == 0 || holds(&dictionary->entries[*slot - 1], key, size, hash)) {
             return slot;
         }
     }

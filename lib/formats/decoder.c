@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "formats/fields.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -29,6 +30,16 @@ bool text_recognise(const unsigned char *head, size_t size) {
         strays += head[i] < ' ' && !isspace(head[i]);
     }
     return strays * BYTES_PER_STRAY <= judged;
+}
+
+static const char BYTE_ORDER_MARK[] = "\ufeff";
+
+size_t text_start(const unsigned char *head, size_t size) {
+    size_t start = field_starts(head, size, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    while (start < size && isspace(head[start])) {
+        start++;
+    }
+    return start;
 }
 
 bool decoder_init(Decoder *decoder, Input *input, const char *encoding, Error *err) {
@@ -62,7 +73,6 @@ static size_t convert(Decoder *decoder) {
 }
 
 bool decoder_read(Decoder *decoder, Error *err) {
-    static const char byte_order_mark[] = "\ufeff";
     Input *input = decoder->input;
     /* What is in hand may be only the first part of a character. */
     while (input->count == 0 || (convert(decoder) == 0 && !decoder->stuck)) {
@@ -75,10 +85,9 @@ bool decoder_read(Decoder *decoder, Error *err) {
             return false;
         }
     }
-    const size_t mark_size = strlen(byte_order_mark);
-    if (!decoder->begun && decoder->size >= mark_size &&
-        memcmp(decoder->text, byte_order_mark, mark_size) == 0) {
-        decoder_consume(decoder, mark_size);
+    if (!decoder->begun &&
+        field_starts((const unsigned char *)decoder->text, decoder->size, BYTE_ORDER_MARK)) {
+        decoder_consume(decoder, strlen(BYTE_ORDER_MARK));
     }
     decoder->begun = true;
     return true;

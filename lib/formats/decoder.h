@@ -21,6 +21,9 @@ bool is_ascii(const void *bytes, size_t size);
 /* Whether these first bytes of a source could be text in an encoding that extends ASCII. */
 bool text_recognise(const unsigned char *head, size_t size);
 
+/* How many of them are a byte-order mark or white space. */
+size_t text_start(const unsigned char *head, size_t size);
+
 /* A NULL encoding is UTF-8. */
 CHECKED bool decoder_init(Decoder *decoder, Input *input, const char *encoding, Error *err);
 /* Adds to `text`, or sets `ended` or `stuck`. */

@@ -6,6 +6,8 @@
 
 static const char CONVERT[] = "peck does not read that; convert it to NWB, as NeuroConv does";
 static const char EXPORT_EDF[] = "peck does not read that; export it as EDF or BrainVision";
+static const char SAVE_SHEET[] = "save it as a plain .xlsx workbook, or as CSV";
+static const char SAVE_CSV[] = "peck does not read that; save its table as CSV";
 
 /* The first that knows a source takes it, so those without a signature come last. FORMAT names one
  * that is defined beside its reader. UNREAD describes one that is only refused by its name. */
@@ -34,8 +36,26 @@ static const char EXPORT_EDF[] = "peck does not read that; export it as EDF or B
     FORMAT(matlab_signal_format)                                                                   \
     UNREAD("an EEGLAB data set", .signature = "MATLAB", .files = "*.set", .remedy = EXPORT_EDF)    \
     FORMAT(matlab_format)                                                                          \
+    FORMAT(json_list_format)                                                                       \
     FORMAT(json_lines_format)                                                                      \
     FORMAT(raw_format)                                                                             \
+    UNREAD("an OpenDocument spreadsheet", .files = "*.ods", .remedy = SAVE_SHEET)                  \
+    UNREAD("an archive of NumPy arrays", .files = "*.npz", .remedy = "unzip it, and name a .npy")  \
+    FORMAT(xlsx_format)                                                                            \
+    UNREAD("a data file of E-Prime", .files = "*.e@(dat|mrg)?([23])",                              \
+           .remedy = "open it in E-DataAid, and export the table as text")                         \
+    UNREAD("an old Excel workbook (.xls), or one with a password",                                 \
+           .signature = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", .remedy = SAVE_SHEET)                  \
+    UNREAD("an XML document", .signature = "<?xml", .remedy = SAVE_CSV)                            \
+    UNREAD("an SPSS table", .signature = "$FL2@(#)", .remedy = SAVE_CSV)                           \
+    UNREAD("a Stata table", .signature = "<stata_dta>", .remedy = SAVE_CSV)                        \
+    UNREAD("an SQLite database", .signature = "SQLite format 3", .remedy = SAVE_CSV)               \
+    UNREAD("a Parquet or Feather table", .files = "*.@(parquet|feather)", .remedy = SAVE_CSV)      \
+    UNREAD("a data file of R", .files = "*.@(rds|rda|rdata)", .remedy = SAVE_CSV)                  \
+    UNREAD("a pickle of Python", .files = "*.@(pkl|pickle|psydat)", .remedy = SAVE_CSV)            \
+    FORMAT(eprime_log_format)                                                                      \
+    FORMAT(medpc_format)                                                                           \
+    FORMAT(pycontrol_format)                                                                       \
     UNREAD("a Neuralynx recording", .signature = "######## Neuralynx", .remedy = CONVERT)          \
     UNREAD("an Intan recording", .signature = "\x02\x27\x91\xc6", .remedy = CONVERT)               \
     UNREAD("an Intan recording", .signature = "\xac\x27\x91\xd6", .remedy = CONVERT)               \

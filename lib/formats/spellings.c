@@ -26,17 +26,17 @@ static const char *key_of(const char *column) {
     return cell_name(cell_lowered(cell_label(column)));
 }
 
-ColumnSpellings *spellings_of(Spellings *spellings, const Table *table, size_t column) {
+ColumnSpellings *spellings_of(Spellings *spellings, const char *column, size_t column_count) {
     if (spellings == NULL) {
         return NULL;
     }
-    const char *key = key_of(table->columns[column].name);
+    const char *key = key_of(column);
     const size_t known = spellings->names.count;
     const size_t index = dictionary_add(&spellings->names, key, strlen(key));
     if (index == known) {
         RESIZE(spellings->columns, known + 1);
         ColumnSpellings *added = spellings->columns[index] = NEW(ColumnSpellings, 1);
-        added->room = size_max(TABLE_VALUES / table->column_count, FEWEST_VALUES);
+        added->room = size_max(TABLE_VALUES / column_count, FEWEST_VALUES);
         added->prefix = names_find_loosely(&spellings->labelled, key, &(size_t){0}) ? key : NULL;
     }
     return spellings->columns[index];

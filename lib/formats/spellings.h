@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "table/table.h"
+#include "table/cell.h"
 
 /* Of all the columns that have one name, in any letter case. */
 typedef struct ColumnSpellings ColumnSpellings;
@@ -16,8 +16,9 @@ typedef struct {
     ColumnSpellings **columns;
 } Spellings;
 
-/* NULL, which the next function accepts, when `spellings` is NULL. */
-ColumnSpellings *spellings_of(Spellings *spellings, const Table *table, size_t column);
+/* For a column of a table that has about `column_count`. NULL, which the next function accepts,
+ * when `spellings` is NULL. */
+ColumnSpellings *spellings_of(Spellings *spellings, const char *column, size_t column_count);
 /* The cell to keep for this text, which has been read as `cell`. */
 Cell spellings_note(ColumnSpellings *column, const char *text, size_t size, Cell cell);
 /* Such as "3.1 and 3.10", interned; NULL while each number of the column has one spelling. */

@@ -18,21 +18,21 @@ static void warn_once(const char *column, Cell a, Cell b) {
 }
 
 void case_watch_add(CaseWatch *watch, const char *column, Cell cell) {
-    size_t known = watch->labels.count;
+    const size_t known = watch->labels.count;
     if (watch->settled || !cell_is_label(cell) ||
         dictionary_add(&watch->labels, &cell, sizeof cell) < known) {
         return;
     }
-    watch->settled = known == MOST_LABELS;
-    for (size_t i = 0; i < known && !watch->settled; i++) {
-        Cell other = *(const Cell *)watch->labels.entries[i].key;
-        watch->settled = cell_differs_in_case(other, cell);
-        if (watch->settled) {
-            warn_once(column, other, cell);
-        }
+    /* Until there is a pair, both dictionaries number the labels alike. */
+    const Cell lowered = cell_lowered(cell);
+    const size_t first = dictionary_add(&watch->lowered, &lowered, sizeof lowered);
+    watch->settled = first < known || known == MOST_LABELS;
+    if (first < known) {
+        warn_once(column, *(const Cell *)watch->labels.entries[first].key, cell);
     }
 }
 
 void case_watch_free(CaseWatch *watch) {
     dictionary_free(&watch->labels);
+    dictionary_free(&watch->lowered);
 }

@@ -7,6 +7,7 @@
 /* Starts as {0}, and serves one column. */
 typedef struct {
     Dictionary labels;
+    Dictionary lowered;
     bool settled;
 } CaseWatch;
 

@@ -1,5 +1,4 @@
 """The signal filters on one channel, as in photometry or on a single wire, by CPU time."""
-import resource
 import shutil
 
 import numpy as np
@@ -11,19 +10,6 @@ FILTERS = ["downsample 250", "downsample 1000", "downsample 250 | notch 50", "no
            "quality", "reref", "reref --bipolar", "reref --fit --reference ch1"]
 
 
-def cpu_seconds(bench, command):
-    """The least of several runs, over all of the command's processes."""
-    def used():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    times = []
-    for _ in range(5):
-        before = used()
-        bench.once(command)
-        times.append(used() - before)
-    return min(times)
-
-
 def run(bench):
     samples = np.random.default_rng(0).normal(0, 200, SAMPLES).astype("<i2")
     for channels in 1, 2, 64:
@@ -32,13 +18,13 @@ def run(bench):
     for command in FILTERS:
         fewest = 2 if command.startswith("reref") else 1
         bench.overhead(f"{command}: a sample of {fewest}, against one of 64",
-                       *(cpu_seconds(bench, f"<{count}.peck {command}") for count in (fewest, 64)),
+                       *(bench.cpu_seconds(f"<{count}.peck {command}") for count in (fewest, 64)),
                        at_most=3)
     if shutil.which("sox"):
         samples.tofile(bench.folder / "samples.raw")
         sox = f"sox -t s16 -r {RATE} -c 1 samples.raw -t f32 -r 250 -"
         bench.speedup("one channel to 250 Hz, against SoX",
-                      cpu_seconds(bench, "downsample 250 -i 1.peck"), cpu_seconds(bench, sox), 2)
+                      bench.cpu_seconds("downsample 250 -i 1.peck"), bench.cpu_seconds(sox), 2)
     np.save(bench.folder / "samples.npy", samples[:12_800_000].reshape(-1, 64))
     bench.shell("acquire samples.npy --rate 1000 -o short.peck")
     bench.row("bandpass --low 0.01 --zero-phase, memory for 26 MB of int16",

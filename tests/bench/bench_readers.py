@@ -177,6 +177,11 @@ def time_tables(bench):
     bench.speedup("acquire, a million-row CSV, against pandas", ours, theirs, at_least=2)
     bench.speedup("the same, less the time to import pandas", ours,
                   theirs - bench.seconds(f"{python} -c 'import pandas'"))
+    summary = "acquire million.csv | summarize --by subject,choice --y rt --drop-input"
+    bench.speedup("CSV to a group summary, in CPU time, against polars less its import",
+                  bench.cpu_seconds(summary),
+                  float(bench.shell(bench.script("baseline_tables.py") + " million.csv")),
+                  at_least=1)
     bench.growth("acquire, CSV", "acquire tenth.csv | cat", "acquire million.csv | cat")
     bench.row("acquire, memory for a million rows", bench.megabytes(["acquire million.csv"]), "MB",
               at_most=20)

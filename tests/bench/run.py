@@ -6,6 +6,7 @@ on the wall, and a result is the ratio of two times from the same run.
 import importlib
 import math
 import os
+import resource
 import shlex
 import statistics
 import subprocess
@@ -53,6 +54,18 @@ class Bench:
             times.append(self.once(command))
             if times[0] > 10 * PATIENCE:
                 break
+        return min(times)
+
+    def cpu_seconds(self, command):
+        """The least of several runs, over all of the command's processes."""
+        def used():
+            return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+        times = []
+        for _ in range(5):
+            before = used()
+            self.once(command)
+            times.append(used() - before)
         return min(times)
 
     def megabytes(self, stages):

@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "formats/input.h"
+#include "formats/reader.h"
 
 #include <assert.h>
 
@@ -33,6 +33,12 @@ CHECKED bool read_stream(Bytes stream, size_t step, Error *err);
 /* The parts of `input` are the `files` of a source, which is opened by the first. */
 void fuzz_reader(const char *format_name, const Names *files, Bytes input);
 
+/* Reads it to its end, and closes it. What it gives must make a sound stream. Accepts NULL. */
+void check_reader(Reader *reader);
+
+void fuzz_workbook(Bytes input);
+void fuzz_matlab(Bytes input);
+void fuzz_medpc(Bytes input);
 void fuzz_frames(Bytes input);
 void fuzz_resync(Bytes input);
 void fuzz_plugin(Bytes input);

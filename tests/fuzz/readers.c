@@ -44,7 +44,10 @@ static bool copy_frames(Reader *reader, Outlet *outlet, Error *err) {
     return false;
 }
 
-static void check_reader(Reader *reader) {
+void check_reader(Reader *reader) {
+    if (reader == NULL) {
+        return;
+    }
     MemorySender memory = {.sender = {.write = write_parts, .close = close_sender}};
     Error err;
     Outlet *outlet = outlet_new(&memory.sender, &reader->opening);
@@ -57,6 +60,7 @@ static void check_reader(Reader *reader) {
         abort();
     }
     buffer_free(&memory.written);
+    reader_close(reader);
 }
 
 /* seeds.py names these bits too. */
@@ -78,8 +82,7 @@ void fuzz_reader(const char *format_name, const Names *files, Bytes input) {
     const Format *format = dlsym(RTLD_DEFAULT, intern_format("%s_format", format_name));
     assert(format != NULL && files->count > 0);
     const bool follows = strstr(format_name, "growing") != NULL;
-    const ReadOptions options =
-        options_of(take_choices(&input) & (follows ? ~0U : ~(unsigned)FOLLOW));
+    ReadOptions options = options_of(take_choices(&input) & (follows ? ~0U : ~(unsigned)FOLLOW));
     /* After Ctrl-C a follower reads what is there, and waits for no more. */
     if (follows && !interrupt_requested()) {
         interrupt_watch();
@@ -95,12 +98,9 @@ void fuzz_reader(const char *format_name, const Names *files, Bytes input) {
     }
     const Operand source = {intern(""), files->items[0]};
     Error err;
-    Reader *reader =
-        merge_open((Operand[]){source, source}, options.concat ? 2 : 1, &options, &err);
-    if (reader != NULL) {
-        check_reader(reader);
-        reader_close(reader);
-    }
+    OWNED_BY(spellings_free) Spellings spellings = {0};
+    options.spellings = &spellings;
+    check_reader(merge_open((Operand[]){source, source}, options.concat ? 2 : 1, &options, &err));
 }
 
 /* Each part has an allocation of its own size, so that a read past it is seen. */

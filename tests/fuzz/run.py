@@ -15,6 +15,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import log_seeds  # noqa: F401 (it adds to TARGETS)
 from seeds import PART_MARK, TARGETS
 
 SHORT_RUNS = 10000

@@ -3,11 +3,10 @@
 #include "base/limits.h"
 #include "base/memory.h"
 
-enum { KNOWN_BITS = 13, WORD_BYTES = sizeof(uint64_t), BATCH_CELLS = 1 << 15 };
+enum { KNOWN_BITS = 14, WORD_BYTES = sizeof(uint64_t), BATCH_CELLS = 1 << 15 };
 
 struct KnownField {
-    uint64_t text; /* padded with zeros */
-    size_t column; /* from 1 */
+    uint64_t key; /* up to seven bytes of text, and in the highest byte its column, from 1 */
     Cell cell;
 };
 
@@ -60,20 +59,21 @@ static bool parse_field(PlainLines *plain, size_t column, const char *text, size
 /* Most fields are short, and have been met before in their column. */
 static inline bool read_field(PlainLines *plain, size_t column, const char *text, size_t size,
                               Cell *cell) {
-    if (size >= WORD_BYTES) {
+    if (size >= WORD_BYTES || column >= UINT8_MAX) {
         return parse_field(plain, column, text, size, cell);
     }
-    const uint64_t word = word_at(text) & ((UINT64_C(1) << 8 * size) - 1);
-    const uint64_t hash = (word ^ (uint64_t)column << 50) * UINT64_C(0x9e3779b97f4a7c15);
+    const uint64_t key = (word_at(text) & ((UINT64_C(1) << 8 * size) - 1)) | (uint64_t)(column + 1)
+                                                                                 << 56;
+    const uint64_t hash = key * UINT64_C(0x9e3779b97f4a7c15);
     KnownField *known = &plain->known[hash >> (64 - KNOWN_BITS)];
-    if (known->text == word && known->column == column + 1) {
+    if (known->key == key) {
         *cell = known->cell;
         return true;
     }
     if (!parse_field(plain, column, text, size, cell)) {
         return false;
     }
-    *known = (KnownField){word, column + 1, *cell};
+    *known = (KnownField){key, *cell};
     return true;
 }
 

@@ -1,11 +1,7 @@
 /* JSON lines, from a file or from a task program's pipe, which is live. */
 #include "base/limits.h"
-#include "formats/fields.h"
+#include "formats/decoder.h"
 #include "formats/json/rows.h"
-
-#include <ctype.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct {
     Reader reader;
@@ -15,8 +11,7 @@ typedef struct {
 
 static bool take_line(JsonLines *self, size_t size, Error *err) {
     Input *input = self->reader.input;
-    const size_t skipped =
-        field_starts(input->bytes, size, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    const size_t skipped = text_start(input->bytes, size);
     self->line++;
     if (size > MAX_LABEL_BYTES) {
         return FAIL_IN(input, err, "line %zu is over the limit of %d MiB", self->line,
@@ -70,23 +65,6 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
     return true;
 }
 
-/* A finished file is read twice, first to find every key. */
-static bool statistics(JsonLines *self, Error *err) {
-    Reader *reader = &self->reader;
-    self->rows.widens = true;
-    for (Frame frame; next(reader, &frame, err);) {
-        if (frame.kind == FRAME_CLOSE) {
-            for (size_t i = 0; i < reader->catalogue.count; i++) {
-                reader->catalogue.streams[i]->table.rows_before = 0;
-            }
-            self->rows.widens = false;
-            self->line = 0;
-            return input_rewind(reader->input, err);
-        }
-    }
-    return false;
-}
-
 static bool read_first_row(JsonLines *self, Error *err) {
     const Reader *reader = &self->reader;
     while (reader->catalogue.count == 0 && !is_exhausted(reader->input)) {
@@ -94,55 +72,30 @@ static bool read_first_row(JsonLines *self, Error *err) {
             return false;
         }
     }
-    return reader->catalogue.count > 0 || FAIL(err, "%s has no whole line", reader->name);
+    return true;
 }
 
 static void release(Reader *reader) {
     json_rows_free(&((JsonLines *)reader)->rows);
 }
 
-/* Whether these marks come first, with any space between them. */
-static bool opens_with(const unsigned char *head, size_t size, const char *marks) {
-    size_t at = field_starts(head, size, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    for (; *marks != '\0'; marks++, at++) {
-        while (at < size && isspace(head[at])) {
-            at++;
-        }
-        if (at == size || head[at] != (unsigned char)*marks) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool open_lines(Reader *reader, const char *address, Error *err) {
     (void)address;
     JsonLines *self = (JsonLines *)reader;
-    if (opens_with(reader->input->bytes, reader->input->count, "[")) {
-        return FAIL_IN(
-            reader->input, err,
-            "it is one JSON list; put each object on a line of its own, as jq -c '.[]' does");
-    }
     reader->next = next;
     reader->release = release;
     reader->opening.live = reader->input->live = !reader->input->regular;
-    self->rows.reader = reader;
-    self->rows.one_table = !isnan(reader->options.rate) && reader->options.first;
-    json_rows_start(&self->rows);
-    if (!(reader->input->regular ? statistics : read_first_row)(self, err)) {
+    json_rows_start(&self->rows, reader);
+    if (reader->input->regular ? !json_rows_find_keys(&self->rows, err)
+                               : !read_first_row(self, err)) {
         return false;
     }
-    const Catalogue *catalogue = &reader->catalogue;
-    const Stream *trials = catalogue_find(catalogue, "trials");
-    reader->opening.main = (trials != NULL ? trials : catalogue->streams[0])->name;
-    reader->is_table = trials != NULL && catalogue->count == 1;
-    reader->is_results = !reader->is_table;
-    return true;
+    self->line = reader->input->regular ? 0 : self->line;
+    return json_rows_describe(&self->rows, err);
 }
 
 static bool recognise(const unsigned char *head, size_t size, const ReadOptions *options) {
-    return (opens_with(head, size, "{\"") || opens_with(head, size, "[{\"")) &&
-           (!options->raw || !options->first);
+    return json_opens_with(head, size, "{\"", options);
 }
 
 const Format json_lines_format = {

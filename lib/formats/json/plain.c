@@ -65,9 +65,11 @@ Cell json_string_cell(const Table *table, size_t column, Spellings *spellings, c
     }
     size = (size_t)(cursor.end - cursor.at);
     const Cell cell = cell_parse(cursor.at, size);
-    return cell_is_number(cell)
-               ? spellings_note(spellings_of(spellings, table, column), cursor.at, size, cell)
-               : cell;
+    if (!cell_is_number(cell)) {
+        return cell;
+    }
+    return spellings_note(spellings_of(spellings, table->columns[column].name, table->column_count),
+                          cursor.at, size, cell);
 }
 
 static bool take_rest_of_string(Cursor *cursor, Cell *cell) {

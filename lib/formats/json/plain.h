@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/spellings.h"
+#include "table/table.h"
 
 /* Fills in a cell for each column, if the line is an object with just those keys in their order,
  * and its values are numbers, null, true, false, or ASCII strings without escapes. False for any

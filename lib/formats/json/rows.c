@@ -10,8 +10,26 @@
 
 #include <ctype.h>
 
-void json_rows_start(JsonRows *rows) {
-    const ReadOptions *options = &rows->reader->options;
+bool json_opens_with(const unsigned char *head, size_t size, const char *marks,
+                     const ReadOptions *options) {
+    size_t at = text_start(head, size);
+    for (const char *mark = marks; *mark != '\0'; mark++, at++) {
+        while (at < size && isspace(head[at])) {
+            at++;
+        }
+        /* A pipe may so far have given only a first line. */
+        if (at == size ? mark == marks : head[at] != (unsigned char)*mark) {
+            return false;
+        }
+        at -= at == size;
+    }
+    return !options->raw || !options->first;
+}
+
+void json_rows_start(JsonRows *rows, Reader *reader) {
+    const ReadOptions *options = &reader->options;
+    rows->reader = reader;
+    rows->one_table = !isnan(options->rate) && options->first;
     if (options->columns.count > 0 && isnan(options->rate)) {
         Table *table = &catalogue_add_table(&rows->reader->catalogue, "trials")->table;
         for (size_t i = 0; i < options->columns.count; i++) {
@@ -203,6 +221,34 @@ bool json_rows_next(JsonRows *rows, Frame *frame) {
         }
     }
     return rows->given != NULL;
+}
+
+bool json_rows_find_keys(JsonRows *rows, Error *err) {
+    Reader *reader = rows->reader;
+    rows->widens = true;
+    for (Frame frame; reader->next(reader, &frame, err);) {
+        if (frame.kind == FRAME_CLOSE) {
+            for (size_t i = 0; i < reader->catalogue.count; i++) {
+                reader->catalogue.streams[i]->table.rows_before = 0;
+            }
+            rows->widens = false;
+            return input_rewind(reader->input, err);
+        }
+    }
+    return false;
+}
+
+bool json_rows_describe(const JsonRows *rows, Error *err) {
+    Reader *reader = rows->reader;
+    const Catalogue *catalogue = &reader->catalogue;
+    if (catalogue->count == 0) {
+        return FAIL(err, "%s has no whole line", reader->name);
+    }
+    const Stream *trials = catalogue_find(catalogue, "trials");
+    reader->opening.main = (trials != NULL ? trials : catalogue->streams[0])->name;
+    reader->is_table = trials != NULL && catalogue->count == 1;
+    reader->is_results = !reader->is_table;
+    return true;
 }
 
 void json_rows_free(JsonRows *rows) {

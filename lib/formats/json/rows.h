@@ -1,10 +1,10 @@
-/* JSON objects, one to a line, as rows of the tables in a catalogue. */
+/* JSON objects, as rows of the tables in a catalogue. */
 #pragma once
 
 #include "base/buffer.h"
 #include "formats/reader.h"
 
-/* Starts as {0}, with the reader given. */
+/* Starts as {0}. */
 typedef struct {
     Reader *reader;
     bool widens;     /* no table has been declared, so that any can still gain columns */
@@ -16,8 +16,16 @@ typedef struct {
     size_t cell_capacity;
 } JsonRows;
 
+/* Whether a source starts with these marks, with any space between them. */
+bool json_opens_with(const unsigned char *head, size_t size, const char *marks,
+                     const ReadOptions *options);
+
 /* Gives `trials` the columns that the options name, if they do. */
-void json_rows_start(JsonRows *rows);
+void json_rows_start(JsonRows *rows, Reader *reader);
+/* Reads a finished file through the reader's `next`, to give each key a column, and rewinds it. */
+CHECKED bool json_rows_find_keys(JsonRows *rows, Error *err);
+/* Tells the reader what tables it has, once there has been a row. */
+CHECKED bool json_rows_describe(const JsonRows *rows, Error *err);
 /* Adds a line's row to the table that its key "table" names, or to `trials`. A key that is no
  * column of a declared table goes to the table `extras`. A blank line adds nothing. */
 CHECKED bool json_rows_add(JsonRows *rows, const char *line, size_t size, Error *err);

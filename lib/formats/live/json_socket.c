@@ -161,8 +161,7 @@ static bool open_socket(Reader *reader, const char *address, Error *err) {
     reader->next = next;
     reader->release = release;
     reader->opening = (Opening){.main = intern("trials"), .live = true};
-    self->rows.reader = reader;
-    json_rows_start(&self->rows);
+    json_rows_start(&self->rows, reader);
     self->watched = epoll_create1(EPOLL_CLOEXEC);
     return listener_open(&self->listener, address_after(address, JSON_SCHEME), err) &&
            (watch(self, self->listener.fd, NULL) || FAIL_SYSTEM(err, "cannot watch %s", address));

@@ -1,6 +1,7 @@
 #include "formats/matlab/arrays.h"
 
 #include "base/dynamic.h"
+#include "base/limits.h"
 #include "base/memory.h"
 #include "formats/fields.h"
 
@@ -27,8 +28,17 @@ typedef struct {
     Variables *arrays;
     const Input *input;
     const Names *wanted;
+    Spellings *spellings;
+    Dictionary met; /* each path, with what became of it */
     Names seen;
 } Walk;
+
+/* The elements of a cell array, or one field of each element of a structure array. */
+typedef struct {
+    size_t rows;
+    size_t columns;
+    matvar_t **items; /* NULL for one that is absent */
+} Elements;
 
 #if MATIO_VERSION >= 1528
 typedef const char *MatioMessage;
@@ -101,7 +111,8 @@ static bool read_number(const matvar_t *variable, size_t index, Cell *cell) {
 }
 
 /* A row of a matrix of characters, which is stored by column. */
-static bool read_text(const matvar_t *variable, size_t row, Cell *cell) {
+static bool read_text(const matvar_t *variable, size_t row, ColumnSpellings *spellings,
+                      Cell *cell) {
     const size_t rows = variable->dims[0];
     const size_t unit = (size_t)variable->data_size;
     if (variable->data == NULL || unit == 0 || unit > 2 ||
@@ -116,109 +127,232 @@ static bool read_text(const matvar_t *variable, size_t row, Cell *cell) {
             bytes[i * unit] = ' '; /* a line end would cut the text short */
         }
     }
-    const char *text = (unit == 1 ? field_text : field_text_utf16)(bytes, length * unit);
-    *cell = cell_of_text(text);
+    const char *text = unit == 2                           ? field_text_utf16(bytes, 2 * length)
+                       : variable->data_type == MAT_T_UTF8 ? field_text(bytes, length)
+                                                           : field_text_latin1(bytes, length);
+    *cell = spellings_note(spellings, text, strlen(text), cell_of_text(text));
     return true;
 }
 
-/* What a cell array or structure array holds in one place: a number, a text, or nothing. */
-static bool read_single(const matvar_t *variable, Cell *cell) {
+static bool is_object(const matvar_t *variable) {
+    return variable != NULL &&
+           (variable->class_type == MAT_C_OPAQUE || variable->class_type == MAT_C_OBJECT ||
+            variable->class_type == MAT_C_FUNCTION ||
+            (variable->class_type == MAT_C_EMPTY && element_count(variable) > 0));
+}
+
+static bool is_empty(const matvar_t *variable) {
+    return element_count(variable) == 0 && !is_object(variable);
+}
+
+/* A number, a text, or nothing. */
+static bool read_single(const matvar_t *variable, ColumnSpellings *spellings, Cell *cell) {
     *cell = CELL_MISSING;
     if (element_count(variable) == 0) {
-        return true;
+        return is_empty(variable);
     }
     if (variable->class_type == MAT_C_CHAR) {
-        return variable->dims[0] == 1 && read_text(variable, 0, cell);
+        return variable->dims[0] == 1 && read_text(variable, 0, spellings, cell);
     }
     return element_count(variable) == 1 && read_number(variable, 0, cell);
-}
-
-/* `field` counts only in a structure array. */
-static bool read_element(matvar_t *variable, size_t field, size_t index, Cell *cell) {
-    switch (variable->class_type) {
-    case MAT_C_CHAR:
-        return read_text(variable, index, cell);
-    case MAT_C_CELL:
-        return variable->data != NULL && read_single(((matvar_t **)variable->data)[index], cell);
-    case MAT_C_STRUCT:
-        return read_single(matio.Mat_VarGetStructFieldByIndex(variable, field, index), cell);
-    default:
-        return read_number(variable, index, cell);
-    }
-}
-
-/* Whether `path` is `outer`, or a field inside it. */
-static bool lies_in(const char *path, const char *outer) {
-    const size_t size = strlen(outer);
-    return strncmp(path, outer, size) == 0 && (path[size] == '\0' || path[size] == '.');
 }
 
 /* `leads_to` also accepts a structure that has a wanted field. */
 static bool is_wanted(const Walk *walk, const char *path, bool leads_to) {
     for (size_t i = 0; i < walk->wanted->count; i++) {
         const char *wanted = walk->wanted->items[i];
-        if (lies_in(path, wanted) || (leads_to && lies_in(wanted, path))) {
+        if (path_lies_in(path, wanted) || (leads_to && path_lies_in(wanted, path))) {
             return true;
         }
     }
     return walk->wanted->count == 0;
 }
 
-static void add_array(Walk *walk, const char *path, matvar_t *variable, size_t field) {
-    names_add(&walk->seen, path);
-    if (!is_wanted(walk, path, false) || element_count(variable) == 0) {
-        return;
+static void list_once(Walk *walk, Names *list, const char *path) {
+    const void *const key[] = {list, path};
+    const size_t known = walk->met.count;
+    if (dictionary_add(&walk->met, key, sizeof key) == known) {
+        names_add(list, path);
     }
-    bool readable = variable->rank == 2 && variable->class_type != MAT_C_SPARSE;
-    Variable array = {.path = path};
-    if (readable) {
-        array.rows = variable->dims[0];
-        array.columns = variable->class_type == MAT_C_CHAR ? 1 : variable->dims[1];
-        array.cells = NEW(Cell, array.rows * array.columns);
-    }
-    for (size_t i = 0; readable && i < array.rows * array.columns; i++) {
-        readable = read_element(variable, field, i, &array.cells[i]);
-    }
-    if (!readable) {
-        input_warn(walk->input, "'%s' is left out: it is not a matrix of numbers or texts", path);
-        free(array.cells);
-        return;
-    }
-    RESIZE(walk->arrays->items, walk->arrays->count + 1);
-    walk->arrays->items[walk->arrays->count++] = array;
 }
 
-static void add_variable(Walk *walk, const char *path, matvar_t *variable) {
-    const size_t count = element_count(variable);
-    if (count == 0 || variable->class_type != MAT_C_STRUCT) {
-        add_array(walk, path, variable, 0);
+static ColumnSpellings *spellings_for(const Walk *walk, const char *path) {
+    enum { USUAL_COLUMNS = 8 };
+    return spellings_of(walk->spellings, path_field(path), USUAL_COLUMNS);
+}
+
+/* Takes the array's cells. */
+static void keep_array(Walk *walk, Variable array) {
+    Variables *arrays = walk->arrays;
+    list_once(walk, &walk->seen, array.path);
+    if (is_wanted(walk, array.path, false)) {
+        RESERVE(arrays->items, arrays->capacity, arrays->count + 1);
+        arrays->items[arrays->count++] = array;
+    } else {
+        free(array.cells);
+    }
+}
+
+static void leave_out(Walk *walk, const char *path, const matvar_t *variable) {
+    list_once(walk, &walk->seen, path);
+    if (is_wanted(walk, path, false) && is_object(variable)) {
+        walk->arrays->has_objects = true;
+    } else if (is_wanted(walk, path, false) && !is_empty(variable)) {
+        list_once(walk, &walk->arrays->unread, path);
+    }
+}
+
+static void add_matrix(Walk *walk, const char *path, Nesting nesting, const matvar_t *variable) {
+    const bool texts = variable->class_type == MAT_C_CHAR;
+    ColumnSpellings *spellings = texts ? spellings_for(walk, path) : NULL;
+    Variable array = {path, nesting, .rows = variable->dims[0],
+                      .columns = texts ? 1 : variable->dims[1]};
+    array.cells = NEW(Cell, variable_size(&array));
+    for (size_t i = 0; i < variable_size(&array); i++) {
+        if (texts ? !read_text(variable, i, spellings, &array.cells[i])
+                  : !read_number(variable, i, &array.cells[i])) {
+            free(array.cells);
+            leave_out(walk, path, variable);
+            return;
+        }
+    }
+    keep_array(walk, array);
+}
+
+static bool gather_singles(Walk *walk, const char *path, Nesting nesting, Elements elements) {
+    Variable array = {path, nesting, true, elements.rows, elements.columns};
+    ColumnSpellings *spellings = spellings_for(walk, path);
+    array.cells = NEW(Cell, variable_size(&array));
+    for (size_t i = 0; i < variable_size(&array); i++) {
+        if (!read_single(elements.items[i], spellings, &array.cells[i])) {
+            free(array.cells);
+            return false;
+        }
+    }
+    keep_array(walk, array);
+    return true;
+}
+
+/* NULL past the last. */
+static const char *field_name(matvar_t *structure, size_t field) {
+    char *const *names = matio.Mat_VarGetStructFieldnames(structure);
+    return names != NULL && field < matio.Mat_VarGetNumberOfFields(structure) ? names[field] : NULL;
+}
+
+static matvar_t *field_named(matvar_t *structure, const char *name) {
+    for (size_t i = 0; !is_empty(structure) && field_name(structure, i) != NULL; i++) {
+        if (strcmp(field_name(structure, i), name) == 0) {
+            return matio.Mat_VarGetStructFieldByIndex(structure, i, 0);
+        }
+    }
+    return NULL;
+}
+
+static const char *inner_path(const char *path, const char *field) {
+    return intern_format("%s.%s", path, field_text((const unsigned char *)field, strlen(field)));
+}
+
+static void add_variable(Walk *walk, const char *path, Nesting nesting, matvar_t *variable);
+static void add_elements(Walk *walk, const char *path, Nesting nesting, Elements elements);
+
+/* Elements that are each one structure are read as a structure array is, though their fields may
+ * differ. */
+static bool gather_structures(Walk *walk, const char *path, Nesting nesting, Elements elements) {
+    const size_t count = elements.rows * elements.columns;
+    OWNED_BY(dictionary_free) Dictionary fields = {0};
+    for (size_t i = 0; i < count; i++) {
+        matvar_t *item = elements.items[i];
+        if (!is_empty(item) && (element_count(item) != 1 || item->class_type != MAT_C_STRUCT)) {
+            return false;
+        }
+        for (size_t f = 0; !is_empty(item) && field_name(item, f) != NULL; f++) {
+            dictionary_add(&fields, field_name(item, f), strlen(field_name(item, f)));
+        }
+    }
+    OWNED matvar_t **inner = NEW(matvar_t *, count);
+    for (size_t f = 0; f < fields.count && fields.count <= MAX_COLUMNS; f++) {
+        for (size_t i = 0; i < count; i++) {
+            inner[i] = field_named(elements.items[i], fields.entries[f].key);
+        }
+        add_elements(walk, inner_path(path, fields.entries[f].key), nesting,
+                     (Elements){elements.rows, elements.columns, inner});
+    }
+    return fields.count <= MAX_COLUMNS;
+}
+
+static Nesting nested(Nesting nesting, size_t index, size_t count) {
+    nesting.index[nesting.depth] = index + 1;
+    nesting.count[nesting.depth++] = count;
+    return nesting;
+}
+
+static void add_elements(Walk *walk, const char *path, Nesting nesting, Elements elements) {
+    if (gather_singles(walk, path, nesting, elements) ||
+        gather_structures(walk, path, nesting, elements)) {
         return;
     }
-    char *const *fields = matio.Mat_VarGetStructFieldnames(variable);
-    for (size_t i = 0; fields != NULL && i < matio.Mat_VarGetNumberOfFields(variable); i++) {
-        const char *name = field_text((unsigned char *)fields[i], strlen(fields[i]));
-        const char *inner = intern_format("%s.%s", path, name);
-        if (count == 1) {
-            add_variable(walk, inner, matio.Mat_VarGetStructFieldByIndex(variable, i, 0));
+    const size_t count = elements.rows * elements.columns;
+    const bool grid = elements.rows > 1 && elements.columns > 1;
+    for (size_t i = 0; i < count; i++) {
+        if (nesting.depth + grid >= MAX_NESTING) {
+            leave_out(walk, path, elements.items[i]);
+        } else if (grid) {
+            const Nesting row = nested(nesting, i % elements.rows, elements.rows);
+            add_variable(walk, path, nested(row, i / elements.rows, elements.columns),
+                         elements.items[i]);
         } else {
-            add_array(walk, inner, variable, i);
+            add_variable(walk, path, nested(nesting, i, count), elements.items[i]);
         }
     }
 }
 
-static void read_variables(Walk *walk, mat_t *file) {
-    for (matvar_t *variable; complaint == NULL && (variable = matio.Mat_VarReadNextInfo(file));) {
+static void add_structures(Walk *walk, const char *path, Nesting nesting, matvar_t *variable) {
+    const size_t count = element_count(variable);
+    if (field_name(variable, 0) == NULL) {
+        return;
+    }
+    OWNED matvar_t **items = NEW(matvar_t *, count);
+    for (size_t f = 0; field_name(variable, f) != NULL; f++) {
+        const char *inner = inner_path(path, field_name(variable, f));
+        for (size_t i = 0; i < count; i++) {
+            items[i] = matio.Mat_VarGetStructFieldByIndex(variable, f, i);
+        }
+        if (count == 1) {
+            add_variable(walk, inner, nesting, items[0]);
+        } else {
+            add_elements(walk, inner, nesting,
+                         (Elements){variable->dims[0], variable->dims[1], items});
+        }
+    }
+}
+
+static void add_variable(Walk *walk, const char *path, Nesting nesting, matvar_t *variable) {
+    if (element_count(variable) == 0 || variable->rank != 2 || variable->data == NULL ||
+        is_object(variable) || variable->class_type == MAT_C_SPARSE) {
+        leave_out(walk, path, variable);
+    } else if (variable->class_type == MAT_C_STRUCT) {
+        add_structures(walk, path, nesting, variable);
+    } else if (variable->class_type == MAT_C_CELL) {
+        add_elements(walk, path, nesting,
+                     (Elements){variable->dims[0], variable->dims[1], variable->data});
+    } else {
+        add_matrix(walk, path, nesting, variable);
+    }
+}
+
+static void read_variables(Walk *walk, mat_t *file, size_t most) {
+    for (matvar_t *variable;
+         most-- > 0 && complaint == NULL && (variable = matio.Mat_VarReadNextInfo(file));) {
         const char *name = variable->name != NULL ? variable->name : "";
         name = field_text((const unsigned char *)name, strlen(name));
-        if (variable->class_type == MAT_C_OPAQUE || name[0] == '\0') {
-            input_warn(walk->input,
-                       "objects, such as MATLAB's tables, are left out; see writetable");
-        } else if (!is_wanted(walk, name, true)) {
-            names_add(&walk->seen, name);
+        if (!is_wanted(walk, name, true) && name[0] != '\0') {
+            list_once(walk, &walk->seen, name);
+        } else if (is_object(variable) || name[0] == '\0') {
+            walk->arrays->has_objects = true;
         } else if (matio.Mat_VarReadDataAll(file, variable) != 0 && complaint == NULL) {
             complaint = intern_format("'%s' is damaged", name);
         } else if (complaint == NULL) {
-            add_variable(walk, name, variable);
+            add_variable(walk, name, (Nesting){0}, variable);
         }
         matio.Mat_VarFree(variable);
     }
@@ -228,7 +362,7 @@ static bool found_wanted(const Walk *walk, Error *err) {
     for (size_t i = 0; i < walk->wanted->count; i++) {
         bool found = false;
         for (size_t j = 0; j < walk->seen.count; j++) {
-            found |= lies_in(walk->seen.items[j], walk->wanted->items[i]);
+            found |= path_lies_in(walk->seen.items[j], walk->wanted->items[i]);
         }
         if (!found) {
             return FAIL(err, "%s has no variable '%s'; it has %s", walk->input->name,
@@ -238,7 +372,8 @@ static bool found_wanted(const Walk *walk, Error *err) {
     return true;
 }
 
-bool matlab_read(Variables *arrays, const Input *input, const Names *wanted, Error *err) {
+bool matlab_read(Variables *arrays, const Reader *reader, size_t most, Error *err) {
+    const Input *input = reader->input;
     if (!load_matio(err)) {
         return false;
     }
@@ -251,18 +386,12 @@ bool matlab_read(Variables *arrays, const Input *input, const Names *wanted, Err
                        input->copied ? ", or is of version 7.3, which cannot come through a pipe"
                                      : "");
     }
-    Walk walk = {arrays, input, wanted, {0}};
-    read_variables(&walk, file);
+    Walk walk = {arrays, input, &reader->options.variables, reader->options.spellings};
+    read_variables(&walk, file, most);
     matio.Mat_Close(file);
     const bool read = complaint == NULL ? found_wanted(&walk, err)
                                         : FAIL_IN(input, err, "it cannot be read: %s", complaint);
     names_free(&walk.seen);
+    dictionary_free(&walk.met);
     return read;
-}
-
-void arrays_free(Variables *arrays) {
-    for (size_t i = 0; i < arrays->count; i++) {
-        free(arrays->items[i].cells);
-    }
-    free(arrays->items);
 }

@@ -1,20 +1,9 @@
-/* The variables of a MATLAB file as arrays of cells, through matio. */
+/* Reads a MATLAB file's variables, through matio. */
 #pragma once
 
-#include "formats/input.h"
+#include "formats/matlab/variable.h"
+#include "formats/reader.h"
 
-typedef struct {
-    const char *path; /* such as data.choice, for a field of a structure */
-    size_t rows;
-    size_t columns;
-    Cell *cells; /* a column after another */
-} Variable;
-
-typedef struct {
-    size_t count;
-    Variable *items;
-} Variables;
-
-/* Reads the variables or fields that `wanted` names, or all when it is empty. */
-CHECKED bool matlab_read(Variables *arrays, const Input *input, const Names *wanted, Error *err);
-void arrays_free(Variables *arrays);
+/* Reads the variables or fields that the options name, or else all, from among the first `most` of
+ * the file. */
+CHECKED bool matlab_read(Variables *arrays, const Reader *reader, size_t most, Error *err);

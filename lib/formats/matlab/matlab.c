@@ -1,161 +1,175 @@
-/* MATLAB files as a table: vectors and matrices that have a row for each trial, side by side. */
-#include "base/limits.h"
-#include "base/memory.h"
+/* MATLAB files as a table, or as the trials and events of Bpod. */
 #include "formats/fields.h"
+#include "formats/held_tables.h"
 #include "formats/matlab/arrays.h"
-#include "formats/reader.h"
+#include "formats/matlab/stack.h"
+#include "formats/task_logs/bpod.h"
 
-enum { HEADER_BYTES = 128, AT_VERSION = 124, BATCH_CELLS = 1 << 15 };
-
-/* Where a column's cells lie in an array. */
-typedef struct {
-    const Cell *first;
-    size_t stride; /* 0 repeats a scalar */
-} Slice;
+enum { AT_SUBSYSTEM = 116, AT_VERSION = 124, HEADER_BYTES = 128 };
 
 typedef struct {
-    Reader reader;
+    HeldTables held; /* for Bpod */
     Variables arrays;
-    Slice *slices; /* one for each column */
-    size_t row_count;
-    Table *table;
+    Stack stack;
 } Matlab;
+
+/* How many different variables there are of each kind. */
+typedef struct {
+    size_t depth;          /* the deepest nesting */
+    size_t vectors;        /* or matrices, outside any element */
+    size_t nested_columns; /* 1 for a vector within the elements, and more for a matrix */
+    Names nested;
+} Inventory;
 
 static bool next(Reader *reader, Frame *frame, Error *err) {
     (void)err;
-    Matlab *self = (Matlab *)reader;
-    Table *table = self->table;
-    table_drop_rows(table, table->row_count);
-    const size_t done = table->rows_before;
-    const size_t count = size_min(self->row_count - done, BATCH_CELLS / table->column_count);
-    table_add_rows(table, count);
-    for (size_t c = 0; c < table->column_count; c++) {
-        const Slice slice = self->slices[c];
-        for (size_t row = 0; row < count; row++) {
-            table->columns[c].cells[row] = slice.first[(done + row) * slice.stride];
-        }
-    }
-    reader->progress = (double)done / (double)self->row_count;
-    *frame = count > 0 ? stream_frame(reader->catalogue.streams[0], FRAME_ROWS)
-                       : (Frame){.kind = FRAME_CLOSE};
+    Stack *stack = &((Matlab *)reader)->stack;
+    Stream *trials = reader->catalogue.streams[0];
+    table_drop_rows(&trials->table, trials->table.row_count);
+    stack_add_rows(stack, &trials->table);
+    reader->progress = (double)trials->table.rows_before / (double)stack->row_count;
+    *frame = trials->table.row_count > 0 ? stream_frame(trials, FRAME_ROWS)
+                                         : (Frame){.kind = FRAME_CLOSE};
     return true;
 }
 
-/* A vector's length decides. Without one it is a matrix's rows, or for a signal its longer side. */
-static size_t count_rows(const Variables *arrays, bool sampled) {
-    size_t count = 1;
-    for (size_t i = 0; i < arrays->count; i++) {
-        const Variable *array = &arrays->items[i];
-        const size_t longer = size_max(array->rows, array->columns);
-        if (longer > 1 && longer == array->rows * array->columns) {
-            return longer;
-        }
-        if (count == 1) {
-            count = sampled ? longer : array->rows;
+static Inventory take_inventory(const Variables *arrays) {
+    Inventory found = {0};
+    OWNED_BY(dictionary_free) Dictionary paths = {0};
+    for (const Variable *array = arrays->items; array < arrays->items + arrays->count; array++) {
+        found.depth = size_max(found.depth, array->nesting.depth);
+        if (array->nesting.depth == 0) {
+            found.vectors += variable_size(array) > 1;
+        } else if (dictionary_add(&paths, &array->path, sizeof array->path) == found.nested.count) {
+            names_add(&found.nested, array->path);
+            found.nested_columns += size_min(array->rows, array->columns);
         }
     }
-    return count;
+    return found;
 }
 
-static bool refuse_shapes(const Matlab *self, Error *err) {
-    OWNED_BY(names_free) Names shapes = {0};
-    for (size_t i = 0; i < self->arrays.count; i++) {
-        const Variable *array = &self->arrays.items[i];
-        if (array->rows * array->columns > 1) {
-            names_add(&shapes,
-                      intern_format("%s (%zux%zu)", array->path, array->rows, array->columns));
-        }
-    }
-    return FAIL_IN(self->reader.input, err,
-                   "its variables differ in length, so choose with --variables among %s",
-                   names_join(&shapes));
+static void inventory_free(Inventory *inventory) {
+    names_free(&inventory->nested);
 }
 
-static bool add_columns(Matlab *self, const Variable *array, Dictionary *taken, Error *err) {
-    const bool scalar = array->rows * array->columns == 1;
-    const bool upright = scalar || array->rows == self->row_count;
-    if (!upright && array->columns != self->row_count) {
-        return refuse_shapes(self, err);
+/* A table of what little could be read would pass for the file's data. */
+static bool report_left_out(const Matlab *self, const Names *left_out, size_t kept, Error *err) {
+    const Input *input = self->held.reader.input;
+    const bool chosen = self->held.reader.options.variables.count > 0;
+    if (left_out->count > kept && !chosen) {
+        return FAIL_IN(input, err,
+                       "most of it does not fit one table, so choose with --variables; these would "
+                       "be left out: %s",
+                       names_join(left_out));
     }
-    const size_t width = upright ? array->columns : array->rows;
-    if (self->table->column_count + width > MAX_COLUMNS) {
-        return FAIL_IN(self->reader.input, err, "'%s' makes over %d columns", array->path,
-                       MAX_COLUMNS);
+    if (self->arrays.has_objects && kept == 0 && !chosen) {
+        return FAIL_IN(input, err,
+                       "its data are in objects, such as MATLAB's tables, which only MATLAB can "
+                       "read; save them with writetable");
     }
-    const char *dot = strrchr(array->path, '.');
-    const char *stem = dot != NULL ? dot + 1 : array->path;
-    RESIZE(self->slices, self->table->column_count + width);
-    for (size_t i = 0; i < width; i++) {
-        const char *name = width > 1 ? intern_format("%s_%zu", stem, i + 1) : stem;
-        const size_t column = table_add_column(self->table, name_unique(taken, name), "");
-        self->slices[column] = upright ? (Slice){array->cells + i * array->rows, !scalar}
-                                       : (Slice){array->cells + i, array->rows};
+    if (left_out->count > 0) {
+        input_warn(input, "these do not fit the table, and are left out: %s", names_join(left_out));
+    }
+    if (self->arrays.has_objects) {
+        input_warn(input, "objects, such as MATLAB's strings, dates and tables, are left out");
     }
     return true;
 }
 
-static bool make_table(Matlab *self, Error *err) {
-    const ReadOptions *options = &self->reader.options;
+/* The elements are subjects or sessions if they hold columns of trials. They are trials themselves
+ * if beside their single values they hold just one vector, such as the times of licks, or vectors
+ * that differ in length. */
+static bool lay_out(Matlab *self, Table *table, Error *err) {
+    const Reader *reader = &self->held.reader;
+    const ReadOptions *options = &reader->options;
     const bool sampled = !isnan(options->rate) && (options->first || options->concat);
-    self->row_count = count_rows(&self->arrays, sampled);
+    OWNED_BY(inventory_free) Inventory found = take_inventory(&self->arrays);
+    const bool may_be_trials =
+        found.depth > 0 && options->variables.count == 0 && found.vectors >= (sampled ? 1 : 2);
+    bool stacked = !may_be_trials || (found.nested_columns >= 2 && !sampled);
+    if (stacked && sampled && found.depth > 0) {
+        return FAIL_IN(reader->input, err, "%s is in several pieces, and cannot be one signal",
+                       names_join(&found.nested));
+    }
+    stacked = stacked && stack_init(&self->stack, &self->arrays, found.depth, sampled, table, err);
+    Names *left_out = &self->arrays.unread;
+    if (stacked || self->arrays.count == 0) {
+        return report_left_out(self, left_out, found.vectors + found.nested.count, err) &&
+               (stacked || FAIL_WITHIN(err, "%s", reader->name));
+    }
+    stack_free(&self->stack);
+    table_free(table);
+    if (!may_be_trials || !stack_init(&self->stack, &self->arrays, 0, sampled, table, err)) {
+        return FAIL_WITHIN(err, "%s", reader->name);
+    }
+    names_add_all(left_out, &found.nested);
+    return report_left_out(self, left_out, found.vectors, err);
+}
+
+static bool rename_columns(const Matlab *self, Table *table, Error *err) {
+    const Reader *reader = &self->held.reader;
+    const Names *names = &reader->options.columns;
+    const size_t own = self->stack.depth;
+    if (names->count > 0 && own + names->count != table->column_count) {
+        return FAIL_IN(reader->input, err, "it has %zu columns, and --columns names %zu",
+                       table->column_count - own, names->count);
+    }
     OWNED_BY(dictionary_free) Dictionary taken = {0};
-    for (size_t i = 0; i < self->arrays.count; i++) {
-        const Variable *array = &self->arrays.items[i];
-        /* A scalar beside samples, such as their rate, is no channel. */
-        const bool wanted = !sampled || array->rows * array->columns > 1;
-        if (wanted && !add_columns(self, array, &taken, err)) {
-            return false;
-        }
-    }
-    const size_t count = self->table->column_count;
-    if (count == 0) {
-        return FAIL_IN(self->reader.input, err, "it has no vector or matrix to make a table of");
-    }
-    if (options->columns.count > 0 && options->columns.count != count) {
-        return FAIL_IN(self->reader.input, err, "it has %zu columns, and --columns names %zu",
-                       count, options->columns.count);
-    }
-    OWNED_BY(dictionary_free) Dictionary given = {0};
-    for (size_t i = 0; i < options->columns.count; i++) {
-        self->table->columns[i].name = name_unique(&given, options->columns.items[i]);
+    for (size_t i = 0; names->count > 0 && i < table->column_count; i++) {
+        table->columns[i].name =
+            name_unique(&taken, i < own ? table->columns[i].name : names->items[i - own]);
     }
     return true;
 }
 
 /* matio takes a file that is cut short for one with fewer variables, or pads them with zeros. Up to
- * version 7 each variable starts with its type and size, so that is easily seen. */
-static bool check_whole(const Input *input, Error *err) {
+ * version 7 each variable starts with its type and size, so that is easily seen. The contents of
+ * objects come last, in a block that matio takes for damage, and which is not counted. */
+static bool count_variables(const Input *input, size_t *count, Error *err) {
+    unsigned char header[HEADER_BYTES];
     unsigned char tag[8];
-    if (!input_read_at(input, AT_VERSION, tag, 4, err)) {
+    *count = SIZE_MAX;
+    if (!input_read_at(input, 0, header, sizeof header, err)) {
         return false;
     }
-    if (memcmp(tag, "\0\1IM", 4) != 0) {
+    if (memcmp(header + AT_VERSION, "\0\1IM", 4) != 0) {
         return true;
     }
     off_t offset = HEADER_BYTES;
-    for (; offset < input->size; offset += (off_t)sizeof tag + field_u32(tag + 4)) {
+    for (size_t before = 0; offset < input->size; before++) {
         if (!input_read_at(input, offset, tag, sizeof tag, err)) {
             return false;
         }
+        const bool subsystem = (uint64_t)offset == field_u64(header + AT_SUBSYSTEM);
+        offset += (off_t)sizeof tag + field_u32(tag + 4);
+        *count = subsystem && offset == input->size ? before : *count;
     }
     return offset == input->size || FAIL_IN(input, err, "the file is cut short");
 }
 
 static void release(Reader *reader) {
     Matlab *self = (Matlab *)reader;
-    arrays_free(&self->arrays);
-    free(self->slices);
+    stack_free(&self->stack);
+    variables_free(&self->arrays);
 }
 
 static bool open_matlab(Reader *reader, const char *address, Error *err) {
     (void)address;
     Matlab *self = (Matlab *)reader;
-    reader->next = next;
     reader->release = release;
-    self->table = &reader_start_table(reader)->table;
-    return check_whole(reader->input, err) &&
-           matlab_read(&self->arrays, reader->input, &reader->options.variables, err) &&
-           make_table(self, err);
+    size_t count;
+    if (!count_variables(reader->input, &count, err) ||
+        !matlab_read(&self->arrays, reader, count, err)) {
+        return false;
+    }
+    const char *session = reader->options.variables.count == 0 ? bpod_find(&self->arrays) : NULL;
+    if (session != NULL) {
+        return bpod_read(&self->held, &self->arrays, session, err) ||
+               FAIL_WITHIN(err, "%s", reader->name);
+    }
+    reader->next = next;
+    Table *table = &reader_start_table(reader)->table;
+    return lay_out(self, table, err) && rename_columns(self, table, err);
 }
 
 static bool recognise(const unsigned char *head, size_t size, const ReadOptions *options) {

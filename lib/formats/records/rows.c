@@ -19,7 +19,8 @@ bool record_rows_start(RecordRows *rows, const RecordSample *sample, Error *err)
     rows->row = NEW(Cell, table->column_count);
     rows->spellings = NEW(ColumnSpellings *, table->column_count);
     for (size_t i = 0; i < table->column_count; i++) {
-        rows->spellings[i] = spellings_of(reader->options.spellings, table, i);
+        rows->spellings[i] =
+            spellings_of(reader->options.spellings, table->columns[i].name, table->column_count);
     }
     return true;
 }

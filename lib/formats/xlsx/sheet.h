@@ -1,0 +1,27 @@
+/* The rows of a worksheet as records, with each cell as the text that a CSV file would have. */
+#pragma once
+
+#include "formats/records/record.h"
+#include "formats/xlsx/workbook.h"
+
+/* Starts as {0}, with the first four given. */
+typedef struct {
+    const Workbook *workbook;
+    RecordTaker *take;
+    void *context;
+    char decimal_mark;
+
+    size_t width; /* shorter rows are padded to this with empty fields */
+    XmlPart part; /* to be read on with xml_part_read */
+    Record record;
+    bool in_cell;
+    size_t column;
+    char type[sizeof "inlineStr"];
+    NumberStyle style;
+    bool has_formula;
+    bool has_value;
+    RichText value;
+} SheetReader;
+
+CHECKED bool sheet_reader_open(SheetReader *sheet, const Worksheet *worksheet, Error *err);
+void sheet_reader_close(SheetReader *sheet);
