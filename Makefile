@@ -46,7 +46,7 @@ AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 all: $(PROGRAMS) $(PAGES)
 
 setup:
-	@tools/setup run $(if $(filter test lint bench sanitize fuzz,$(MAKECMDGOALS)),test) \
+	@tools/setup run $(if $(filter test lint bench latest sanitize fuzz,$(MAKECMDGOALS)),test) \
 		$(if $(filter sanitize fuzz,$(MAKECMDGOALS)),sanitize) \
 		$(filter lint,$(MAKECMDGOALS))
 

@@ -24,7 +24,7 @@ study_with() {
 
 # install_from TREE: builds it, installs it in usr, and deletes it.
 install_from() {
-    make -s -C "$1" install PREFIX="$PWD/usr" CFLAGS=-O1
+    make -s -C "$1" install PREFIX="$PWD/usr" CFLAGS=-O0
     rm -rf "$1"
 }
 
@@ -92,17 +92,13 @@ compile() {
     study_with "$PWD/usr"
 }
 
-@test "the study runs when installed from the tarball" {
+@test "the tarball has the files of a clone, and the study runs when installed from it" {
     can_rebuild
     here dist
-    tar -xf "$PECK_BUILD"/peck-*.tar.gz
-    install_from peck-*
-    study_with "$PWD/usr"
-}
-
-@test "the study runs when installed from a clone" {
-    can_rebuild
-    git clone -q "file://$PECK_ROOT" 'a clone'
-    install_from 'a clone'
+    mkdir 'a tarball'
+    tar -xf "$PECK_BUILD"/peck-*.tar.gz --strip-components=1 -C 'a tarball'
+    git clone -q "file://$PECK_ROOT" clone
+    diff -r --exclude=.git clone 'a tarball'
+    install_from 'a tarball'
     study_with "$PWD/usr"
 }

@@ -65,3 +65,11 @@ run_examples() {
     head -c 100000 day.peck >cut.peck
     refuses 1 truncated "$PYTHON '$PECK_ROOT/examples/read_stream.py' <cut.peck"
 }
+
+@test "help leaves the socket options to one line, and their page names them all" {
+    [ "$(notch --help | grep -Ec -- '--(key|spool|tap)')" -eq 1 ]
+    for option in $(comm -13 <(notch --help | grep -Eo -- '^ +(-., )?--[a-z-]+' | sed 's/.* //' | sort) \
+        <(notch --help=words | grep -Eo -- '^--[a-z-]+' | sort)); do
+        grep -Eq -- "Fl ${option#-}( |\$)" "$PECK_ROOT/man/peck-sockets.7"
+    done
+}

@@ -65,13 +65,21 @@ static void print_plain(const OptionSet *set) {
         }
     }
     printf("\n\n");
+    bool has_sockets = false;
     for (const Option *option = set->items; option < set->items + set->count; option++) {
+        if (option->for_sockets) {
+            has_sockets = true;
+            continue;
+        }
         int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
         column += printf("%s", help_option_name(option));
         if (option->name && option->value) {
             column += printf(" %s", option->value);
         }
         print_wrapped(column, describe(option));
+    }
+    if (has_sockets) {
+        printf("\nThe options for sockets, such as --key, are in man peck-sockets.");
     }
     printf("\nSee man %.*s for the method and examples.\n", (int)strcspn(name, " "), name);
 }

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+/* After a failed write, HDF5 1.14 keeps a freed dataset on the file's list, and crashes on coming
+ * back to it. So a file that has failed gets no more datasets, and is not closed. */
 static hid_t note(Hierarchy *file, hid_t result) {
     if (result < 0 && !file->failed) {
         file->failed = true;
@@ -33,7 +35,9 @@ bool hierarchy_create(Hierarchy *file, Output *output, Error *err) {
 bool hierarchy_close(Hierarchy *file, Error *err) {
     hdf5_release(&file->text);
     hdf5_release(&file->ascii);
-    note(file, hdf5.H5Idec_ref(file->file));
+    if (!file->failed) {
+        note(file, hdf5.H5Idec_ref(file->file));
+    }
     errno = file->cause;
     return !file->failed || output_failed(file->output, err);
 }
@@ -50,6 +54,9 @@ void hierarchy_link(Hierarchy *file, const char *path, const char *target) {
 
 /* Closing a dataset writes what the library has buffered, and so can fail too. */
 void hierarchy_dataset(Hierarchy *file, const char *path, Array array) {
+    if (file->failed) {
+        return;
+    }
     HDF5_OWNED hid_t space = hdf5.H5Screate_simple(array.rank, array.size, NULL);
     hid_t set = note(file, hdf5.H5Dcreate2(file->file, path, array.type, space, H5P_DEFAULT,
                                            H5P_DEFAULT, H5P_DEFAULT));
@@ -60,6 +67,9 @@ void hierarchy_dataset(Hierarchy *file, const char *path, Array array) {
 }
 
 void hierarchy_put_rows(Hierarchy *file, const char *path, size_t first_row, Array rows) {
+    if (file->failed) {
+        return;
+    }
     hid_t set = note(file, hdf5.H5Dopen2(file->file, path, H5P_DEFAULT));
     HDF5_OWNED hid_t from = hdf5.H5Screate_simple(rows.rank, rows.size, NULL);
     HDF5_OWNED hid_t to = hdf5.H5Dget_space(set);
