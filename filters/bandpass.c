@@ -5,8 +5,9 @@
 #include "stream/filter.h"
 
 /* The filter starts in the steady state of the first sample, so it errs by about the signal's size.
- */
-static const double SETTLED = 1e-2;
+ * It has settled at a hundredth of that. A slow high-pass errs by a drift, which may be larger as
+ * long as it changes by less than that in a second. */
+static const Interval SETTLED = {0.01, 0.25};
 
 static double low;
 static double high;
@@ -40,7 +41,8 @@ static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
     OWNED_BY(sections_free) Sections sections = {0};
     Interval band = {isnan(low) ? 0 : low / in->rate, isnan(high) ? 0.5 : high / in->rate};
     butterworth_add_pass(&sections, (int)order, band);
-    return iir_use(&sections, (IirSettings){zero_phase, SETTLED}, in, out, err);
+    double settled = isnan(low) ? SETTLED.from : clamp(SETTLED.from / (2 * M_PI * low), SETTLED);
+    return iir_use(&sections, (IirSettings){zero_phase, settled}, in, out, err);
 }
 
 static const Filter filter = {

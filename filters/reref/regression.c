@@ -25,6 +25,7 @@ struct Regression {
     size_t width;
     Sums *with_unsettled;
     Sums *settled;
+    double row_count;
 };
 
 Regression *regression_new(const Signal *signal, Transform *reference, const ReferenceRole *roles) {
@@ -97,6 +98,7 @@ void regression_add(Regression *regression, const Block *block) {
         blank(regression, block->bad, true, rows, first);
         add_rows(regression->settled, regression->width, rows);
         done += rows.count;
+        regression->row_count += (double)rows.count;
     }
 }
 
@@ -104,7 +106,9 @@ LineFit regression_line(const Regression *regression, size_t channel) {
     const Sums *sums = &regression->settled[channel / DOUBLE_LANES];
     const Sums *more = &regression->with_unsettled[channel / DOUBLE_LANES];
     size_t i = channel % DOUBLE_LANES;
-    sums = 2 * sums->count[i] < more->count[i] ? more : sums;
+    if (more->count[i] == regression->row_count || 2 * sums->count[i] < more->count[i]) {
+        sums = more;
+    }
     double count = sums->count[i];
     return (LineFit){
         .count = (size_t)count,

@@ -14,5 +14,6 @@ void regression_free(Regression *regression);
 /* Leaves out bad spans, and samples that are not finite. */
 void regression_add(Regression *regression, const Block *block);
 
-/* Unsettled rows count after all where they are most of what there is. */
+/* Unsettled rows count too, unless the channel has other bad rows, from which a filter can ring far
+ * more than from an edge. Even then they count if they are most of what there is. */
 LineFit regression_line(const Regression *regression, size_t channel);
