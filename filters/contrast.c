@@ -48,7 +48,7 @@ static bool setup(Stage *stage, Error *err) {
 
 static Modes modes(const Stage *stage) {
     (void)stage;
-    return (Modes){.consumes_table = settings.inference.drop_input};
+    return (Modes){.consumes_table = settings.inference.drop_input, .reads_table = true};
 }
 
 static bool start(Stage *stage, Table *table, Error *err) {

@@ -38,7 +38,7 @@ static bool setup(Stage *stage, Error *err) {
 
 static Modes modes(const Stage *stage) {
     (void)stage;
-    return (Modes){.consumes_table = drop_input};
+    return (Modes){.consumes_table = drop_input, .reads_table = true};
 }
 
 static bool start(Stage *stage, Table *table, Error *err) {

@@ -33,3 +33,7 @@ check() {
 @test "summarize on blocks agrees with the long table and with NumPy" {
     check summarize
 }
+
+@test "large blocks pass through pipes whole, and their means are NumPy's" {
+    check large
+}

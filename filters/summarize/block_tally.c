@@ -9,7 +9,6 @@
 #include <gsl/gsl_statistics_double.h>
 
 enum {
-    RUN_CELLS = 512,
     MEDIAN_VALUES = 1 << 21, /* in memory at once */
     MAX_TALLIED_CELLS = 1 << 26,
 };
@@ -126,7 +125,14 @@ static bool add_block(BlockTally *tally, CellMoments *moments, const Table *tabl
     size_t size = table_block_size(table);
     const uint8_t *absent = table->absent ? table->absent + row * size : NULL;
     OWNED Cell *whole = tally->extras.medians ? NEW(Cell, size) : NULL;
+    const Column *source = &table->columns[column];
+    bool is_usual = source->storage == STORED_FLOATS && source->along == table_all_axes(table) &&
+                    !absent && !whole && !tally->targets;
     for (size_t first = 0; first < size; first += RUN_CELLS) {
+        if (is_usual && first + RUN_CELLS <= size &&
+            cell_moments_add_floats(moments, first, source->floats + row * size + first)) {
+            continue;
+        }
         Cell run[RUN_CELLS];
         Cell *cells = whole ? whole + first : run;
         size_t count = size_min(size - first, RUN_CELLS);

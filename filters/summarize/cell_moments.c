@@ -5,7 +5,8 @@
 
 CellMoments cell_moments_new(size_t size, bool range) {
     double *all = NEW(double, (range ? 6 : 4) * size);
-    CellMoments moments = {all, all + size, all + 2 * size, all + 3 * size};
+    CellMoments moments = {all, all + size, all + 2 * size, all + 3 * size,
+                           .whole_runs = NEW(size_t, size / RUN_CELLS + 1)};
     if (range) {
         moments.min = all + 4 * size;
         moments.max = all + 5 * size;
@@ -80,6 +81,44 @@ void cell_moments_add(CellMoments *moments, size_t first, const double *values, 
     }
 }
 
+VECTOR_INLINE bool all_finite(const float *values) {
+    Floats zeros = {0};
+    for (size_t i = 0; i < RUN_CELLS; i += FLOAT_LANES) {
+        zeros += *(const Floats *)(values + i) * 0;
+    }
+    float zero = 0;
+    for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
+        zero += zeros[lane];
+    }
+    return zero == 0;
+}
+
+VECTORISED static bool add_finite(const float *restrict values, const double *restrict origins,
+                                  double *restrict deviations, double *restrict squares) {
+    if (!all_finite(values)) {
+        return false;
+    }
+    for (size_t i = 0; i < RUN_CELLS; i++) {
+        double deviation = values[i] - origins[i];
+        deviations[i] += deviation;
+        squares[i] += deviation * deviation;
+    }
+    return true;
+}
+
+/* Every cell must have had its first value, which is certain once this has succeeded. */
+bool cell_moments_add_floats(CellMoments *moments, size_t first, const float *values) {
+    size_t *whole_runs = &moments->whole_runs[first / RUN_CELLS];
+    bool ready = !moments->min;
+    for (size_t i = 0; ready && *whole_runs == 0 && i < RUN_CELLS; i++) {
+        ready = moments->count[first + i] > 0;
+    }
+    ready = ready && add_finite(values, moments->first + first, moments->deviations + first,
+                                moments->squared_deviations + first);
+    *whole_runs += ready;
+    return ready;
+}
+
 void cell_moments_scatter(CellMoments *moments, const uint32_t *targets, const double *values,
                           size_t count) {
     for (size_t i = 0, end; i < count; i = end) {
@@ -96,12 +135,13 @@ void cell_moments_scatter(CellMoments *moments, const uint32_t *targets, const d
 }
 
 Moments cell_moments_at(const CellMoments *moments, size_t cell) {
+    size_t count = (size_t)moments->count[cell] + moments->whole_runs[cell / RUN_CELLS];
     double first = moments->first[cell];
     bool constant = moments->squared_deviations[cell] == 0;
     Interval unknown = {constant ? first : -INFINITY, constant ? first : INFINITY};
     return (Moments){
-        .count = (size_t)moments->count[cell],
-        .sum = first * moments->count[cell] + moments->deviations[cell],
+        .count = count,
+        .sum = first * (double)count + moments->deviations[cell],
         .min = moments->min ? moments->min[cell] : unknown.from,
         .max = moments->max ? moments->max[cell] : unknown.to,
         .first = first,
@@ -112,4 +152,5 @@ Moments cell_moments_at(const CellMoments *moments, size_t cell) {
 
 void cell_moments_free(CellMoments *moments) {
     free(moments->count);
+    free(moments->whole_runs);
 }

@@ -207,7 +207,20 @@ static bool has_clash(const Table *table) {
     return false;
 }
 
-static void pack_rows(msgpack_packer *packer, const Table *table) {
+static void pack_bytes(msgpack_packer *packer, const void *bytes, size_t size, Omissions *omitted) {
+    enum { SHORTEST_OMITTED = 64 << 10 };
+    msgpack_pack_bin(packer, size);
+    if (!omitted || size < SHORTEST_OMITTED || omitted->count == MOST_OMISSIONS) {
+        msgpack_pack_bin_body(packer, bytes, size);
+        return;
+    }
+    omitted->items[omitted->count].place = ((const Buffer *)packer->data)->size;
+    omitted->items[omitted->count].bytes = bytes;
+    omitted->items[omitted->count++].size = size;
+    omitted->size += size;
+}
+
+static void pack_rows(msgpack_packer *packer, const Table *table, Omissions *omitted) {
     integer_field(packer, "count", (int64_t)table->row_count);
     if (has_clash(table)) {
         array_field(packer, "clashes", table->column_count);
@@ -232,7 +245,7 @@ static void pack_rows(msgpack_packer *packer, const Table *table) {
                    memcmp(column->codes, column->codes + 1, bytes - 1) == 0) {
             msgpack_pack_uint8(packer, column->codes[0]);
         } else {
-            msgpack_pack_bin_with_body(packer, column->codes, bytes);
+            pack_bytes(packer, column->codes, bytes, omitted);
         }
     }
 }
@@ -260,6 +273,10 @@ static size_t count_optional_fields(const Frame *frame) {
 }
 
 void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out) {
+    frame_encode_omitting(frame, sequence, out, NULL);
+}
+
+void frame_encode_omitting(const Frame *frame, uint64_t sequence, Buffer *out, Omissions *omitted) {
     static const size_t field_counts[] = {
         [FRAME_OPEN] = 5,  [FRAME_SIGNAL] = 6,  [FRAME_TABLE] = 4, [FRAME_SAMPLES] = 7,
         [FRAME_ROWS] = 5,  [FRAME_GAP] = 4,     [FRAME_MARK] = 5,  [FRAME_END] = 3,
@@ -291,7 +308,7 @@ void frame_encode(const Frame *frame, uint64_t sequence, Buffer *out) {
         pack_block(&packer, &frame->block, frame->signal);
         break;
     case FRAME_ROWS:
-        pack_rows(&packer, frame->table);
+        pack_rows(&packer, frame->table, omitted);
         break;
     case FRAME_GAP:
     case FRAME_ERROR:

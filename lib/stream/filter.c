@@ -147,7 +147,7 @@ static bool take_table(Loop *loop, const Frame *frame, Error *err) {
         return take_rows(loop, frame->table, err);
     case FRAME_GAP:
         loop->held_gap = loop->modes.holds_table ? frame->text : NULL;
-        return loop->modes.holds_table ||
+        return loop->modes.holds_table || loop->modes.reads_table ||
                (steps->gap ? steps->gap(stage, frame->text, err) : put_like(loop, frame, err));
     case FRAME_MARK:
         return (!steps->mark || steps->mark(stage, frame->mark, err)) &&
@@ -184,7 +184,8 @@ static bool take_frame(Loop *loop, const Frame *frame, Error *err) {
         ok = take_signal(loop, frame, err) &&
              (!loop->modes.keeps_signal || stage_put(stage, frame, err));
     } else if (frame->table && frame->stream == stage->table) {
-        ok = take_table(loop, frame, err);
+        ok = take_table(loop, frame, err) &&
+             (!loop->modes.reads_table || stage_put(stage, frame, err));
     } else {
         return (!filter->side || filter->side(stage, frame, err)) &&
                ((filter->withholds && filter->withholds(frame)) || stage_put(stage, frame, err));
@@ -237,6 +238,9 @@ static bool open_stage(Stage *stage, const Filter *filter, Error *err) {
 static Modes modes_of(const Filter *filter, const Stage *stage) {
     Modes modes = filter->modes ? filter->modes(stage) : (Modes){0};
     modes.holds_table = modes.holds_table || !filter->table.flow;
+    modes.reads_table =
+        modes.reads_table && !stage->where && !modes.holds_table && !modes.consumes_table;
+    modes.consumes_table = modes.consumes_table || modes.reads_table;
     return modes;
 }
 

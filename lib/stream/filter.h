@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     bool holds_table;    /* it reaches `drain` whole, as it does when there is no `flow` step */
     bool consumes_table; /* the loop writes none of its rows or marks; the steps may */
+    bool reads_table;    /* the steps alter no row, so without --where it is passed on as it came */
     bool keeps_signal;   /* the input signal is passed on as it came */
     bool holds_signal;   /* the steps hold samples back past gaps, so they write the gaps too */
 } Modes;

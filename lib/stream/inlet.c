@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "cli/report.h"
 #include "stream/checksum.h"
 #include "stream/decode.h"
@@ -132,12 +133,14 @@ static bool failed_here(const Inlet *inlet, Error *err) {
     return FAIL_WITHIN(err, "%s", inlet->receiver->name);
 }
 
-/* Makes what is unparsed the end of the buffer, with room for a read after it. */
+/* Makes what is unparsed the end of the buffer, with room for a read after it. The start of a long
+ * frame is moved to the front while it is still short. */
 static void make_room(Inlet *inlet) {
     Buffer *buffer = &inlet->buffer;
     if (buffer->size == 0) {
         buffer_add(buffer, inlet->unparsed, inlet->held);
-    } else if (inlet->held == 0 || buffer->capacity - buffer->size < READ_SIZE) {
+    } else if (inlet->held == 0 ||
+               buffer->size - inlet->held >= size_max(inlet->held, BUFFER_SIZE / 2)) {
         memmove(buffer->bytes, inlet->unparsed, inlet->held);
         buffer->size = inlet->held;
     }

@@ -166,6 +166,23 @@ static bool put_samples(Outlet *outlet, Stream *stream, const Frame *frame, Erro
     return true;
 }
 
+/* Sends what is pending, with the omitted arrays in their places. */
+static bool send_omitted(Outlet *outlet, const Omissions *omitted, Error *err) {
+    struct iovec parts[2 * MOST_OMISSIONS + 1];
+    const Buffer *pending = &outlet->pending;
+    size_t count = 0;
+    size_t done = 0;
+    for (size_t i = 0; i < omitted->count; done = omitted->items[i++].place) {
+        parts[count++] = output_part(pending->bytes + done, omitted->items[i].place - done);
+        parts[count++] = output_part(omitted->items[i].bytes, omitted->items[i].size);
+    }
+    parts[count] = output_part(pending->bytes + done, pending->size - done);
+    count += done < pending->size;
+    outlet->pending.size = 0;
+    outlet->mid_frame = !outlet->sender->write(outlet->sender, parts, count, err);
+    return !outlet->mid_frame;
+}
+
 static bool put_batches(Outlet *outlet, Stream *stream, const Frame *frame, Error *err) {
     const Table *table = frame->table;
     assert(table->column_count == stream->column_count);
@@ -182,8 +199,11 @@ static bool put_batches(Outlet *outlet, Stream *stream, const Frame *frame, Erro
         }
         batch.absent = table->absent ? table->absent + done * table_block_size(table) : NULL;
         size_t frame_start = outlet->pending.size;
-        frame_encode(&part, stream->sequence, &outlet->pending);
-        if (outlet->pending.size - frame_start > MAX_FRAME_BYTES) {
+        Omissions omitted = {0};
+        frame_encode_omitting(&part, stream->sequence, &outlet->pending,
+                              outlet->checks ? NULL : &omitted);
+        if (outlet->pending.size - frame_start + omitted.size > MAX_FRAME_BYTES) {
+            omitted.count = 0;
             outlet->pending.size = frame_start;
             most = batch.row_count / 2;
         } else {
@@ -194,7 +214,7 @@ static bool put_batches(Outlet *outlet, Stream *stream, const Frame *frame, Erro
             return FAIL(err, "a row of '%s' is over the limit of %d MiB", frame->stream,
                         MAX_FRAME_BYTES >> 20);
         }
-        if (!end_frame(outlet, err)) {
+        if (!(omitted.count > 0 ? send_omitted(outlet, &omitted, err) : end_frame(outlet, err))) {
             return false;
         }
     }

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output.h"
+#include "stream/huge_splice.h"
 #include "stream/wait.h"
 
 #include <errno.h>
@@ -15,6 +16,7 @@ enum { PIPE_SIZE = 1 << 20 };
 typedef struct {
     Sender sender;
     Output output;
+    HugeSplice pages;
 } PipeSender;
 
 typedef struct {
@@ -28,6 +30,10 @@ static Output *output_of(Sender *sender) {
 
 static bool write_parts(Sender *sender, struct iovec *parts, size_t count, Error *err) {
     return output_write_parts(output_of(sender), parts, count, err);
+}
+
+static bool splice_parts(Sender *sender, struct iovec *parts, size_t count, Error *err) {
+    return huge_splice_write(&((PipeSender *)sender)->pages, output_of(sender), parts, count, err);
 }
 
 static bool copy_extent(Output *output, Extent extent, size_t size, Error *err) {
@@ -60,6 +66,7 @@ static bool hang_up(Sender *sender, Error *err) {
 static bool close_sender(Sender *sender, bool complete, Error *err) {
     bool ok = !complete || output_commit(output_of(sender), err);
     output_discard(output_of(sender));
+    huge_splice_free(&((PipeSender *)sender)->pages);
     free(sender);
     return ok;
 }
@@ -105,6 +112,7 @@ Sender *pipe_sender_open(const char *path, bool live, Error *err) {
     if (fcntl(output.fd, F_GETPIPE_SZ) > 0) {
         /* Best effort: the kernel limits how much pipe an ordinary user may have. */
         fcntl(output.fd, F_SETPIPE_SZ, PIPE_SIZE);
+        self->sender.write = splice_parts;
         self->sender.splice = splice_extent;
         self->sender.watch.fd = output.fd;
     }

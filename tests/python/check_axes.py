@@ -174,4 +174,21 @@ def check_summarize():
     assert np.allclose(found["power_sd"][0], np.nanstd(power, (0, 2), ddof=1), 1e-12)
 
 
+def check_large():
+    """Blocks long enough for the vector paths, in a stream long enough to be spliced."""
+    rng = np.random.default_rng(1)
+    power = (1000 + rng.normal(size=(60, 5, 7, 1001))).astype("f4")
+    power[rng.random(power.shape) < 1e-4] = np.nan
+    power[:9, 2, 3] = np.nan
+    axes = {name: range(size) for name, size in zip(AXES, power.shape[1:])}
+    data = Writer("power").blocks({"cue": [0, 1] * 30}, axes, {"power": power}).close()
+    stream = output("derive -t power | summarize -t power --y power --by cue,channel,frequency,lag",
+                    data)
+    assert np.array_equal(blocks(stream, "power")["power"], power, equal_nan=True)
+    found, groups = blocks(stream), power.astype(float).reshape(30, 2, *power.shape[1:])
+    assert np.array_equal(found["power_n"], np.isfinite(groups).sum(0))
+    assert np.allclose(found["power_mean"], np.nanmean(groups, 0), 1e-13, 0)
+    assert np.allclose(found["power_sd"], np.nanstd(groups, 0, ddof=1), 1e-12, 0)
+
+
 globals()[f"check_{sys.argv[1]}"]()
