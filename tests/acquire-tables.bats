@@ -58,6 +58,7 @@ reads() {
     reads 'a\tb\n1,234\t1\n' 'a,b\n"1,234",1\n'
     reads 'a\tb\n1,234\t1\n' 'a,b\n1.234,1\n' --decimal comma
     reads 'C3\n0,5\n7\n-1,25\n' 'time,C3\n0,0.5\n1,7\n2,-1.25\n' --rate 1
+    reads 'a,b\n"1,234","1,234"\n"2,000.5",1\n' 'a,b\n1234,"1,234"\n2000.5,1\n'
     printf 'a;b\n1.234;0,5\n' >mixed.csv
     refuses 1 "'1.234' is not a number" 'acquire mixed.csv | correlate --x a --y b'
 }

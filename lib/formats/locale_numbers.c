@@ -23,9 +23,9 @@ static size_t group_separator(const char *text, DecimalMark mark) {
     return 0;
 }
 
-/* Writes the number as C does, and returns its length, or 0 if it is not one. Groups of thousands
- * count only before a decimal mark, which shows what they are. */
-static size_t respell(const char *text, size_t size, DecimalMark mark, char *plain) {
+/* Writes the number as C does, and returns its length, or 0 if it is not one. Unless they are
+ * `expected`, groups of thousands count only before a decimal mark, which shows what they are. */
+static size_t respell(const char *text, size_t size, DecimalMark mark, bool expected, char *plain) {
     static const char minus[] = "\u2212";
     const char point = mark == DECIMAL_COMMA ? ',' : '.';
     if (size >= LONGEST_NUMBER) {
@@ -52,7 +52,7 @@ static size_t respell(const char *text, size_t size, DecimalMark mark, char *pla
     if (*text == point) {
         *to++ = '.';
         text++;
-    } else if (grouped || *text == '.') {
+    } else if ((grouped && !expected) || *text == '.') {
         return 0;
     }
     const size_t length = (size_t)(stpcpy(to, text) - plain);
@@ -74,10 +74,10 @@ DecimalMark locale_number_evidence(const char *text, size_t size, char separator
     if (strpbrk(text, ".,") == NULL || could_be_thousands(text, separator == ';' ? '.' : ',')) {
         return DECIMAL_UNKNOWN;
     }
-    if (respell(text, size, DECIMAL_POINT, plain) > 0) {
+    if (respell(text, size, DECIMAL_POINT, false, plain) > 0) {
         return DECIMAL_POINT;
     }
-    return respell(text, size, DECIMAL_COMMA, plain) > 0 ? DECIMAL_COMMA : DECIMAL_UNKNOWN;
+    return respell(text, size, DECIMAL_COMMA, false, plain) > 0 ? DECIMAL_COMMA : DECIMAL_UNKNOWN;
 }
 
 Cell locale_number_cell(const char *text, size_t size, DecimalMark mark) {
@@ -100,6 +100,19 @@ Cell locale_number_cell(const char *text, size_t size, DecimalMark mark) {
         return cell_parse(text, size);
     }
     char plain[LONGEST_NUMBER];
-    const size_t length = respell(text, size, mark, plain);
+    const size_t length = respell(text, size, mark, false, plain);
     return length > 0 ? cell_parse(plain, length) : cell_label_bytes(text, size);
+}
+
+bool locale_number_is_grouped(const char *text, DecimalMark mark) {
+    char plain[LONGEST_NUMBER];
+    const char *digits = text + strcspn(text, "0123456789");
+    return group_separator(digits + count_digits(digits), mark) > 0 &&
+           respell(text, strlen(text), mark, false, plain) > 0;
+}
+
+Cell locale_grouped_cell(const char *text, size_t size, DecimalMark mark) {
+    char plain[LONGEST_NUMBER];
+    const size_t length = respell(text, size, mark, true, plain);
+    return length > 0 ? cell_parse(plain, length) : locale_number_cell(text, size, mark);
 }

@@ -52,13 +52,14 @@ def sheets():
     trials = [["Study 4"], [], ["side", "rt", "won"], [None, "(s)"], ["left", 0.5, True], [],
               [None, None, False], ["Zoé", "NA"], ["Total", 0.5]]
     long = [["n", "x"]] + [[n, n / 7] for n in range(3000)]
-    save_sheets("a.xlsx", empty=[], hidden=[["x"], [1]], trials=trials, long=long)
+    save_sheets("a.xlsx", notes=[["Read me"], ["by hand"]], empty=[], hidden=[["x"], [1]],
+                trials=trials, long=long)
     expected = {"side": ["left", None, "Zoé"], "rt": [0.5, None, None], "won": [1, 0, None]}
-    assert warned("acquire a.xlsx", "'trials' is read, and not long")["trials"] == expected
+    assert warned("acquire a.xlsx", "notes, trials, long, only 'trials'")["trials"] == expected
     assert warned("cat a.xlsx | acquire --sheet TRIALS", "line 9 on")["trials"] == expected
-    assert table("acquire a.xlsx --sheet 2") == {"x": [1]}
+    assert table("acquire a.xlsx --sheet 3") == {"x": [1]}
     assert np.allclose(table("acquire a.xlsx --sheet long")["x"], np.arange(3000) / 7, 1e-15, 0)
-    refused("acquire a.xlsx --sheet other", "it has empty, hidden, trials, long")
+    refused("acquire a.xlsx --sheet other", "it has notes, empty, hidden, trials, long")
     refused("acquire a.xlsx --sheet empty", "no header and no rows")
     refused("acquire --follow a.xlsx", "cannot be read live")
     moment = datetime.datetime(2024, 2, 29, 13, 4, 5, 250000)
@@ -66,6 +67,9 @@ def sheets():
         moment.date(), moment, datetime.time(9, 5), datetime.timedelta(hours=30, seconds=1)]])
     assert table("acquire b.xlsx") == {"day": ["2024-02-29"], "at": ["2024-02-29 13:04:05.250"],
                                        "hour": ["09:05:00"], "span": ["30:00:01"]}
+    save_sheets("b.xlsx", one=[[], [None, "rt"], [None, "0,5"], [None, 1.25], [None, "1.234,5"],
+                               [None, "2.000"]])
+    assert table("acquire b.xlsx") == {"rt": [0.5, 1.25, 1234.5, 2000]}
     save_sheets("c.xlsx", one=[["a", "b"], [1, "=A2+1"]])
     refused("acquire c.xlsx", "cell B2 has a formula without its result")
 
@@ -244,6 +248,8 @@ def pycontrol():
         assert events["time"] == [0, 1.2, 1.201, 3, 4.2] and events["subject"] == ["m1"] * 5
         assert events["label"] == ["choose", "left", "reward", "choose", "right"]
         assert events["source"] == ["state", "event", "state", "state", "event"]
+    for end in r"\r", r"\r\n":
+        assert table(f"sed -z 's/\\n/{end}/g' a.txt | acquire", "events") == events
     more = r"printf 'P 4300 T#:2 R#:1\nV -1 n 2\n! Traceback'"
     events = warned(f"(cat a.txt; {more}) | acquire", "a fault on line 17")["events"]
     assert list(zip(events["time"], events["label"], events["source"]))[5:] == [

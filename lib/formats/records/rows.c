@@ -8,6 +8,16 @@
 
 #include <strings.h>
 
+static bool groups_thousands(const RecordSample *sample, size_t column, DecimalMark decimal) {
+    for (const Record *record = sample->records; record < sample->records + sample->count;
+         record++) {
+        if (locale_number_is_grouped(record_field(record, column), decimal)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool record_rows_start(RecordRows *rows, const RecordSample *sample, Error *err) {
     Reader *reader = rows->reader;
     rows->trials = reader_start_table(reader);
@@ -18,7 +28,9 @@ bool record_rows_start(RecordRows *rows, const RecordSample *sample, Error *err)
     table_add_columns_of(&rows->footer, table);
     rows->row = NEW(Cell, table->column_count);
     rows->spellings = NEW(ColumnSpellings *, table->column_count);
+    rows->grouped = NEW(bool, table->column_count);
     for (size_t i = 0; i < table->column_count; i++) {
+        rows->grouped[i] = groups_thousands(sample, i, rows->decimal);
         rows->spellings[i] =
             spellings_of(reader->options.spellings, table->columns[i].name, table->column_count);
     }
@@ -39,7 +51,8 @@ Cell record_rows_cell(RecordRows *rows, size_t column, const char *text, size_t 
         if (rows->decimal == DECIMAL_UNKNOWN && size > 1) {
             rows->decimal = locale_number_evidence(text, size, rows->separator);
         }
-        cell = locale_number_cell(text, size, rows->decimal);
+        cell = (rows->grouped[column] ? locale_grouped_cell : locale_number_cell)(text, size,
+                                                                                  rows->decimal);
     }
     return spellings_note(rows->spellings[column], text, size, cell);
 }
@@ -144,6 +157,7 @@ Frame record_rows_frame(const RecordRows *rows) {
 void record_rows_free(RecordRows *rows) {
     table_free(&rows->footer);
     buffer_free(&rows->field);
+    free(rows->grouped);
     free(rows->spellings);
     free(rows->row);
 }

@@ -17,6 +17,7 @@ typedef struct {
     size_t latest_line;
     Cell *row;
     ColumnSpellings **spellings; /* of each column */
+    bool *grouped; /* for each column: its numbers set thousands apart, as 1,234.5 shows */
     Buffer field;
     Table footer; /* rows held back, because they are not data if nothing follows them */
     size_t footer_line;

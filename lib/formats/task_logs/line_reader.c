@@ -21,8 +21,12 @@ char *text_trim(char *text) {
 
 static char *find_end(const LineReader *lines) {
     const Decoder *decoder = &lines->decoder;
-    const size_t left = decoder->size - lines->done;
-    return left > 0 ? memchr(decoder->text + lines->done, '\n', left) : NULL;
+    for (size_t at = lines->done; at < decoder->size; at++) {
+        if (decoder->text[at] == '\n' || decoder->text[at] == '\r') {
+            return decoder->text + at;
+        }
+    }
+    return NULL;
 }
 
 bool line_reader_is_dry(const LineReader *lines) {
@@ -66,10 +70,11 @@ bool line_reader_next(LineReader *lines, char **line, Error *err) {
             return false;
         }
     }
+    lines->number += !(lines->after_return && decoder->text[lines->done] == '\n');
+    lines->after_return = *end == '\r';
     *end = '\0';
     *line = text_trim(decoder->text + lines->done);
     lines->done = (size_t)(end + 1 - decoder->text);
-    lines->number++;
     return true;
 }
 

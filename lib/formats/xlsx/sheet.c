@@ -1,6 +1,7 @@
 #include "formats/xlsx/sheet.h"
 
 #include "base/limits.h"
+#include "base/scalar.h"
 
 static bool is(const char *name, const char *other) {
     return name[0] == other[0] && strcmp(name, other) == 0;
@@ -36,7 +37,8 @@ static bool start_cell(SheetReader *sheet, const char **attributes, Error *err) 
     sheet->in_cell = true;
     sheet->has_formula = sheet->has_value = false;
     sheet->value.text.size = 0;
-    return (sheet->column >= sheet->record.count && sheet->column < MAX_COLUMNS) ||
+    return ((sheet->record.count == 0 || sheet->column >= sheet->margin + sheet->record.count) &&
+            sheet->column < MAX_COLUMNS) ||
            bad_cell(sheet, "is out of place", err);
 }
 
@@ -70,8 +72,8 @@ static void respell_number(SheetReader *sheet) {
         text->size = size;
     }
     char *point = memchr(text->bytes, '.', text->size);
-    if (point != NULL) {
-        *point = sheet->decimal_mark;
+    if (point != NULL && sheet->decimal == DECIMAL_COMMA) {
+        *point = ',';
     }
 }
 
@@ -118,7 +120,14 @@ static bool end_cell(SheetReader *sheet, Error *err) {
         }
         text = workbook->strings.bytes + workbook->string_starts[index];
     }
-    return pad_record(&sheet->record, sheet->column, err) &&
+    if (sheet->column < sheet->margin) {
+        return bad_cell(sheet, "lies to the left of the table; name its column", err);
+    }
+    sheet->leftmost = size_min(sheet->leftmost, sheet->column);
+    if (!is(sheet->type, "n")) {
+        sheet->votes[locale_number_evidence(text, strlen(text), '\0')]++;
+    }
+    return pad_record(&sheet->record, sheet->column - sheet->margin, err) &&
            record_add_field(&sheet->record, text, strlen(text), err);
 }
 
@@ -144,6 +153,7 @@ static bool end_element(void *context, const char *name, const char *text, Error
 }
 
 bool sheet_reader_open(SheetReader *sheet, const Worksheet *worksheet, Error *err) {
+    sheet->leftmost = SIZE_MAX;
     return xml_part_open(&sheet->part, sheet->workbook->package, worksheet->part,
                          (XmlHandlers){start_element, end_element}, sheet, err);
 }

@@ -4,15 +4,18 @@
 #include "formats/records/record.h"
 #include "formats/xlsx/workbook.h"
 
-/* Starts as {0}, with the first four given. */
+/* Starts as {0}, with the first five given. */
 typedef struct {
     const Workbook *workbook;
     RecordTaker *take;
     void *context;
-    char decimal_mark;
+    DecimalMark decimal; /* that its numbers are given with */
+    size_t margin;       /* empty columns on the left, which are left out */
 
-    size_t width; /* shorter rows are padded to this with empty fields */
-    XmlPart part; /* to be read on with xml_part_read */
+    size_t width;                    /* shorter rows are padded to this with empty fields */
+    XmlPart part;                    /* to be read on with xml_part_read */
+    size_t leftmost;                 /* column that has had a value */
+    size_t votes[DECIMAL_COMMA + 1]; /* of the numbers that were typed as text */
     Record record;
     bool in_cell;
     size_t column;

@@ -29,15 +29,55 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
     return true;
 }
 
-static bool take_sample(const Xlsx *self, const Worksheet *worksheet, RecordSample *sample,
-                        Error *err) {
+/* What the first rows of a sheet show. */
+typedef struct {
+    RecordSample sample;
+    DecimalMark decimal;
+    size_t margin;
+} Preview;
+
+static void preview_free(Preview *preview) {
+    record_sample_free(&preview->sample);
+}
+
+/* Reads by the preview's decimal mark and margin, and then sets them to what the rows suggest. */
+static bool preview_sheet(const Workbook *workbook, size_t index, Preview *preview, Error *err) {
+    RecordSample *sample = &preview->sample;
     OWNED_BY(sheet_reader_close)
-    SheetReader sheet = {&self->workbook, record_sample_add, sample, self->sheet.decimal_mark};
-    bool ok = sheet_reader_open(&sheet, worksheet, err);
+    SheetReader sheet = {workbook, record_sample_add, sample, preview->decimal, preview->margin};
+    record_sample_free(sample);
+    bool ok = sheet_reader_open(&sheet, &workbook->sheets[index], err);
     while (ok && !sheet.part.ended) {
         ok = xml_part_read(&sheet.part, SIZE_MAX, err);
     }
+    if (preview->decimal == DECIMAL_UNKNOWN) {
+        const bool comma = sheet.votes[DECIMAL_COMMA] > sheet.votes[DECIMAL_POINT];
+        preview->decimal = comma ? DECIMAL_COMMA : DECIMAL_POINT;
+    }
+    preview->margin = sample->count > 0 ? sheet.leftmost : 0;
     return ok || sample->count == SAMPLED_RECORDS;
+}
+
+typedef enum { HOLDS_NOTHING, HOLDS_NOTES, HOLDS_TABLE } SheetContent;
+
+/* Notes are a column of texts. A sheet that cannot be read is left for its reader to explain. */
+static SheetContent content_of(const Workbook *workbook, size_t index) {
+    OWNED_BY(preview_free) Preview preview = {0};
+    const RecordSample *sample = &preview.sample;
+    Error ignored;
+    if (workbook->sheets[index].hidden) {
+        return HOLDS_NOTHING;
+    }
+    if (!preview_sheet(workbook, index, &preview, &ignored)) {
+        return HOLDS_TABLE;
+    }
+    for (size_t r = 1; r < sample->count; r++) {
+        const Record *record = &sample->records[r];
+        if (record->filled > 1 || record_count_numbers(record, DECIMAL_POINT) > 0) {
+            return HOLDS_TABLE;
+        }
+    }
+    return sample->count > 0 ? HOLDS_NOTES : HOLDS_NOTHING;
 }
 
 static Names names_of_sheets(const Workbook *workbook) {
@@ -59,43 +99,29 @@ static bool find_sheet(const Names *names, const char *wanted, size_t *index, Er
            FAIL(err, "it has no sheet '%s'; it has %s", wanted, names_join(names));
 }
 
-static bool choose_sheet(Xlsx *self, size_t *index, RecordSample *sample, Error *err) {
-    const Workbook *workbook = &self->workbook;
-    const char *wanted = self->reader.options.sheet;
-    OWNED_BY(names_free) Names names = names_of_sheets(workbook);
-    if (wanted != NULL) {
-        return find_sheet(&names, wanted, index, err) &&
-               take_sample(self, &workbook->sheets[*index], sample, err);
-    }
-    for (*index = 0; *index < workbook->sheet_count; ++*index) {
-        const Worksheet *worksheet = &workbook->sheets[*index];
-        if (!worksheet->hidden && !take_sample(self, worksheet, sample, err)) {
-            return false;
-        }
-        if (sample->count > 0) {
-            return true;
-        }
-    }
-    return FAIL(err, "no sheet that it shows has any data; it has %s", names_join(&names));
-}
-
 /* A study may have a sheet for each animal, and must not quietly lose all but one. */
-static void mention_others(const Xlsx *self, size_t chosen) {
+static bool choose_sheet(const Xlsx *self, size_t *index, Error *err) {
     const Workbook *workbook = &self->workbook;
-    OWNED_BY(names_free) Names others = {0};
-    for (size_t i = chosen + 1; self->reader.options.sheet == NULL && i < workbook->sheet_count;
-         i++) {
-        OWNED_BY(record_sample_free) RecordSample sample = {0};
-        Error ignored;
-        if (!workbook->sheets[i].hidden &&
-            (!take_sample(self, &workbook->sheets[i], &sample, &ignored) || sample.count > 0)) {
-            names_add(&others, workbook->sheets[i].name);
+    OWNED_BY(names_free) Names names = names_of_sheets(workbook);
+    if (self->reader.options.sheet != NULL) {
+        return find_sheet(&names, self->reader.options.sheet, index, err);
+    }
+    OWNED_BY(names_free) Names filled = {0};
+    SheetContent best = HOLDS_NOTHING;
+    for (size_t i = 0; i < workbook->sheet_count; i++) {
+        const SheetContent content = content_of(workbook, i);
+        if (content != HOLDS_NOTHING) {
+            names_add(&filled, workbook->sheets[i].name);
         }
+        *index = content > best ? i : *index;
+        best = content > best ? content : best;
     }
-    if (others.count > 0) {
-        input_warn(self->reader.input, "the sheet '%s' is read, and not %s; choose with --sheet",
-                   workbook->sheets[chosen].name, names_join(&others));
+    if (filled.count > 1) {
+        input_warn(self->reader.input, "of the sheets %s, only '%s' is read; choose with --sheet",
+                   names_join(&filled), workbook->sheets[*index].name);
     }
+    return filled.count > 0 ||
+           FAIL(err, "no sheet that it shows has any data; it has %s", names_join(&names));
 }
 
 static void release(Reader *reader) {
@@ -110,23 +136,24 @@ static bool open_xlsx(Reader *reader, const char *address, Error *err) {
     Xlsx *self = (Xlsx *)reader;
     reader->next = next;
     reader->release = release;
-    OWNED_BY(record_sample_free) RecordSample sample = {0};
-    size_t index;
-    /* The mark concerns only numbers that were typed as text. */
-    const bool comma = reader->options.decimal == DECIMAL_COMMA;
-    self->rows = (RecordRows){reader, comma ? DECIMAL_COMMA : DECIMAL_POINT};
-    self->sheet = (SheetReader){&self->workbook, record_rows_add, &self->rows, comma ? ',' : '.'};
-    if (!workbook_open(&self->workbook, reader->input, err) ||
-        !choose_sheet(self, &index, &sample, err) ||
-        !sheet_reader_open(&self->sheet, &self->workbook.sheets[index], err)) {
+    const Workbook *workbook = &self->workbook;
+    OWNED_BY(preview_free) Preview preview = {.decimal = reader->options.decimal};
+    size_t index = 0;
+    /* The second preview is by the decimal mark and the margin that the first has found. */
+    if (!workbook_open(&self->workbook, reader->input, err) || !choose_sheet(self, &index, err) ||
+        !preview_sheet(workbook, index, &preview, err) ||
+        !preview_sheet(workbook, index, &preview, err)) {
         return FAIL_WITHIN(err, "%s", reader->name);
     }
-    if (!record_rows_start(&self->rows, &sample, err)) {
+    self->rows = (RecordRows){reader, preview.decimal};
+    if (!record_rows_start(&self->rows, &preview.sample, err)) {
         return false;
     }
-    mention_others(self, index);
-    self->sheet.width = self->rows.trials->table.column_count;
-    return true;
+    self->sheet = (SheetReader){workbook,       record_rows_add,
+                                &self->rows,    preview.decimal,
+                                preview.margin, .width = self->rows.trials->table.column_count};
+    return sheet_reader_open(&self->sheet, &workbook->sheets[index], err) ||
+           FAIL_WITHIN(err, "%s", reader->name);
 }
 
 const Format xlsx_format = {
