@@ -17,7 +17,7 @@ typedef struct {
 
 static void put_result(ResultRow *row, const ContrastResult *result) {
     const Comparison *comparison = &result->comparison;
-    result_put_exact(row, "test", cell_label(comparison->test));
+    result_put_word(row, "test", comparison->test);
     result_put(row, "n_a", (double)comparison->a.count);
     result_put(row, "n_b", (double)comparison->b.count);
     result_put(row, "mean_a", moments_mean(&comparison->a));
@@ -36,8 +36,8 @@ static void put_result(ResultRow *row, const ContrastResult *result) {
     result_put(row, "hedges_g", comparison->hedges_g);
     result_put(row, "rank_biserial", comparison->rank_biserial);
     result_put(row, "p_shapiro", comparison->p_shapiro);
-    result_put_exact(row, "status", cell_label(result->status));
-    result_put_exact(row, "test_naive", cell_label(result->test_naive));
+    result_put_word(row, "status", result->status);
+    result_put_word(row, "test_naive", result->test_naive);
 }
 
 /* The kept columns are each y, and then each to compare it against. */
@@ -76,10 +76,8 @@ static void test_independent(Contrasts *contrasts, const CellReader *reader, Nul
     Comparer *comparer = has_units ? &contrasts->of_units : &contrasts->of_rows;
     Sides *sides = &contrasts->sides;
     Comparison *comparison = &result->comparison;
-    if (has_units) {
-        sides_of_units(sides, &contrasts->observations);
-    }
-    if (has_units || comparison->ranked != (family == TESTS_RANK)) {
+    bool averaged = has_units && sides_average_units(sides, &contrasts->observations);
+    if (averaged || comparison->ranked != (family == TESTS_RANK)) {
         *comparison = comparison_of(comparer, &sides->samples, family);
     }
     result->p = comparison->p;

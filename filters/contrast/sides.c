@@ -22,22 +22,6 @@ static void make_room(Sides *sides, size_t count) {
     }
 }
 
-/* Sets what a member gives to each side: the means over some of the observations. */
-static void set_member(Sides *sides, size_t member, const Observations *observations, size_t first,
-                       size_t end) {
-    const double *x = observations->design.x;
-    Moments a = {0};
-    Moments b = {0};
-    for (size_t i = first; i < end; i++) {
-        moments_add(sides->kind == SIDES_LEVELS && x[i] == LEVEL_B ? &b : &a, observations->y[i]);
-        if (sides->kind != SIDES_LEVELS) {
-            moments_add(&b, sides->kind == SIDES_COLUMN ? x[i] : sides->mu);
-        }
-    }
-    sides->a[member] = moments_mean(&a);
-    sides->b[member] = moments_mean(&b);
-}
-
 /* The test is paired if anything gives to both sides. */
 static void gather(Sides *sides, const size_t *ids, size_t count) {
     bool paired = sides->kind != SIDES_LEVELS;
@@ -68,20 +52,44 @@ static void gather(Sides *sides, const size_t *ids, size_t count) {
 
 void sides_of_rows(Sides *sides, const Observations *observations) {
     size_t count = observations->design.count;
+    const double *x = observations->design.x;
+    const double *y = observations->y;
     make_room(sides, count);
     for (size_t i = 0; i < count; i++) {
-        set_member(sides, i, observations, i, i + 1);
+        if (sides->kind == SIDES_LEVELS) {
+            sides->a[i] = x[i] == LEVEL_A ? y[i] : NAN;
+            sides->b[i] = x[i] == LEVEL_B ? y[i] : NAN;
+        } else {
+            sides->a[i] = y[i];
+            sides->b[i] = sides->kind == SIDES_COLUMN ? x[i] : sides->mu;
+        }
     }
     gather(sides, observations->rows, count);
 }
 
-void sides_of_units(Sides *sides, const Observations *observations) {
-    const size_t *starts = observations->unit_starts;
-    make_room(sides, observations->unit_count);
-    for (size_t u = 0; u < observations->unit_count; u++) {
-        set_member(sides, u, observations, starts[u], starts[u + 1]);
+static double mean_of_known(const double *values, size_t count) {
+    Moments moments = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!isnan(values[i])) {
+            moments_add(&moments, values[i]);
+        }
     }
-    gather(sides, observations->unit_ids, observations->unit_count);
+    return moments_mean(&moments);
+}
+
+bool sides_average_units(Sides *sides, const Observations *observations) {
+    const size_t *starts = observations->unit_starts;
+    size_t count = observations->unit_count;
+    if (count == observations->design.count) {
+        memcpy(sides->ids, observations->unit_ids, count * sizeof *sides->ids);
+        return false;
+    }
+    for (size_t u = 0; u < count; u++) {
+        sides->a[u] = mean_of_known(sides->a + starts[u], starts[u + 1] - starts[u]);
+        sides->b[u] = mean_of_known(sides->b + starts[u], starts[u + 1] - starts[u]);
+    }
+    gather(sides, observations->unit_ids, count);
+    return true;
 }
 
 static const double *signed_ranks(const double *differences, size_t count, double *ranks) {

@@ -24,7 +24,9 @@ typedef struct {
 } Sides;
 
 void sides_of_rows(Sides *sides, const Observations *observations);
-void sides_of_units(Sides *sides, const Observations *observations);
+/* Then replaces the rows by their units' means. False if each unit is one row, so nothing changes.
+ */
+bool sides_average_units(Sides *sides, const Observations *observations);
 /* Scores the comparison's replicas. `total` is the number of rows or units that any cell has. */
 void sides_score(Sides *sides, const Comparison *comparison, bool equal_variance, size_t total,
                  NullScores *scores);

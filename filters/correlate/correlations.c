@@ -21,8 +21,8 @@ static void put_finding(ResultRow *row, const Finding *finding) {
     result_put(row, "slope_high_naive", finding->naive_slope_interval.to);
     result_put(row, "units", finding->units);
     result_put(row, "rows", (double)finding->rows);
-    result_put_exact(row, "status", cell_label(finding->status));
-    result_put_exact(row, "test", cell_label(finding->test));
+    result_put_word(row, "status", finding->status);
+    result_put_word(row, "test", finding->test);
     result_put(row, "rho_adjusted", finding->rho_adjusted);
 }
 

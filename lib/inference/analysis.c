@@ -160,16 +160,19 @@ bool analysis_add_group(Analysis *analysis, const Stage *stage, size_t group, Er
     return true;
 }
 
-static void fill_holm_and_stars(const Analysis *analysis) {
+static void fill_holm_and_stars(Analysis *analysis) {
     static const char *const sources[] = {"p_corrected", "p", "p_holm", "p_naive"};
     size_t count = analysis->result.row_count * table_block_size(&analysis->result);
     significance_holm(analysis_column(analysis, "p")->cells, count,
                       analysis_column(analysis, "p_holm")->cells);
     const Cell *p =
         analysis_column(analysis, sources[analysis->collection.inference->stars])->cells;
-    Cell *stars = analysis_column(analysis, "stars")->cells;
+    size_t stars = (size_t)(analysis_column(analysis, "stars") - analysis->result.columns);
     for (size_t i = 0; i < count; i++) {
-        stars[i] = isnan(p[i]) ? CELL_MISSING : cell_label(significance_stars(p[i]));
+        if (!isnan(p[i])) {
+            ResultRow row = {.table = &analysis->result, .column = stars, .index = i};
+            result_put_word(&row, "stars", significance_stars(p[i]));
+        }
     }
 }
 

@@ -97,7 +97,6 @@ SequenceTest sequence_test_of(const Design *design, size_t reach) {
     } else {
         test.state = SEQUENCE_READY;
         test.shifter = shifter_of(x, count, reach);
-        test.rho = NEW(double, 2 * reach + 1);
     }
     return test;
 }
@@ -107,8 +106,7 @@ const double *sequence_correlate(SequenceTest *test, const double *y) {
         y = memcpy(test->y_rest, y, test->count * sizeof *y);
         nuisance_remove(&test->places, test->y_rest);
     }
-    shifter_correlate(&test->shifter, y, test->rho);
-    return test->rho;
+    return shifter_correlate(&test->shifter, y);
 }
 
 /* y keeps its means by place here: taking them out would tie the sessions' results together. */
@@ -126,7 +124,7 @@ static double p_across_sessions(SequenceTest *test, const double *y) {
         }
     }
     Estimate mean = student_mean(&scores);
-    return mean.value * test->rho[test->reach] > 0 && mean.df > 0 ? student_p(mean) : 1;
+    return mean.value * test->shifter.rho[test->reach] > 0 && mean.df > 0 ? student_p(mean) : 1;
 }
 
 /* Harris divides by reach + 1, about half the shifts, to cover the worst case. With a second test
@@ -134,9 +132,9 @@ static double p_across_sessions(SequenceTest *test, const double *y) {
 double sequence_p(SequenceTest *test, const double *y, double *p_sessions) {
     *p_sessions = test->piece_count ? p_across_sessions(test, y) : 0;
     if (!test->piece_count) {
-        return shift_p(test->rho, test->reach);
+        return shift_p(test->shifter.rho, test->reach);
     }
-    size_t attaining = shifts_attaining(test->rho, test->reach);
+    size_t attaining = shifts_attaining(test->shifter.rho, test->reach);
     return fmax(*p_sessions, (double)attaining / (double)(2 * test->reach + 1));
 }
 
@@ -146,5 +144,4 @@ void sequence_test_free(SequenceTest *test) {
     free(test->piece_starts);
     free(test->x_within);
     free(test->y_rest);
-    free(test->rho);
 }

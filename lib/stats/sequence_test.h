@@ -22,7 +22,6 @@ typedef struct {
     size_t count;
     size_t reach;
     Shifter shifter;
-    double *rho;
     /* The rest is for several sessions. */
     Nuisance places;
     size_t piece_count; /* sessions, or equal parts of them if they are few */

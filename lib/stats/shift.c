@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "base/simd.h"
+#include "base/simd_math.h"
 #include "stats/series.h"
 
 #include <fftw3.h>
@@ -63,7 +63,8 @@ static void transform(Shifter *shifter, const double *values, size_t count, doub
 }
 
 Shifter shifter_of(const double *middle, size_t count, size_t reach) {
-    Shifter shifter = {.count = count, .reach = reach};
+    Shifter shifter = {
+        .count = count, .reach = reach, .rho = NEW(double, 2 * reach + SHIFTS_AT_ONCE)};
     size_t length = count - 2 * reach;
     if (2 * reach + 1 <= MOST_SUMMED_SHIFTS) {
         shifter.middle = series_copy(middle, length);
@@ -108,45 +109,54 @@ VECTORISED static void multiply_by_conjugate(double *spectrum, const double *oth
     }
 }
 
-/* products[s] is the sum over i of middle[i] y[i + s]. */
-static void cross_correlate(Shifter *shifter, const double *y, double *products) {
+/* Sets rho[s] to the sum over i of middle[i] y[i + s]. */
+static void cross_correlate(Shifter *shifter, const double *y) {
     size_t shifts = 2 * shifter->reach + 1;
     if (shifter->size) {
         transform(shifter, y, shifter->count, shifter->spectrum);
         multiply_by_conjugate(shifter->spectrum, shifter->middle, shifter->size + 2);
         fftw_execute_dft_c2r(plans_for(shifter)->backward, (fftw_complex *)shifter->spectrum,
                              shifter->padded);
-        memcpy(products, shifter->padded, shifts * sizeof *products);
+        memcpy(shifter->rho, shifter->padded, shifts * sizeof *y);
         return;
     }
-    double sums[MOST_SUMMED_SHIFTS];
     memcpy(shifter->padded, y, shifter->count * sizeof *y);
     for (size_t first = 0; first < shifts; first += SHIFTS_AT_ONCE) {
         sum_products(shifter->middle, shifter->count - 2 * shifter->reach, shifter->padded + first,
-                     sums + first);
+                     shifter->rho + first);
     }
-    memcpy(products, sums, shifts * sizeof *products);
 }
 
-void shifter_correlate(Shifter *shifter, const double *y, double *rho) {
+/* Both arrays have room for whole vectors. */
+VECTORISED static void divide_by_roots(double *values, const double *squares, size_t count) {
+    for (size_t i = 0; i < count; i += DOUBLE_LANES) {
+        *(Doubles *)(values + i) /= doubles_sqrt(*(const Doubles *)(squares + i));
+    }
+}
+
+const double *shifter_correlate(Shifter *shifter, const double *y) {
     size_t reach = shifter->reach;
     size_t length = shifter->count - 2 * reach;
-    cross_correlate(shifter, y, rho);
+    cross_correlate(shifter, y);
     double sum = series_sum(y, length);
     double squares = series_dot(y, y, length);
     double least = ROUNDING * (squares + series_dot(y + length, y + length, 2 * reach));
     double share = 1 / (double)length;
+    double *spreads = shifter->padded;
     for (size_t start = 0; start <= 2 * reach; start++) {
         double spread = squares - sum * sum * share;
-        rho[start] = spread > least ? rho[start] / sqrt(spread) : NAN;
+        spreads[start] = spread > least ? spread : NAN;
         double entering = start < 2 * reach ? y[start + length] : 0;
         sum += entering - y[start];
         squares += entering * entering - y[start] * y[start];
     }
+    divide_by_roots(shifter->rho, spreads, 2 * reach + 1);
+    return shifter->rho;
 }
 
 void shifter_free(Shifter *shifter) {
     free(shifter->middle);
     free(shifter->padded);
     free(shifter->spectrum);
+    free(shifter->rho);
 }

@@ -16,6 +16,7 @@ typedef struct {
     double *middle; /* or its spectrum */
     double *padded;
     double *spectrum;
+    double *rho; /* the latest correlations */
 } Shifter;
 
 /* `wanted` or, where that is 0, a tenth of the values. 0 when the series are too short for it. */
@@ -25,7 +26,7 @@ size_t shift_reach(size_t count, size_t wanted);
  * makes this a function for the main thread. */
 Shifter shifter_of(const double *middle, size_t count, size_t reach);
 /* Gives 2 reach + 1 correlations in order of shift, NAN where y is constant. y is centred. */
-void shifter_correlate(Shifter *shifter, const double *y, double *rho);
+const double *shifter_correlate(Shifter *shifter, const double *y);
 void shifter_free(Shifter *shifter);
 
 /* m and p, from such correlations. */

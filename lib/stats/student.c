@@ -31,10 +31,28 @@ Estimate student_welch_difference(const Moments *a, const Moments *b) {
     return (Estimate){moments_mean(a) - moments_mean(b), sqrt(va + vb), df};
 }
 
+/* The finite series for whole degrees of freedom (Abramowitz and Stegun 26.7.3 and 26.7.4). */
+static double p_by_series(double t, unsigned df) {
+    double cosine_squared = df / (df + t * t);
+    double sum = 0;
+    double term = 1;
+    for (unsigned k = df % 2 + 2; k <= df; k += 2) {
+        sum += term;
+        term *= cosine_squared * (k - 1) / k;
+    }
+    double tangent = t / sqrt(df);
+    return 1 - (df % 2 ? M_2_PI * (atan(tangent) + tangent * cosine_squared * sum)
+                       : tangent * sqrt(cosine_squared) * sum);
+}
+
 double student_p(Estimate estimate) {
     double t = fabs(estimate.value / estimate.error);
     if (isnan(t) || !(estimate.df > 0)) {
         return NAN;
+    }
+    /* With few degrees of freedom GSL is ten times slower, but the series cancels in the tail. */
+    if (t < 5 && estimate.df <= 30 && estimate.df == floor(estimate.df)) {
+        return p_by_series(t, (unsigned)estimate.df);
     }
     return isinf(t * t) ? 0 : 2 * gsl_cdf_tdist_Q(t, estimate.df);
 }

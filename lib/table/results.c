@@ -1,6 +1,7 @@
 #include "table/results.h"
 
 #include "base/limits.h"
+#include "base/memory.h"
 #include "table/axes.h"
 
 static bool refuse_twice(const char *name, Error *err) {
@@ -47,6 +48,20 @@ void result_put(ResultRow *row, const char *name, Cell cell) {
 
 void result_put_exact(ResultRow *row, const char *name, Cell cell) {
     put(row, name, cell, true);
+}
+
+/* A map puts the same few words in cell after cell, so their labels are kept by address. */
+void result_put_word(ResultRow *row, const char *name, const char *word) {
+    static struct {
+        const char *word;
+        Cell label;
+    } kept[61];
+    size_t slot = (uintptr_t)word % COUNT_OF(kept);
+    if (kept[slot].word != word) {
+        kept[slot].word = word;
+        kept[slot].label = cell_label(word);
+    }
+    put(row, name, kept[slot].label, true);
 }
 
 void result_put_interval(ResultRow *row, const char *name, Interval interval) {

@@ -27,6 +27,8 @@ ResultRow results_add_row(Table *result, const Groups *groups, size_t group);
 /* Along axes the first keeps a number as a float, and the second keeps a double or a label. */
 void result_put(ResultRow *row, const char *name, Cell cell);
 void result_put_exact(ResultRow *row, const char *name, Cell cell);
+/* A label from a text that never changes, such as a status. */
+void result_put_word(ResultRow *row, const char *name, const char *word);
 /* As NAME_low and NAME_high. */
 void result_put_interval(ResultRow *row, const char *name, Interval interval);
 bool result_groups_by(const ResultRow *row, const char *name);
