@@ -47,6 +47,7 @@ struct Lfp {
     float onset;
     float gamma;
     float artefact;
+    float gain; /* of the background */
     double complex mains, mains_step;
     double complex drift, drift_step;
 };
@@ -91,6 +92,7 @@ Lfp *lfp_new(double rate, size_t channel_count, double mains_hz, gsl_rng *rng) {
     *lfp = (Lfp){
         .channel_count = channel_count,
         .lanes = NEW(Lanes, lane_groups),
+        .gain = 1,
         .mains = 1,
         .mains_step = cexp(2 * M_PI * I * mains_hz / rate),
         .drift = 1,
@@ -157,9 +159,11 @@ VECTORISED void lfp_generate(Lfp *lfp, LfpBurst burst, size_t count, int16_t *sa
     /* Never quite zero, since a level that decays to zero passes through slow subnormals. */
     const float gamma = (float)sqrt(burst.gamma + 1e-20);
     const float artefact = (float)sqrt(burst.artefact + 1e-20);
+    const float gain = (float)sqrt(1 + burst.broadband);
     for (size_t row = 0; row < count; row++, samples += lfp->channel_count) {
         lfp->gamma += lfp->onset * (gamma - lfp->gamma);
         lfp->artefact += lfp->onset * (artefact - lfp->artefact);
+        lfp->gain += lfp->onset * (gain - lfp->gain);
         lfp->mains = turn(lfp->mains, lfp->mains_step);
         lfp->drift = turn(lfp->drift, lfp->drift_step);
         Floats shared = white(lfp->shared_random);
@@ -167,7 +171,7 @@ VECTORISED void lfp_generate(Lfp *lfp, LfpBurst burst, size_t count, int16_t *sa
         for (size_t first = 0; first < lfp->channel_count; first += FLOAT_LANES) {
             Lanes *lanes = &lfp->lanes[first / FLOAT_LANES];
             Floats noise = own_share * white(lanes->random) + shared_background;
-            Floats value = background(lfp, lanes, noise);
+            Floats value = background(lfp, lanes, lfp->gain * noise);
             noise = own_share * white(lanes->random) + shared_share * shared[2];
             value += lfp->gamma * resonate(lfp, lanes, noise);
             value += lanes->mains * (float)cimag(lfp->mains);

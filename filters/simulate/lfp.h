@@ -9,10 +9,11 @@
 
 typedef struct Lfp Lfp;
 
-/* What is added to the background. Both are 0 for none. */
+/* What is added to the background. All are 0 for none. */
 typedef struct {
-    double gamma;    /* power from 31 to 80 Hz, as a multiple of the background's there */
-    double artefact; /* power at all frequencies, shared by all channels, likewise */
+    double gamma;     /* power from 31 to 80 Hz, as a multiple of the background's there */
+    double broadband; /* power at all frequencies, likewise */
+    double artefact;  /* the same, but shared by all channels */
 } LfpBurst;
 
 /* Released with lfp_free. */

@@ -28,6 +28,7 @@ struct Session {
     LfpBurst *bursts; /* in force up to each cue */
     size_t cue_count;
     size_t next_cue;
+    size_t earlier_trials;
 };
 
 Signal session_signal(const RecordingPlan *plan) {
@@ -56,15 +57,18 @@ static void add_trial(Session *session, const RecordingPlan *plan, const BanditT
     EventCode peck = trial->choice == ARM_PLUS ? CODE_PLUS : CODE_MINUS;
     add_cue(session, trial->outcome_time, peck, index + 1);
     add_cue(session, trial->outcome_time, trial->reward > 0 ? CODE_REWARD : CODE_NONE, index + 1);
-    double level = fmax(0, resting_burst + plan->coupling * trial->q[ARM_PLUS]);
+    double level = fmax(0, resting_burst + plan->coupling * trial->q[ARM_PLUS] +
+                               (trial->choice == ARM_PLUS ? plan->choice_effect : 0) +
+                               plan->growth * (double)(session->earlier_trials + index) / 1000);
     LfpBurst *burst = &session->bursts[session->cue_count];
     burst->gamma = level * gsl_ran_lognormal(rng, 0, burst_scatter);
+    burst->broadband = plan->broadband * burst->gamma;
     burst->artefact = gsl_ran_bernoulli(rng, plan->artefacts) ? artefact_power : 0;
     add_cue(session, trial->outcome_time + burst_seconds, CODE_NONE, index + 1);
 }
 
 Session *session_new(const RecordingPlan *plan, const BanditTrial *trials, size_t count,
-                     gsl_rng *rng) {
+                     size_t earlier, gsl_rng *rng) {
     size_t channel_count = (size_t)plan->channel_count;
     size_t length = (size_t)ceil((trials[count - 1].end_time + tail_seconds) * plan->rate);
     size_t block_rows = isnan(plan->block_ms) ? BLOCK_SAMPLES / channel_count
@@ -75,6 +79,7 @@ Session *session_new(const RecordingPlan *plan, const BanditTrial *trials, size_
         .rate = plan->rate,
         .channel_count = channel_count,
         .length = length,
+        .earlier_trials = earlier,
         .block_rows = block_rows,
         .samples = NEW(int16_t, block_rows * channel_count),
         .cues = NEW(Cue, CUES_PER_TRIAL * count),

@@ -8,9 +8,12 @@ typedef struct {
     double rate;
     int64_t channel_count;
     double mains_hz;
-    double coupling;  /* gamma after an outcome, in backgrounds, for each unit of the value of S+ */
-    double artefacts; /* the probability of one in a trial */
-    double block_ms;  /* NAN for blocks of a size that suits a pipe */
+    double coupling; /* gamma after an outcome, in backgrounds, for each unit of the value of S+ */
+    double choice_effect; /* the same, for a choice of S+ */
+    double growth;        /* the same, for each thousand trials so far */
+    double broadband;     /* the share of that burst that all frequencies get as well */
+    double artefacts;     /* the probability of one in a trial */
+    double block_ms;      /* NAN for blocks of a size that suits a pipe */
 } RecordingPlan;
 
 typedef enum { CODE_NONE, CODE_START, CODE_STIMULUS, CODE_PLUS, CODE_MINUS, CODE_REWARD } EventCode;
@@ -27,8 +30,9 @@ typedef struct Session Session;
 /* Released with signal_free. */
 Signal session_signal(const RecordingPlan *plan);
 
+/* `earlier` is the number of trials in the bird's earlier sessions. */
 Session *session_new(const RecordingPlan *plan, const BanditTrial *trials, size_t count,
-                     gsl_rng *rng);
+                     size_t earlier, gsl_rng *rng);
 void session_free(Session *session);
 size_t session_length(const Session *session);
 

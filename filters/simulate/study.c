@@ -130,7 +130,8 @@ static bool put_session(Simulation *simulation, int64_t run, int64_t session, si
     }
     /* A session's own generator makes it the same whether or not the others are recorded. */
     gsl_rng *rng = random_new((uint64_t)study->seed, (uint64_t)session << 32 | (uint64_t)run);
-    Session *recording = session_new(&study->recording, simulation->played, count, rng);
+    Session *recording = session_new(&study->recording, simulation->played, count,
+                                     (size_t)((session - 1) * study->session_trials), rng);
     gsl_rng_free(rng);
     bool ok;
     if (study->file_stem) {

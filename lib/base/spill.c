@@ -27,6 +27,9 @@ static bool reserve(Spill *spill, Error *err) {
     if (!memory_allowance(&spill->capacity, err)) {
         return false;
     }
+    if (spill->most_held) {
+        spill->capacity = size_min(spill->capacity, spill->most_held);
+    }
     spill->memory = memory_aligned(spill->capacity + 1, 1);
     size_t skipped = HUGE_PAGE - (uintptr_t)spill->memory % HUGE_PAGE;
     if (spill->capacity > skipped) {

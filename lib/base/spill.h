@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 typedef struct {
-    uint64_t size; /* all that has been added, and so the offset of what is added next */
+    size_t most_held; /* optional: a lesser allowance, in bytes */
+    uint64_t size;    /* all that has been added, and so the offset of what is added next */
     char *memory;
     size_t held; /* in memory */
     size_t capacity;

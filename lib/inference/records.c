@@ -2,6 +2,9 @@
 
 #include "base/memory.h"
 
+/* Blocks are read back only once a test, so the file's cache serves as well as fresh memory. */
+enum { MOST_HELD_BYTES = 48 << 20 };
+
 static bool find_session(Collection *collection, const Table *table, Error *err) {
     const Inference *inference = collection->inference;
     size_t *column = &collection->session_column;
@@ -18,8 +21,10 @@ static bool find_session(Collection *collection, const Table *table, Error *err)
 bool collection_init(Collection *collection, const Table *table, const ColumnUses *uses,
                      size_t label_count, const Inference *inference, Error *err) {
     size_t count = uses->kept->count;
-    *collection = (Collection){
-        .inference = inference, .kept = NEW(KeptColumn, count), .width = PLACE_FIRST_KEPT + count};
+    *collection = (Collection){.inference = inference,
+                               .spill.most_held = MOST_HELD_BYTES,
+                               .kept = NEW(KeptColumn, count),
+                               .width = PLACE_FIRST_KEPT + count};
     Parts *parts = &collection->parts;
     if (!parts_choose(parts, table, uses, inference, err) ||
         !find_session(collection, table, err)) {
