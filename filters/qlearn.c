@@ -25,6 +25,8 @@ static const Option options[] = {
      .number = &settings.beta_max, .positive = true},
     {"reward-scale", "SIZE", "the size of a large reward; the largest outcome unless given",
      .number = &settings.reward_scale, .positive = true},
+    {"no-evidence", NULL, "leave log_evidence missing, which about halves the time",
+     .flag = &settings.skips_evidence},
     {"folds", "K", "add the held-out likelihood, from this many blocks of trials",
      .integer = &settings.folds, .min = 2, .max = 1000},
     {"stages", "N", "fit this many overlapping windows, and test the bias for drift",

@@ -136,6 +136,45 @@ table() {
     [ "$(qlearn -i t.peck --arms a,b --where 0 | plot-export | wc -l)" -eq 1 ]
 }
 
+@test "a parameter is undetermined just when its interval is past the manual's width" {
+    check undetermined
+}
+
+@test "several subjects are not taken for one" {
+    for name in subject subjID Participant animal_id element; do
+        table "$name,day,choice,reward" p,1,a,1 p,2,b,0 ,2,b,0 q,2,a,1
+        refuses 1 "row 4 starts another $name; give --by $name" 'qlearn -i t.peck'
+    done
+    refuses 1 'row 4 starts another element' 'qlearn -i t.peck --reset day'
+    refuses 1 'row 4 starts another element; add to --by' 'qlearn -i t.peck --by day'
+    fixed='--fix alpha=0.5,beta=1'
+    for options in '--by element' '--reset element' '--context element' '--where day==1 --arms a,b'; do
+        # shellcheck disable=SC2086
+        qlearn -i t.peck $fixed $options -o out.peck
+    done
+    table subjective,ratio,choice,reward 1,1,a,1 2,2,b,0
+    # shellcheck disable=SC2086
+    qlearn -i t.peck $fixed -o out.peck
+}
+
+@test "rewards that have one value and blanks are refused, and the remedy works" {
+    table choice,reward a,1 b, a,1 ,0
+    refuses 1 "'reward' has only 1 and 1 blank.*coalesce" 'qlearn -i t.peck'
+    derive -i t.peck --replace 'reward = coalesce(reward, 0)' | qlearn --fix alpha=0.5,beta=1 -o out.peck
+    qlearn -i t.peck --where 'not missing(reward)' --arms a,b --fix alpha=0.5,beta=1 -o out.peck
+}
+
+@test "as trials arrive, an unknown choice is flagged and the next odds still come" {
+    table choice,reward a,1 timeout,0 a,1
+    qlearn -i t.peck --running --arms a,b --fix alpha=0.5,beta=2 | plot-export -t trials >out
+    [ "$(column qlearn_status <out | xargs)" = 'ok unknown_choice ok' ]
+    [ "$(column next_q_a <out | xargs)" = '0.5 0.5 0.75' ]
+    near "$(column next_p_a <out | sed -n 2p)" 0.7310585786300049 1e-12
+    qlearn -i t.peck --running --arms a,b --model win-stay --fix win_stay=0.9,lose_shift=0.5 |
+        plot-export -t trials >out
+    near "$(column next_p_b <out | tail -1)" 0.1 1e-12
+}
+
 @test "true and false are numbers, and 1.0 is the arm 1" {
     table choice,reward,told 1.0,TRUE,False 2,false,True
     qlearn -i t.peck --arms 1,2.0 --forced told --fix alpha=0.5,beta=1 | plot-export -t trials >out
@@ -188,6 +227,11 @@ END
 @test "trepka2021: no fit is worse than the authors'" {
     check_public trepka
     check_public trepka_forgetting
+}
+
+@test "trepka2021: no fit is beaten by a model nested in it" {
+    [ -z "${PECK_SANITIZED:-}" ] || skip "slow under the sanitizers"
+    check_public trepka_nested
 }
 
 @test "trepka2021: the authors' parameters give their likelihoods" {

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "qlearn/fit/fit.h"
-#include "qlearn/fit/posterior.h"
+#include "qlearn/fit/profile.h"
 
 static double accuracy_of(const Model *model, const Trials *trials, Window window) {
     size_t judged = 0;
@@ -51,14 +51,16 @@ FitEstimate estimate_unfitted(const Model *model, const Trials *trials, size_t s
     return estimate;
 }
 
-/* Curvature at the peak describes a narrow posterior well, and the search a broad or split one. */
-static void add_uncertainty(FitEstimate *estimate, const Sequence *sequence,
+/* Curvature at the peak describes a narrow posterior well, profiles a skewed one, and the search a
+ * split one. */
+static void add_uncertainty(FitEstimate *estimate, const Sequence *sequence, const ModelFit *fit,
                             const Interval *rivals) {
     Posterior posterior;
     posterior_near(&posterior, sequence, &estimate->parameters);
     if (posterior.found) {
         memcpy(estimate->intervals, rivals, sequence->model->quantity_count * sizeof *rivals);
         posterior_extend(&posterior, estimate->intervals);
+        profile_extend(&posterior, fit, estimate->intervals);
     }
 }
 
@@ -92,8 +94,10 @@ FitEstimate estimate_window(const Study *study, const Trials *trials, size_t sta
     estimate.nll = fit.nll;
     estimate.nlpp = fit.nlpp;
     model_quantities(model, &fit.parameters, 1, estimate.values);
-    add_uncertainty(&estimate, &sequence, rivals);
-    estimate.log_evidence = log_evidence_of(study, &sequence, &fit);
+    add_uncertainty(&estimate, &sequence, &fit, rivals);
+    if (!settings->skips_evidence) {
+        estimate.log_evidence = log_evidence_of(study, &sequence, &fit);
+    }
     if (settings->folds > 0) {
         estimate.nll_held_out = fit_held_out(&sequence, trials, window, (size_t)settings->folds);
     }

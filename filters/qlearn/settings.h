@@ -11,6 +11,7 @@ typedef struct {
     double beta_max;
     double reward_scale;
 
+    bool skips_evidence;
     int64_t folds;
     int64_t stages;
     int64_t window;

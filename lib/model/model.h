@@ -39,6 +39,7 @@ typedef struct {
 
     /* These follow from its declaration, whatever prior is given later. */
     const char *place;
+    bool is_extra; /* from a --with */
     PriorFamily declared_family;
     ParameterKind kind;
     double centre;   /* of an offset's likely values */

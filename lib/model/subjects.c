@@ -46,14 +46,14 @@ typedef struct {
     size_t column;
 } Place;
 
-static Cell cell_at(Place place) {
-    return place.table->columns[place.column].cells[place.row];
+static Cell cell_at(const Place *place) {
+    return place->table->columns[place->column].cells[place->row];
 }
 
-static bool refuse(Place place, const char *complaint, Error *err) {
+static bool refuse(const Place *place, const char *complaint, Error *err) {
     return FAIL(err, "row %zu: column '%s' has '%s', which %s",
-                table_row_number(place.table, place.row), place.table->columns[place.column].name,
-                cell_name(cell_at(place)), complaint);
+                table_row_number(place->table, place->row),
+                place->table->columns[place->column].name, cell_name(cell_at(place)), complaint);
 }
 
 static size_t find_member(const Set *set, Cell cell) {
@@ -64,8 +64,8 @@ static size_t find_member(const Set *set, Cell cell) {
     return found != NO_INDEX ? found : set_find(set, field_of_cell(cell));
 }
 
-static bool read_member(const Subjects *subjects, size_t set_index, Place place, size_t *member,
-                        Error *err) {
+static bool read_member(const Subjects *subjects, size_t set_index, const Place *place,
+                        size_t *member, Error *err) {
     const Set *set = &subjects->model->sets[set_index];
     *member = find_member(set, cell_at(place));
     if (*member != NO_INDEX || design_marks_miss(subjects->design, cell_at(place))) {
@@ -92,10 +92,10 @@ static bool read_member(const Subjects *subjects, size_t set_index, Place place,
 
 bool subjects_read_arm(const Subjects *subjects, const Table *table, size_t row, size_t column,
                        size_t *arm, Error *err) {
-    return read_member(subjects, subjects->model->arms, (Place){table, row, column}, arm, err);
+    return read_member(subjects, subjects->model->arms, &(Place){table, row, column}, arm, err);
 }
 
-static bool read_number(Place place, double *number, Error *err) {
+static bool read_number(const Place *place, double *number, Error *err) {
     const double largest = 1e50;
     const Cell cell = cell_at(place);
     *number = cell_is_label(cell) ? field_of_cell(cell) : cell;
@@ -107,7 +107,7 @@ static bool read_number(Place place, double *number, Error *err) {
 }
 
 /* `is_unknown` is set where the fault is a response that the model does not know. */
-static bool read_field(const Subjects *subjects, size_t index, Place place, double *value,
+static bool read_field(const Subjects *subjects, size_t index, const Place *place, double *value,
                        bool *is_unknown, Error *err) {
     const TrialField *field = &subjects->model->fields[index];
     const bool is_response = field->is_binary || index == subjects->model->choice;
@@ -137,12 +137,12 @@ static void note_outcome(Subjects *subjects, double outcome) {
 }
 
 /* What the chosen arm's own column of --unchosen holds is not looked at. */
-static bool read_fields(Subjects *subjects, Place place, double *fields, bool *is_unknown,
+static bool read_fields(Subjects *subjects, Place *place, double *fields, bool *is_unknown,
                         Error *err) {
     const Model *model = subjects->model;
     for (size_t f = 0; f < model->field_count; f++) {
-        place.column = model->fields[f].column;
-        if (f == model->choice || place.column == NO_INDEX) {
+        place->column = model->fields[f].column;
+        if (f == model->choice || place->column == NO_INDEX) {
             continue;
         }
         const bool is_unchosen =
@@ -168,7 +168,7 @@ static bool read_trial(Subjects *subjects, const Table *table, Trial *trial, dou
     Place place = {table, trial->row, subjects->forced_column};
     if (model->choice != NO_INDEX) {
         const TrialField *choice = &model->fields[model->choice];
-        if (!read_field(subjects, model->choice, (Place){table, trial->row, choice->column},
+        if (!read_field(subjects, model->choice, &(Place){table, trial->row, choice->column},
                         &fields[model->choice], is_unknown, err)) {
             return false;
         }
@@ -178,8 +178,8 @@ static bool read_trial(Subjects *subjects, const Table *table, Trial *trial, dou
         }
     }
     double forced = 0;
-    if ((subjects->design->forced && !read_number(place, &forced, err)) ||
-        !read_fields(subjects, place, fields, is_unknown, err)) {
+    if ((subjects->design->forced && !read_number(&place, &forced, err)) ||
+        !read_fields(subjects, &place, fields, is_unknown, err)) {
         return false;
     }
     bool has_response = false;
@@ -215,6 +215,9 @@ bool subjects_add_row(Subjects *subjects, const Table *table, size_t row, size_t
     if (step.group == subjects->count) {
         RESERVE(subjects->items, subjects->capacity, subjects->count + 1);
         subjects->items[subjects->count++] = (Trials){.field_count = subjects->model->field_count};
+        trials_reserve(
+            &subjects->items[step.group],
+            groups_extent(&subjects->episodes.groups, table, row, table->row_count - row));
     }
     *index = step.group;
     Trials *trials = &subjects->items[step.group];

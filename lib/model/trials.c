@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <math.h>
 #include <string.h>
 
 size_t trials_scored_count(const Trials *trials, Window window) {
@@ -13,17 +12,11 @@ size_t trials_scored_count(const Trials *trials, Window window) {
     return count;
 }
 
-size_t trials_add(Trials *trials, Trial trial) {
-    if (trials->count == trials->capacity) {
-        RESERVE(trials->items, trials->capacity, trials->count + 1);
+void trials_reserve(Trials *trials, size_t count) {
+    if (count > trials->capacity) {
+        RESERVE(trials->items, trials->capacity, count);
         RESIZE(trials->fields, trials->capacity * trials->field_count);
     }
-    double *fields = trials_fields(trials, trials->count);
-    for (size_t f = 0; f < trials->field_count; f++) {
-        fields[f] = NAN;
-    }
-    trials->items[trials->count] = trial;
-    return trials->count++;
 }
 
 Trials trials_copy(const Trials *trials) {

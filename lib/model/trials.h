@@ -1,6 +1,7 @@
 /* One subject's trials, in order of time. */
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -52,7 +53,19 @@ static inline double *trials_fields(const Trials *trials, size_t t) {
 }
 
 size_t trials_scored_count(const Trials *trials, Window window);
-/* Adds a trial whose fields are missing, and returns its index. */
-size_t trials_add(Trials *trials, Trial trial);
+void trials_reserve(Trials *trials, size_t count);
 Trials trials_copy(const Trials *trials);
 void trials_free(Trials *trials);
+
+/* Adds a trial whose fields are missing, and returns its index. */
+static inline size_t trials_add(Trials *trials, Trial trial) {
+    if (trials->count == trials->capacity) {
+        trials_reserve(trials, trials->count + 1);
+    }
+    double *fields = trials_fields(trials, trials->count);
+    for (size_t f = 0; f < trials->field_count; f++) {
+        fields[f] = NAN;
+    }
+    trials->items[trials->count] = trial;
+    return trials->count++;
+}

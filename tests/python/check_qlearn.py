@@ -181,6 +181,21 @@ def coverage():
         assert 0.92 <= covered <= 0.98
 
 
+def undetermined():
+    """The flags follow the intervals, on both sides of each threshold."""
+    fits = exported("simulate bandit --runs 400 --trials 100 --draw two-rate |"
+                    " qlearn --by run --arms S+,S- --with stickiness --no-evidence | plot-export")
+    assert np.isnan(fits["log_evidence"]).all()
+    flagged = {name: np.array([f"{name}_undetermined" in flags for flags in fits["flags"]])
+               for name in (*PLAIN, "stickiness", "bias")}
+    for name, measure, threshold in [("alpha_pos", np.subtract, 0.7), ("alpha_neg", np.subtract, 0.7),
+                                     ("beta", np.divide, 15), ("stickiness", np.subtract, 5)]:
+        widths = measure(fits[f"{name}_high"], fits[f"{name}_low"]) / threshold
+        assert_array_equal(flagged[name], widths >= 1)
+        assert np.any((0.8 < widths) & (widths < 1)) and np.any((1 < widths) & (widths < 1.2)), name
+    assert_array_equal(flagged["bias"], flagged["alpha_pos"] | flagged["alpha_neg"])
+
+
 def window_nll(start, trials, window, parameters, carried):
     first, end = window
     if start == "history":
@@ -252,14 +267,22 @@ def running():
 
 
 def running_carry():
-    trials = play(Agent(**PLAIN), RNG, 80, 3)
-    out = qlearn(f"{design(2)} --running --window 20 --start carry", table_of([trials]))
+    check_carried("--start carry", 0)
+    check_carried("--start history", 40)
+
+
+def check_carried(options, history):
+    """A refit replays so many trials before its window, from the values that earlier fits left."""
+    trials = play(Agent(**PLAIN), RNG, 100, 3)
+    out = qlearn(f"{design(2)} --running --window 20 {options}", table_of([trials]))
     fits, carried, done = out["fits"], Agent(**PLAIN), 0
     for row, (first, end) in enumerate(zip(fits["first_trial"] - 1, fits["last_trial"])):
         first, end, best = int(first), int(end), row_of(fits, row, PLAIN)
-        carried.replay(trials[done:first])
+        replayed = max(first - history, 0)
+        carried.replay(trials[done:replayed])
         carried.p.update(best)
-        done, agent = first, copy.deepcopy(carried)
+        done, agent = replayed, copy.deepcopy(carried)
+        agent.replay(trials[replayed:first])
         assert_allclose(fits["nll"][row], agent.nll(trials[first:end]))
         assert_allclose(values_of(out["trials"], 2, "next_q_")[end - 1],
                         agent.predict(trials[end - 1])[0], atol=1e-12)

@@ -40,6 +40,18 @@ def trepka_forgetting():
     no_worse_than_authors("two_rate_decay", "--with forgetting")
 
 
+def trepka_nested():
+    """Without priors, the monkeys' short blocks have many narrow optima."""
+    def nll(options):
+        path = shlex.quote(str(DATA / "trepka2021/monkeys.csv"))
+        return exported(f"acquire {path} | {TREPKA} --beta-max 100 {options} | plot-export")["nll"]
+
+    both = "--with stickiness,forgetting"
+    full = nll(both)
+    for nested in (f"{both} --fix decay=0", "--with forgetting", f"{both} --model one-rate", ""):
+        assert np.all(full <= nll(nested) + 1e-4), nested
+
+
 def trepka_fixed():
     """Every tenth session, or each of them if PECK_EVERY_SESSION is set."""
     step = 1 if os.environ.get("PECK_EVERY_SESSION") else 10

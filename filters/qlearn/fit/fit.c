@@ -55,9 +55,7 @@ static void find_rivals(const Search *search, const Objective *objective, const 
 ModelFit fit_globally(const Sequence *sequence, Interval *rivals) {
     const Objective objective = objective_of(sequence, OBJECTIVE_NLPP);
     OWNED_BY(search_free) Search search = {0};
-    if (objective.count > 0) {
-        search_run(&search, &objective);
-    }
+    search_run(&search, &objective);
     ModelFit fit = {.parameters = objective_parameters(&objective, &search.minima[0].position)};
     fit.nll = -sequence_log_likelihood(sequence, &fit.parameters);
     fit.nlpp = fit.nll + objective_penalty(&objective, &fit.parameters);

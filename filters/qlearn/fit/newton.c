@@ -111,7 +111,6 @@ void newton_minimise(const Descent *descent, Expansion *best) {
     enum { MAX_STEPS = 200 };
     const double shortest = 1e-7;
     const double longest = 4;
-    const double safe_unseen = 0.02;
 
     descent->expand(descent->context, best);
     double radius = 1;
@@ -119,7 +118,7 @@ void newton_minimise(const Descent *descent, Expansion *best) {
         Step step = plan(descent, best, radius);
         double expected = expected_gain(best, descent->count, &step.target);
         if (!(fabs(expected) > descent->tolerance)) {
-            if (step.length < safe_unseen && expected > 0) {
+            if (step.length < descent->safe_unseen && expected > 0) {
                 best->position = step.target;
                 best->value -= expected;
             }

@@ -28,7 +28,8 @@ typedef struct {
     /* Optional: whether the descent may be given up here. */
     bool (*hopeless)(void *context, const Expansion *expansion);
     void *context;
-    double tolerance; /* stop once a step would gain less than this */
+    double tolerance;   /* stop once a step would gain less than this */
+    double safe_unseen; /* that last step is still taken, if it is shorter than this */
 } Descent;
 
 /* Descends from the expansion's position. The result's position and value include the last step,

@@ -15,6 +15,16 @@ Objective objective_of(const Sequence *sequence, ObjectiveKind kind) {
     return objective;
 }
 
+void objective_hold(Objective *objective, size_t axis, double value) {
+    objective->fixed.of[objective->parameters[axis]] = value;
+    objective->count--;
+    for (size_t i = axis; i < objective->count; i++) {
+        objective->parameters[i] = objective->parameters[i + 1];
+        objective->axes[i] = objective->axes[i + 1];
+        objective->penalties[i] = objective->penalties[i + 1];
+    }
+}
+
 Coordinates objective_position(const Objective *objective, const Parameters *parameters) {
     Coordinates position = {0};
     for (size_t i = 0; i < objective->count; i++) {
@@ -216,12 +226,14 @@ static bool joins_known(void *context, const Expansion *expansion) {
 
 void objective_minimise(const Objective *objective, Expansion *expansion, const Visit *known,
                         size_t known_count) {
+    const bool is_reported = objective->kind == OBJECTIVE_NLPP; /* a peak only places intervals */
     Refinement refinement = {objective, known, known_count};
     Descent descent = {.count = objective->count,
                        .expand = expand,
                        .hopeless = joins_known,
                        .context = &refinement,
-                       .tolerance = objective->kind == OBJECTIVE_NLPP ? 1e-7 : 1e-4};
+                       .tolerance = is_reported ? 1e-6 : 5e-3,
+                       .safe_unseen = is_reported ? 0.02 : 0.2};
     for (size_t i = 0; i < objective->count; i++) {
         descent.box[i] = objective->axes[i].box;
     }

@@ -23,6 +23,13 @@ typedef struct {
 
 Objective objective_of(const Sequence *sequence, ObjectiveKind kind);
 
+static inline const Parameter *objective_parameter(const Objective *objective, size_t axis) {
+    return &objective->sequence->model->parameters[objective->parameters[axis]];
+}
+
+/* Takes an axis away, and fixes its parameter. */
+void objective_hold(Objective *objective, size_t axis, double value);
+
 Coordinates objective_position(const Objective *objective, const Parameters *parameters);
 Parameters objective_parameters(const Objective *objective, const Coordinates *position);
 /* Minus the log prior of the fitted parameters. */

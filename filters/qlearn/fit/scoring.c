@@ -2,7 +2,7 @@
 
 #define FIRST_RADIUS 2.0
 #define GREATEST_RADIUS 3.0
-#define DAMPING 0.25
+#define DAMPING 0.15 /* times the steepest slope over the radius */
 
 static size_t triangle(size_t i) {
     return i * (i + 1) / 2;
@@ -13,6 +13,7 @@ void scoring_start(Scoring *scoring, size_t lane, const Coordinates *position) {
         scoring->next.positions[i].at[lane] = position->at[i];
     }
     scoring->here.cost.at[lane] = INFINITY;
+    scoring->held_axis.at[lane] = -1;
     scoring->radius.at[lane] = FIRST_RADIUS;
     scoring->length.at[lane] = scoring->gain.at[lane] = 0;
 }
@@ -74,7 +75,8 @@ VECTOR_INLINE void find_direction(Scoring *scoring, size_t v, Doubles *step) {
     for (size_t i = 0; i < objective->count; i++) {
         const Doubles position = VECTOR(here->positions[i], v);
         const Doubles slope = VECTOR(here->gradient[i], v);
-        is_held[i] = ((position <= objective->axes[i].box.from) & (slope > 0)) |
+        is_held[i] = (VECTOR(scoring->held_axis, v) == (double)i) |
+                     ((position <= objective->axes[i].box.from) & (slope > 0)) |
                      ((position >= objective->axes[i].box.to) & (slope < 0));
         step[i] = doubles_select(is_held[i], doubles_of(0), -slope);
         steepest = doubles_max(steepest, doubles_magnitude(step[i]));

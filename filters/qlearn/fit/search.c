@@ -2,14 +2,7 @@
 
 #include "base/memory.h"
 #include "qlearn/fit/scoring.h"
-
-#define STARTS 16
-#define TOL 0.002
-#define MARGIN 0.3
-#define FLAT 4
-#define MORE 8
-#define STEPS 40
-#define FACE 0.15
+#include "qlearn/fit/starts.h"
 
 /* Keeps the minima in order, and drops any that the new one makes redundant. */
 static void add_minimum(Search *search, const Objective *objective, const Visit *visit) {
@@ -43,76 +36,25 @@ static void add_to_trail(Search *search, size_t count, const Visit *visit) {
     }
 }
 
-static bool is_flat(const Objective *objective, size_t axis) {
-    const Model *model = objective->sequence->model;
-    return model->parameters[objective->parameters[axis]].prior.family == PRIOR_FLAT;
-}
-
-/* Start number `index`, from Kronecker's sequence: the fractional parts of multiples of irrational
- * numbers, here the powers of the root of x^(n + 1) = x + 1. */
-typedef struct {
-    double strides[MAX_VARIABLES];
-    Interval spans[MAX_VARIABLES];
-    size_t taken;
-} Starts;
-
-static Starts starts_of(const Objective *objective) {
-    /* Rates matter by their logarithm down to about a thousandth. */
-    static const Interval likely[] = {
-        [KIND_SHARE] = {-6, 3.5}, [KIND_GAIN] = {0, 3.5}, [KIND_OFFSET] = {-1.5, 1.5}};
-    Starts starts = {0};
-    double root = 1.5;
-    for (int i = 0; i < 8; i++) {
-        root = pow(1 + root, 1 / ((double)objective->count + 1));
+static size_t rival_count(const Search *search) {
+    const double height = 4;
+    size_t count = 0;
+    for (size_t k = 1; k < search->count; k++) {
+        count += search->minima[k].cost < search->minima[0].cost + height;
     }
-    for (size_t i = 0; i < objective->count; i++) {
-        const SearchAxis *axis = &objective->axes[i];
-        Interval span = likely[axis->kind];
-        span.to += axis->kind == KIND_GAIN && is_flat(objective, i) ? 2 : 0;
-        span = (Interval){clamp(span.from, axis->box), clamp(span.to, axis->box)};
-        if (axis->kind == KIND_SHARE && is_flat(objective, i)) { /* some start on each wall */
-            const double margin = FACE * (span.to - span.from);
-            span = (Interval){span.from - margin, span.to + margin / 2};
-        }
-        starts.spans[i] = span;
-        starts.strides[i] = (i > 0 ? starts.strides[i - 1] : 1) / root;
-    }
-    return starts;
+    return count;
 }
 
 static void start_lane(Scoring *scoring, size_t lane, Starts *starts) {
-    const Objective *objective = scoring->objective;
-    Coordinates position;
-    for (size_t i = 0; i < objective->count; i++) {
-        const double turns = 0.5 + (double)starts->taken * starts->strides[i];
-        const Interval span = starts->spans[i];
-        position.at[i] = clamp(span.from + (turns - floor(turns)) * (span.to - span.from),
-                               objective->axes[i].box);
-    }
-    starts->taken++;
+    const Coordinates position = starts_take(starts);
     scoring_start(scoring, lane, &position);
-}
-
-/* More parameters leave more room for minima, and so does a prior that rules nothing out. Each
- * minimum that is found near the lowest suggests that there are more. */
-static size_t starts_wanted(const Search *search, const Objective *objective) {
-    bool any_flat = false;
-    for (size_t i = 0; i < objective->count; i++) {
-        any_flat |= is_flat(objective, i);
-    }
-    size_t rivals = 0;
-    while (rivals + 1 < search->count &&
-           search->minima[rivals + 1].cost < search->minima[0].cost + 4) {
-        rivals++;
-    }
-    const size_t doublings = size_min(size_max(objective->count, 3) - 3, 3);
-    return (size_t)((STARTS + MORE * (double)size_min(rivals, 6)) * (any_flat ? FLAT : 1))
-           << doublings;
 }
 
 /* Whether a lane's descent is over. */
 static bool review(Search *search, const Scoring *scoring, size_t lane, size_t steps,
                    double lowest) {
+    enum { MOST_STEPS = 40 };
+    const double tolerance = 5e-4;
     const Objective *objective = scoring->objective;
     Visit visit;
     visit.cost = scoring->here.cost.at[lane];
@@ -126,7 +68,7 @@ static bool review(Search *search, const Scoring *scoring, size_t lane, size_t s
         objective_joins(objective, &visit.position, visit.cost, search->minima, search->count)) {
         return true;
     }
-    if (scoring->gain.at[lane] > TOL && (double)steps < STEPS) {
+    if (scoring->gain.at[lane] > tolerance && steps < MOST_STEPS) {
         return false;
     }
     add_minimum(search, objective, &visit);
@@ -151,7 +93,7 @@ static void descend(Search *search, const Objective *objective) {
                 busy &= ~(1U << lane);
             }
         }
-        const size_t wanted = starts_wanted(search, objective);
+        const size_t wanted = starts_wanted(&starts, rival_count(search));
         for (size_t lane = 0; lane < LANES && starts.taken < wanted; lane++) {
             if (!(busy >> lane & 1)) {
                 start_lane(&scoring, lane, &starts);
@@ -162,20 +104,25 @@ static void descend(Search *search, const Objective *objective) {
     }
 }
 
+static void refine_from(Search *search, const Objective *objective, Coordinates position) {
+    Expansion expansion;
+    expansion.position = position;
+    objective_minimise(objective, &expansion, search->minima, search->count);
+    if (isfinite(expansion.value)) {
+        add_minimum(search, objective, &(Visit){expansion.position, expansion.value});
+    }
+}
+
 /* Refines each minimum that could, once exact, be the lowest. */
 static void refine(Search *search, const Objective *objective) {
+    const double doubt = 0.3; /* how much a rough descent may have left to gain */
     Visit rough[MAX_MINIMA];
     const size_t count = search->count;
     memcpy(rough, search->minima, count * sizeof *rough);
     search->count = 0;
     size_t k = 0;
-    for (; k < count && (search->count == 0 || rough[k].cost < rough[0].cost + MARGIN); k++) {
-        Expansion expansion;
-        expansion.position = rough[k].position;
-        objective_minimise(objective, &expansion, search->minima, search->count);
-        if (isfinite(expansion.value)) {
-            add_minimum(search, objective, &(Visit){expansion.position, expansion.value});
-        }
+    for (; k < count && (search->count == 0 || rough[k].cost < rough[0].cost + doubt); k++) {
+        refine_from(search, objective, rough[k].position);
     }
     for (; k < count; k++) {
         rough[k].cost = fmax(rough[k].cost, search->minima[0].cost);
@@ -183,9 +130,47 @@ static void refine(Search *search, const Objective *objective) {
     }
 }
 
+enum { MAX_OPTIONAL = 3 };
+
+/* The axes of habits and weights that have no prior, so that at zero they give a simpler model
+ * whose likelihood this one's must match. */
+static size_t find_optional(const Objective *objective, size_t axes[MAX_OPTIONAL]) {
+    size_t count = 0;
+    for (size_t i = 0; i < objective->count && count < MAX_OPTIONAL; i++) {
+        const Parameter *parameter = objective_parameter(objective, i);
+        if (parameter->prior.family == PRIOR_FLAT && clamp(0, parameter->range) == 0 &&
+            (parameter->is_extra || parameter->kind == KIND_OFFSET)) {
+            axes[count++] = i;
+        }
+    }
+    return count;
+}
+
+/* Searches each simpler model just as it would be searched alone, and goes on from its optimum. A
+ * bit of `held` stands for each optional axis that is held at zero. */
 void search_run(Search *search, const Objective *objective) {
-    descend(search, objective);
-    refine(search, objective);
+    size_t optional[MAX_OPTIONAL];
+    const size_t count = find_optional(objective, optional);
+    Parameters optima[1 << MAX_OPTIONAL];
+    for (unsigned held = 1U << count; held-- > 0;) {
+        Objective nested = *objective;
+        for (size_t i = count; i-- > 0;) {
+            if (held >> i & 1) {
+                objective_hold(&nested, optional[i], 0);
+            }
+        }
+        search->count = search->trail_size = 0;
+        if (nested.count > 0) {
+            descend(search, &nested);
+            refine(search, &nested);
+        }
+        for (size_t i = 0; i < count; i++) {
+            if (!(held >> i & 1)) {
+                refine_from(search, &nested, objective_position(&nested, &optima[held | 1U << i]));
+            }
+        }
+        optima[held] = objective_parameters(&nested, &search->minima[0].position);
+    }
 }
 
 void search_free(Search *search) {

@@ -39,6 +39,12 @@ static void emit_listing(Buffer *text, const Listing *listing, Purpose purpose) 
             emit_leaf(text, instruction->op, instruction->operands[0], purpose);
         } else if (instruction->op == OP_CONSTANT) {
             emit_constant(text, instruction->constant);
+        } else if (purpose == FOR_SEQUENCE && instruction->op == OP_SELECT &&
+                   listing->instructions[instruction->operands[0]].op == OP_INPUT) {
+            /* Every lane has the same data, so a branch can skip the arm that was not chosen. */
+            buffer_printf(text, "in[%" PRIu32 "] ? v%" PRIu32 " : v%" PRIu32,
+                          listing->instructions[instruction->operands[0]].operands[0],
+                          instruction->operands[1], instruction->operands[2]);
         } else {
             buffer_add_text(text, op_function(instruction->op));
             for (size_t k = 0; k < op_operand_count(instruction->op); k++) {

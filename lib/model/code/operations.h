@@ -10,10 +10,12 @@
 #endif
 
 #ifdef KERNEL_SINGLE
+#define PACKED "ps"
 typedef float Scalar;
 typedef unsigned __attribute__((may_alias)) Word;
 enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127, EXP_REACH = 80, EXP_TERMS = 6, LOG_TERMS = 4 };
 #else
+#define PACKED "pd"
 typedef double Scalar;
 typedef unsigned long long __attribute__((may_alias)) Word;
 enum { MANTISSA_BITS = 52, EXPONENT_BIAS = 1023, EXP_REACH = 700, EXP_TERMS = 13, LOG_TERMS = 10 };
@@ -101,6 +103,26 @@ OPERATION Real op_select(Real truth, Real yes, Real no) {
     return op_either(op_both(truth, yes), op_both(op_opposite(truth), no));
 }
 
+/* Both give `b` where either is NAN. No C expression gets the one instruction from every compiler.
+ */
+OPERATION Real op_lesser(Real a, Real b) {
+#if defined(__AVX__)
+    __asm__("vmin" PACKED " %2, %1, %0" : "=v"(a) : "v"(a), "v"(b));
+    return a;
+#else
+    return op_select(op_less(a, b), a, b);
+#endif
+}
+
+OPERATION Real op_greater(Real a, Real b) {
+#if defined(__AVX__)
+    __asm__("vmax" PACKED " %2, %1, %0" : "=v"(a) : "v"(a), "v"(b));
+    return a;
+#else
+    return op_select(op_less(b, a), a, b);
+#endif
+}
+
 OPERATION Real op_magnitude(Real a) {
     return (Real)((RealBits)a & ((Word)-1 >> 1));
 }
@@ -123,8 +145,7 @@ OPERATION Real op_exp(Real x) {
                                     1.0 / 479001600};
     /* A sum with this has k + EXPONENT_BIAS in its lowest bits. */
     const Real rounder = real_of(1.5 * (double)(1ULL << MANTISSA_BITS) + EXPONENT_BIAS);
-    x = op_select(op_less(x, real_of(-EXP_REACH)), real_of(-EXP_REACH), x);
-    x = op_select(op_less(real_of(EXP_REACH), x), real_of(EXP_REACH), x);
+    x = op_lesser(real_of(EXP_REACH), op_greater(real_of(-EXP_REACH), x));
     const Real shifted = x * real_of(1.4426950408889634) + rounder;
     const Real r = x - (shifted - rounder) * real_of(0.6931471805599453);
     Real sum = real_of(series[EXP_TERMS - 1]);

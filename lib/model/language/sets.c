@@ -30,11 +30,12 @@ static int compare_members(const void *first, const void *second) {
 }
 
 static bool holds(const Set *set, Cell cell) {
-    size_t m = 0;
-    while (m < set->count && !cell_equal(set->members[m], cell)) {
-        m++;
+    const uint64_t key = cell_key(cell);
+    bool found = false;
+    for (size_t m = 0; m < set->count; m++) { /* with no branch for a choice to mislead */
+        found |= cell_key(set->members[m]) == key;
     }
-    return m < set->count;
+    return found;
 }
 
 /* Adds a column's labels, other than marks of a miss, until the set has `most`. They are sorted,
