@@ -74,6 +74,7 @@ VECTOR_INLINE AxisTerms place_on_axis(const SearchAxis *axis, Doubles position,
     }
     if (with_jacobian) {
         terms.cost = -doubles_log(terms.stretch);
+        terms.curvature = 2 * rest * (1 - rest);
         terms.slope = (axis->kind != KIND_OFFSET) * (1 - 2 * rest);
     }
     terms.value = doubles_select(position <= axis->box.from, doubles_of(axis->ends.from),

@@ -16,6 +16,23 @@ static Coordinates away_from_bounds(const Objective *objective, const Parameters
     return position;
 }
 
+/* On a ridge or at a kink the Hessian may not be positive. Fisher's stand-in then does. */
+static void take_information(Posterior *posterior) {
+    const size_t count = posterior->objective.count;
+    Probe probe;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t lane = 0; lane < LANES; lane++) {
+            probe.positions[i].at[lane] = posterior->peak.at[i];
+        }
+    }
+    objective_probe(&posterior->objective, KERNEL_INFORMATION | KERNEL_ROUGH, 1, &probe);
+    for (size_t i = 0, k = 0; i < count; i++) {
+        for (size_t j = 0; j <= i; j++, k++) {
+            posterior->covariance[i * count + j] = probe.curvature[k].at[0];
+        }
+    }
+}
+
 void posterior_near(Posterior *posterior, const Sequence *sequence, const Parameters *start) {
     const Objective *objective = &posterior->objective;
     posterior->objective = objective_of(sequence, OBJECTIVE_POSTERIOR);
@@ -30,6 +47,10 @@ void posterior_near(Posterior *posterior, const Sequence *sequence, const Parame
     posterior->peak = peak.position;
     memcpy(posterior->covariance, peak.hessian, count * count * sizeof(double));
     posterior->found = isfinite(peak.value) && cholesky_factor(posterior->covariance, count);
+    if (!posterior->found && isfinite(peak.value)) {
+        take_information(posterior);
+        posterior->found = cholesky_factor(posterior->covariance, count);
+    }
     if (posterior->found) {
         cholesky_invert(posterior->covariance, count);
     }
