@@ -30,12 +30,10 @@ fact = "$$(derive -i $(work)/quality.peck -t quality 'fact=$(1)' --keep fact | p
 $(work)/quality.peck: $(settings)
 	$(read) | quality -o $@
 
-# Drift is removed, since it would dwarf everything else in a trace.
 $(work)/slow.peck: $(work)/quality.peck
 	[ $(call fact,rate >= 10 && seconds >= 2) = 1 ] || \
 		{ echo 'qc.mk: spectra need two seconds of signal at 10 Hz or more; check OPTIONS' >&2; exit 1; }
-	$(read) | downsample $(call fact,min(rate, 500)) | \
-		bandpass --low $(call fact,min(rate / 20, 0.5)) --order 2 -o $@
+	$(read) | downsample $(call fact,min(rate, 500)) -o $@
 
 $(work)/spectra.peck: $(work)/slow.peck
 	bandpower -i $< --every $(call fact,min(seconds / 2, 10)) --method welch --per-channel \
@@ -66,8 +64,10 @@ $(work)/channels.html: $(work)/quality.peck
 	$(table) -i $< --columns channel,role,unit,mean,sd,min,max,amplitude,noise,quality_status \
 		--title 'All channels' --caption 'Of the signal as it was recorded.'
 
+# Drift is removed, since it would dwarf everything else in a trace.
 $(work)/traces.svg: $(work)/slow.peck
-	plot-export -i $< -o $@ --title Traces --caption 'The whole recording, less its drift and anything above 200 Hz.'
+	bandpass -i $< --low $(call fact,min(rate / 20, 0.5)) --order 2 | \
+		plot-export -o $@ --title Traces --caption 'The whole recording, less its drift and anything above 200 Hz.'
 
 $(work)/spectra.svg: $(work)/spectra.peck
 	plot-export -i $< -o $@ --plot spectrum --x frequency --y power --by channel --title Spectra \
