@@ -258,17 +258,10 @@ VECTORISED void analytic_sums(const Analytic *analytic, Floats *sums) {
     }
 }
 
-VECTOR_INLINE Floats complex_product(Floats a, Floats b) {
-    const Floats signs = {-1, 1, -1, 1, -1, 1, -1, 1};
-    return a * __builtin_shufflevector(b, b, 0, 0, 2, 2, 4, 4, 6, 6) +
-           __builtin_shufflevector(a, a, 1, 0, 3, 2, 5, 4, 7, 6) * signs *
-               __builtin_shufflevector(b, b, 1, 1, 3, 3, 5, 5, 7, 7);
-}
-
 VECTORISED void analytic_point(const Analytic *analytic, size_t point,
                                float complex values[FLOAT_LANES]) {
     Lanes z = interpolate(analytic->grid, &analytic->nodes[point]);
     const Floats *carriers = (const Floats *)(analytic->carriers + point * FLOAT_LANES);
-    ((Floats *)values)[0] = complex_product(z.low, carriers[0]);
-    ((Floats *)values)[1] = complex_product(z.high, carriers[1]);
+    ((Floats *)values)[0] = complex_products(z.low, carriers[0]);
+    ((Floats *)values)[1] = complex_products(z.high, carriers[1]);
 }

@@ -8,8 +8,9 @@
 
 #include <string.h>
 
-/* The longest tile, in margins. This bounds the bins that InstantaneousPower pairs up. */
-static const double TILE_MARGINS = 5;
+/* The longest tile, in margins. The cost of summing filters as spectra grows with its square. */
+static const double TILE_MARGINS = 12;
+static const double SUMMED_TILE_MARGINS = 5;
 /* From this many filters times channels in a mean, it is cheaper to sum them as spectra. */
 enum { LEAST_SUMMED = 32 };
 
@@ -32,6 +33,7 @@ struct FilterRange {
     int64_t margin;
     int64_t tile_length;
     Fourier fourier;
+    InverseFourier inverse; /* where any are summed */
     size_t bin_count; /* of the transform, that any filter passes */
     size_t summed_count;
     Summed *summed;
@@ -96,7 +98,9 @@ FilterRange *filter_range_new(const EstimatorPlan *plan, const BankFilter *filte
     for (size_t i = 0; i < count; i++) {
         margin = size_max(margin, (size_t)passband_reach(filters[i].passband));
     }
-    size_t tiles = (size_t)ceil((double)plan->extent / (TILE_MARGINS * (double)margin + 1));
+    bool may_sum = filters[count - 1].band - filters[0].band + 1 < count;
+    double longest = (may_sum ? SUMMED_TILE_MARGINS : TILE_MARGINS) * (double)margin;
+    size_t tiles = (size_t)ceil((double)plan->extent / longest);
     size_t size = fourier_size(divide_up(plan->extent, tiles) + 2 * margin);
     FilterRange *range = NEW(FilterRange, 1);
     *range = (FilterRange){
@@ -112,6 +116,9 @@ FilterRange *filter_range_new(const EstimatorPlan *plan, const BankFilter *filte
         range->bin_count = size_max(range->bin_count, size_min((size_t)bins.end, size / 2 + 1));
     }
     add_filters(range, filters, count);
+    if (range->summed_count > 0) {
+        range->inverse = inverse_fourier_new(size);
+    }
     range->spectrum = NEW(float complex, (size_t)span_length(range->read));
     return range;
 }
@@ -124,6 +131,7 @@ void filter_range_free(FilterRange *range) {
         analytic_free(range->packs[i].analytic);
     }
     fourier_free(&range->fourier);
+    inverse_fourier_free(&range->inverse);
     window_parts_free(&range->parts);
     free(range->summed);
     free(range->packs);
@@ -140,15 +148,15 @@ static const float complex *transform(FilterRange *range, Windows windows, Span 
     Span known = span_overlap(frame, windows.stretch);
     size_t offset = (size_t)(known.first - frame.first);
     size_t count = (size_t)span_length(known);
-    memset(fourier->signal, 0, offset * sizeof(double));
-    memset(fourier->signal + offset + count, 0, (fourier->size - offset - count) * sizeof(double));
-    ring_read(windows.ring, track, known, ring_at(windows.ring, track, known.first),
+    memset(fourier->signal, 0, offset * sizeof(float));
+    memset(fourier->signal + offset + count, 0, (fourier->size - offset - count) * sizeof(float));
+    ring_read_floats(windows.ring, track, known, ring_at(windows.ring, track, known.first),
               fourier->signal + offset);
-    fourier_forward(fourier, range->bin_count);
+    fourier_run(fourier, range->bin_count);
     float complex *spectrum = range->spectrum - range->read.first;
-    double gain = range->plan->gains[track];
+    float gain = (float)range->plan->gains[track];
     for (int64_t bin = range->passed.first; bin < range->passed.end; bin++) {
-        spectrum[bin] = (float complex)(gain * fourier_bin(fourier, bin));
+        spectrum[bin] = gain * fourier_bin(fourier, bin);
     }
     return spectrum;
 }
@@ -183,10 +191,10 @@ VECTORISED static void add_pack_power(const FilterRange *range, const Pack *pack
 static void add_summed_power(FilterRange *range, const Summed *summed, double scale, float *power) {
     const WindowParts *parts = &range->parts;
     size_t stride = range->plan->output_count * range->plan->band_count;
-    instantaneous_power_take(summed->power, &range->fourier);
+    instantaneous_power_take(summed->power, &range->inverse);
     for (const WindowPart *part = parts->items; part < parts->items + parts->count; part++) {
         int64_t first = parts->edges[part->first_edge];
-        double sum = grid_sum(range->fourier.signal + first,
+        double sum = grid_sum(range->inverse.signal + first,
                               (size_t)(parts->edges[part->last_edge] - first));
         power[part->window * stride + summed->first.band] +=
             (float)((sum < 0 ? 0 : sum) * summed->first.weight * scale * part->per_row);

@@ -15,34 +15,78 @@ size_t fourier_size(size_t least) {
     }
 }
 
+/* The complex values in a vector, and in a cache line, which pads each end of `tangled`. */
+enum { BINS = FLOAT_LANES / 2, PADDING = CACHE_LINE / sizeof(float complex) };
+
+static double complex twiddle(size_t k, size_t half) {
+    return -I * cexp(-I * M_PI * (double)k / (double)half);
+}
+
 Fourier fourier_new(size_t size) {
     size_t half = size / 2;
     Fourier fourier = {
         .size = size,
-        .signal = NEW_ALIGNED(double, size),
-        .spectrum = NEW_ALIGNED(double complex, half + 1),
-        .tangled = NEW_ALIGNED(double complex, half),
-        .twiddles = NEW(double complex, half + 1),
+        .signal = NEW_ALIGNED(float, size),
+        .spectrum = NEW_ALIGNED(float complex, half + BINS),
+        .tangled = NEW_ALIGNED(float complex, half + 2 * (size_t)PADDING) + PADDING,
+        .twiddles = NEW_ALIGNED(float complex, half + BINS),
     };
     for (size_t k = 0; k <= half; k++) {
-        fourier.twiddles[k] = -I * cexp(-I * M_PI * (double)k / (double)half);
+        fourier.twiddles[k] = (float complex)twiddle(k, half);
     }
-    double complex *pairs = (double complex *)fourier.signal;
-    fourier.forward =
-        fftw_plan_dft_1d((int)half, pairs, fourier.tangled, FFTW_FORWARD, FFTW_ESTIMATE);
-    fourier.backward =
-        fftw_plan_dft_1d((int)half, fourier.tangled, pairs, FFTW_BACKWARD, FFTW_ESTIMATE);
+    fourier.plan = fftwf_plan_dft_1d((int)half, (float complex *)fourier.signal, fourier.tangled,
+                                     FFTW_FORWARD, FFTW_ESTIMATE);
     return fourier;
 }
 
 void fourier_free(Fourier *fourier) {
-    fftw_destroy_plan(fourier->forward);
-    fftw_destroy_plan(fourier->backward);
+    fftwf_destroy_plan(fourier->plan);
     free(fourier->signal);
     free(fourier->spectrum);
-    free(fourier->tangled);
+    free(fourier->tangled - PADDING);
     free(fourier->twiddles);
-    *fourier = (Fourier){0};
+}
+
+/* With Z the transform of the pairs, and M its length,
+ * 2 X[k] = (Z[k] + conj Z[M - k]) - i e^(-i pi k / M) (Z[k] - conj Z[M - k]). */
+VECTORISED void fourier_run(Fourier *fourier, size_t bin_count) {
+    const Floats conjugate = {1, -1, 1, -1, 1, -1, 1, -1};
+    const Fourier self = *fourier;
+    size_t half = self.size / 2;
+    fftwf_execute(self.plan);
+    self.tangled[half] = self.tangled[0];
+    for (size_t k = 0; k < bin_count; k += BINS) {
+        Floats own = *(const Floats *)(self.tangled + k);
+        Floats mirror = *(const Floats *)(self.tangled + (half - k) - (BINS - 1));
+        mirror = __builtin_shufflevector(mirror, mirror, 6, 7, 4, 5, 2, 3, 0, 1) * conjugate;
+        Floats turned = complex_products(own - mirror, *(const Floats *)(self.twiddles + k));
+        *(Floats *)(self.spectrum + k) = (own + mirror + turned) / 2;
+    }
+}
+
+InverseFourier inverse_fourier_new(size_t size) {
+    size_t half = size / 2;
+    InverseFourier inverse = {
+        .size = size,
+        .spectrum = NEW_ALIGNED(double complex, half + 1),
+        .signal = NEW_ALIGNED(double, size),
+        .tangled = NEW_ALIGNED(double complex, half),
+        .twiddles = NEW(double complex, half + 1),
+    };
+    for (size_t k = 0; k <= half; k++) {
+        inverse.twiddles[k] = conj(twiddle(k, half));
+    }
+    inverse.plan = fftw_plan_dft_1d((int)half, inverse.tangled, (double complex *)inverse.signal,
+                                    FFTW_BACKWARD, FFTW_ESTIMATE);
+    return inverse;
+}
+
+void inverse_fourier_free(InverseFourier *inverse) {
+    fftw_destroy_plan(inverse->plan);
+    free(inverse->spectrum);
+    free(inverse->signal);
+    free(inverse->tangled);
+    free(inverse->twiddles);
 }
 
 /* The operator also tests each product for NaN, in order to rescue infinities. */
@@ -51,30 +95,18 @@ static double complex times(double complex a, double complex b) {
                              creal(a) * cimag(b) + cimag(a) * creal(b));
 }
 
-/* With Z the transform of the pairs, and M its length,
- * 2 X[k] = (Z[k] + conj Z[M - k]) - i e^(-i pi k / M) (Z[k] - conj Z[M - k]). */
-void fourier_forward(Fourier *fourier, size_t bin_count) {
-    size_t half = fourier->size / 2;
-    fftw_execute(fourier->forward);
+void inverse_fourier_run(InverseFourier *inverse, size_t bin_count) {
+    size_t half = inverse->size / 2;
+    memset(inverse->tangled, 0, half * sizeof(double complex));
     for (size_t k = 0; k < bin_count; k++) {
-        double complex own = fourier->tangled[k < half ? k : 0];
-        double complex mirror = conj(fourier->tangled[k > 0 ? half - k : 0]);
-        fourier->spectrum[k] = (own + mirror + times(fourier->twiddles[k], own - mirror)) / 2;
-    }
-}
-
-void fourier_backward(Fourier *fourier, size_t bin_count) {
-    size_t half = fourier->size / 2;
-    memset(fourier->tangled, 0, half * sizeof(double complex));
-    for (size_t k = 0; k < bin_count; k++) {
-        double complex bin = fourier->spectrum[k];
-        double complex turned = times(bin, conj(fourier->twiddles[k]));
+        double complex bin = inverse->spectrum[k];
+        double complex turned = times(bin, inverse->twiddles[k]);
         if (k < half) {
-            fourier->tangled[k] += bin + turned;
+            inverse->tangled[k] += bin + turned;
         }
         if (k > 0) {
-            fourier->tangled[half - k] += conj(bin - turned);
+            inverse->tangled[half - k] += conj(bin - turned);
         }
     }
-    fftw_execute(fourier->backward);
+    fftw_execute(inverse->plan);
 }

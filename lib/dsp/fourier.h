@@ -5,39 +5,61 @@
  * are estimated and never timed, so that every run gives the same results. */
 #pragma once
 
+#include "base/simd.h"
+
 #include <complex.h>
 #include <stddef.h>
-#include <stdint.h>
 
 #include <fftw3.h>
 
+/* In single precision, as samples are. */
 typedef struct {
     size_t size;
+    float *signal;
+    float complex *spectrum; /* size / 2 + 1 bins */
+    float complex *tangled;
+    float complex *twiddles;
+    fftwf_plan plan;
+} Fourier;
+
+/* In double precision, for power, whose range is the square of the samples'. */
+typedef struct {
+    size_t size;
+    double complex *spectrum;
     double *signal;
-    double complex *spectrum; /* size / 2 + 1 bins */
     double complex *tangled;
     double complex *twiddles;
-    fftw_plan forward;
-    fftw_plan backward;
-} Fourier;
+    fftw_plan plan;
+} InverseFourier;
 
 /* The first size from `least` on that is even and that FFTW is quick at. */
 size_t fourier_size(size_t least);
 
 /* `size` is even. */
 Fourier fourier_new(size_t size);
-/* Accepts a zeroed Fourier. */
 void fourier_free(Fourier *fourier);
 /* From `signal` to the first `bin_count` bins of `spectrum`. */
-void fourier_forward(Fourier *fourier, size_t bin_count);
+void fourier_run(Fourier *fourier, size_t bin_count);
+
+InverseFourier inverse_fourier_new(size_t size);
+/* Accepts a zeroed one. */
+void inverse_fourier_free(InverseFourier *inverse);
 /* The reverse, taking the other bins as zero. */
-void fourier_backward(Fourier *fourier, size_t bin_count);
+void inverse_fourier_run(InverseFourier *inverse, size_t bin_count);
 
 /* A bin from -size up to 2 x size. A filter may spill past zero or the Nyquist frequency, into the
  * mirror image of the spectrum. */
-static inline double complex fourier_bin(const Fourier *fourier, int64_t bin) {
+static inline float complex fourier_bin(const Fourier *fourier, int64_t bin) {
     int64_t size = (int64_t)fourier->size;
     bin += bin < 0 ? size : 0;
     bin -= bin >= size ? size : 0;
-    return 2 * bin <= size ? fourier->spectrum[bin] : conj(fourier->spectrum[size - bin]);
+    return 2 * bin <= size ? fourier->spectrum[bin] : conjf(fourier->spectrum[size - bin]);
+}
+
+/* Of four complex numbers in each vector. */
+VECTOR_INLINE Floats complex_products(Floats a, Floats b) {
+    const Floats signs = {-1, 1, -1, 1, -1, 1, -1, 1};
+    return a * __builtin_shufflevector(b, b, 0, 0, 2, 2, 4, 4, 6, 6) +
+           __builtin_shufflevector(a, a, 1, 0, 3, 2, 5, 4, 7, 6) * signs *
+               __builtin_shufflevector(b, b, 1, 1, 3, 3, 5, 5, 7, 7);
 }

@@ -93,18 +93,18 @@ void instantaneous_power_add(InstantaneousPower *instant, const Fourier *fourier
     add_channel(instant, fourier, gain);
 }
 
-void instantaneous_power_take(InstantaneousPower *instant, Fourier *fourier) {
-    size_t half = fourier->size / 2;
+void instantaneous_power_take(InstantaneousPower *instant, InverseFourier *inverse) {
+    size_t half = inverse->size / 2;
     size_t bin_count = size_min(instant->lag_count, half + 1);
-    memset(fourier->spectrum, 0, bin_count * sizeof(double complex));
+    memset(inverse->spectrum, 0, bin_count * sizeof(double complex));
     for (size_t d = 0; d < instant->lag_count; d++) {
         if (d <= half) {
-            fourier->spectrum[d] += instant->coefficients[d];
+            inverse->spectrum[d] += instant->coefficients[d];
         }
         if (d >= half) {
-            fourier->spectrum[fourier->size - d] += conj(instant->coefficients[d]);
+            inverse->spectrum[inverse->size - d] += conj(instant->coefficients[d]);
         }
         instant->coefficients[d] = 0;
     }
-    fourier_backward(fourier, bin_count);
+    inverse_fourier_run(inverse, bin_count);
 }

@@ -20,5 +20,5 @@ void instantaneous_power_free(InstantaneousPower *instant);
 
 /* Adds the power of a channel whose spectrum, times `gain`, is in the wanted unit. */
 void instantaneous_power_add(InstantaneousPower *instant, const Fourier *fourier, double gain);
-/* Writes the sum so far to `fourier->signal`, and starts another. */
-void instantaneous_power_take(InstantaneousPower *instant, Fourier *fourier);
+/* Writes the sum so far to `inverse->signal`, and starts another. */
+void instantaneous_power_take(InstantaneousPower *instant, InverseFourier *inverse);

@@ -23,9 +23,10 @@ void ring_free(RingBuffer *ring);
 /* Writes `count` values after the end of a track. */
 void ring_write(RingBuffer *ring, size_t track, const float *values, size_t count);
 
-/* Both read rows that the ring still holds. `level` is taken from each value. */
+/* These read rows that the ring still holds. `level` is taken from each value. */
 float ring_at(const RingBuffer *ring, size_t track, int64_t row);
 void ring_read(const RingBuffer *ring, size_t track, Span rows, double level, double *values);
+void ring_read_floats(const RingBuffer *ring, size_t track, Span rows, float level, float *values);
 
 static inline int64_t span_length(Span span) {
     return span.end - span.first;
