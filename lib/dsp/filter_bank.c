@@ -46,8 +46,8 @@ static Passband passband_of(const EstimatorPlan *plan, size_t band, size_t index
     double width = plan->span.to - plan->span.from;
     double share = width > 0 ? (centre - plan->span.from) / width : 0;
     double cycles = plan->cycles.from + share * (plan->cycles.to - plan->cycles.from);
-    return (Passband){edges.from / plan->rate, edges.to / plan->rate,
-                      edges.from / plan->rate / cycles};
+    double spread = plan->spreads && plan->spreads[band] > 0 ? plan->spreads[band] : edges.from / cycles;
+    return (Passband){edges.from / plan->rate, edges.to / plan->rate, spread / plan->rate};
 }
 
 static Passband last_passband(const EstimatorPlan *plan, size_t band) {

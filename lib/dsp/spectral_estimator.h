@@ -40,6 +40,7 @@ typedef struct {
     double resolution;     /* Hz: between wavelets, or between Welch's bins */
     Interval cycles;       /* of the filters at the two ends of `span`, and in proportion between */
     Interval span;         /* Hz: from the lowest band to the highest */
+    const double *spreads; /* Hz: NULL, or for each band 0 or the softness of its own edges */
     double bandwidth;      /* Hz: that the tapers smooth over; NAN for 8 / the window's length */
     size_t shortest;       /* rows in the shortest window */
     size_t extent;         /* rows that the windows of one request usually cover */

@@ -46,6 +46,7 @@ static bool list_bands(Bands *bands, Error *err) {
             return FAIL_USAGE(err, "two bands are named '%s'; rename one", name);
         }
         names_add(&bands->names, name);
+        texts->items[i] = intern_format("--band %s", texts->items[i]);
     }
     return true;
 }
@@ -79,7 +80,7 @@ static bool check_wavelets(const Bands *bands, Error *err) {
            FAIL_USAGE(err, "the bands have over %d wavelets; raise --resolution", MAX_WAVELETS);
 }
 
-static bool check_method(const Bands *bands, Error *err) {
+bool bands_check_method(const Bands *bands, Error *err) {
     if (bands->cycles.count > 2) {
         return FAIL_USAGE(err, "--cycles takes N, or N,M for the lowest and highest frequency");
     }
@@ -91,7 +92,7 @@ static bool check_method(const Bands *bands, Error *err) {
 }
 
 bool bands_complete(Bands *bands, Error *err) {
-    return check_method(bands, err) &&
+    return bands_check_method(bands, err) &&
            (bands_are_spectrum(bands) ? list_frequencies : list_bands)(bands, err) &&
            check_wavelets(bands, err);
 }
@@ -100,7 +101,7 @@ void bands_free(Bands *bands) {
     names_free(&bands->texts);
     names_free(&bands->names);
     free(bands->edges);
-    bands->edges = NULL;
+    free(bands->spreads);
 }
 
 bool bands_add_axis(const Bands *bands, ResultTable *results, Error *err) {
@@ -131,6 +132,7 @@ static void complete_plan(EstimatorPlan *plan, const Bands *bands, const Sampler
         .cycles = cycles->count > 0 ? (Interval){cycles->items[0], cycles->items[cycles->count - 1]}
                                     : (Interval){USUAL_CYCLES, USUAL_CYCLES},
         .span = bands->edges[0],
+        .spreads = bands->spreads,
         .bandwidth = bands->bandwidth,
         .shortest = sampler->shortest,
         .extent = sampler->extent,
@@ -169,9 +171,7 @@ static bool check_plan(const EstimatorPlan *plan, const Bands *bands, const Sign
     }
     for (size_t band = 0; band < bands->count; band++) {
         Interval edges = bands->edges[band];
-        const char *what = bands_are_spectrum(bands)
-                               ? "--spectrum"
-                               : intern_format("--band %s", bands->texts.items[band]);
+        const char *what = bands_are_spectrum(bands) ? "--spectrum" : bands->texts.items[band];
         if (!signal_check_frequency(signal, what, edges.to, true, err)) {
             return false;
         }

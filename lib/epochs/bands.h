@@ -6,7 +6,7 @@
 
 /* A number or interval that was not given is NAN. */
 typedef struct {
-    Names texts;
+    Names texts; /* NAME=LO,HI; once complete, each band as its option, for messages */
     Interval spectrum;
     double resolution;
     EstimatorMethod method;
@@ -16,6 +16,7 @@ typedef struct {
     /* Worked out by bands_complete. A spectrum's frequencies are bands with no names. */
     size_t count;
     Interval *edges;
+    double *spreads; /* NULL, or as in EstimatorPlan */
     Names names;
 } Bands;
 
@@ -45,6 +46,8 @@ typedef struct {
 
 /* Checks the options against each other, and fills in what follows from them. */
 CHECKED bool bands_complete(Bands *bands, Error *err);
+/* The part of that which does not concern the bands themselves. */
+CHECKED bool bands_check_method(const Bands *bands, Error *err);
 void bands_free(Bands *bands);
 
 bool bands_are_spectrum(const Bands *bands);

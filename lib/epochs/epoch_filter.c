@@ -120,10 +120,7 @@ static bool take_side(Stage *stage, const Frame *frame, Error *err) {
 
 static void warn_if_blank(void) {
     const size_t *counts = cutter.main_counts;
-    EpochStatus commonest = EPOCH_OK;
-    for (EpochStatus status = 0; status < EPOCH_STATUS_COUNT; status++) {
-        commonest = counts[status] > counts[commonest] ? status : commonest;
-    }
+    EpochStatus commonest = epoch_status_commonest(counts);
     if (counts[EPOCH_OK] == 0 && commonest != EPOCH_OK) {
         WARN("no row has any %s, mostly for the reason '%s'; see STATUS in man epoch",
              cutter.measure->what, epoch_status_name(commonest));

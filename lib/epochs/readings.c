@@ -23,6 +23,14 @@ const char *epoch_status_name(EpochStatus status) {
     return names[status];
 }
 
+EpochStatus epoch_status_commonest(const size_t counts[EPOCH_STATUS_COUNT]) {
+    EpochStatus commonest = EPOCH_OK;
+    for (EpochStatus status = 0; status < EPOCH_STATUS_COUNT; status++) {
+        commonest = counts[status] > counts[commonest] ? status : commonest;
+    }
+    return commonest;
+}
+
 size_t readings_size(const Readings *readings) {
     return sizeof *readings + readings->value_count * sizeof(float) + readings->status_count;
 }

@@ -39,6 +39,9 @@ static inline EpochStatus epoch_status_worst(EpochStatus a, EpochStatus b) {
     return a > b ? a : b;
 }
 
+/* Given how often each occurred. EPOCH_OK if none did. */
+EpochStatus epoch_status_commonest(const size_t counts[EPOCH_STATUS_COUNT]);
+
 /* Every value is zero, and every status EPOCH_OK. Released with free(). */
 Readings *readings_new(size_t value_count, size_t status_count);
 size_t readings_size(const Readings *readings);
