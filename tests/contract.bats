@@ -14,9 +14,11 @@ bandpass --low 1
 bandpower --at outcome_time --window 0,0.5 --prefix new_
 contrast --y reward --between choice
 correlate --y reward --x true_rpe
+coupling --at outcome_time --window 0,0.5 --by reward
 derive twice=2*reward
 downsample 250
 engram
+epoch --at outcome_time --window 0,0.5 --every 0.1
 evidence --fits trials --unit pair
 frames
 hetlearn
