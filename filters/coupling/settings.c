@@ -104,7 +104,8 @@ static bool list_pac_bands(CouplingSettings *settings, Error *err) {
         fastest = fmax(fastest, settings->centres[i]);
     }
     for (size_t i = 0; ok && i < settings->amplitude_texts.count; i++) {
-        ok = add_pac_bands(settings, "--amplitude", settings->amplitude_texts.items[i], fastest, err);
+        ok = add_pac_bands(settings, "--amplitude", settings->amplitude_texts.items[i], fastest,
+                           err);
     }
     steepen_edges(bands, settings->phase_count);
     return ok;
@@ -121,8 +122,7 @@ static double slowest_phase(const CouplingSettings *settings) {
 /* Welch's segments overlap by half. The windows of pac are shifted whole, so they need many cycles.
  */
 static void tile_signal(CouplingSettings *settings) {
-    double length =
-        settings->measures[MEASURE_PAC] ? ceil(8 / slowest_phase(settings)) : 1;
+    double length = settings->measures[MEASURE_PAC] ? ceil(8 / slowest_phase(settings)) : 1;
     bool segments = !estimator_uses_filters(settings->bands.method);
     settings->windows.window = (Interval){0, segments ? 1 / settings->bands.resolution : length};
     settings->windows.every = settings->windows.window.to / (segments ? 2 : 1);

@@ -43,7 +43,7 @@ def race(bench, work, stages, job):
 
 def result(bench, stages):
     bench.shell(" | ".join([*stages, "plot-export -o result.npy"]))
-    return np.load(bench.folder / "result.npy")
+    return np.load(bench.folder / "result.npy").reshape(())
 
 
 def time_maps(bench):
