@@ -46,7 +46,8 @@ static Passband passband_of(const EstimatorPlan *plan, size_t band, size_t index
     double width = plan->span.to - plan->span.from;
     double share = width > 0 ? (centre - plan->span.from) / width : 0;
     double cycles = plan->cycles.from + share * (plan->cycles.to - plan->cycles.from);
-    double spread = plan->spreads && plan->spreads[band] > 0 ? plan->spreads[band] : edges.from / cycles;
+    double spread =
+        plan->spreads && plan->spreads[band] > 0 ? plan->spreads[band] : edges.from / cycles;
     return (Passband){edges.from / plan->rate, edges.to / plan->rate, spread / plan->rate};
 }
 

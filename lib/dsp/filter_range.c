@@ -34,7 +34,7 @@ struct FilterRange {
     int64_t tile_length;
     Fourier fourier;
     InverseFourier inverse; /* where any are summed */
-    size_t bin_count; /* of the transform, that any filter passes */
+    size_t bin_count;       /* of the transform, that any filter passes */
     size_t summed_count;
     Summed *summed;
     size_t pack_count;
@@ -151,7 +151,7 @@ static const float complex *transform(FilterRange *range, Windows windows, Span 
     memset(fourier->signal, 0, offset * sizeof(float));
     memset(fourier->signal + offset + count, 0, (fourier->size - offset - count) * sizeof(float));
     ring_read_floats(windows.ring, track, known, ring_at(windows.ring, track, known.first),
-              fourier->signal + offset);
+                     fourier->signal + offset);
     fourier_run(fourier, range->bin_count);
     float complex *spectrum = range->spectrum - range->read.first;
     float gain = (float)range->plan->gains[track];
