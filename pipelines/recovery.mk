@@ -4,9 +4,11 @@
 #
 # Learners of each model are drawn from the priors, play as many trials as a window has, and are
 # fitted by both models. recovery/report.html has the result; peck-pigeon(7) says how to read it.
+# For any other task or model, use models.mk.
 
 PIPELINES := $(dir $(lastword $(MAKEFILE_LIST)))
 include $(PIPELINES)common.mk
+include $(PIPELINES)models/scores.mk
 
 OUT ?= recovery
 LEVEL ?= 0.85
@@ -16,7 +18,7 @@ TASK ?=
 
 work := $(OUT)/work
 settings := $(call remember,$(work)/settings,$(RUNS) $(TASK))
-fitted := $(foreach model,one two,$(WINDOWS:%=$(work)/$(model)_%.peck))
+scored := $(foreach model,one two,$(WINDOWS:%=$(work)/$(model)_%.csv))
 
 .SILENT:
 
@@ -25,56 +27,49 @@ $(OUT)/report.html: $(OUT)/recovery.svg $(OUT)/smallest-window.html $(OUT)/recov
 	each model and window, with rates from Beta(1.1, 1.1) and beta from Gamma(shape 1.2, scale 5)."
 	echo "the report is $@"
 
-# $(call recover,MODEL,RIVAL), for a window of $* trials.
-recover = simulate bandit $(TASK) --draw $(1) --runs $(RUNS) --trials $* --seed $* | \
-	qlearn --by run --arms S+,S- --model $(1) | \
-	qlearn --by run --arms S+,S- --model $(2) --prefix rival_ | \
-	derive --where 0 | derive -t fits --by run --join truth | \
-	derive -t fits --by run --join rival_fits window=$* \
-		'chosen=log_evidence > rival_fits.log_evidence' -o $@
+columns := --columns model,measure,window,score,low,high
 
-$(work)/one_%.peck: $(settings)
-	$(call recover,one-rate,two-rate)
+# $(call recover,MODEL,RIVAL,PARAMETERS), for a window of $* trials.
+define recover
+simulate bandit $(TASK) --draw $(1) --runs $(RUNS) --trials $* --seed $* | \
+qlearn --by run --arms S+,S- --model $(1) | \
+qlearn --by run --arms S+,S- --model $(2) --prefix rival_ | \
+derive --where 0 | derive -t truth true_alpha=true_alpha_pos -o $(@:.csv=.peck)
+acquire $(@:.csv=.peck) | $(call pair_with_truth,fits,run,$(3)) | $(call score_parameters,fits) | \
+derive -t correlations window=$* | plot-export $(columns) >$@
+acquire $(@:.csv=.peck) | $(call score_models,) | \
+derive -t evidence --where "model == '$(1)'" "measure = 'model'" window=$* \
+	'error = 1.96 * sqrt(score * (1 - score) / subjects)' low=score-error high=score+error | \
+plot-export $(columns) | tail -n +2 >>$@
+endef
 
-$(work)/two_%.peck: $(settings)
-	$(call recover,two-rate,one-rate)
+one_rate_parameters := alpha,beta
+two_rate_parameters := alpha_pos,alpha_neg,bias,beta
 
-$(work)/fitted.peck: $(fitted) $(call remember,$(work)/windows,$(WINDOWS))
-	acquire $(fitted) -o $@
+$(work)/one_%.csv: $(settings)
+	$(call recover,one-rate,two-rate,$(one_rate_parameters))
 
-parameters := alpha_pos,alpha_neg,bias,beta
-truths := truth.true_alpha_pos,truth.true_alpha_neg,truth.true_bias,truth.true_beta
+$(work)/two_%.csv: $(settings)
+	$(call recover,two-rate,one-rate,$(two_rate_parameters))
 
-$(work)/parameters.csv: $(work)/fitted.peck
-	correlate -i $< -t fits --by model,window --method pearson --independent \
-		--y $(parameters) --x $(truths) | \
-	derive -t correlations --rename score=rho,low=rho_low,high=rho_high \
-		--where "x == paste('truth.true_', y) and (model == 'two-rate' or y in ('alpha_pos', 'beta'))" \
-		"measure=if(model == 'one-rate' and y == 'alpha_pos', 'alpha', y)" | \
-	plot-export --columns model,measure,window,score,low,high -o $@
+scores := $(work)/scores.peck
+$(scores): $(scored) $(call remember,$(work)/windows,$(WINDOWS))
+	acquire $(scored) -o $@
 
-$(work)/models.csv: $(work)/fitted.peck
-	summarize -i $< -t fits --by model,window --y chosen | \
-	derive -t summary "measure='model'" score=chosen_mean \
-		'low=score - 1.96 * chosen_sem' 'high=score + 1.96 * chosen_sem' | \
-	plot-export --columns model,measure,window,score,low,high -o $@
-
-scores := $(work)/parameters.csv $(work)/models.csv
 level := $(call remember,$(work)/level,$(LEVEL))
 
 $(OUT)/recovery.svg: $(scores) $(level)
-	acquire $(scores) | plot-export -o $@ -o $(@:.svg=.pdf) --x window --y score --low low \
+	plot-export -i $< -o $@ -o $(@:.svg=.pdf) --x window --y score --low low \
 		--high high --by measure --panel model --log x --y-line $(LEVEL) --y-range 0,1 \
 		--x-label 'Trials in a window' --y-label Recovery --title 'Recovery by window size' \
 		--caption "For a parameter, the correlation of fitted with true values. For the model, the \
 		share of its learners for which it has the greater evidence. Bands are 95% intervals."
 
 $(OUT)/recovery.html: $(scores)
-	acquire $(scores) | plot-export -o $@ -o $(@:.html=.csv) --title 'The scores' \
-		--columns model,measure,window,score,low,high
+	plot-export -i $< -o $@ -o $(@:.html=.csv) --title 'The scores' $(columns)
 
 $(OUT)/smallest-window.html: $(scores) $(level)
-	acquire $(scores) | derive 'enough=window when score >= $(LEVEL)' | \
+	derive -i $< 'enough=window when score >= $(LEVEL)' | \
 	summarize --by model,measure --y enough --stats min | \
 	derive -t summary --rename smallest_window=enough_min | \
 	plot-export -o $@ -o $(@:.html=.csv) --title 'The smallest window that reaches $(LEVEL)' \

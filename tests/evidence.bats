@@ -35,6 +35,11 @@ both() {
     [ "$(evidence -i fits.peck --by stage | plot-export | column subjects | xargs)" = '3 3 3 3' ]
 }
 
+@test "--by takes its columns out of those that name a subject" {
+    simulate bandit --runs 5 --trials 60 | derive 'lab = run > 2' | both --by lab >fits.peck
+    [ "$(evidence -i fits.peck --by lab | plot-export | column subjects | xargs)" = '2 2 3 3' ]
+}
+
 @test "fits that cannot be compared are refused or left out" {
     printf '%s\n' rat,n,nll,model,log_evidence a,9,1,x,-5 a,9,1,y,-6 b,9,1,x, b,9,1,y,-1 >fits.csv
     acquire fits.csv | evidence 2>said | plot-export >out.csv

@@ -45,11 +45,12 @@ static bool check_found(const FitTables *fits, const Stage *stage, Error *err) {
 static void assume_unit(FitTables *fits) {
     const Table *table = &fits->tables[0].table;
     size_t end = 0;
+    size_t unused;
     table_has_exactly(table, "n", &end);
     for (size_t c = 0; c < end; c++) {
         const char *name = table->columns[c].name;
         if (!name_among(name, (const char *[]){"stage", "model", "log_evidence", NULL}) &&
-            !names_find_loosely(&fits->by, name, NULL)) {
+            !names_find_loosely(&fits->by, name, &unused)) {
             names_add(&fits->unit, name);
         }
     }

@@ -30,6 +30,37 @@ static void key_of(const Model *model, const Trial *trial, const double *fields,
     key->size = count * sizeof *key->parts;
 }
 
+/* The squared error in predicting each payout from its neighbours. `sums` are running totals. */
+static double prediction_error(const PayoutPool *pool, const double *sums, size_t reach) {
+    double total = 0;
+    for (size_t i = 0; i < pool->count; i++) {
+        size_t first = i - size_min(i, reach);
+        size_t end = size_min(i + reach + 1, pool->count);
+        double own = pool->items[i].reward;
+        double error = own - (sums[end] - sums[first] - own) / (double)(end - first - 1);
+        total += error * error;
+    }
+    return total;
+}
+
+/* The whole pool, unless nearer payouts predict clearly better. In a steady task, a short reach
+ * would only hand the subject's own runs of luck to its replicas. */
+static size_t best_reach(const PayoutPool *pool) {
+    const double clearly = 4; /* in squared errors of one payout */
+    OWNED double *sums = NEW(double, pool->count + 1);
+    for (size_t i = 0; i < pool->count; i++) {
+        sums[i + 1] = sums[i] + pool->items[i].reward;
+    }
+    size_t best = pool->count;
+    double least = prediction_error(pool, sums, best) * (1 - clearly / (double)pool->count);
+    for (size_t reach = 2; reach < pool->count; reach *= 2) {
+        double error = prediction_error(pool, sums, reach);
+        best = error < least ? reach : best;
+        least = fmin(least, error);
+    }
+    return best;
+}
+
 Payouts payouts_of(const Model *model, const Trials *real) {
     Payouts payouts = {model, real};
     for (size_t t = 0; has_payouts(model) && t < real->count; t++) {
@@ -49,6 +80,9 @@ Payouts payouts_of(const Model *model, const Trials *real) {
         RESERVE(pool->items, pool->capacity, pool->count + 1);
         pool->items[pool->count++] = (Payout){t, fields[model->reward]};
     }
+    for (size_t i = 0; i < payouts.keys.count; i++) {
+        payouts.pools[i].reach = best_reach(&payouts.pools[i]);
+    }
     return payouts;
 }
 
@@ -61,14 +95,13 @@ void payouts_free(Payouts *payouts) {
 }
 
 static double draw_near(const PayoutPool *pool, size_t t, gsl_rng *rng) {
-    enum { REACH = 10 }; /* payouts on each side of the trial */
     size_t earlier = 0;
     for (size_t span = pool->count; span > 1; span -= span / 2) {
         earlier += pool->items[earlier + span / 2].trial < t ? span / 2 : 0;
     }
     earlier += pool->items[earlier].trial < t;
-    size_t first = earlier - size_min(earlier, REACH);
-    size_t end = size_min(earlier + REACH, pool->count);
+    size_t first = earlier - size_min(earlier, pool->reach);
+    size_t end = size_min(earlier + pool->reach, pool->count);
     return pool->items[first + (size_t)(gsl_rng_uniform(rng) * (double)(end - first))].reward;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     Payout *items; /* in order of time */
     size_t count;
     size_t capacity;
+    size_t reach; /* how many on each side of a trial count as being at about that time */
 } PayoutPool;
 
 /* There is a pool for each context, episode, and combination of the fields that belong to sets. */

@@ -1,55 +1,78 @@
-"""How often qlearn finds a drifting bias, and what --start does: `calibrate_drift.py [RUNS]`.
+"""How often qlearn finds a drifting bias: `calibrate_drift.py [WORLDS [SEED]]`.
 
-Prints the tables of qlearn(1), and fails if a rate misses its bound. The programs must be on PATH.
+Each world has a task, a constant bias, courses of beta and of the common rate, and habits, all with
+shapes and sizes drawn at random. Twenty animals live in each. Prints the rates for
+docs/error-rates.md, and fails if one is clearly too high. The programs must be on PATH.
 """
 import sys
 
 import numpy as np
+from scipy import special, stats
 
-from calibrate_statistics import FULL_RUNS, LEARNERS, MOST_FALSE, allowance, report
-from choice_common import exported
+from choice_common import qlearn
 
-LEAST_FOUND = 0.7
-MOST_FALSE_IF_STEEP = 0.1
-NULLS = {name: LEARNERS[name] for name in ("0.01", "0.1", "0.3/0.1")}
-STEEP = "--alpha-pos 0.3 --alpha-neg 0.1 --beta 1,8"
-DRIFTING = "--alpha-pos 0.05,0.45 --alpha-neg 0.45,0.05 --beta 2,5"
+ANIMALS = 20
+MOST_FALSE = {1: 0.08, 5: 0.08, ANIMALS: 0.1}
 
 
-def staged(learner, runs, options, table):
-    return exported(f"simulate bandit --runs {runs} {learner} |"
-                    f" qlearn --by run --stages 10 {options} | plot-export -t {table}")
+def course(rng, time, size):
+    """A flat line, ramp, step, early change, bump or wander, with a range of up to `size`."""
+    where, width = rng.uniform(0.1, 0.9), np.exp(rng.uniform(-5, -1.5))
+    shape = (0 * time, time, special.expit((time - where) / width), np.exp(-time / (2 * width)),
+             np.exp(-((time - where) / (0.05 + width)) ** 2),
+             rng.normal(size=len(time)).cumsum())[rng.integers(6)]
+    return (shape - shape.mean()) / max(np.ptp(shape), 1e-9) * rng.uniform(-size, size)
 
 
-def calibrate_drift(runs):
-    """Yields whether each bound is met."""
-    report("rates", "p", "naive")
-    for name, learner in {"drifting": DRIFTING, **NULLS, "steep": STEEP}.items():
-        # 19 replicas are the fewest that can give p <= 0.05, but so few cost some power.
-        quick = f"--resamples {39 if name == 'drifting' else 19}"
-        drift = staged(learner, runs, quick if runs < FULL_RUNS else "", "drift")
-        found, naive = (np.mean(drift[column] <= 0.05) for column in ("p", "p_naive"))
-        report(name, found, naive)
-        most = MOST_FALSE if name in NULLS else MOST_FALSE_IF_STEEP
-        yield (found >= LEAST_FOUND - allowance(LEAST_FOUND, runs) if name == "drifting"
-               else found <= most + allowance(most, runs))
+def world(rng):
+    """Choices and rewards, by animal and trial."""
+    def sometimes(value):
+        return value * (rng.random() < 0.4)
+
+    count = rng.integers(400, 1200)
+    time = np.linspace(0, 1, count)
+    rate = rng.normal(-1.3, 0.6) + course(rng, time, 2.5)
+    gap = rng.normal(0, 0.8)
+    beta = np.exp(rng.normal(1.3, 0.3) + course(rng, time, 2))
+    habit = sometimes(rng.uniform(0, 1.5) + course(rng, time, 2))
+    memory = rng.choice([1, rng.uniform(0.05, 0.5)])
+    decay, lapse, side = map(sometimes, rng.uniform([0, 0, -0.7], [0.3, 0.15, 0.7]))
+    block = rng.choice([count, rng.integers(30, 200)])
+    best = rng.uniform(0.6, 0.9)
+    odds = np.array([best, rng.uniform(0.1, best - 0.2)])
+
+    each = np.arange(ANIMALS)
+    q, trace = np.zeros((2, ANIMALS, 2))
+    choices, rewards = np.zeros((2, ANIMALS, count), int)
+    for t in range(count):
+        pull = (beta[t] * q + habit[t] * trace) @ [-1, 1] + side
+        choice = choices[:, t] = rng.random(ANIMALS) < lapse / 2 + (1 - lapse) * special.expit(pull)
+        choice = choice.astype(int)
+        rewards[:, t] = rng.random(ANIMALS) < odds[(choice + t // block) % 2]
+        rpe = rewards[:, t] - q[each, choice]
+        q[each, choice] += special.expit(rate[t] + np.where(rpe >= 0, gap, -gap) / 2) * rpe
+        q[each, 1 - choice] *= 1 - decay
+        trace += memory * (np.eye(2)[choice] - trace)
+    return choices, rewards
 
 
-def compare_starts(runs):
-    """Yields whether the default invents the least bias in a learner that has none."""
-    report("start", 1, 4, 7, 10)
-    late = []
-    for start in ("history", "carry", "reset"):
-        fits = staged(LEARNERS["0.01"], runs, f"--start {start} --resamples 0", "fits")
-        biases = fits["bias"].reshape(runs, 10).mean(axis=0)
-        report(start, *(f"{bias:.2f}" for bias in biases[::3]))
-        late.append(biases[3:].mean())
-    yield abs(late[0]) < 0.1 and late == sorted(late)
+def tested(choices, rewards):
+    table = {"animal": np.indices(choices.shape)[0].ravel().tolist(),
+             "choice": choices.ravel().tolist(), "reward": rewards.ravel().tolist()}
+    drift = qlearn("--by animal --arms 0,1 --stages 1 --resamples 39", table)["drift"]
+    return drift["p"], drift["z"]
 
 
-def main(runs=FULL_RUNS):
-    met = [*compare_starts(runs), *calibrate_drift(runs)]
-    sys.exit(0 if all(met) else f"{met.count(False)} of {len(met)} bounds were missed")
+def main(worlds=100, seed=1):
+    rng = np.random.default_rng(seed)
+    p, z = np.transpose([tested(*world(rng)) for _ in range(worlds)], (1, 0, 2))
+    print(f"z has a mean of {z.mean():.2f} and an SD of {z.std():.2f}")
+    missed = 0
+    for size, most in MOST_FALSE.items():
+        fired = (p if size == 1 else stats.ttest_1samp(z.reshape(-1, size), 0, axis=1)[1]) <= 0.05
+        print(f"{size:2} animals: {fired.mean():.1%} of {fired.size}")
+        missed += stats.binom.sf(fired.sum() - 1, fired.size, most) < 0.05
+    sys.exit(f"{missed} rates are too high" if missed else 0)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,9 @@
 #include "cli/report.h"
 #include "model/likelihood.h"
 #include "qlearn/cohort/effects.h"
+#include "stats/ranks.h"
+
+enum { TEAM_KERNEL = KERNEL_VALUE | KERNEL_ROUGH | KERNEL_PACKED };
 
 typedef struct {
     const Stage *stage;
@@ -14,6 +17,7 @@ typedef struct {
     Hierarchy hierarchy;
     size_t *members; /* which subject each of the hierarchy's is */
     Sequence *sequences;
+    Pack *packs; /* one for each team */
     double *starts;
     CohortDraws draws;
 } Cohort;
@@ -22,6 +26,10 @@ static void cohort_free(Cohort *cohort) {
     for (size_t s = 0; s < cohort->hierarchy.subject_count; s++) {
         sequence_free(&cohort->sequences[s]);
     }
+    for (size_t team = 0; team < team_count(&cohort->hierarchy); team++) {
+        pack_free(&cohort->packs[team]);
+    }
+    free(cohort->packs);
     effects_free(&cohort->hierarchy);
     free(cohort->members);
     free(cohort->sequences);
@@ -29,26 +37,39 @@ static void cohort_free(Cohort *cohort) {
     cohort_draws_free(&cohort->draws);
 }
 
-VECTORISED static void log_likelihood(void *context, size_t subject, const Doubles *values,
-                                      Doubles *result, Doubles *gradient) {
+/* Each place takes the next subject's chains. Those past `count` repeat the last. */
+VECTOR_INLINE void fill_lanes(const Model *model, const Doubles *values, size_t count,
+                              Lanes *parameters) {
+    for (size_t p = 0, k = 0; p < model->parameter_count; k += model->parameters[p++].fitted) {
+        for (size_t place = 0; place < TEAM_SIZE; place++) {
+            Doubles chains = doubles_of(model->parameters[p].fixed);
+            if (model->parameters[p].fitted) {
+                chains = values[size_min(place, count - 1) * MAX_TRAITS + k];
+            }
+            doubles_store(parameters[p].at + place * CHAIN_COUNT, chains, CHAIN_COUNT);
+        }
+    }
+}
+
+VECTORISED static void log_likelihoods(void *context, size_t team, const Doubles *values,
+                                       Doubles *results) {
     const Cohort *cohort = context;
-    const Model *model = cohort->subjects->model;
+    Lanes parameters[MAX_PARAMETERS];
+    Lanes result;
+    fill_lanes(cohort->subjects->model, values, team_size(&cohort->hierarchy, team), parameters);
+    pack_evaluate(&cohort->packs[team], TEAM_KERNEL, parameters, &result);
+    memcpy(results, &result, sizeof result);
+}
+
+static void gradient_of(void *context, size_t subject, const Doubles *values, Doubles *gradient) {
+    const Cohort *cohort = context;
     const Traits *traits = &cohort->hierarchy.traits;
     Lanes parameters[MAX_PARAMETERS];
     Lanes results[1 + MAX_PARAMETERS];
-    for (size_t p = 0, k = 0; p < model->parameter_count; p++) {
-        Doubles chains = doubles_of(model->parameters[p].fixed);
-        if (model->parameters[p].fitted) {
-            chains = values[k++];
-        }
-        for (size_t lane = 0; lane < LANES; lane += CHAIN_COUNT) {
-            doubles_store(parameters[p].at + lane, chains, CHAIN_COUNT);
-        }
-    }
-    sequence_evaluate(&cohort->sequences[subject], gradient ? KERNEL_GRADIENT : KERNEL_VALUE,
-                      parameters, CHAIN_COUNT, results);
-    *result = doubles_load(results[0].at, CHAIN_COUNT);
-    for (size_t k = 0; gradient && k < traits->count; k++) {
+    fill_lanes(cohort->subjects->model, values, 1, parameters);
+    sequence_evaluate(&cohort->sequences[subject], KERNEL_GRADIENT, parameters, CHAIN_COUNT,
+                      results);
+    for (size_t k = 0; k < traits->count; k++) {
         gradient[k] = doubles_load(results[1 + traits->parameters[k]].at, CHAIN_COUNT);
     }
 }
@@ -58,29 +79,45 @@ static bool progress(void *context, size_t done, size_t planned) {
     return stage_progress(cohort->stage, done, planned, cohort->err);
 }
 
+/* Subjects join in order of length, since a team takes as long as its longest. */
 static void enrol(Cohort *cohort, const Parameters *fits) {
     enum { TRIALS_FOR_A_THREAD = 50000 }; /* with fewer, starting it costs more than it saves */
     const Subjects *subjects = cohort->subjects;
     Hierarchy *hierarchy = &cohort->hierarchy;
     const Traits *traits = &hierarchy->traits;
-    cohort->members = NEW(size_t, subjects->count);
+    OWNED double *lengths = NEW(double, subjects->count);
+    for (size_t s = 0; s < subjects->count; s++) {
+        const Trials *trials = &subjects->items[s];
+        lengths[s] = -(double)trials_scored_count(trials, (Window){0, trials->count});
+        hierarchy->subject_count += lengths[s] < 0;
+    }
+    cohort->members = ranks_order(lengths, subjects->count);
     cohort->sequences = NEW(Sequence, subjects->count);
     cohort->starts = NEW(double, (subjects->count * traits->count));
     size_t trial_count = 0;
-    for (size_t s = 0; s < subjects->count; s++) {
-        const Window all = {0, subjects->items[s].count};
-        if (trials_scored_count(&subjects->items[s], all) == 0) {
-            continue;
-        }
-        size_t member = hierarchy->subject_count++;
-        cohort->members[member] = s;
-        cohort->sequences[member] = sequence_of(subjects->model, &subjects->items[s], all, NULL);
-        trial_count += cohort->sequences[member].count;
+    for (size_t m = 0; m < hierarchy->subject_count; m++) {
+        const Trials *trials = &subjects->items[cohort->members[m]];
+        cohort->sequences[m] =
+            sequence_of(subjects->model, trials, (Window){0, trials->count}, NULL);
+        trial_count += cohort->sequences[m].count;
         for (size_t k = 0; k < traits->count; k++) {
-            cohort->starts[member * traits->count + k] = fits[s].of[traits->parameters[k]];
+            cohort->starts[m * traits->count + k] =
+                fits[cohort->members[m]].of[traits->parameters[k]];
         }
     }
     hierarchy->worker_count = size_min(parallel_threads(), 1 + trial_count / TRIALS_FOR_A_THREAD);
+}
+
+static void form_teams(Cohort *cohort) {
+    cohort->packs = NEW(Pack, team_count(&cohort->hierarchy));
+    for (size_t team = 0; team < team_count(&cohort->hierarchy); team++) {
+        const Sequence *lanes[LANES];
+        size_t count = team_size(&cohort->hierarchy, team) * CHAIN_COUNT;
+        for (size_t lane = 0; lane < count; lane++) {
+            lanes[lane] = &cohort->sequences[team * TEAM_SIZE + lane / CHAIN_COUNT];
+        }
+        cohort->packs[team] = pack_of(lanes, count);
+    }
 }
 
 static bool check_hierarchy(const Hierarchy *hierarchy, const Model *model, Error *err) {
@@ -148,10 +185,13 @@ bool cohort_fit(Stage *stage, const Study *study, const Table *trials, const Par
     OWNED_BY(cohort_free)
     Cohort cohort = {stage, settings, subjects, err,
                      .hierarchy = {.traits = traits_of(model, pair_rates),
-                                   .log_likelihood = log_likelihood,
+                                   .log_likelihoods = log_likelihoods,
+                                   .gradient = gradient_of,
                                    .context = &cohort}};
     enrol(&cohort, fits);
+    form_teams(&cohort);
     if (!check_hierarchy(&cohort.hierarchy, model, err) ||
+        !model_compile(study->model, TEAM_KERNEL, err) ||
         !effects_add(&cohort.hierarchy, &settings->effects, subjects, cohort.members, trials,
                      err)) {
         return false;

@@ -7,6 +7,6 @@
 
 /* Given each subject's own fit, or NAN for its parameters where it has none, writes the tables
  * `cohort` and `draws`. Fills `estimates`, by subject and then the model's quantity; they are NAN
- * for a subject without a scored trial. The model must be compiled for values and gradients. */
+ * for a subject without a scored trial. The model must be compiled for gradients. */
 CHECKED bool cohort_fit(Stage *stage, const Study *study, const Table *trials,
                         const Parameters *fits, Credible *estimates, Error *err);

@@ -1,9 +1,12 @@
 /* A cohort of subjects whose traits are normal about shared centres. */
 #pragma once
 
+#include "model/kernel.h"
 #include "model/traits.h"
 
 enum { MAX_EFFECTS = 32, CHAIN_COUNT = DOUBLE_LANES };
+/* The likelihoods of this many consecutive subjects, a team, are computed together. */
+enum { TEAM_SIZE = LANES / CHAIN_COUNT };
 
 /* A subject's traits move by coefficient * covariate * direction. */
 typedef struct {
@@ -21,10 +24,18 @@ typedef struct {
     size_t effect_count;
     Effect effects[MAX_EFFECTS];
 
-    /* A subject's log likelihood at a point in each lane, and its gradient unless that is NULL.
-     * Calls for different subjects may come from `worker_count` threads at once. */
-    void (*log_likelihood)(void *context, size_t subject, const Doubles *values, Doubles *result,
-                           Doubles *gradient);
+    /* Both take the parameters' own values, a chain in each lane and MAX_TRAITS to a subject. Calls
+     * for different subjects may come from `worker_count` threads at once. */
+    void (*log_likelihoods)(void *context, size_t team, const Doubles *values, Doubles *results);
+    void (*gradient)(void *context, size_t subject, const Doubles *values, Doubles *gradient);
     void *context;
     size_t worker_count;
 } Hierarchy;
+
+static inline size_t team_count(const Hierarchy *hierarchy) {
+    return divide_up(hierarchy->subject_count, TEAM_SIZE);
+}
+
+static inline size_t team_size(const Hierarchy *hierarchy, size_t team) {
+    return size_min(TEAM_SIZE, hierarchy->subject_count - team * TEAM_SIZE);
+}

@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "stats/matrix.h"
 
-enum { LEAP_EVERY = 4 };
-
 /* The rough posterior, whose precision is L L' and whose mean m has L' m = shift. */
 typedef struct {
     size_t size;
@@ -71,90 +69,125 @@ VECTOR_INLINE Doubles log_kernel(const Shape *shape, const Doubles *point) {
     return sum / -2;
 }
 
-/* The gradient, if wanted, is by trait. */
-VECTOR_INLINE Doubles evaluate(const Member *member, const Doubles *point, Doubles *gradient) {
-    const Hierarchy *hierarchy = member->hierarchy;
-    const Traits *traits = &hierarchy->traits;
-    Doubles values[MAX_TRAITS];
+/* Adds to each member's log ratio the change in its likelihood. */
+VECTOR_INLINE void evaluate(Member *members, size_t team, size_t count) {
+    const Hierarchy *hierarchy = members->hierarchy;
+    Doubles values[TEAM_SIZE * MAX_TRAITS];
     Doubles slopes[MAX_TRAITS];
-    Doubles result;
-    traits_values(traits, point, values, slopes);
-    hierarchy->log_likelihood(hierarchy->context, member->subject, values, &result, gradient);
-    for (size_t k = 0; gradient && k < traits->count; k++) {
-        gradient[k] *= slopes[k];
+    Doubles results[TEAM_SIZE];
+    values[0] = doubles_of(0); /* gcc cannot see that a team has a member */
+    for (size_t m = 0; m < count; m++) {
+        traits_values(&hierarchy->traits, members[m].proposed, values + m * MAX_TRAITS, slopes);
     }
-    if (gradient && traits->paired) {
-        Doubles second = gradient[traits->difference];
-        gradient[traits->difference] = (gradient[traits->mean] - second) / 2;
-        gradient[traits->mean] += second;
+    hierarchy->log_likelihoods(hierarchy->context, team, values, results);
+    for (size_t m = 0; m < count; m++) {
+        Doubles result = doubles_select(results[m] < INFINITY, results[m], doubles_of(-INFINITY));
+        members[m].proposed_log_likelihood = result;
+        members[m].log_ratio += result - members[m].log_likelihood;
     }
-    return doubles_select(result < INFINITY, result, doubles_of(-INFINITY));
 }
 
-VECTOR_INLINE Longs offer(Member *member, const Doubles *proposed, Doubles correction) {
-    Doubles log_likelihood = evaluate(member, proposed, NULL);
-    Longs accepted =
-        proposal_accepts(&member->proposer, log_likelihood - member->log_likelihood + correction);
-    proposal_take(accepted, proposed, member->point, member->hierarchy->traits.count);
-    proposal_take(accepted, &log_likelihood, &member->log_likelihood, 1);
-    return accepted;
+VECTOR_INLINE void take_proposed(Member *member, Longs accepted) {
+    proposal_take(accepted, member->proposed, member->point, member->hierarchy->traits.count);
+    proposal_take(accepted, &member->proposed_log_likelihood, &member->log_likelihood, 1);
 }
 
-VECTOR_INLINE void step(Member *member, const Shape *shape, double gain) {
+VECTOR_INLINE void decide(Member *members, size_t team, size_t count, double gain) {
+    evaluate(members, team, count);
+    for (Member *member = members; member < members + count; member++) {
+        Longs accepted = proposal_accepts(&member->proposer, member->log_ratio);
+        take_proposed(member, accepted);
+        proposal_tune(&member->proposer, accepted, gain);
+    }
+}
+
+VECTOR_INLINE void propose_step(Member *member, const Shape *shape) {
     Doubles standard[MAX_TRAITS];
-    Doubles proposed[MAX_TRAITS];
     standardise(shape, member->point, standard);
-    Doubles correction = proposal_step(&member->proposer, standard, shape->size);
-    unstandardise(shape, standard, proposed);
-    correction += log_kernel(shape, proposed) - log_kernel(shape, member->point);
-    proposal_tune(&member->proposer, offer(member, proposed, correction), gain);
+    member->log_ratio = proposal_step(&member->proposer, standard, shape->size);
+    unstandardise(shape, standard, member->proposed);
+    member->log_ratio += log_kernel(shape, member->proposed) - log_kernel(shape, member->point);
 }
 
 /* Draws one trait afresh from the population, or all of them when it is their turn. That reaches
  * other modes, and crosses the plateaus on which a parameter has stopped mattering. */
-VECTOR_INLINE void leap(Member *member, const Shape *shape, size_t turn) {
-    Doubles proposed[MAX_TRAITS];
+VECTOR_INLINE void propose_leap(Member *member, const Shape *shape, size_t turn) {
+    Doubles noise[MAX_TRAITS];
     size_t half = divide_up(shape->size, 2);
-    deviates_normal(&member->proposer.deviates, proposed, proposed + half, half);
+    deviates_normal(&member->proposer.deviates, noise, noise + half, half);
     for (size_t k = 0; k < shape->size; k++) {
+        member->proposed[k] = member->point[k];
         if (turn == k || turn == shape->size) {
-            proposed[k] = shape->means[k] + proposed[k] / shape->sharpness[k];
-        } else {
-            proposed[k] = member->point[k];
+            member->proposed[k] = shape->means[k] + noise[k] / shape->sharpness[k];
         }
     }
-    offer(member, proposed, doubles_of(0));
+    member->log_ratio = doubles_of(0);
+}
+
+/* Moves by the difference of two earlier points (ter Braak and Vrugt 2008). Once any chain has been
+ * in two modes, that carries every chain between them. */
+VECTOR_INLINE void propose_jump(Member *member, const Shape *shape) {
+    size_t size = shape->size;
+    double count = (double)size_min(member->settled.count, ARCHIVE_SIZE);
+    Doubles from = (1 - deviates_uniform(&member->proposer.deviates)) * count;
+    Doubles to = (1 - deviates_uniform(&member->proposer.deviates)) * count;
+    for (size_t chain = 0; chain < CHAIN_COUNT; chain++) {
+        const float *first = member->settled.points + (size_t)from[chain] * size;
+        const float *second = member->settled.points + (size_t)to[chain] * size;
+        for (size_t k = 0; k < size; k++) {
+            member->proposed[k][chain] = member->point[k][chain] + (second[k] - first[k]);
+        }
+    }
+    member->log_ratio = log_kernel(shape, member->proposed) - log_kernel(shape, member->point);
 }
 
 /* Keeps its place in the rough posterior. A trait that the subject's data fix then stays put, and
  * one of which they say nothing moves with the population, so that neither holds it back. */
-VECTOR_INLINE void prepare_to_follow(Member *member, const Shape *shape,
+VECTOR_INLINE void propose_to_follow(Member *member, const Shape *shape,
                                      const Population *proposed) {
     Shape moved;
     Doubles standard[MAX_TRAITS];
     shape_under(member, proposed, &moved);
     standardise(shape, member->point, standard);
-    unstandardise(&moved, standard, member->follower);
+    unstandardise(&moved, standard, member->proposed);
     Doubles stretch = doubles_of(1); /* the Jacobian, and the normal's constant */
     for (size_t k = 0; k < shape->size; k++) {
         stretch *=
             moved.reciprocal[k] * moved.sharpness[k] / (shape->reciprocal[k] * shape->sharpness[k]);
     }
-    member->follower_log_likelihood = evaluate(member, member->follower, NULL);
-    member->log_ratio = member->follower_log_likelihood - member->log_likelihood +
-                        log_kernel(&moved, member->follower) - log_kernel(shape, member->point) +
+    member->log_ratio = log_kernel(&moved, member->proposed) - log_kernel(shape, member->point) +
                         doubles_log(stretch);
+}
+
+/* Of the log likelihood, by trait. */
+VECTOR_INLINE void find_gradient(const Member *member, Doubles *gradient) {
+    const Hierarchy *hierarchy = member->hierarchy;
+    const Traits *traits = &hierarchy->traits;
+    Doubles values[MAX_TRAITS];
+    Doubles slopes[MAX_TRAITS];
+    traits_values(traits, member->point, values, slopes);
+    hierarchy->gradient(hierarchy->context, member->subject, values, gradient);
+    for (size_t k = 0; k < traits->count; k++) {
+        gradient[k] *= slopes[k];
+    }
+    if (traits->paired) {
+        Doubles second = gradient[traits->difference];
+        gradient[traits->difference] = (gradient[traits->mean] - second) / 2;
+        gradient[traits->mean] += second;
+    }
 }
 
 VECTOR_INLINE void observe(Member *member) {
     size_t size = member->hierarchy->traits.count;
     Doubles gradient[MAX_TRAITS];
-    evaluate(member, member->point, gradient);
+    find_gradient(member, gradient);
     for (size_t chain = 0; chain < CHAIN_COUNT; chain++) {
         double seen[2 * MAX_TRAITS];
+        float *kept = member->filling.points + member->filling.count++ % ARCHIVE_SIZE * size;
         bool finite = true;
         for (size_t k = 0; k < size; k++) {
             seen[k] = member->point[k][chain];
+            kept[k] = (float)seen[k];
             seen[size + k] = gradient[k][chain];
             finite &= isfinite(seen[size + k]) != 0;
         }
@@ -164,22 +197,36 @@ VECTOR_INLINE void observe(Member *member) {
     }
 }
 
-VECTORISED void member_sweep(Member *member, const Sweep *sweep) {
-    Shape shape;
-    shape_under(member, sweep->population, &shape);
-    step(member, &shape, sweep->gain);
-    if (sweep->number % LEAP_EVERY == 0) {
-        leap(member, &shape, sweep->number / LEAP_EVERY % (shape.size + 1));
+VECTORISED void team_sweep(Member *members, size_t team, const Sweep *sweep) {
+    size_t count = team_size(members->hierarchy, team);
+    Shape shapes[TEAM_SIZE];
+    members += team * TEAM_SIZE;
+    for (size_t m = 0; m < count; m++) {
+        shape_under(&members[m], sweep->population, &shapes[m]);
+        propose_step(&members[m], &shapes[m]);
     }
-    if (sweep->observe) {
-        observe(member);
+    decide(members, team, count, sweep->gain);
+    if (sweep->number % 2 == 0) {
+        for (size_t m = 0; m < count; m++) {
+            if (sweep->number % 4 == 0) {
+                propose_leap(&members[m], &shapes[m], sweep->number / 4 % (shapes[m].size + 1));
+            } else {
+                propose_jump(&members[m], &shapes[m]);
+            }
+        }
+        decide(members, team, count, 0);
     }
-    prepare_to_follow(member, &shape, sweep->proposed);
+    for (size_t m = 0; m < count; m++) {
+        if (sweep->observe) {
+            observe(&members[m]);
+        }
+        propose_to_follow(&members[m], &shapes[m], sweep->proposed);
+    }
+    evaluate(members, team, count);
 }
 
 VECTORISED void member_follow(Member *member, const Longs *moved) {
-    proposal_take(*moved, member->follower, member->point, member->hierarchy->traits.count);
-    proposal_take(*moved, &member->follower_log_likelihood, &member->log_likelihood, 1);
+    take_proposed(member, *moved);
 }
 
 /* Regresses the gradient on the point. By Stein's identity the rough posterior then has the true
@@ -213,6 +260,9 @@ void member_refit(Member *member) {
         }
     }
     covariance_clear(visited);
+    float *spare = member->settled.points;
+    member->settled = member->filling;
+    member->filling = (Archive){spare};
 }
 
 void member_init(Member *member, const Hierarchy *hierarchy, size_t subject, Doubles *point,
@@ -225,10 +275,13 @@ void member_init(Member *member, const Hierarchy *hierarchy, size_t subject, Dou
         .subject = subject,
         .proposer = {.step = 0.3},
         .point = point,
-        .follower = NEW_ALIGNED(Doubles, size),
+        .log_likelihood = doubles_of(-INFINITY), /* so that its first step is taken */
+        .proposed = NEW_ALIGNED(Doubles, size),
         .slopes = NEW(double, size),
         .curvature = NEW(double, (size * size)),
         .visited = covariance_new(2 * size),
+        .filling = {NEW(float, (ARCHIVE_SIZE * size))},
+        .settled = {NEW(float, (ARCHIVE_SIZE * size))},
     };
     deviates_start(&member->proposer.deviates, seed, subject + 1);
     for (size_t k = 0; k < size; k++) {
@@ -238,11 +291,12 @@ void member_init(Member *member, const Hierarchy *hierarchy, size_t subject, Dou
                    scatter * traits->lines[k].unit * noise[0];
     }
     traits_from_positions(traits, point);
-    member->log_likelihood = evaluate(member, point, NULL);
 }
 
 void member_free(Member *member) {
-    free(member->follower);
+    free(member->proposed);
+    free(member->filling.points);
+    free(member->settled.points);
     free(member->slopes);
     free(member->curvature);
     covariance_free(&member->visited);

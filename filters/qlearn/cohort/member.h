@@ -9,6 +9,14 @@
 #include "qlearn/cohort/proposal.h"
 #include "stats/covariance.h"
 
+enum { ARCHIVE_SIZE = 256 };
+
+/* The latest points at which the chains were observed. */
+typedef struct {
+    float *points;
+    size_t count; /* ever added */
+} Archive;
+
 typedef struct {
     const Hierarchy *hierarchy;
     size_t subject;
@@ -17,24 +25,27 @@ typedef struct {
     Doubles *point; /* its traits; borrowed */
     Doubles log_likelihood;
 
-    /* Where it would go if the population moved, and its part of that move's log ratio. */
-    Doubles *follower;
-    Doubles follower_log_likelihood;
+    /* The latest proposal. After a sweep, it is where the member would follow the population, and
+     * the log ratio is its part of that move's. */
+    Doubles *proposed;
+    Doubles proposed_log_likelihood;
     Doubles log_ratio;
 
     /* The quadratic is slopes . x - x . curvature x / 2 */
     double *slopes;
     double *curvature;
     Covariance visited; /* of its points, and then the gradients there */
+    Archive filling;
+    Archive settled; /* at the last refit */
 } Member;
 
 /* What one sweep asks of every member. */
 typedef struct {
     const Population *population;
     const Population *proposed;
-    size_t number;
-    double gain;  /* of the tuning of steps; zero while draws are kept */
-    bool observe; /* for member_refit */
+    size_t number; /* from 1 */
+    double gain;   /* of the tuning of steps; zero while draws are kept */
+    bool observe;  /* for member_refit */
 } Sweep;
 
 /* Starts the chains, whose traits are kept at `point`, around the parameters `start`. */
@@ -42,9 +53,10 @@ void member_init(Member *member, const Hierarchy *hierarchy, size_t subject, Dou
                  const double *start, uint64_t seed);
 void member_free(Member *member);
 
-/* Moves the member within the population, and finds where it would follow the proposed one. */
-void member_sweep(Member *member, const Sweep *sweep);
+/* Moves each member of a team within the population, and finds where it would follow the proposed
+ * one. `members` are the whole cohort's. */
+void team_sweep(Member *members, size_t team, const Sweep *sweep);
 /* Follows the population, in the chains in which that has moved. */
 void member_follow(Member *member, const Longs *moved);
-/* Fits the quadratic to the gradients observed since the last call. */
+/* Fits the quadratic to the gradients observed since the last call, and settles the archive. */
 void member_refit(Member *member);

@@ -116,10 +116,10 @@ VECTOR_INLINE Doubles propose_population(Sampler *sampler) {
 static void sweep_share(void *context, size_t worker) {
     Sampler *sampler = context;
     const Hierarchy *hierarchy = sampler->hierarchy;
-    size_t first = hierarchy->subject_count * worker / hierarchy->worker_count;
-    size_t end = hierarchy->subject_count * (worker + 1) / hierarchy->worker_count;
-    for (size_t s = first; s < end; s++) {
-        member_sweep(&sampler->members[s], &sampler->sweep);
+    size_t first = team_count(hierarchy) * worker / hierarchy->worker_count;
+    size_t end = team_count(hierarchy) * (worker + 1) / hierarchy->worker_count;
+    for (size_t team = first; team < end; team++) {
+        team_sweep(sampler->members, team, &sampler->sweep);
     }
 }
 
@@ -276,7 +276,8 @@ SamplerOutcome sample_cohort(const Hierarchy *hierarchy, const Sampling *samplin
         if (stride == longest) {
             return SAMPLER_UNCONVERGED;
         }
-        double shortfall = clamp(2 * least_ess / mixing->ess, (Interval){2, 8});
+        /* R-hat seldom passes everywhere until the ESS is well above its least. */
+        double shortfall = clamp(3 * least_ess / mixing->ess, (Interval){2, 8});
         stride = size_min((size_t)((double)stride * shortfall), longest);
         sampler.planned = sampler.sweep.number + TUNING_SWEEPS + stride * draws->length;
     }
