@@ -73,3 +73,12 @@ run_examples() {
         grep -Eq -- "Fl ${option#-}( |\$)" "$PECK_ROOT/man/peck-sockets.7"
     done
 }
+
+@test "the Python example gives a block as an array" {
+    simulate bandit --lfp --trials 1 --channels 3 |
+        epoch --at outcome_time --window 0,1 --every 0.1 -o epochs.peck
+    "$PYTHON" "$PECK_ROOT/examples/read_stream.py" <epochs.peck >said
+    grep -Fx 'epochs epoch_status (1, 3, 10) ok' said
+    near "$(sed -n 's/^epochs amplitude (1, 3, 10) //p' said)" \
+        "$(plot-export -i epochs.peck | column amplitude | tail -1)" 1e-5
+}

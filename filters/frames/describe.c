@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { CHANNELS_SHOWN = 32 };
+enum { CHANNELS_SHOWN = 32, SPANS_SHOWN = 4 };
 
 /* The arguments for "%ju %s%s". */
 #define COUNTED(count, noun) (uintmax_t)(count), noun, (count) == 1 ? "" : "s"
@@ -28,6 +28,18 @@ static void add_columns(Buffer *text, const Table *table) {
     }
 }
 
+static void add_bad_spans(Buffer *text, const Signal *signal, BadSpans bad) {
+    for (size_t i = 0; i < bad.count && i < SPANS_SHOWN; i++) {
+        const BadSpan *span = &bad.items[i];
+        buffer_printf(text, "; %" PRId64 " %s", span->end - span->first,
+                      bad_reason_name(span->reason));
+        if (span->channel != EVERY_CHANNEL) {
+            buffer_printf(text, " on %s", signal->channels[span->channel].name);
+        }
+    }
+    buffer_add_text(text, bad.count > SPANS_SHOWN ? "; ..." : "");
+}
+
 static void add_details(Buffer *text, const Frame *frame) {
     switch (frame->kind) {
     case FRAME_OPEN:
@@ -45,6 +57,7 @@ static void add_details(Buffer *text, const Frame *frame) {
         buffer_printf(text, "%ju %s%s from %.6f s on clock %" PRId64,
                       COUNTED(frame->block.count, "sample"),
                       block_time(&frame->block, frame->signal, 0), frame->block.clock);
+        add_bad_spans(text, frame->signal, frame->block.bad);
         break;
     case FRAME_ROWS:
         buffer_printf(text, "%ju %s%s", COUNTED(table_long_rows(frame->table), "row"));

@@ -10,40 +10,47 @@
 
 enum { DEFAULT_MEGABYTES = 256, MOST_MEGABYTES = 1 << 20, HUGE_PAGE = 2 << 20 };
 
-static bool memory_allowance(size_t *bytes, Error *err) {
+static bool set_allowance(Spill *spill, Error *err) {
     const char *text = getenv("PECK_MEMORY_MB");
     double megabytes = DEFAULT_MEGABYTES;
     if (text && !(number_parse(text, strlen(text), &megabytes) && megabytes >= 0 &&
                   megabytes <= MOST_MEGABYTES)) {
         return FAIL_USAGE(err, "PECK_MEMORY_MB must be a number of megabytes, not '%s'", text);
     }
-    *bytes = (size_t)(megabytes * 1e6);
+    spill->allowance =
+        size_min((size_t)(megabytes * 1e6), spill->most_held ? spill->most_held : SIZE_MAX);
     return true;
 }
 
-/* Only the pages that are written take memory. Past the first, they are huge pages where the
- * system has them, since faults on small ones cost more than the copying does. */
-static bool reserve(Spill *spill, Error *err) {
-    if (!memory_allowance(&spill->capacity, err)) {
-        return false;
+/* Only the pages that are written take memory. They are huge ones where the system has them, since
+ * faults on small ones cost more than the copying does. */
+static void grow(Spill *spill, size_t needed) {
+    spill->capacity = size_min(size_max(needed, 8 * spill->capacity), spill->allowance);
+    if (spill->capacity > spill->allowance / 8) {
+        spill->capacity = spill->allowance;
     }
-    if (spill->most_held) {
-        spill->capacity = size_min(spill->capacity, spill->most_held);
-    }
-    spill->memory = memory_aligned(spill->capacity + 1, 1);
-    size_t skipped = HUGE_PAGE - (uintptr_t)spill->memory % HUGE_PAGE;
+    char *memory = memory_aligned(spill->capacity + 1, 1);
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
     if (spill->capacity > skipped) {
-        madvise(spill->memory + skipped, spill->capacity - skipped, MADV_HUGEPAGE);
+        madvise(memory + skipped, spill->capacity - skipped, MADV_HUGEPAGE);
     }
-    return true;
+    if (spill->memory) {
+        memcpy(memory, spill->memory, spill->held);
+    }
+    free(spill->memory);
+    spill->memory = memory;
 }
 
 bool spill_add(Spill *spill, const void *bytes, size_t size, Error *err) {
-    if (!spill->memory && !reserve(spill, err)) {
+    if (!spill->memory && !set_allowance(spill, err)) {
         return false;
     }
     bool in_memory = spill->size == spill->held;
-    if (in_memory && size <= spill->capacity - spill->held) {
+    bool fits = in_memory && size <= spill->allowance - spill->held;
+    if (!spill->memory || (fits && spill->held + size > spill->capacity)) {
+        grow(spill, fits ? spill->held + size : 0);
+    }
+    if (fits) {
         memcpy(spill->memory + spill->held, bytes, size);
         spill->held += size;
         spill->size += size;

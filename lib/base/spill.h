@@ -12,6 +12,7 @@ typedef struct {
     char *memory;
     size_t held; /* in memory */
     size_t capacity;
+    size_t allowance;
     Output file; /* the rest; open once `size` is past `held` */
 } Spill;
 

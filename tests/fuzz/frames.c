@@ -5,6 +5,7 @@
 #include "stream/inlet.h"
 #include "stream/socket/message.h"
 #include "stream/socket/tap_resync.h"
+#include "table/axes.h"
 
 typedef struct {
     Receiver receiver;
@@ -33,7 +34,16 @@ static bool decode_contents(Inlet *inlet, const Frame *frame, Error *err) {
         OWNED double *values = NEW(double, frame->block.count * frame->signal->channel_count);
         block_values(&frame->block, frame->signal, values);
     }
-    return frame->kind != FRAME_ROWS || inlet_rows(inlet, frame->table, err);
+    if (frame->kind != FRAME_ROWS) {
+        return true;
+    }
+    OWNED_BY(table_free) Table piece = {0};
+    table_add_columns_of(&piece, frame->table);
+    const bool sound = inlet_rows(inlet, frame->table, err);
+    if (sound) {
+        table_expand_next(frame->table, &(size_t){0}, &piece);
+    }
+    return sound;
 }
 
 bool read_stream(Bytes stream, size_t step, Error *err) {

@@ -33,6 +33,7 @@ def streams():
         writer.put("mark", "events", clock=1, time=3)
         yield writer.stretch(noise(3, 2).astype(dtype), 100, origin=1, clock=2).close()
     yield peck_stream.output("simulate bandit --trials 3")
+    yield (Path(__file__).parent.parent / "streams/2/axes.peck").read_bytes()
     yield peck_stream.output("simulate drift --trials 3 | derive x=nothing 2>&- || true")
 
 
