@@ -1,7 +1,6 @@
 #include "acquire/append.h"
 
 #include "acquire/file_name.h"
-#include "acquire/renumber.h"
 #include "base/limits.h"
 #include "base/memory.h"
 #include "cli/report.h"
@@ -232,8 +231,9 @@ static void fill_constants(const Appender *appender, const char *path, Route *ro
 bool appender_begin(Appender *appender, const Reader *source, Setting setting, Error *err) {
     appender->setting = setting;
     const Stream *trials = catalogue_find(appender->joined, "trials");
-    appender->trials_before = trials ? trials->table.rows_before + trials->table.row_count : 0;
-    appender->source = &source->catalogue;
+    dictionary_free(&appender->renumbering.places);
+    appender->renumbering = (Renumbering){
+        &source->catalogue, trials ? trials->table.rows_before + trials->table.row_count : 0};
     appender->source_name = source->name;
     appender->warned_of_stray = false;
     for (size_t i = 0; i < appender->route_count; i++) {
@@ -358,8 +358,7 @@ static bool fit_rows(Appender *appender, Route *route, const Table *from, Error 
     }
     if (appender->numbers_sessions && !numbers_trials(appender, route->to) &&
         holds_parts_of_trials(to)) {
-        renumber_trials(to, appender->source, appender->trials_before,
-                        !table_has(from, "source_trial", NULL));
+        renumber_trials(&appender->renumbering, to, !table_has(from, "source_trial", NULL));
     }
     return fit_clocks(appender, route, from, err);
 }
@@ -411,6 +410,7 @@ void appender_free(Appender *appender) {
         free(appender->routes[i].constants);
         free(appender->routes[i].file_columns);
     }
+    dictionary_free(&appender->renumbering.places);
     free(appender->routes);
     free(appender->values);
     names_free(&appender->file_keys);

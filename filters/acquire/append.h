@@ -2,6 +2,7 @@
  * frames to it. */
 #pragma once
 
+#include "acquire/renumber.h"
 #include "formats/reader.h"
 #include "table/regrid.h"
 
@@ -35,8 +36,7 @@ typedef struct {
     size_t route_count;
     Route *routes; /* one for each joined stream; `to` is NULL where the source lacks it */
     double *values;
-    const Catalogue *source;
-    size_t trials_before; /* that source's */
+    Renumbering renumbering;
     const char *source_name;
     bool warned_of_stray; /* in that source */
 } Appender;

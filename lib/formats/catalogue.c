@@ -44,7 +44,7 @@ void catalogue_free(Catalogue *catalogue) {
     }
     free(catalogue->streams);
     free(catalogue->spans);
-    dictionary_free(&catalogue->trials);
+    free(catalogue->trials);
     *catalogue = (Catalogue){0};
 }
 
@@ -66,10 +66,14 @@ void catalogue_cover(Catalogue *catalogue, int64_t clock, Interval time) {
 
 void catalogue_note_trials(Catalogue *catalogue, const Frame *rows) {
     const Table *table = rows->table;
-    for (size_t row = 0; strcmp(rows->stream, "trials") == 0 && row < table->row_count; row++) {
-        const uint64_t key = cell_key(table_cell_or(table, "trial", row, CELL_MISSING));
-        dictionary_add(&catalogue->trials, &key, sizeof key);
-        catalogue->trial_count++;
+    size_t column;
+    if (strcmp(rows->stream, "trials") == 0 && table_has(table, "trial", &column) &&
+        table->axis_count == 0) {
+        RESERVE(catalogue->trials, catalogue->trial_capacity,
+                catalogue->trial_count + table->row_count);
+        memcpy(catalogue->trials + catalogue->trial_count, table->columns[column].cells,
+               table->row_count * sizeof(Cell));
+        catalogue->trial_count += table->row_count;
     }
 }
 

@@ -25,7 +25,8 @@ typedef struct {
     size_t span_capacity;
     ClockSpan *spans;
     size_t trial_count; /* in a saved stream */
-    Dictionary trials;  /* their own numbers, in order */
+    size_t trial_capacity;
+    Cell *trials; /* their own numbers */
 } Catalogue;
 
 Stream *catalogue_add_table(Catalogue *catalogue, const char *name);

@@ -12,7 +12,7 @@ typedef struct {
     size_t capacity;
     uint64_t *ends; /* of each row in the spill */
     size_t column_count;
-    Buffer record;
+    Buffer record; /* room for a batch of records; its size stays 0 */
 } HeldRows;
 
 CHECKED bool held_rows_add(HeldRows *held, const Table *table, Error *err);
