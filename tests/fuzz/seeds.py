@@ -31,6 +31,9 @@ def streams():
         writer.stretch(noise(6, 2).astype(dtype), 100, block=4)
         writer.rows({"time": [0.01, 2], "label": ["cue", None]}, "events")
         writer.put("mark", "events", clock=1, time=3)
+        writer.put("samples", "signal", clock=1, origin=0.0, start=6,
+                   data=noise(2, 2).astype(dtype).tobytes(),
+                   bad=[{"start": 6, "count": 1, "reason": "held", "channel": 1}])
         yield writer.stretch(noise(3, 2).astype(dtype), 100, origin=1, clock=2).close()
     yield peck_stream.output("simulate bandit --trials 3")
     yield (Path(__file__).parent.parent / "streams/2/axes.peck").read_bytes()
