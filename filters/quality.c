@@ -12,7 +12,7 @@ static const char *prefix;
 
 static const Signal *input;
 static const Signal *output;
-static Survey survey;
+static ChannelStatistics statistics;
 static double rows_a_report; /* infinite without --every */
 static Mark reached;
 static ChannelTable channels;
@@ -51,28 +51,29 @@ static Modes modes(const Stage *stage) {
 static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
     input = in;
     output = out;
-    survey = survey_new(in, flat_seconds);
+    statistics = channel_statistics_new(in, flat_seconds);
     rows_a_report = channels.timed ? ceil(every * in->rate) : INFINITY;
     set_aside_start(out);
     channel_table_add_columns(&channels);
     return stage_put_rows(stage, table_name(stage), &channels.table, err);
 }
 
-/* Writes the rows for what has been surveyed, and starts afresh. */
+/* Writes the rows for what has been seen, and starts afresh. */
 static bool judge(Stage *stage, bool at_end, Error *err) {
-    survey_break(&survey);
+    channel_statistics_break(&statistics);
     if (at_end) {
-        survey_find_padding(&survey);
+        channel_statistics_find_padding(&statistics);
     }
-    OWNED Verdict *verdicts = verdicts_of(&survey, tolerance);
+    OWNED Verdict *verdicts = verdicts_of(&statistics, tolerance);
     if (channels.sets_aside && !set_aside_decide(stage, verdicts, err)) {
         return false;
     }
-    if (!channels.timed || survey.row_count > 0) {
-        channel_table_add_rows(&channels, &survey, verdicts, output, reached.clock, reached.time);
+    if (!channels.timed || statistics.row_count > 0) {
+        channel_table_add_rows(&channels, &statistics, verdicts, output, reached.clock,
+                               reached.time);
     }
-    survey_free(&survey);
-    survey = survey_new(input, flat_seconds);
+    channel_statistics_free(&statistics);
+    statistics = channel_statistics_new(input, flat_seconds);
     return stage_move_rows(stage, table_name(stage), &channels.table, err);
 }
 
@@ -84,10 +85,10 @@ static bool flow(Stage *stage, const Block *block, Error *err) {
         part.samples = (const char *)block->samples +
                        (size_t)(part.start - block->start) * signal_row_size(input);
         part.count = (size_t)fmin((double)(block_end(block) - part.start),
-                                  rows_a_report - (double)survey.row_count);
-        survey_add(&survey, &part);
+                                  rows_a_report - (double)statistics.row_count);
+        channel_statistics_add(&statistics, &part);
         reached = (Mark){part.clock, block_time(&part, input, part.count)};
-        if ((double)survey.row_count >= rows_a_report && !judge(stage, false, err)) {
+        if ((double)statistics.row_count >= rows_a_report && !judge(stage, false, err)) {
             return false;
         }
     }
@@ -95,7 +96,7 @@ static bool flow(Stage *stage, const Block *block, Error *err) {
 }
 
 static bool finish_stretch(Stage *stage, Error *err) {
-    survey_break(&survey);
+    channel_statistics_break(&statistics);
     return !channels.sets_aside || !stage->gap || set_aside_gap(stage, stage->gap, err);
 }
 

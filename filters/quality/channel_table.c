@@ -16,9 +16,10 @@ void channel_table_add_columns(ChannelTable *self) {
     }
 }
 
-void channel_table_add_rows(ChannelTable *self, const Survey *survey, const Verdict *verdicts,
-                            const Signal *passed_on, int64_t clock, double time) {
-    const Signal *signal = survey->signal;
+void channel_table_add_rows(ChannelTable *self, const ChannelStatistics *statistics,
+                            const Verdict *verdicts, const Signal *passed_on, int64_t clock,
+                            double time) {
+    const Signal *signal = statistics->signal;
     for (size_t c = 0; c < signal->channel_count; c++) {
         const Channel *channel = &signal->channels[c];
         Findings found = verdicts[c].found;
@@ -27,7 +28,7 @@ void channel_table_add_rows(ChannelTable *self, const Survey *survey, const Verd
             cell_label(channel->auxiliary ? "auxiliary" : "neural"),
             *channel->unit ? cell_label(channel->unit) : CELL_MISSING,
             signal->rate,
-            (double)survey->row_count / signal->rate,
+            (double)statistics->row_count / signal->rate,
             cell_of_number(found.mean),
             cell_of_number(found.sd),
             cell_of_number(found.min),

@@ -11,6 +11,7 @@ typedef struct {
 } ChannelTable;
 
 void channel_table_add_columns(ChannelTable *self);
-/* `passed_on` is the signal as it leaves. The survey ends at `time` on `clock`. */
-void channel_table_add_rows(ChannelTable *self, const Survey *survey, const Verdict *verdicts,
-                            const Signal *passed_on, int64_t clock, double time);
+/* `passed_on` is the signal as it leaves. The statistics end at `time` on `clock`. */
+void channel_table_add_rows(ChannelTable *self, const ChannelStatistics *statistics,
+                            const Verdict *verdicts, const Signal *passed_on, int64_t clock,
+                            double time);

@@ -22,7 +22,7 @@ enum { FEWEST_PEERS = 3 };
 
 /* Neural channels of one unit, which are compared with each other. */
 typedef struct {
-    const Survey *survey;
+    const ChannelStatistics *statistics;
     Verdict *verdicts;
     size_t count;
     size_t *channels;
@@ -128,7 +128,7 @@ static void meet(Neighbours *neighbours, size_t channel, double distance) {
 /* Close electrodes are alike for good reason, so a pair must be far closer than is usual here. The
  * second nearest neighbour shows what is usual even if every channel is one of a bridged pair. */
 static void find_bridges(const Peers *peers) {
-    const Similarity *similarity = channel_statistics_similarity(peers->survey->statistics);
+    const Similarity *similarity = running_totals_similarity(peers->statistics->running);
     OWNED Neighbours *neighbours = NEW(Neighbours, peers->count);
     for (size_t i = 0; i < peers->count; i++) {
         neighbours[i] = (Neighbours){0, 1, 1};
@@ -148,16 +148,17 @@ static void find_bridges(const Peers *peers) {
         if (neighbours[i].nearest < limit) {
             condemn(peer(peers, i), CHANNEL_BRIDGED);
             peer(peers, i)->bridged_to =
-                peers->survey->signal->channels[neighbours[i].channel].name;
+                peers->statistics->signal->channels[neighbours[i].channel].name;
         }
     }
 }
 
-static void compare_peers(const Survey *survey, Verdict *verdicts, const char *unit) {
-    const Signal *signal = survey->signal;
+static void compare_peers(const ChannelStatistics *statistics, Verdict *verdicts,
+                          const char *unit) {
+    const Signal *signal = statistics->signal;
     OWNED size_t *channels = NEW(size_t, signal->channel_count);
     OWNED double *scratch = NEW(double, signal->channel_count);
-    Peers peers = {survey, verdicts, 0, channels, scratch};
+    Peers peers = {statistics, verdicts, 0, channels, scratch};
     for (size_t c = 0; c < signal->channel_count; c++) {
         const Channel *channel = &signal->channels[c];
         if (!channel->auxiliary && channel->unit == unit && verdicts[c].found.amplitude > 0) {
@@ -200,19 +201,19 @@ static void find_lossy(const Signal *signal, Verdict *verdicts, double tolerance
     }
 }
 
-Verdict *verdicts_of(const Survey *survey, double tolerance) {
-    const Signal *signal = survey->signal;
+Verdict *verdicts_of(const ChannelStatistics *statistics, double tolerance) {
+    const Signal *signal = statistics->signal;
     Verdict *verdicts = NEW(Verdict, signal->channel_count);
     OWNED_BY(names_free) Names units = {0};
     for (size_t c = 0; c < signal->channel_count; c++) {
-        verdicts[c].found = survey_findings(survey, c);
+        verdicts[c].found = channel_statistics_findings(statistics, c);
         verdicts[c].status = own_status(verdicts[c].found, tolerance);
         if (!names_find(&units, signal->channels[c].unit, NULL)) {
             names_add(&units, signal->channels[c].unit);
         }
     }
     for (size_t i = 0; i < units.count; i++) {
-        compare_peers(survey, verdicts, units.items[i]);
+        compare_peers(statistics, verdicts, units.items[i]);
     }
     find_lossy(signal, verdicts, tolerance);
     return verdicts;

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "quality/survey.h"
+#include "quality/channel_statistics.h"
 
 /* Where several apply, the last is reported. */
 typedef enum {
@@ -27,4 +27,4 @@ const char *channel_status_name(ChannelStatus status);
 
 /* One for each channel, for the caller to free. `tolerance` is the share of flat or clipped samples
  * that passes. */
-Verdict *verdicts_of(const Survey *survey, double tolerance);
+Verdict *verdicts_of(const ChannelStatistics *statistics, double tolerance);

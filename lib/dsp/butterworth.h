@@ -20,8 +20,7 @@ typedef struct {
 void sections_free(Sections *sections);
 
 /* Frequencies are in cycles a sample. `order` is that of the low-pass prototype, so a filter with
- * two edges has twice as many poles. A passband from 0 is a low-pass, and one to 0.5 a high-pass.
- */
+ * two edges has twice as many poles. A band from 0 is a low-pass, and one to 0.5 a high-pass. */
 void butterworth_add_pass(Sections *sections, int order, Interval band);
 void butterworth_add_stop(Sections *sections, int order, Interval band);
 

@@ -34,8 +34,7 @@ struct Transform {
 /* The `finish` step of a transform that works row by row. */
 Rows transform_holds_nothing(Transform *transform);
 
-/* The rows that a transform will return next. Starts with only its layout.
- */
+/* The rows that a transform will return next. Starts with only its layout. */
 typedef struct {
     Layout layout;
     Buffer buffer;
@@ -89,8 +88,7 @@ static inline double sample_at(SampleType type, const void *samples, size_t i) {
  * would swamp the rest, and gives a level of zero. */
 #define MAX_LEVEL 0x1p31
 
-/* Calls an inline function with the type as a constant, so that each type gets a loop of its own.
- */
+/* Calls an inline function with the type as a constant, so that each type gets its own loop. */
 #define WITH_CONSTANT_TYPE(function, type, ...)                                                    \
     ((type) == SAMPLE_INT16     ? function(SAMPLE_INT16, __VA_ARGS__)                              \
      : (type) == SAMPLE_INT32   ? function(SAMPLE_INT32, __VA_ARGS__)                              \
