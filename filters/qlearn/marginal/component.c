@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "stats/cholesky.h"
 
-/* L over the target's SD. The t's own SD is 1.4, so the component is somewhat the wider. */
-static const double tightness = 0.95;
+/* L over the target's SD. The t's own SD is 1.4, so the component is well the wider. */
+static const double tightness = 1.1;
 
 static size_t sum_count(size_t size) {
     return 2 + size + size * size;

@@ -198,7 +198,7 @@ static void plan_round(Integral *integral, const Round *last, double planned, bo
 /* Rounds are averaged with weights that go as their precision. The first only places the mixture.
  */
 static double integrate(Integral *integral) {
-    enum { MOST_ROUNDS = 12 };
+    enum { MOST_ROUNDS = 20 };
     double size = (double)integral->traits.count;
     /* The standard error if the points were random. Being even, they do about three times better.
      */
@@ -213,7 +213,7 @@ static double integrate(Integral *integral) {
     double precision = 0;
     for (size_t number = 1; number < MOST_ROUNDS && precision * tolerance * tolerance < 1;
          number++) {
-        planned = fmin(2 * planned, 2 * NODE_COUNT);
+        planned = fmin(M_SQRT2 * planned, 2 * NODE_COUNT);
         plan_round(integral, &round, planned, number > 1);
         round = run_round(integral);
         if (round.effective > 0) {
