@@ -13,10 +13,10 @@ static const struct {
     const char *name;
     void (*run)(Bytes input);
 } targets[] = {
-    {"frames", fuzz_frames},     {"resync", fuzz_resync}, {"expression", fuzz_expression},
-    {"protocol", fuzz_protocol}, {"option", fuzz_option}, {"keys", fuzz_keys},
-    {"report", fuzz_report},     {"plugin", fuzz_plugin}, {"workbook", fuzz_workbook},
-    {"matlab", fuzz_matlab},     {"medpc", fuzz_medpc},
+    {"frames", fuzz_frames},     {"resync", fuzz_resync},     {"expression", fuzz_expression},
+    {"model", fuzz_model},       {"protocol", fuzz_protocol}, {"option", fuzz_option},
+    {"keys", fuzz_keys},         {"report", fuzz_report},     {"plugin", fuzz_plugin},
+    {"workbook", fuzz_workbook}, {"matlab", fuzz_matlab},     {"medpc", fuzz_medpc},
 };
 
 static const char *target = "frames";

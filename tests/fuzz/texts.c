@@ -67,8 +67,8 @@ static void read_as_bands(const char *text) {
 
 static void read_as_model(const char *text) {
     const Names items = {.count = 1, .items = (const char *[]){text}};
-    const ModelSettings plain = {{"two-rate"}, {"choice", "reward"}};
-    const ModelSettings fixed = {plain.recipe, plain.design, items};
+    const ModelSettings plain = {.recipe = {"two-rate"}, .design = {"choice", "reward"}};
+    const ModelSettings fixed = {.recipe = plain.recipe, .design = plain.design, .fix = items};
     const QlearnSettings settings[] = {
         {&fixed, .beta_max = NAN, .reward_scale = NAN},
         {&plain, .priors = items, .beta_max = NAN, .reward_scale = NAN}};
