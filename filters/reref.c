@@ -1,7 +1,7 @@
 /* reref: takes a reference from every neural channel. */
 #include "base/memory.h"
 #include "reref/bipolar.h"
-#include "reref/fit.h"
+#include "reref/fit_steps.h"
 #include "reref/roles.h"
 #include "signal/channels.h"
 #include "signal/transform_steps.h"

@@ -1,7 +1,7 @@
-#include "reref/fit.h"
+#include "reref/fit_steps.h"
 
 #include "base/memory.h"
-#include "reref/regression.h"
+#include "reref/reference_fit.h"
 #include "signal/block_queue.h"
 #include "signal/transform_steps.h"
 
@@ -18,7 +18,7 @@ static struct {
     Table fits;
 
     int64_t clock;
-    Regression *regression; /* NULL unless the signal is waiting */
+    ReferenceFit *fit; /* NULL unless the signal is waiting */
     double rows_wanted;
     BlockQueue waiting;
 } current;
@@ -44,7 +44,7 @@ static bool pass_gap(Stage *stage, const char *reason, Error *err) {
 
 static bool add_fit(size_t channel, ReferenceScale *scale, Error *err) {
     const char *name = current.in->channels[channel].name;
-    LineFit line = regression_line(current.regression, channel);
+    LineFit line = reference_fit_line(current.fit, channel);
     if (current.settings.relative && line.y_mean < LEAST_BRIGHTNESS * sqrt(line.yy / line.weight)) {
         return FAIL(err,
                     "--dff divides by the brightness of %s, which is not well above zero; put "
@@ -66,7 +66,7 @@ static bool add_fit(size_t channel, ReferenceScale *scale, Error *err) {
 
 /* Fits what has been waiting, and lets it go. */
 static bool release(Stage *stage, Error *err) {
-    if (!current.regression) {
+    if (!current.fit) {
         return true;
     }
     OWNED ReferenceScale *scales = NEW(ReferenceScale, current.in->channel_count);
@@ -75,8 +75,8 @@ static bool release(Stage *stage, Error *err) {
             return false;
         }
     }
-    regression_free(current.regression);
-    current.regression = NULL;
+    reference_fit_free(current.fit);
+    current.fit = NULL;
     reference_set_scales(current.reference, scales, current.settings.relative);
     return stage_move_rows(stage, stage_prefixed(stage, TABLE_NAME), &current.fits, err) &&
            block_queue_drain(&current.waiting, (QueueReader){transform_flow, pass_gap}, stage, err);
@@ -88,15 +88,15 @@ bool fit_flow(Stage *stage, const Block *block, Error *err) {
             return false;
         }
         current.clock = block->clock;
-        current.regression = regression_new(current.in, current.reference, current.roles);
+        current.fit = reference_fit_new(current.in, current.reference, current.roles);
         current.rows_wanted = ceil(current.settings.seconds * current.in->rate);
     }
-    if (!current.regression) {
+    if (!current.fit) {
         return transform_flow(stage, block, err);
     }
     Block wanted = *block;
     wanted.count = (size_t)fmin((double)block->count, current.rows_wanted);
-    regression_add(current.regression, &wanted);
+    reference_fit_add(current.fit, &wanted);
     current.rows_wanted -= (double)wanted.count;
     return block_queue_add(&current.waiting, block, current.in, err) &&
            (current.rows_wanted > 0 || release(stage, err));
@@ -106,8 +106,8 @@ bool fit_finish_stretch(Stage *stage, Error *err) {
     if (!stage->gap) {
         return true;
     }
-    return current.regression ? block_queue_add_gap(&current.waiting, stage->gap, err)
-                              : pass_gap(stage, stage->gap, err);
+    return current.fit ? block_queue_add_gap(&current.waiting, stage->gap, err)
+                       : pass_gap(stage, stage->gap, err);
 }
 
 bool fit_drain(Stage *stage, Error *err) {

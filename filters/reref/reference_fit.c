@@ -1,4 +1,4 @@
-#include "reref/regression.h"
+#include "reref/reference_fit.h"
 
 #include "base/memory.h"
 #include "dsp/grid.h"
@@ -18,7 +18,7 @@ typedef struct {
     Doubles yy;
 } Sums;
 
-struct Regression {
+struct ReferenceFit {
     const Signal *signal;
     Transform *reference;
     const ReferenceRole *roles;
@@ -28,22 +28,23 @@ struct Regression {
     double row_count;
 };
 
-Regression *regression_new(const Signal *signal, Transform *reference, const ReferenceRole *roles) {
+ReferenceFit *reference_fit_new(const Signal *signal, Transform *reference,
+                                const ReferenceRole *roles) {
     size_t width = grid_width(signal->channel_count);
-    Regression *self = NEW(Regression, 1);
-    *self = (Regression){signal,
-                         reference,
-                         roles,
-                         width,
-                         NEW_ALIGNED(Sums, width / DOUBLE_LANES),
-                         NEW_ALIGNED(Sums, width / DOUBLE_LANES)};
+    ReferenceFit *self = NEW(ReferenceFit, 1);
+    *self = (ReferenceFit){signal,
+                           reference,
+                           roles,
+                           width,
+                           NEW_ALIGNED(Sums, width / DOUBLE_LANES),
+                           NEW_ALIGNED(Sums, width / DOUBLE_LANES)};
     return self;
 }
 
-void regression_free(Regression *regression) {
-    free(regression->with_unsettled);
-    free(regression->settled);
-    free(regression);
+void reference_fit_free(ReferenceFit *fit) {
+    free(fit->with_unsettled);
+    free(fit->settled);
+    free(fit);
 }
 
 VECTORISED static void add_rows(Sums *all, size_t width, ReferencedRows rows) {
@@ -69,7 +70,7 @@ VECTORISED static void add_rows(Sums *all, size_t width, ReferencedRows rows) {
 }
 
 /* Blanks either the unsettled spans or the others. The rows are those from `first` on. */
-static void blank(const Regression *self, BadSpans spans, bool unsettled, ReferencedRows rows,
+static void blank(const ReferenceFit *self, BadSpans spans, bool unsettled, ReferencedRows rows,
                   int64_t first) {
     for (size_t i = 0; i < spans.count; i++) {
         BadSpan span = bad_span_within(roles_spread(self->roles, spans.items[i]), first,
@@ -86,27 +87,27 @@ static void blank(const Regression *self, BadSpans spans, bool unsettled, Refere
     }
 }
 
-void regression_add(Regression *regression, const Block *block) {
+void reference_fit_add(ReferenceFit *fit, const Block *block) {
     Rows all = {block->samples, block->count};
-    Layout layout = {regression->signal->type, regression->signal->channel_count};
+    Layout layout = {fit->signal->type, fit->signal->channel_count};
     for (size_t done = 0; done < all.count;) {
         ReferencedRows rows =
-            reference_measure(regression->reference, rows_part(all, layout, done, all.count));
+            reference_measure(fit->reference, rows_part(all, layout, done, all.count));
         int64_t first = block->start + (int64_t)done;
-        blank(regression, block->bad, false, rows, first);
-        add_rows(regression->with_unsettled, regression->width, rows);
-        blank(regression, block->bad, true, rows, first);
-        add_rows(regression->settled, regression->width, rows);
+        blank(fit, block->bad, false, rows, first);
+        add_rows(fit->with_unsettled, fit->width, rows);
+        blank(fit, block->bad, true, rows, first);
+        add_rows(fit->settled, fit->width, rows);
         done += rows.count;
-        regression->row_count += (double)rows.count;
+        fit->row_count += (double)rows.count;
     }
 }
 
-LineFit regression_line(const Regression *regression, size_t channel) {
-    const Sums *sums = &regression->settled[channel / DOUBLE_LANES];
-    const Sums *more = &regression->with_unsettled[channel / DOUBLE_LANES];
+LineFit reference_fit_line(const ReferenceFit *fit, size_t channel) {
+    const Sums *sums = &fit->settled[channel / DOUBLE_LANES];
+    const Sums *more = &fit->with_unsettled[channel / DOUBLE_LANES];
     size_t i = channel % DOUBLE_LANES;
-    if (more->count[i] == regression->row_count || 2 * sums->count[i] < more->count[i]) {
+    if (more->count[i] == fit->row_count || 2 * sums->count[i] < more->count[i]) {
         sums = more;
     }
     double count = sums->count[i];
