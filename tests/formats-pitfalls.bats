@@ -75,6 +75,10 @@ check() {
     check round_trips
 }
 
+@test "tables with axes are read back from those too" {
+    check tables_with_axes
+}
+
 @test "an EDF export that one spike would round away is refused" {
     check edf_spike
 }

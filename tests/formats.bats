@@ -103,11 +103,11 @@ check() {
     check public_recordings
 }
 
-@test "a run loads no library for a format that it does not read" {
+@test "a run loads no large library for a format that it does not read" {
     printf 'x\n1\n' >t.csv
     LD_DEBUG=files acquire t.csv 2>loaded >/dev/null
     grep -q 'libc\.so' loaded
-    run ! grep -E 'jansson|expat|hdf5' loaded
+    run ! grep -E 'matio|hdf5' loaded
 }
 
 @test "a range that ends before it starts is refused" {

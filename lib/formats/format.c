@@ -33,6 +33,7 @@ static const char SAVE_CSV[] = "peck does not read that; save its table as CSV";
     FORMAT(spikeglx_format)                                                                        \
     FORMAT(kilosort_format)                                                                        \
     FORMAT(ppd_format)                                                                             \
+    FORMAT(matlab_blocks_format)                                                                   \
     FORMAT(matlab_signal_format)                                                                   \
     UNREAD("an EEGLAB data set", .signature = "MATLAB", .files = "*.set", .remedy = EXPORT_EDF)    \
     FORMAT(matlab_format)                                                                          \

@@ -24,7 +24,7 @@ void triggers_find(Triggers *triggers, const Track *track) {
     triggers->latest = NEW(Cell, triggers->count);
 }
 
-/* Only whole numbers are codes. */
+/* Only whole numbers are codes, and what a channel has at the start is its idle value. */
 void triggers_take_row(Triggers *triggers, const Track *track, const void *row, Event when,
                        Events *events) {
     const Signal *stored = &track->stored;
@@ -33,12 +33,14 @@ void triggers_take_row(Triggers *triggers, const Track *track, const void *row, 
         double value;
         samples_to_doubles(stored->type, (const char *)row + channel * sample_size(stored->type), 1,
                            &value);
-        if (marker_fires(&triggers->latest[i], value == floor(value) ? value : CELL_MISSING)) {
+        if (marker_fires(&triggers->latest[i], value == floor(value) ? value : CELL_MISSING) &&
+            triggers->begun) {
             when.label = value;
             when.source = stored->channels[channel].name;
             events_add(events, when);
         }
     }
+    triggers->begun = true;
 }
 
 void triggers_free(Triggers *triggers) {

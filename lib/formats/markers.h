@@ -20,6 +20,7 @@ typedef struct {
     size_t count;
     size_t *channels; /* among the stored */
     Cell *latest;
+    bool begun;
 } Triggers;
 
 void triggers_find(Triggers *triggers, const Track *track);

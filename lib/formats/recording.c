@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "formats/fields.h"
 #include "formats/store.h"
+#include "table/axes.h"
 
 static const double MARK_SECONDS = 1;
 
@@ -83,12 +84,16 @@ static bool next_of_tables(Recording *recording, Frame *frame) {
     if (recording->tables_sent < recording->table_count) {
         NamedTable *own = &recording->tables[recording->tables_sent];
         Stream *stream = catalogue_find(&recording->reader.catalogue, own->name);
-        const size_t count = own->table.row_count;
-        table_drop_rows(&stream->table, stream->table.row_count);
-        table_append(&stream->table, &own->table, 0, count);
-        table_drop_rows(&own->table, count);
+        Table *batch = &stream->table;
+        table_drop_rows(batch, batch->row_count);
+        const size_t count = size_min(own->table.row_count - batch->rows_before,
+                                      size_max(BLOCK_BYTES / table_block_bytes(batch), 1));
+        table_append(batch, &own->table, batch->rows_before, count);
         *frame = stream_frame(stream, count > 0 ? FRAME_ROWS : FRAME_END);
-        recording->tables_sent += count == 0;
+        if (count == 0) {
+            table_free(&own->table);
+            recording->tables_sent++;
+        }
         return true;
     }
     Stream *stream = recording->spike_stream;
@@ -252,7 +257,7 @@ static void declare_tables(Recording *recording) {
     Catalogue *catalogue = &recording->reader.catalogue;
     for (size_t i = 0; i < recording->table_count; i++) {
         const NamedTable *own = &recording->tables[i];
-        table_add_columns_of(&catalogue_add_table(catalogue, own->name)->table, &own->table);
+        table_add_layout_of(&catalogue_add_table(catalogue, own->name)->table, &own->table);
     }
     if (recording->spikes.neuron_count > 0) {
         bool with_clock = catalogue_last_clock(catalogue) > 1;

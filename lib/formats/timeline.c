@@ -106,7 +106,9 @@ static double own_excess(const Timeline *timeline, const Piece *piece, double co
 }
 
 static Interval fitted_time(const Timeline *timeline, const Piece *piece, double excess) {
-    const double origin = piece->origin + (piece->line.y_mean - excess * piece->line.x_mean);
+    static const double negligible = 1e-3; /* of a period; a first stamp of 0 stays 0 */
+    const double shift = piece->line.y_mean - excess * piece->line.x_mean;
+    const double origin = piece->origin + (fabs(shift) * timeline->rate < negligible ? 0 : shift);
     return (Interval){origin, origin + (double)piece->count * (timeline->rule.period + excess)};
 }
 

@@ -121,7 +121,8 @@ def csv():
             (b"# note\nx\ty\n1\tTRUE\n2\t\n", 0), (b"a  b\n1   2\n3 4\n", 0),
             (b"rat|n\nZo\xe9|1\n", LATIN), ("a,b\n1,2\n".encode("utf-16"), 0),
             (b"time,C3 (mV),C4\n0,1,2\n0.01,,4\n0.02,5,6\n", AS_SIGNAL),
-            (b"Timestamp,LedState,G0\n" + b"".join(b"%d.5,%d,3\n" % (n, 9 + n % 2) for n in range(12)), 0),
+            (b"Timestamp,LedState,G0\n" +
+             b"".join(b"%d.5,%d,3\n" % (n, 9 + n % 2) for n in range(12)), 0),
             (b"led,F\n" + b"a,1\nb,2\n" * 6, AS_SIGNAL),
             (b"1,2\n3,4\n", AS_SIGNAL)]:
         Path("sub-1_a.csv").write_bytes(text)
@@ -191,9 +192,13 @@ def npy():
     for array in noise(4, 2), np.asfortranarray(noise(4, 3), ">f8"), np.arange(5, dtype="u1"):
         np.save("a.npy", array)
         yield AS_SIGNAL
-    for array in np.array([(1, "é", b"b")] * 2, "i2,U3,S2"), np.c_[np.arange(12) / 100, noise(12, 1)]:
+    for array in np.array([(1, "é", b"b")] * 2, "i2,U3,S2"), np.c_[np.arange(12) / 100,
+                                                                   noise(12, 1)]:
         np.save("a.npy", array)
         yield 0
+    peck_stream.output("simulate bandit --lfp --channels 2 --trials 2 | epoch --at outcome_time "
+                       "--window 0,0.2 --every 0.1 | plot-export -o a.npy")
+    yield 0
 
 
 @target("a.vhdr")
@@ -255,3 +260,9 @@ def kilosort():
     yield 0
     Path("cluster_group.tsv").write_text("cluster_id\tgroup\n0\tnoise\n2\tgood\n")
     yield TIMED
+
+
+@target("a.mat")
+def matlab_signal():
+    peck_stream.output("plot-export -o a.mat", next(streams()))
+    yield from (0, TIMED)

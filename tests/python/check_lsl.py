@@ -115,7 +115,8 @@ def codes_and_strays():
         streams = live.interrupt()
     assert [c["auxiliary"] for c in streams["signal"].channels] == [False, True, True]
     assert len(streams["signal"].stretches) == 1 and streams["events"]["label"] == [5, 2, 2]
-    assert np.allclose(streams["events"]["time"], START + np.array([1, 1.5, 2.5]), rtol=0, atol=2e-3)
+    assert np.allclose(streams["events"]["time"], START + np.array([1, 1.5, 2.5]), rtol=0,
+                       atol=2e-3)
 
 
 def drifting_rate():

@@ -12,7 +12,7 @@ import rig_files as make
 from check_acquire import stretches, warned
 from check_formats import EPOCH, cut, rows, times
 from events_common import attempt, refusal
-from peck_stream import frames, output, run
+from peck_stream import Writer, blocks, frames, output, read, run
 from recordings import digital, noise
 from rig_files import XDF_START, xdf_header, xdf_samples
 
@@ -121,7 +121,8 @@ def spikeglx_continued():
         streams = run("acquire r")
         assert stretches(streams["signal"]) == [(1, 2, 20000), (clock, first / 1000, 20000)]
         events = streams["events"]
-        found = zip(events.get("clock_id", [1] * len(events["time"])), *map(events.get, ("time", "label")))
+        found = zip(events.get("clock_id", [1] * len(events["time"])),
+                    *map(events.get, ("time", "label")))
         cues = [(on, round(time, 6)) for on, time, label in found if label == 2]
         assert cues == [(1, 12.25), (clock, first / 1000 + 10.25)]
 
@@ -138,11 +139,14 @@ def gemini():
     write("Hub1-s", 0)
     write("NSP-s", 150)
     make.nev_ptp("NSP-s.nev", [digital(EPOCH + 2 * 10**9, 1)])
-    assert pulse(run("acquire Hub1-s.ns2")["signal"]) == pulse(run("acquire NSP-s.ns2")["signal"]) == 2
-    assert run("acquire NSP-s.nev")["events"]["time"] == run("acquire NSP-s.ns2")["events"]["time"] == [2]
+    assert pulse(run("acquire Hub1-s.ns2")["signal"]) == \
+        pulse(run("acquire NSP-s.ns2")["signal"]) == 2
+    assert run("acquire NSP-s.nev")["events"]["time"] == \
+        run("acquire NSP-s.ns2")["events"]["time"] == [2]
     output("mv Hub1-s.ns2 hub.ns2; mv NSP-s.ns2 box.ns2; mv NSP-s.nev codes.nev")
     streams = run("acquire box.ns2 H=hub.ns2 C=codes.nev")
-    assert [pulse(streams["signal"]), pulse(streams["H.signal"]), *streams["C.events"]["time"]] == [1.85] * 3
+    assert [pulse(streams["signal"]), pulse(streams["H.signal"]), *streams["C.events"]["time"]] == \
+        [1.85] * 3
     make.nsx_ptp("later.ns2", noise(9, 1), EPOCH + 10**13 + 10**6 * np.arange(9))
     assert stretches(run("acquire hub.ns2 L=later.ns2")["L.signal"]) == [(1, 0, 9)]
 
@@ -170,7 +174,8 @@ def stray_stamps():
 
 
 def rounded_stamps():
-    for rate, digits in ((1024, 3), (976.5625, 3), (2048, 3), (900, 3), (30000, 3), (130, 2), (256, 3),
+    for rate, digits in ((1024, 3), (976.5625, 3), (2048, 3), (900, 3), (30000, 3), (130, 2),
+                         (256, 3),
                          (24414.0625, 5)):
         truth = 3.0004 + np.arange(20000) / rate
         truth[15000:] += 2
@@ -196,7 +201,8 @@ def invalid_times():
     assert_allclose(streams["signal"].values, samples / 4)
     make.brainvision("b", samples, ["Bad Interval,,501,500,0", "Bad Interval,,2001,5,0"])
     recordings.edf("c.edf", [("C3", samples[:, 0])], 1, 6, variant="EDF+C",
-                   notes=[b"+0\x14\x14\0+1\x151\x14BAD_move\x14\0+4\x150.01\x14BAD_\x14\0+3\x151\x14bad choice\x14\0"])
+                   notes=[b"+0\x14\x14\0+1\x151\x14BAD_move\x14\0"
+                          b"+4\x150.01\x14BAD_\x14\0+3\x151\x14bad choice\x14\0"])
     output("acquire a.nwb -o d.peck; plot-export -i d.peck -s signal -o e.nwb")
     expected = {(None, ms) for ms in (*range(1000, 2000, 2), *range(4000, 4010, 2))}
     for source in "a.nwb", "b.vhdr", "c.edf", "d.peck", "e.nwb":
@@ -215,7 +221,8 @@ def brainvision_pauses():
         "Stimulus,S  1,501,1,0"])
     edit("a.vmrk", b"New Segment,,1,1,0", b"New Segment,,1,1,0,20191231235950000000")
     streams = run("acquire a.vhdr")
-    assert stretches(streams["signal"]) == [(1, 0, 1000), (1, 72.5, 1000), (1, 74.5, 500), (1, 130, 500)]
+    assert stretches(streams["signal"]) == \
+        [(1, 0, 1000), (1, 72.5, 1000), (1, 74.5, 500), (1, 130, 500)]
     assert streams["events"]["time"] == [1, 72.5, 73.5, 74.5, 130]
 
 
@@ -223,9 +230,11 @@ def edf_triggers_and_ranges():
     import mne
     codes = np.zeros(100)
     codes[[10, 30, 50]] = 1, 2, 200
-    recordings.edf("a.edf", [("C3", np.arange(100)), ("Trigger", codes * 8 - 1000)], 1, physical=(0, 250))
+    recordings.edf("a.edf", [("C3", np.arange(100)), ("Trigger", codes * 8 - 1000)], 1,
+                   physical=(0, 250))
     events = run("acquire a.edf")["events"]
-    theirs = mne.find_events(mne.io.read_raw_edf("a.edf", preload=True, verbose="error"), verbose="error")
+    theirs = mne.find_events(mne.io.read_raw_edf("a.edf", preload=True, verbose="error"),
+                             verbose="error")
     assert [row for row in rows(events, "time", "label") if row[1]] == [
         (sample / 100, code) for sample, _, code in theirs] == [(0.1, 1), (0.3, 2), (0.5, 200)]
     recordings.edf("b.edf", [("C3", np.arange(100)), ("spare", np.arange(100))], 1)
@@ -252,7 +261,8 @@ def xdf_codes():
         streams = run(f"acquire a.xdf {options}")
         assert sorted(streams) == ["events", "signal"]
         assert rows(streams["events"], "label", "source") == [
-            (5, "Trigger"), (1, "sparse"), (7, "dense"), (2, "sparse"), (5, "Trigger"), (2, "sparse"),
+            (5, "Trigger"), (1, "sparse"), (7, "dense"), (2, "sparse"), (5, "Trigger"),
+            (2, "sparse"),
             (7, "dense"), (0, "sparse")]
         assert_allclose(streams["events"]["time"], [1, 1.1, 1.5, 2.9, 3, 3.3, 3.5, 4])
 
@@ -268,7 +278,8 @@ def neural_channels():
     np.save("a.npy", samples)
     Path("a.xdf").write_bytes(XDF_START + xdf_header(1, "amp", len(names), 100, "int16", names) +
                               xdf_samples(1, np.arange(20) / 100, samples))
-    for source in ("a.edf", "a.ns2", "a.vhdr", "oe", "a.xdf", f"a.npy --rate 9 --columns '{','.join(names)}'"):
+    for source in ("a.edf", "a.ns2", "a.vhdr", "oe", "a.xdf",
+                   f"a.npy --rate 9 --columns '{','.join(names)}'"):
         assert neural(run(f"acquire {source}")["signal"]) == electrodes, source
     assert neural(run("acquire a.edf --channels ECG,Cz")["signal"]) == ["ECG", "Cz"]
     recordings.edf("b.edf", list(zip(["EMG1", "EMG2", "Status"], samples.T)), 1)
@@ -276,7 +287,8 @@ def neural_channels():
     Path("b.xdf").write_bytes(
         XDF_START + xdf_header(1, "amp", 3, 100, "int16", "abc", types=["EEG", "EOG", "ACC"]) +
         xdf_header(2, "eyes", len(names), 100, "int16", stream_type="Gaze") +
-        xdf_samples(1, np.arange(20) / 100, samples[:, :3]) + xdf_samples(2, np.arange(20) / 100, samples))
+        xdf_samples(1, np.arange(20) / 100, samples[:, :3]) +
+        xdf_samples(2, np.arange(20) / 100, samples))
     streams = run("acquire b.xdf")
     assert (neural(streams["signal"]), neural(streams["eyes"])) == (["a"], [])
 
@@ -298,7 +310,8 @@ def damaged_parts():
     make.probe("d/r_g0_t0.bad.ap", samples[:, :2])
     make.probe("d/r_g0_t1.bad.ap", samples[:, :2], rate=999, firstSample=200)
     for source in "a.nwb", "b.xdf", "c", "d":
-        assert list(warned(f"acquire {source}", "left out")["signal"].values.shape) == [100, 3], source
+        assert list(warned(f"acquire {source}", "left out")["signal"].values.shape) == \
+            [100, 3], source
         assert run(f"acquire {source} --stream good")["signal"].values.shape == (100, 3)
         assert "bad" in refusal(f"acquire {source} --stream bad", b"")
     with make.nwb("e.nwb") as file:
@@ -310,7 +323,7 @@ def damaged_parts():
 
 
 def header_text():
-    """The same two bytes are é in UTF-8 and Ã© in Latin-1, so nothing can be going by a guess."""
+    """The same two bytes are é in UTF-8 and Ã© in Latin-1."""
     samples = np.zeros((2, 1), "<i2")
     recordings.nsx("a.ns2", [(0, samples)], names=["é"])
     recordings.edf("b.edf", [("é", samples)], 1)
@@ -328,7 +341,8 @@ def round_trips():
                    names=["C3", "C 4", "eye/x", "lever"])
     before = run("acquire a.ns2")["signal"]
     for extension in "nwb", "mat", "npy":
-        after = run(f"acquire a.ns2 | plot-export -o b.{extension} && acquire b.{extension}")["signal"]
+        output(f"acquire a.ns2 | plot-export -o b.{extension}")
+        after = run(f"acquire b.{extension}")["signal"]
         assert (after.rate, stretches(after)) == (1000, stretches(before)), extension
         assert_allclose(after.values, before.values, 1e-12)
         assert after.names == before.names or extension == "npy"
@@ -337,11 +351,34 @@ def round_trips():
     Path("t.csv").write_text("id,shape,lick,lick_index,it's/é\n7,o,3,1,größer\n9,x,,2,\n")
     table = run("acquire t.csv")["trials"]
     for extension in "nwb", "npy":
-        assert run(f"acquire t.csv | plot-export -o t.{extension} && acquire t.{extension}") == {"trials": table}
+        assert run(f"acquire t.csv | plot-export -o t.{extension} && acquire t.{extension}") == \
+            {"trials": table}
     np.save("u.npy", np.array([(1, 0.5, "a", b"b", True)], "i2,>f4,U3,S2,?"))
     assert list(run("acquire u.npy")["trials"].values()) == [[1], [0.5], ["a"], ["b"], [1]]
     cut("u.npy", 1)
     assert "holds 0" in refusal("acquire u.npy", b"")
+
+
+def tables_with_axes():
+    """Two axes have the same size, so that shapes alone cannot tell them apart."""
+    axes = {"channel": ["Cz", "Pz"], "frequency": [4, 8], "lag": [-0.1, 0, 0.1]}
+    rng = np.random.default_rng(0)
+    own = {"trial": [1, 2, 3, 4, 5], "cue": list("abbab")}
+    measures = {"power": rng.gamma(2, size=(5, 2, 2, 3)).astype("f4"),
+                "baseline": rng.gamma(2, size=(5, 1, 2, 1)).astype("f4"),
+                "exact": rng.normal(size=(5, 2, 1, 3)),
+                "status": rng.choice(["ok", "edge"], (5, 1, 1, 3))}
+    for holes, pipeline in ((False, "cat"), (True, "cat"),
+                            (False, "summarize --by channel,lag --y power -t power"),
+                            (False, "summarize --by lag --y power -t power")):
+        absent = rng.random((5, 2, 2, 3)) < 0.2 if holes else None
+        data = output(pipeline, Writer("power").blocks(own, axes, measures, absent=absent).close())
+        expected = read(data)[frames(data)[0]["main"]]
+        for extension in "npy", "nwb", "mat":
+            back = output(f"plot-export -o a.{extension} && acquire a.{extension}", data)
+            (table,) = read(back).values()
+            assert table == expected, (extension, holes, pipeline)
+            assert list(blocks(back).axes) == list(blocks(data).axes)
 
 
 def edf_spike():
@@ -351,7 +388,8 @@ def edf_spike():
         np.save("a.npy", samples)
         command = f"acquire a.npy --rate 1000 | plot-export -o {kept}.edf"
         if kept:
-            assert_allclose(run(f"{command} && acquire True.edf")["signal"].values, samples, atol=0.05)
+            assert_allclose(run(f"{command} && acquire True.edf")["signal"].values, samples,
+                            atol=0.05)
         else:
             assert "round away ch2" in refusal(command, b"") and not os.path.exists("False.edf")
 

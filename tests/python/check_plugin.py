@@ -139,7 +139,8 @@ def like_its_recording():
         live.await_bytes(500 * 12)
         streams = live.interrupt()
         assert live.gaps("signal") == live.gaps("events") == []
-    (rig_files.OpenEphys("a").stream("probe", np.ones((9, 3)), RATE, range(9), names=list(names.values()))
+    (rig_files.OpenEphys("a").stream("probe", np.ones((9, 3)), RATE, range(9),
+                                     names=list(names.values()))
      .edges("probe", [1, 3, -1], RATE, [410, 410, 420]))
     recorded = peck_stream.run("acquire a --words")
     for ours, theirs in zip(streams["signal"].channels, recorded["signal"].channels):
@@ -158,7 +159,8 @@ def unnamed_channels():
                 plugin.block(100 * n, 100)
             if options:
                 live.await_bytes(800)
-                assert [c["auxiliary"] for c in live.interrupt()["signal"].channels] == [False, True]
+                assert [c["auxiliary"] for c in live.interrupt()["signal"].channels] == \
+                    [False, True]
             else:
                 live.ends(2)
                 assert "sends no names" in live.said

@@ -33,8 +33,8 @@ def nwb_units():
     part = run("acquire a.nwb --stream spikes --from 10 --to 20")
     assert "signal" not in part
     assert part["spikes"]["time"] == sorted(every[(every >= 10) & (every < 20)])
-    assert run("acquire a.nwb | plot-export -t spikes -o b.nwb && acquire b.nwb")["spikes"]["time"] == \
-        streams["spikes"]["time"]
+    output("acquire a.nwb | plot-export -t spikes -o b.nwb")
+    assert run("acquire b.nwb")["spikes"]["time"] == streams["spikes"]["time"]
 
 
 def nev_units():
@@ -54,8 +54,10 @@ def nev_units():
 def kilosort():
     samples, clusters = np.arange(0, 60000, 3), np.arange(20000) % 4
     make.kilosort("r_g0/sorted", samples, clusters, 30000)
-    assert run("acquire r_g0/sorted") == {"spikes": {"time": list(samples / 30000), "neuron": list(clusters)}}
-    Path("r_g0/sorted/cluster_group.tsv").write_text("cluster_id\tgroup\n0\tgood\n2\tnoise\n3\tmua\n")
+    assert run("acquire r_g0/sorted") == \
+        {"spikes": {"time": list(samples / 30000), "neuron": list(clusters)}}
+    Path("r_g0/sorted/cluster_group.tsv").write_text(
+        "cluster_id\tgroup\n0\tgood\n2\tnoise\n3\tmua\n")
     kept = samples[clusters != 2]
     for source in "r_g0/sorted", "r_g0/sorted/spike_times.npy", "r_g0/sorted/params.py":
         streams = run(f"acquire {source} --from 1")
@@ -82,7 +84,8 @@ def ppd():
     make.ppd("a.ppd", analog[:, :2], lines[:, :2], version=0.2, volts_per_division=[1e-4, 2e-4])
     for command in "acquire a.ppd", "cat a.ppd | acquire --block 37", "acquire .":
         streams = run(command)
-        assert (streams["signal"].rate, neural(streams["signal"])) == (130, ["analog_1", "analog_2"])
+        assert (streams["signal"].rate, neural(streams["signal"])) == \
+            (130, ["analog_1", "analog_2"])
         assert_allclose(streams["signal"].values, analog[:, :2] * [100, 200])
         assert rows(streams["events"], "time", "label") == edges
     assert b"Secret" not in output("acquire a.ppd")
@@ -109,7 +112,8 @@ def alternating_lights():
 
     levels = {1: 0.02, 2: 0.05, 7: 9}
     states = [7] + [1, 2] * 200
-    frames = [(n, round(100 + n / 40, 6), state + 512 * (n >= 300), levels[state], 2 * levels[state])
+    frames = [(n, round(100 + n / 40, 6), state + 512 * (n >= 300), levels[state],
+               2 * levels[state])
               for n, state in enumerate(states)]
     write("FrameCounter,Timestamp,LedState,Region0G,Region1G", frames)
     for options in "", "--rate 40", "--rate 20":
@@ -121,7 +125,8 @@ def alternating_lights():
         assert rows(streams["events"], "time", "label") == [(107.5, 7)]
     assert b"40 rows a second" in attempt("acquire a.csv --rate 30", b"").stderr
     # A lost frame must not swap the lights, and two must not pair those of different turns.
-    write("FrameCounter,Timestamp,Flags,Region0G,Region1G", frames[:102] + frames[103:202] + frames[204:])
+    write("FrameCounter,Timestamp,Flags,Region0G,Region1G", frames[:102] + frames[103:202] +
+          frames[204:])
     signal = warned("acquire a.csv --channels Region0G_470", "no whole turn")["signal"]
     assert stretches(signal) == [(1, 100.025, 50), (1, 102.575, 49), (1, 105.125, 98)]
     assert set(signal.values[:, 0]) == {0.05}
@@ -140,7 +145,8 @@ def nwb_time_series():
 
     green, control = noise(50000, 1).astype("<f4"), noise(50000, 2, 1).astype("<i2")
     with make.nwb("a.nwb") as file:
-        add(file, "acquisition/green", green[:, 0], "F", rate=100, start=5.0, chunks=(7000,), compression="gzip")
+        add(file, "acquisition/green", green[:, 0], "F", rate=100, start=5.0, chunks=(7000,),
+            compression="gzip")
         add(file, "acquisition/isosbestic", control, "n.a.", rate=100, start=5.0)
         add(file, "processing/behavior/speed", green[:90], "cm/s", stamps=np.arange(90) / 30)
         add(file, "processing/behavior/events/licks", [1, 1], "n/a", stamps=[0.5, 7.25])
@@ -170,7 +176,8 @@ def joined_files():
         streams = run(f"acquire --join --rate 1250 --gain 2 ca1.npy t.csv ec3.npy {options}")
         assert (streams["signal"].names, streams["trials"]) == (["ca1", "ec3"], {"cue_time": [1]})
         assert_array_equal(streams["signal"].values, 2.0 * samples[:, :2])
-    part = run("acquire --join --rate 1000 ca1.npy both.npy --channels both_ch2,ca1 --from 9 --to 99")["signal"]
+    part = run("acquire --join --rate 1000 ca1.npy both.npy --channels both_ch2,ca1 "
+               "--from 9 --to 99")["signal"]
     assert (part.dtype, stretches(part)) == ("int16", [(1, 9, 90000)])
     assert_array_equal(part.values, samples[9000:99000, [2, 0]])
     for c in 0, 1:
@@ -188,9 +195,11 @@ def joined_recordings():
     samples = noise(3000, 2).astype("<i2")
     for name, c in ("a", 0), ("b", 1):
         make.brainvision(name, samples[:, c:c + 1], [
-            "Stimulus,S  1,11,1,0", "New Segment,,1001,1,0", f"{'Bad Interval' if c else 'Comment'},,1501,1,0"])
+            "Stimulus,S  1,11,1,0", "New Segment,,1001,1,0",
+            f"{'Bad Interval' if c else 'Comment'},,1501,1,0"])
     streams = run("acquire --join a.vhdr b.vhdr")
-    assert (streams["signal"].names, stretches(streams["signal"])) == (["a", "b"], [(1, 0, 1000), (1, 2, 2000)])
+    assert (streams["signal"].names, stretches(streams["signal"])) == \
+        (["a", "b"], [(1, 0, 1000), (1, 2, 2000)])
     assert streams["events"]["label"] == ["S  1", "New Segment", "Comment", "Bad Interval"]
     assert invalid_rows("acquire --join a.vhdr b.vhdr") == {(1, 3000)}
     recordings.nsx("c.ns2", [(600, samples)], 60)

@@ -340,6 +340,25 @@ static void add_variable(Walk *walk, const char *path, Nesting nesting, matvar_t
     }
 }
 
+static void add_flattened(Walk *walk, const char *name, matvar_t *variable) {
+    const size_t count = element_count(variable);
+    const size_t before = walk->arrays->count;
+    unsigned wide = 0;
+    for (int i = 0; count > 0 && i < variable->rank && i <= MAX_AXES; i++) {
+        wide |= (unsigned)(variable->dims[i] != 1) << i;
+    }
+    if (count > 0 && variable->rank > 2) {
+        variable->dims[1] = count / variable->dims[0];
+        variable->rank = 2;
+    }
+    add_variable(walk, name, (Nesting){0}, variable);
+    if (walk->arrays->count > before) {
+        walk->arrays->items[before].wide = wide;
+        walk->arrays->items[before].value_size =
+            variable->class_type != MAT_C_CELL ? (size_t)variable->data_size : 0;
+    }
+}
+
 static void read_variables(Walk *walk, mat_t *file, size_t most) {
     for (matvar_t *variable;
          most-- > 0 && complaint == NULL && (variable = matio.Mat_VarReadNextInfo(file));) {
@@ -351,6 +370,8 @@ static void read_variables(Walk *walk, mat_t *file, size_t most) {
             walk->arrays->has_objects = true;
         } else if (matio.Mat_VarReadDataAll(file, variable) != 0 && complaint == NULL) {
             complaint = intern_format("'%s' is damaged", name);
+        } else if (complaint == NULL && walk->arrays->flattens) {
+            add_flattened(walk, name, variable);
         } else if (complaint == NULL) {
             add_variable(walk, name, (Nesting){0}, variable);
         }

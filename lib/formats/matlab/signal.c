@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "formats/array_store.h"
 #include "formats/fields.h"
+#include "formats/matlab/export.h"
 #include "formats/recording.h"
 
 /* A matrix of doubles with a name of four letters, after MathWorks' "MAT-File Format", level 5. */
@@ -113,7 +114,7 @@ static bool open_signal(Reader *reader, const char *address, Error *err) {
 /* The columns of a table are one wide. */
 static bool recognise(const unsigned char *head, size_t size, const ReadOptions *options) {
     if (size < FILE_HEADER_BYTES + MATRIX_HEADER_BYTES || options->variables.count > 0 ||
-        !field_starts(head, size, "MATLAB 5.0 MAT-file, from peck")) {
+        !field_starts(head, size, MATLAB_EXPORT)) {
         return false;
     }
     const unsigned char *first = head + FILE_HEADER_BYTES;

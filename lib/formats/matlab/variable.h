@@ -21,10 +21,14 @@ typedef struct {
     size_t rows;
     size_t columns;
     Cell *cells; /* a column after another */
+    /* Under `flattens`: */
+    unsigned wide;     /* a bit for each of its dimensions whose size is not 1 */
+    size_t value_size; /* the bytes of each number, as MATLAB holds it */
 } Variable;
 
 /* Starts as {0}. */
 typedef struct {
+    bool flattens; /* set before reading: a variable of more dimensions is taken as a matrix */
     size_t count;
     size_t capacity;
     Variable *items;

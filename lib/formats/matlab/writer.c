@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "formats/dataset.h"
+#include "formats/matlab/export.h"
 #include "formats/provenance_text.h"
 #include "table/axes.h"
 #include "table/cells.h"
@@ -254,9 +255,11 @@ bool matlab_write(const Dataset *dataset, Output *output, Error *err) {
     if (!DYNAMIC_LOAD(matio, MATIO_SYMBOLS, MATIO_LIBRARY, err)) {
         return false;
     }
-    Workspace workspace = {
-        matio.Mat_CreateVer(output->temporary, "MATLAB 5.0 MAT-file, from peck", MAT_FT_MAT5),
-        output};
+    const bool has_axes = dataset->table && dataset->table->axis_count > 0;
+    Workspace workspace = {matio.Mat_CreateVer(output->temporary,
+                                               has_axes ? MATLAB_EXPORT_WITH_AXES : MATLAB_EXPORT,
+                                               MAT_FT_MAT5),
+                           output};
     if (!workspace.file) {
         return output_failed(output, err);
     }

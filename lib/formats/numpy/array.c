@@ -47,7 +47,7 @@ static bool read_shape(Npy *npy, const char *text) {
         npy->shape[npy->rank] = (size_t)strtol(text, &end, 10);
         text = end + strspn(end, between);
     }
-    return *text == ')' && npy->rank > 0;
+    return *text == ')' && (npy->rank > 0 || npy->fields != NULL);
 }
 
 bool npy_read_header(Npy *npy, Input *input, Error *err) {

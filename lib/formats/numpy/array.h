@@ -4,6 +4,11 @@
 #include "formats/elements.h"
 #include "formats/input.h"
 
+/* Shapes do not tell which axes a field is along, so plot-export ends the header with this Python
+ * comment and a word for each field: the bits of its axes, after = if it has an axis' values; or -
+ * for the levels of the field before. */
+#define NPY_AXES " # axes:"
+
 typedef struct {
     Element element;
     bool is_text; /* of element.size bytes */

@@ -7,33 +7,47 @@
 
 enum { BATCH_BYTES = 256 << 10 };
 
-static void take_texts(NpyType type, const unsigned char *field, size_t stride, size_t count,
-                       Cell *cells) {
+static void take_texts(NpyType type, const unsigned char *items, size_t count, Cell *cells) {
     const size_t size = type.element.size;
-    for (size_t row = 0; row < count; row++, field += stride) {
-        if (row > 0 && memcmp(field, field - stride, size) == 0) {
-            cells[row] = cells[row - 1];
-        } else if (type.is_wide) {
-            cells[row] = cell_of_text(field_text_utf32(field, size));
+    for (size_t i = 0; i < count; i++, items += size) {
+        if (i > 0 && memcmp(items, items - size, size) == 0) {
+            cells[i] = cells[i - 1];
         } else {
-            cells[row] = field_label(field, size);
+            cells[i] = type.is_wide ? cell_of_text(field_text_utf32(items, size))
+                                    : field_label(items, size);
         }
     }
 }
 
-static void take_numbers(Element element, const unsigned char *field, size_t stride, size_t count,
-                         Cell *cells) {
-    for (size_t row = 0; row < count; row++) {
-        if (element.size == sizeof *cells) {
-            memcpy(&cells[row], field + row * stride, sizeof *cells);
+/* The values of a field that starts at `bytes`, in this many records. The caller frees them. */
+static Cell *take_field(const NpyRecords *self, size_t field, const unsigned char *bytes,
+                        size_t rows) {
+    const NpyType type = self->types[field];
+    const size_t count = rows * self->fields[field].count;
+    const size_t size = self->fields[field].count * type.element.size;
+    Cell *cells = memory_resize(NULL, count, sizeof *cells);
+    OWNED unsigned char *texts = type.is_text ? memory_new(rows, size) : NULL;
+    unsigned char *items = type.is_text ? texts : (unsigned char *)cells;
+    for (size_t row = 0; row < rows; row++) {
+        if (size == sizeof *cells) {
+            memcpy(items + row * size, bytes + row * self->size, sizeof *cells);
         } else {
-            memcpy((char *)cells + row * element.size, field + row * stride, element.size);
+            memcpy(items + row * size, bytes + row * self->size, size);
         }
     }
-    elements_to_doubles(element, cells, count);
-    for (size_t row = 0; row < count; row++) {
-        cells[row] = cell_of_number(cells[row]);
+    if (type.is_text) {
+        take_texts(type, items, count, cells);
+        return cells;
     }
+    elements_to_doubles(type.element, cells, count);
+    for (size_t i = 0; i < count; i++) {
+        cells[i] = cell_of_number(cells[i]);
+    }
+    return cells;
+}
+
+static size_t field_bytes(const NpyRecords *self, size_t field) {
+    return self->fields[field].count * self->types[field].element.size;
 }
 
 static bool next(Reader *reader, Frame *frame, Error *err) {
@@ -51,12 +65,11 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
     }
     table_drop_rows(table, table->row_count);
     table_extend(table, count, table->column_count);
-    const unsigned char *field = records;
-    for (size_t c = 0; c < table->column_count; field += self->types[c++].element.size) {
-        if (self->types[c].is_text) {
-            take_texts(self->types[c], field, self->size, count, table->columns[c].cells);
-        } else {
-            take_numbers(self->types[c].element, field, self->size, count, table->columns[c].cells);
+    for (size_t i = 0, at = 0; i < self->field_count; at += field_bytes(self, i++)) {
+        OWNED Cell *cells =
+            array_is_list(&self->fields[i]) ? NULL : take_field(self, i, records + at, count);
+        if (cells != NULL && !array_table_fill(table, &self->fields[i], cells, err)) {
+            return FAIL_WITHIN(err, "%s", reader->name);
         }
     }
     self->offset += (off_t)(count * self->size);
@@ -67,6 +80,7 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
 
 static void release(Reader *reader) {
     free(((NpyRecords *)reader)->types);
+    free(((NpyRecords *)reader)->fields);
 }
 
 static Table *start(NpyRecords *self, const Npy *npy) {
@@ -76,10 +90,12 @@ static Table *start(NpyRecords *self, const Npy *npy) {
     return &reader_start_table(&self->reader)->table;
 }
 
-static void add_field(NpyRecords *self, Table *table, const char *name, NpyType type) {
-    RESIZE(self->types, table->column_count + 1);
-    self->types[table_add_column(table, name, "")] = type;
-    self->size += type.element.size;
+static void add_field(NpyRecords *self, const char *name, NpyType type, size_t count) {
+    const size_t field = self->field_count++;
+    RESIZE(self->types, self->field_count)[field] = type;
+    RESIZE(self->fields, self->field_count)
+    [field] = (StoredArray){name, "", .count = count, .column = field};
+    self->size += field_bytes(self, field);
 }
 
 /* Takes a Python string, and moves past it. NULL if there is none. */
@@ -106,41 +122,124 @@ static const char *take_string(const char **text) {
     return intern(buffer_text(&string));
 }
 
-/* The fields are listed as [('NAME', 'TYPE'), ...]. */
-bool npy_start_records(NpyRecords *self, const Npy *npy, Error *err) {
-    Table *table = start(self, npy);
+/* Takes a field's shape, if it has one, and its closing bracket. Returns how many values it has, or
+ * 0. */
+static size_t take_count(const char **text) {
+    double count = 1;
+    const char *at = *text + strspn(*text, " ,");
+    if (*at == '(') {
+        for (char *end; at += strspn(at, "( ,"), isdigit((unsigned char)*at); at = end) {
+            count *= (double)strtoul(at, &end, 10);
+        }
+        at += *at == ')';
+    }
+    *text = at + (*at == ')');
+    return *at == ')' && count <= MAX_BLOCK_CELLS ? (size_t)count : 0;
+}
+
+/* They are listed as [('NAME', 'TYPE'), ('NAME', 'TYPE', (2, 3)), ...]. Returns what follows. */
+static const char *read_fields(NpyRecords *self, const Npy *npy, Error *err) {
     OWNED_BY(dictionary_free) Dictionary taken = {0};
     const char *text = npy->fields + 1;
-    for (text += strspn(text, " ,"); *text == '(' && table->column_count < MAX_COLUMNS;
+    for (text += strspn(text, " ,"); *text != ']' || self->field_count == 0;
          text += strspn(text, " ,")) {
-        text++;
-        const char *name = take_string(&text);
+        const bool opened = *text == '(';
+        text += opened;
+        const char *name = opened ? take_string(&text) : NULL;
         const char *code = name != NULL && name[0] != '\0' ? take_string(&text) : NULL;
+        const size_t count = code != NULL ? take_count(&text) : 0;
         NpyType type;
-        if (code == NULL || *text++ != ')' || !npy_read_type(code, &type) ||
+        if (count == 0 || self->field_count == MAX_COLUMNS || !npy_read_type(code, &type) ||
             (type.is_wide && type.element.big_endian)) {
-            return FAIL_IN(npy->input, err, "its field %zu is not one number or text",
-                           table->column_count + 1);
+            error_set(err, ERROR_DATA, "its field %zu is not numbers or texts, or is over a limit",
+                      self->field_count + 1);
+            return NULL;
         }
-        add_field(self, table, name_unique(&taken, name), type);
+        add_field(self, name_unique(&taken, name), type, count);
     }
-    if (*text != ']' || table->column_count == 0 || npy->rank != 1) {
-        return FAIL_IN(npy->input, err, "it is not one row after another of 1 to %d fields",
-                       MAX_COLUMNS);
+    return text;
+}
+
+static bool declare_plain(NpyRecords *self, Table *table, Error *err) {
+    for (size_t i = 0; i < self->field_count; i++) {
+        if (self->fields[i].count != 1) {
+            return FAIL(err, "its field '%s' is not one value a row", self->fields[i].name);
+        }
+        table_add_column(table, self->fields[i].name, "");
     }
-    self->left = npy->shape[0];
+    return true;
+}
+
+static void take_axes(StoredArray *field, Element element, const char **words) {
+    const char *word = *words + strspn(*words, " ");
+    *words = word + strcspn(word, " ");
+    field->along = (AxisSet)strtoul(word + (*word == '='), NULL, 10);
+    if (*word == '=' || *word == '-') {
+        field->kind = *word == '=' ? ARRAY_AXIS : ARRAY_LEVELS;
+    } else if (element.size == 1) {
+        field->kind = ARRAY_CODES;
+    } else if (element.size == sizeof(float) && element.kind == ELEMENT_FLOAT) {
+        field->kind = ARRAY_FLOATS;
+    }
+}
+
+/* Every record repeats the lists, so they are taken from the first. */
+static bool declare_with_axes(NpyRecords *self, Table *table, const char *words, Error *err) {
+    if (self->left == 0) {
+        return FAIL(err, "it has no rows, and so no values for its axes");
+    }
+    OWNED unsigned char *record = NEW(unsigned char, self->size);
+    if (!extent_read(input_extent(self->reader.input, self->offset), record, self->size, err)) {
+        return false;
+    }
+    OWNED Cell **lists = NEW(Cell *, self->field_count);
+    for (size_t i = 0, at = 0; i < self->field_count; at += field_bytes(self, i++)) {
+        take_axes(&self->fields[i], self->types[i].element, &words);
+        self->fields[i].list = lists[i] =
+            array_is_list(&self->fields[i]) ? take_field(self, i, record + at, 1) : NULL;
+    }
+    const bool declared = array_table_declare(table, self->fields, self->field_count, err);
+    for (size_t i = 0; i < self->field_count; i++) {
+        free(lists[i]);
+    }
+    /* Its rows are not those of a table file. */
+    self->reader.is_table = false;
+    self->reader.is_results = true;
+    return declared;
+}
+
+static bool declare(NpyRecords *self, const Npy *npy, Error *err) {
+    Table *table = start(self, npy);
+    const char *rest = read_fields(self, npy, err);
+    if (rest == NULL) {
+        return false;
+    }
+    if (npy->rank > 1) {
+        return FAIL(err, "its records are not one after another");
+    }
+    self->left = npy->rank > 0 ? npy->shape[0] : 1;
     const size_t present = (size_t)(npy->input->size - npy->offset) / self->size;
-    return present >= self->left ||
-           FAIL_IN(npy->input, err, "it should have %zu rows, and holds %zu", self->left, present);
+    if (present < self->left) {
+        return FAIL(err, "it should have %zu rows, and holds %zu", self->left, present);
+    }
+    const char *axes = strstr(rest, NPY_AXES);
+    return axes != NULL ? declare_with_axes(self, table, axes + strlen(NPY_AXES), err)
+                        : declare_plain(self, table, err);
+}
+
+bool npy_start_records(NpyRecords *self, const Npy *npy, Error *err) {
+    return declare(self, npy, err) || FAIL_WITHIN(err, "%s", npy->input->name);
 }
 
 void npy_start_timed(NpyRecords *self, const Npy *npy) {
     const Names *names = &self->reader.options.columns;
     Table *table = start(self, npy);
-    add_field(self, table, "time", (NpyType){npy->element});
-    for (size_t i = 1; i < npy->shape[1]; i++) {
-        add_field(self, table, i <= names->count ? names->items[i - 1] : intern_format("ch%zu", i),
-                  (NpyType){npy->element});
-    }
     self->left = npy->count / npy->shape[1];
+    for (size_t i = 0; i < npy->shape[1]; i++) {
+        const char *name = i == 0              ? "time"
+                           : i <= names->count ? names->items[i - 1]
+                                               : intern_format("ch%zu", i);
+        table_add_column(table, name, i == 0 ? "s" : "");
+        add_field(self, name, (NpyType){npy->element}, 1);
+    }
 }

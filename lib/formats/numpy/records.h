@@ -2,16 +2,19 @@
  * whose first column gives their start and their pauses (table_signal.h). */
 #pragma once
 
+#include "formats/array_table.h"
 #include "formats/numpy/array.h"
 #include "formats/reader.h"
 
 /* What a reader needs for this, in place of a Recording. */
 typedef struct {
     Reader reader;
-    off_t offset;   /* of the next record */
-    size_t size;    /* of one */
-    size_t left;    /* how many */
-    NpyType *types; /* of each column */
+    off_t offset; /* of the next record */
+    size_t size;  /* of one */
+    size_t left;  /* how many */
+    size_t field_count;
+    NpyType *types; /* of each field */
+    StoredArray *fields;
 } NpyRecords;
 
 CHECKED bool npy_start_records(NpyRecords *self, const Npy *npy, Error *err);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "formats/dataset.h"
+#include "formats/numpy/array.h"
 #include "formats/provenance_text.h"
 #include "table/axes.h"
 #include "table/cells.h"
@@ -13,10 +14,12 @@
 enum { PREAMBLE_SIZE = 12, ALIGNMENT = 64, FLUSH_SIZE = 256 << 10, LETTER_SIZE = 4 };
 
 /* Version 3.0 differs from 2.0 only in that its header is UTF-8. */
-static bool write_header(const char *type, const char *shape, Output *output, Error *err) {
+static bool write_header(const char *type, const char *shape, const char *comment, Output *output,
+                         Error *err) {
     OWNED_BY(buffer_free) Buffer header = {0};
     buffer_add(&header, "\x93NUMPY\x03\0\0\0\0\0", PREAMBLE_SIZE);
-    buffer_printf(&header, "{'descr': %s, 'fortran_order': False, 'shape': (%s)}", type, shape);
+    buffer_printf(&header, "{'descr': %s, 'fortran_order': False, 'shape': (%s)}%s", type, shape,
+                  comment);
     buffer_printf(&header, "%*s\n", (int)(ALIGNMENT - 1 - header.size % ALIGNMENT), "");
     uint32_t size = (uint32_t)(header.size - PREAMBLE_SIZE);
     memcpy(header.bytes + PREAMBLE_SIZE - sizeof size, &size, sizeof size);
@@ -48,6 +51,7 @@ typedef struct {
     size_t count;
     RecordField *fields;
     Buffer type; /* as the header gives it */
+    Buffer axes; /* what each field is along, as NPY_AXES describes it */
     Dictionary names;
 } Record;
 
@@ -87,6 +91,8 @@ static void add_column(Record *record, const Table *table, const Column *column)
               (RecordField){cells ? (const void *)cells : column->codes, width,
                             cells ? sizeof(Cell) : table_row_bytes(table, column) / width,
                             column->storage == STORED_AXIS, text_width(cells, count)});
+    buffer_printf(&record->axes, " %s%u%s", column->storage == STORED_AXIS ? "=" : "",
+                  column->along, column->level_count > 0 ? " -" : "");
     if (column->level_count > 0) {
         add_field(record, intern_format("%s_levels", column->name),
                   intern_format("%zu,", column->level_count),
@@ -146,11 +152,16 @@ static bool write_table(const Table *table, Output *output, Error *err) {
         add_column(&record, table, &table->columns[c]);
         is_lone &= table->columns[c].along != 0;
     }
-    bool ok = write_header(intern_format("[%s]", buffer_text(&record.type)),
-                           is_lone ? "" : intern_format("%zu,", table->row_count), output, err) &&
-              write_records(&record, table->row_count, output, err);
+    bool ok =
+        write_header(intern_format("[%s]", buffer_text(&record.type)),
+                     is_lone ? "" : intern_format("%zu,", table->row_count),
+                     table->axis_count > 0 ? intern_format(NPY_AXES "%s", buffer_text(&record.axes))
+                                           : "",
+                     output, err) &&
+        write_records(&record, table->row_count, output, err);
     free(record.fields);
     buffer_free(&record.type);
+    buffer_free(&record.axes);
     dictionary_free(&record.names);
     return ok;
 }
@@ -173,6 +184,6 @@ bool npy_write(const Dataset *dataset, Output *output, Error *err) {
     }
     const char *shape =
         intern_format("%zu, %zu", capture->row_count, capture->signal->channel_count + 1);
-    return write_header("'<f8'", shape, output, err) &&
+    return write_header("'<f8'", shape, "", output, err) &&
            capture_replay(capture, 1, write_rows, output, err);
 }

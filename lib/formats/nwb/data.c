@@ -38,6 +38,7 @@ bool dataset_open(NwbDataset *dataset, hid_t file, const char *path, Error *err)
     dataset->rows = shape[0];
     dataset->columns = dataset->chunk_columns = shape[1];
     dataset->chunk_rows = 1;
+    dataset->count = (size_t)hdf5.H5Sget_simple_extent_npoints(space);
     dataset->type = hdf5.H5Dget_type(dataset->id);
     dataset->kind = hdf5.H5Tget_class(dataset->type);
     return (dataset->rank >= 0 && is_all_there(dataset, space, shape)) ||
@@ -107,7 +108,25 @@ static const char *take_text(hid_t type, const unsigned char *items, size_t inde
     return text;
 }
 
+static bool read_array(const NwbDataset *dataset, Cell *cells, Error *err) {
+    const bool texts = dataset->kind == H5T_STRING && hdf5.H5Tis_variable_str(dataset->type) > 0;
+    OWNED unsigned char *items = texts ? memory_new(dataset->count, sizeof(char *)) : NULL;
+    if (dataset->count > 0 &&
+        hdf5.H5Dread(dataset->id, texts ? dataset->type : *hdf5.H5T_NATIVE_DOUBLE_g, H5S_ALL,
+                     H5S_ALL, H5P_DEFAULT, texts ? (void *)items : cells) < 0) {
+        return FAIL(err, "%s is damaged", dataset->path);
+    }
+    for (size_t i = 0; i < dataset->count; i++) {
+        cells[i] =
+            texts ? cell_of_text(take_text(dataset->type, items, i)) : cell_of_number(cells[i]);
+    }
+    return true;
+}
+
 bool dataset_read_cells(const NwbDataset *dataset, Cell *cells, Error *err) {
+    if (dataset->rank > 1) {
+        return read_array(dataset, cells, err);
+    }
     if (dataset->kind != H5T_STRING) {
         const bool read =
             dataset_read(dataset, SAMPLE_FLOAT64, (Slab){0, dataset->rows, 0, 1}, cells, err);

@@ -13,6 +13,7 @@ typedef struct {
     int rank;
     size_t rows;
     size_t columns;    /* 1 below rank 2 */
+    size_t count;      /* of all its values */
     size_t chunk_rows; /* 1, and all the columns, unless it is stored in chunks */
     size_t chunk_columns;
 } NwbDataset;
@@ -39,7 +40,8 @@ CHECKED bool dataset_read(const NwbDataset *dataset, SampleType type, Slab slab,
 
 /* Whether it is one column of numbers, truth values or texts. */
 bool dataset_is_column(const NwbDataset *dataset);
-/* All the rows of such a one. */
+/* All the `count` values of such a one, or of one with more dimensions, the last running fastest.
+ */
 CHECKED bool dataset_read_cells(const NwbDataset *dataset, Cell *cells, Error *err);
 
 /* Adds nothing if the object has no such attribute of texts. */

@@ -115,6 +115,9 @@ static void add_series(Acquisition *acquisition, const NwbSeries *series) {
     hierarchy_group(file, series->path);
     nwb_type(file, series->path, NWB_CORE, series->electrical ? "ElectricalSeries" : "TimeSeries",
              series->electrical ? "the neural channels" : first->name);
+    if (first->auxiliary) {
+        nwb_text(file, series->path, "comments", "auxiliary");
+    }
     const char *data = child(series, "data");
     hierarchy_dataset(file, data,
                       data_of(series, signal->type, acquisition->capture->row_count, NULL));

@@ -2,17 +2,17 @@
 
 #include "base/limits.h"
 #include "base/path.h"
+#include "formats/nwb/blocks.h"
 #include "formats/nwb/units.h"
 
 #include <fnmatch.h>
-
-enum { MOST_CELLS = 1 << 27 };
 
 typedef struct {
     Recording *recording;
     hid_t file;
     bool exported;
     const char *path;
+    Names *lists; /* the paths of tables that are only a part of an earlier one */
     Names columns;
     Table table;
 } TableReader;
@@ -22,36 +22,30 @@ static void table_reader_free(TableReader *reader) {
     table_free(&reader->table);
 }
 
-/* An export describes each column as "NAME (UNIT)", and has had to change some names. */
-static Column heading_of(const TableReader *reader, const char *path) {
+/* An export has had to change some names, and keeps them and their units in the descriptions. */
+static NwbHeading heading_of(const TableReader *reader, const char *path) {
     const char *name = path_last(path);
     const bool is_time = strcmp(name, "start_time") == 0 || strcmp(name, "stop_time") == 0;
-    Column column = {.name = name, .unit = is_time ? "s" : ""};
-    const char *text = reader->exported ? attribute_text(reader->file, path, "description") : "";
-    if (text[0] == '\0' || strcmp(text, name) == 0) {
-        return column;
+    const NwbHeading plain = {name, is_time ? "s" : "", ""};
+    if (!reader->exported || strcmp(attribute_text(reader->file, path, "description"), name) == 0) {
+        return plain;
     }
-    const char *open = strrchr(text, '(');
-    const char *end = text + strlen(text) - 1;
-    if (open == NULL || open == text || open[-1] != ' ' || *end != ')') {
-        return (Column){.name = text, .unit = column.unit};
-    }
-    return (Column){.name = intern_bytes(text, (size_t)(open - 1 - text)),
-                    .unit = intern_bytes(open + 1, (size_t)(end - open - 1))};
+    const NwbHeading own = nwb_heading(reader->file, path);
+    return own.name[0] != '\0' ? own : plain;
 }
 
 /* Gives the table a column for a dataset that has a value for each of its rows. */
 static bool add_cells(TableReader *reader, const char *path, size_t rows, Cell **cells,
                       Error *err) {
     Table *table = &reader->table;
-    if (rows > MOST_CELLS / (table->column_count + 1) || table->column_count == MAX_COLUMNS) {
-        return FAIL(err, "%s makes a table of over %d cells or %d columns", path, MOST_CELLS,
+    if (rows > NWB_MOST_CELLS / (table->column_count + 1) || table->column_count == MAX_COLUMNS) {
+        return FAIL(err, "%s makes a table of over %d cells or %d columns", path, NWB_MOST_CELLS,
                     MAX_COLUMNS);
     }
     if (table->column_count > 0 && rows != table->row_count) {
         return FAIL(err, "%s has %zu rows, and its table has %zu", path, rows, table->row_count);
     }
-    const Column heading = heading_of(reader, path);
+    const NwbHeading heading = heading_of(reader, path);
     const char *name =
         table_has_exactly(table, heading.name, NULL) ? path_last(path) : heading.name;
     const size_t index = table_add_column(table, name, heading.unit);
@@ -98,7 +92,7 @@ static bool add_column(TableReader *reader, const char *name, Error *err) {
                dataset_read_cells(&column, cells, err);
     }
     if (dataset_is_column(&column) && dataset_is_column(&index) && column.kind == H5T_STRING &&
-        column.rows <= MOST_CELLS) {
+        column.rows <= NWB_MOST_CELLS) {
         return add_lists(reader, &column, &index, err);
     }
     if (strcmp(reader->path, NWB_UNITS) != 0) {
@@ -110,6 +104,13 @@ static bool add_column(TableReader *reader, const char *name, Error *err) {
 
 /* An export's row numbers make way for a column of their name. */
 static bool read_table(TableReader *reader, Error *err) {
+    if (reader->exported &&
+        !nwb_read_blocks(reader->file, reader->path, &reader->table, reader->lists, err)) {
+        return false;
+    }
+    if (reader->table.axis_count > 0) {
+        return true;
+    }
     Names *columns = &reader->columns;
     names_add(columns, intern("id"));
     attribute_texts(reader->file, reader->path, "colnames", columns);
@@ -128,7 +129,7 @@ static bool read_table(TableReader *reader, Error *err) {
 /* Events that a pipeline gave more columns stay the table that they are. */
 static bool are_plain_events(const Table *table) {
     static const char *const usual[] = {"id", "time", "label", "duration", "source", NULL};
-    bool plain = table_has(table, "time", NULL);
+    bool plain = table->axis_count == 0 && table_has(table, "time", NULL);
     for (size_t i = 0; i < table->column_count; i++) {
         plain &= name_among(table->columns[i].name, usual);
     }
@@ -175,7 +176,7 @@ static bool add_table(TableReader *reader, Dictionary *taken, Error *err) {
         (units && !nwb_add_spikes(recording, reader->file, &reader->table, err))) {
         return false;
     }
-    if (strcmp(name, "invalid_times") == 0) {
+    if (strcmp(name, "invalid_times") == 0 && reader->table.axis_count == 0) {
         add_invalid_times(recording, &reader->table);
     }
     if (strcmp(name, "events") == 0 && are_plain_events(&reader->table)) {
@@ -197,14 +198,15 @@ bool nwb_add_tables(Recording *recording, hid_t file, const Names *paths, bool e
     static const char *const order[] = {"intervals/trials", NWB_UNITS, "intervals/!(trials)",
                                         "analysis/trials", "analysis/!(trials)"};
     OWNED_BY(dictionary_free) Dictionary taken = {0};
+    OWNED_BY(names_free) Names lists = {0};
     name_unique(&taken, "signal");
     for (size_t turn = 0; turn < COUNT_OF(order); turn++) {
         for (size_t i = 0; i < paths->count && recording->table_count < MAX_STREAMS / 4; i++) {
             OWNED_BY(table_reader_free)
-            TableReader reader = {recording, file, exported, paths->items[i]};
+            TableReader reader = {recording, file, exported, paths->items[i], &lists};
             Error damage;
             if (fnmatch(order[turn], reader.path, FNM_EXTMATCH | FNM_PATHNAME) != 0 ||
-                add_table(&reader, &taken, &damage)) {
+                names_find(&lists, reader.path, NULL) || add_table(&reader, &taken, &damage)) {
                 continue;
             }
             if (strcmp(path_last(reader.path), "invalid_times") == 0) {

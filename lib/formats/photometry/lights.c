@@ -48,29 +48,35 @@ bool lights_are_declared(const Table *table) {
     return has_light_bits(table, &column) && find_times(table, &column);
 }
 
+/* The first row may come before any light is on. */
+static bool alternates(const Cell *cells) {
+    size_t lights = 0;
+    for (size_t row = 1; row < TELLING_ROWS; row++) {
+        size_t first = 1;
+        while (!cell_equal(cells[first], cells[row])) {
+            first++;
+        }
+        lights += first == row;
+        if (cell_equal(cells[row], cells[row - 1])) {
+            return false;
+        }
+    }
+    return lights <= MOST_LIGHTS;
+}
+
 bool lights_find_column(const Table *table, const ReadOptions *options, size_t *column) {
     static const char pattern[] =
         "@(led|light|wavelength|excitation|channel)?(?([ _])@(state|id|nm|name))";
     if (has_light_bits(table, column)) {
+        /* To name it as a channel is to take the rows as they are. */
         return !names_find_loosely(&options->channels, table->columns[*column].name, NULL) ||
                isnan(options->rate);
     }
     for (*column = 0; table->row_count >= TELLING_ROWS && *column < table->column_count;
          ++*column) {
         const Column *candidate = &table->columns[*column];
-        bool alternates = fnmatch(pattern, candidate->name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-        Cell seen[MOST_LIGHTS + 1];
-        size_t count = 0;
-        for (size_t row = 1; alternates && row < TELLING_ROWS; row++) {
-            size_t place = 0;
-            for (seen[count] = candidate->cells[row]; !cell_equal(seen[place], seen[count]);) {
-                place++;
-            }
-            count += place == count;
-            alternates = count <= MOST_LIGHTS &&
-                         !cell_equal(candidate->cells[row], candidate->cells[row - 1]);
-        }
-        if (alternates) {
+        if (fnmatch(pattern, candidate->name, FNM_EXTMATCH | FNM_CASEFOLD) == 0 &&
+            alternates(candidate->cells)) {
             return true;
         }
     }
