@@ -36,14 +36,18 @@ check() {
 
 @test "finds the evoked potential of a real recording" {
     need_data
-    acquire "$PECK_DATA/recordings/edf/S001R03.edf" --channels Cz |
-        epoch -t events --where "label != 'T0'" --at time --window 0,0.8 --baseline-window -0.2,0 |
-        summarize -t epochs --y amplitude --by lag |
-        plot-export --columns amplitude_mean,lag,amplitude_n | sort -g | tail -n 1 >peak
-    IFS=, read -r height lag count <peak
+    "$PECK_ROOT/examples/evoked.sh" "$PECK_DATA/recordings/edf/S001R03.edf" out >peak
+    IFS=, read -r height lag <peak
     near "$height" 15.88 0.005
     near "$lag" 0.281 0.001
-    [ "$count" -eq 15 ]
+    [ -s out/evoked.svg ] && [ -s out/trials.svg ]
+}
+
+@test "finds the P300 of a real recording" {
+    need_data
+    "$PECK_ROOT/examples/oddball.sh" "$PECK_DATA/recordings/csv/muse_p300.csv" out >clusters.csv
+    near "$(column lag_first <clusters.csv | sed -n 1p)" 0.3 0.05
+    near "$(column lag_last <clusters.csv | sed -n 1p)" 0.4 0.05
 }
 
 @test "refuses what it cannot do" {

@@ -304,12 +304,13 @@ static bool write_power(Measure *measure, ResultTable *results, const Trial *tri
     if (baseline) {
         compare(self, results, main, baseline);
     }
-    size_t sets = column_set_count(&self->settings->bands);
+    const Bands *bands = &self->settings->bands;
+    size_t sets = column_set_count(bands);
     size_t block = table_block_size(&results->table);
     uint8_t *codes = result_table_codes(results);
     if (main->seen == 1U << EPOCH_OK) {
         /* Every step then has the statuses of the first. */
-        size_t step = self->cell_count / sets;
+        size_t step = bands_are_spectrum(bands) ? self->cell_count : self->outputs.count;
         bool sound = !baseline || baseline->seen == 1U << EPOCH_OK;
         memset(codes, EPOCH_OK, block);
         for (size_t i = 0; !sound && i < block; i++) {

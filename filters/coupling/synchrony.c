@@ -233,7 +233,7 @@ static void end(Statistic *statistic, float *results) {
                 double share = 1 / (double)((shape->band_ends[band] - c) * self->kept_looks *
                                             pairs->sizes[pair]);
                 for (; c < shape->band_ends[band]; c++) {
-                    double values[MAX_RESULTS];
+                    double values[MAX_RESULTS] = {0};
                     float complex phasor =
                         link_results(self, i, row * shape->components + c, values);
                     self->phasors[at] += row % self->kept_looks == phase_look ? phasor : 0;

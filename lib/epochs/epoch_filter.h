@@ -13,4 +13,4 @@ typedef struct {
 } EpochFilter;
 
 /* Returns the exit status. */
-int epoch_filter_main(const EpochFilter *program, int argc, char **argv);
+int epoch_filter_main(const EpochFilter *epoch_filter, int argc, char **argv);

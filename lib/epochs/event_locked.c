@@ -315,8 +315,7 @@ bool locked_drain(Locked *locked, Error *err) {
 bool locked_warn(const Locked *locked) {
     static const char *const warnings[EPOCH_STATUS_COUNT] = {
         [EPOCH_OUTSIDE] = "lie outside the recording; times must be in seconds on its clock",
-        [EPOCH_NO_CLOCK] =
-            "lie on none or several of the recording's clocks; give them a " CLOCK_COLUMN,
+        [EPOCH_NO_CLOCK] = "lie on none or several of the recording's clocks; give them a clock_id",
         [EPOCH_LATE] = "came after their samples had gone; raise --history",
         [EPOCH_BAD_SAMPLES] = "meet samples that are NaN or infinite",
         [EPOCH_NEAR_EVENT] =

@@ -102,7 +102,8 @@ def modulation():
     random = np.random.default_rng(0)
     sums, counts = np.zeros((201 * 15, 180), "f4"), np.zeros(180)
     for _ in range(100):
-        bins, twice = random.integers(0, 18, (10, 1, 1500)), np.tile(random.random((15, 1500), "f4"), 2)
+        bins = random.integers(0, 18, (10, 1, 1500))
+        twice = np.tile(random.random((15, 1500), "f4"), 2)
         members = (bins == np.arange(18)[:, None]).reshape(180, 1500).astype("f4")
         turned = np.concatenate([twice[:, s:s + 1500] for s in (0, *random.integers(0, 1500, 200))])
         sums += turned @ members.T

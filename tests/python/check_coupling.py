@@ -23,17 +23,18 @@ def mixture(rows, seed=0):
 def definitions(cross, power_a, power_b):
     """From cross-spectra and powers whose first axis is what they are summed over."""
     lag, count = cross.imag, len(cross)
+    squares = (lag ** 2).sum(0)
     plv = abs((cross / abs(cross)).mean(0))
     return {"coherence": abs(cross.sum(0)) ** 2 / (power_a.sum(0) * power_b.sum(0)), "plv": plv,
-            "wpli": (lag.sum(0) ** 2 - (lag ** 2).sum(0)) / (abs(lag).sum(0) ** 2 - (lag ** 2).sum(0)),
+            "wpli": (lag.sum(0) ** 2 - squares) / (abs(lag).sum(0) ** 2 - squares),
             "ppc": (count * plv ** 2 - 1) / (count - 1), "phase_difference": np.angle(cross.sum(0))}
 
 
 def of_pairs(spectra):
     """Each measure by pair, from spectra that are samples x looks x channels x the rest."""
     power = (abs(spectra) ** 2).sum(1)
-    each = [definitions((spectra[:, :, a] * spectra[:, :, b].conj()).sum(1), power[:, a], power[:, b])
-            for a, b in PAIRS]
+    each = [definitions((spectra[:, :, a] * spectra[:, :, b].conj()).sum(1),
+                        power[:, a], power[:, b]) for a, b in PAIRS]
     return {name: np.array([measures[name] for measures in each]) for name in each[0]}
 
 
@@ -46,7 +47,8 @@ def wavelets(samples, rate, frequencies):
 def whole_signal():
     from scipy import signal
     samples = mixture(20000)
-    got = coupled("coupling --method welch --resolution 2 --spectrum 2,100", recording(samples, 500))
+    got = coupled("coupling --method welch --resolution 2 --spectrum 2,100",
+                  recording(samples, 500))
     assert list(got.axes["pair"]) == ["ch1:ch2", "ch1:ch3", "ch2:ch3"] and got["n"][0, 0, 0] == 159
     for pair, (a, b) in enumerate(PAIRS):
         expected = signal.coherence(samples[:, a], samples[:, b], 500, nperseg=250)[1]
@@ -82,7 +84,8 @@ def with_lags():
     got = coupled(f"{ALL} {steps}", data)
     for name, expected in of_pairs(spectra[:, None]).items():
         np.testing.assert_allclose(got[name][0], expected.swapaxes(0, 1), atol=2e-3, err_msg=name)
-    got, resultant = coupled(f"coupling --measure itc {steps}", data), (spectra / abs(spectra)).mean(0)
+    got = coupled(f"coupling --measure itc {steps}", data)
+    resultant = (spectra / abs(spectra)).mean(0)
     np.testing.assert_allclose(got["itc"][0] * np.exp(1j * got["mean_phase"][0]),
                                resultant.swapaxes(0, 1), atol=1e-3)
     assert abs(got["mean_phase"][0, 4, 2, 1] - 1) < 0.2
@@ -106,8 +109,8 @@ def within_windows():
 
 def live():
     for measure in "coherence,wpli --method welch --resolution 4", "pac --phase 8,12":
-        assert_ignores_blocks(f"coupling --every 0.3 --window 0,1 --pairs ch1:ch2 --measure {measure}",
-                              200, 1000)
+        assert_ignores_blocks(
+            f"coupling --every 0.3 --window 0,1 --pairs ch1:ch2 --measure {measure}", 200, 1000)
     samples, command = mixture(3000), f"{ALL} --every 0.25 --window -1,0"
     streamed = Writer(live=True).stretch(samples, 200, block=3).close()
     assert run(command, streamed) == run(command, recording(samples, 200))
