@@ -98,7 +98,8 @@ check() {
 
 @test "channels with different units are measured only apart" {
     need_data
-    acquire "$PECK_DATA/recordings/edf/short_psg.edf" -o night.peck
+    acquire "$PECK_DATA/recordings/edf/short_psg.edf" --stream 1Hz \
+        --channels 'Resp oro-nasal,EMG submental,Temp rectal' -o night.peck
     slow='bandpower --every 100 --method welch --resolution 0.1 --band slow=0.1,0.4 -i night.peck'
     refuses 1 "EMG submental is in 'uV'" "$slow"
     [ "$($slow --per-channel | plot-export | grep -c 'Temp rectal')" -eq 3 ]
