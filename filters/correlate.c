@@ -12,6 +12,7 @@ static const Option options[] = {
      .choice = &settings.method},
     {"partial", "COLS", "columns of numbers or labels to hold constant",
      .list = &settings.controls},
+    {"factor", "COLS", "the same, taking numbers as labels", .list = &settings.factors},
     {"joint", NULL, "put all x in one regression, each with the others held constant",
      .flag = &settings.joint},
     {"running", NULL, "report from the rows so far, as they arrive", .flag = &settings.running},

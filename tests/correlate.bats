@@ -97,7 +97,7 @@ check() {
         'simulate bandit | derive n=run | correlate --y reward --x trial --by n'
     refuses 2 'give one' 'simulate bandit | correlate --y reward --x trial --shifts 20 --independent'
     refuses 1 "no column 'day'" 'simulate bandit | correlate --y reward --x trial --session day'
-    refuses 1 'column u has labels.*200' \
+    refuses 1 'column u constant.*200' \
         "simulate bandit | derive 'u=if(trial > 1, trial, choice)' | correlate --y reward --x correct --partial u"
     refuses 2 'add --running' 'simulate bandit | correlate --y reward --x trial --every 5'
 }

@@ -26,16 +26,18 @@ static void put_finding(ResultRow *row, const Finding *finding) {
     result_put(row, "rho_adjusted", finding->rho_adjusted);
 }
 
-/* The kept columns are each y, each x and each control. Tests go through the x of each y. */
+/* The kept columns are each y, each x, each control and each factor.
+ * Tests go through the x of each y. */
 static Roles roles_of(const Correlations *correlations, size_t test) {
     const CorrelationSettings *settings = correlations->settings;
     size_t first_x = PLACE_FIRST_KEPT + settings->y.count;
     size_t first_control = first_x + settings->x.count;
     Roles roles = {.y = PLACE_FIRST_KEPT + test / settings->x.count,
                    .x = first_x + test % settings->x.count,
-                   .controls = correlations->controls};
+                   .controls = correlations->controls,
+                   .factor_count = settings->factors.count};
     for (size_t place = settings->joint ? first_x : first_control;
-         place < first_control + settings->controls.count; place++) {
+         place < first_control + settings->controls.count + settings->factors.count; place++) {
         if (place != roles.x) {
             correlations->controls[roles.control_count++] = place;
         }
@@ -172,13 +174,15 @@ bool correlations_init(Correlations *correlations, const CorrelationSettings *se
     names_add_all(&kept, &settings->y);
     names_add_all(&kept, &settings->x);
     names_add_all(&kept, &settings->controls);
+    names_add_all(&kept, &settings->factors);
     *correlations = (Correlations){.settings = settings, .controls = NEW(size_t, kept.count)};
     const Tests tests = {"correlations", settings->y.count * settings->x.count,
                          correlations,   put_names,
                          put_heading,    put_cell};
     const ColumnUses uses = {.by = by, .kept = &kept, .running = settings->running};
-    return analysis_start(&correlations->analysis, tests, table, &uses, settings->controls.count,
-                          &settings->inference, err);
+    return analysis_start(&correlations->analysis, tests, table, &uses,
+                          settings->controls.count + settings->factors.count, &settings->inference,
+                          err);
 }
 
 void correlations_free(Correlations *correlations) {

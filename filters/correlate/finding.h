@@ -10,6 +10,7 @@ typedef struct {
     Names y;
     Names x;
     Names controls;
+    Names factors;
     bool joint;
     CorrelationMethod method;
     bool running;

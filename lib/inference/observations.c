@@ -85,18 +85,18 @@ static double *add_series(Observations *observations, size_t *series_count) {
     return memset(observations->values + (*series_count)++ * count, 0, count * sizeof(double));
 }
 
-static bool add_predictor(Observations *observations, const double *column, size_t *series_count) {
+static bool add_predictor(Observations *observations, const double *column, bool has_levels,
+                          size_t *series_count) {
     size_t count = observations->design.count;
     size_t first = *series_count;
     double *series = add_series(observations, series_count);
-    bool has_labels = false;
     for (size_t i = 0; i < count; i++) {
         series[i] = column[observations->rows[i]];
-        has_labels |= cell_is_label(series[i]);
+        has_levels |= cell_is_label(series[i]);
     }
     OWNED_BY(dictionary_free) Dictionary levels = {0};
-    *series_count -= has_labels;
-    for (size_t i = 0; has_labels && i < count && levels.count <= MOST_LEVELS; i++) {
+    *series_count -= has_levels;
+    for (size_t i = 0; has_levels && i < count && levels.count <= MOST_LEVELS; i++) {
         uint64_t key = cell_key(column[observations->rows[i]]);
         size_t level = dictionary_add(&levels, &key, sizeof key);
         if (first + level > *series_count) {
@@ -124,10 +124,11 @@ static bool observe_anew(Observations *observations, CellReader *reader, const R
     find_units(observations, reader);
     size_t series_count = 0;
     for (size_t k = 0; k < predictor_count; k++) {
-        if (!add_predictor(observations, predictors[k], &series_count)) {
+        if (!add_predictor(observations, predictors[k], k + roles->factor_count >= predictor_count,
+                           &series_count)) {
             return FAIL(err,
-                        "--partial: column %s has labels, and over %d different values; make it "
-                        "all numbers, or give it to --by or --unit",
+                        "cannot hold column %s constant by its labels, since it has over %d "
+                        "values; make it all numbers for --partial, or give it to --by",
                         collection_kept(reader->collection, roles->controls[k - 1])->name,
                         MOST_LEVELS);
         }

@@ -9,6 +9,7 @@ typedef struct {
     size_t x;
     const size_t *controls;
     size_t control_count;
+    size_t factor_count; /* so many of the last controls have levels, even if these are numbers */
 } Roles;
 
 /* Starts as {0}, and is used for cell after cell. */

@@ -53,9 +53,9 @@ static void choose_columns(Parts *parts, const Table *table, const ColumnUses *u
                            const uint8_t *used) {
     bool summary = has_one_block_a_group(table, used);
     for (size_t i = 0; i < uses->by->count; i++) {
-        size_t c = 0;
-        table_has(table, uses->by->items[i], &c);
-        if (!table->columns[c].is_axis && !(used[c] & USED_ACROSS)) {
+        size_t c;
+        if (table_means(table, uses->by->items[i], &c) && !table->columns[c].is_axis &&
+            !(used[c] & USED_ACROSS)) {
             names_add(&parts->by, uses->by->items[i]);
         }
     }

@@ -8,10 +8,9 @@ enum { MOST_HELD_BYTES = 48 << 20 };
 static bool find_session(Collection *collection, const Table *table, Error *err) {
     const Inference *inference = collection->inference;
     size_t *column = &collection->session_column;
-    collection->has_session = table_has(table, inference->session, column);
-    if (!collection->has_session) {
-        return !inference->session_given || strcmp(inference->session, "none") == 0 ||
-               table_find(table, inference->session, column, err);
+    bool required = inference->session_given && strcmp(inference->session, "none") != 0;
+    if (!table_means(table, inference->session, column)) {
+        return !required || table_find(table, inference->session, column, err);
     }
     /* If sessions are an axis, each cell has only one. */
     collection->has_session = !table->columns[*column].along;
@@ -32,7 +31,9 @@ bool collection_init(Collection *collection, const Table *table, const ColumnUse
     }
     for (size_t i = 0; i < count; i++) {
         KeptColumn *kept = &collection->kept[i];
-        table_has(table, uses->kept->items[i], &kept->column);
+        if (!table_find(table, uses->kept->items[i], &kept->column, err)) {
+            return false;
+        }
         kept->name = table->columns[kept->column].name;
         kept->is_block = parts->blocks && table->columns[kept->column].along;
         kept->takes_labels = i >= count - label_count && !kept->is_block;

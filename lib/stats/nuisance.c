@@ -158,6 +158,14 @@ void nuisance_free(Nuisance *nuisance) {
     basis_free(&nuisance->regressors);
 }
 
+double *design_trials(const Design *design) {
+    double *trials = NEW(double, design->count);
+    for (size_t i = 0; i < design->count; i++) {
+        trials[i] = design->positions[i].trial;
+    }
+    return trials;
+}
+
 static uint32_t *pool_the_tail(uint32_t *levels, size_t count) {
     size_t greatest = 0;
     for (size_t i = 0; i < count; i++) {

@@ -53,6 +53,9 @@ void nuisance_add_session_curve(Nuisance *nuisance, const Position *positions);
 double nuisance_remove(Nuisance *nuisance, double *series);
 void nuisance_free(Nuisance *nuisance);
 
+/* Each row's trial as a regressor, for the caller to free. */
+double *design_trials(const Design *design);
+
 /* The levels of a factor for each row's trial, or its place in the session. Those past the last
  * that occurs twice share one level, since a level to itself would leave nothing of a row. The
  * caller frees. */

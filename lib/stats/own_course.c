@@ -67,14 +67,15 @@ static void remove_shared_course(const Cohort *cohort, const double *x, double *
     }
 }
 
-/* Fits again, now letting each unit follow the shared course with a gain of its own, and with
- * weights that give every unit an equal say. They go into the fit, since weighting what it leaves
- * would spoil the sum of zero. */
+/* Fits again, now letting each unit follow the shared course with a gain and a trend of its own,
+ * and with weights that give every unit an equal say. They go into the fit, since weighting what it
+ * leaves would spoil the sum of zero. */
 static void refit(Cohort *cohort, const double *x, double *own) {
     size_t count = cohort->design->count;
     double least = LEAST_VARIANCE_SHARE * series_dot(own, own, count) / (double)count;
     OWNED double *course = series_copy(x, count);
     series_add(course, -1, own, count);
+    OWNED double *trials = design_trials(cohort->design);
     for (size_t u = 0; u < cohort->unit_count; u++) {
         Basis *unit = &cohort->units[u];
         double rows = (double)unit->count;
@@ -82,6 +83,7 @@ static void refit(Cohort *cohort, const double *x, double *own) {
         cohort->weights[u] = 1 / (rows * sqrt(fmax(variance, least)));
         if (unit->count >= LEAST_FOR_GAIN) {
             basis_add(unit, course + unit->first);
+            basis_add(unit, trials + unit->first);
         }
     }
     remove_shared_course(cohort, x, own);

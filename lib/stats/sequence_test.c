@@ -13,10 +13,7 @@ enum { LEAST_PIECES = 10 };
 /* This is for power: a line is most of a slow drift, and an x without one is blind to it at every
  * shift. y keeps its line, or a curved y would vary least, and correlate best, when unshifted. */
 static void add_steady_trend(Nuisance *nuisance, const Design *design) {
-    OWNED double *trials = NEW(double, design->count);
-    for (size_t i = 0; i < design->count; i++) {
-        trials[i] = design->positions[i].trial;
-    }
+    OWNED double *trials = design_trials(design);
     nuisance_add_regressor(nuisance, trials);
 }
 

@@ -173,6 +173,9 @@ def labels_and_joint():
     errors = np.sqrt(np.diag(np.linalg.inv(design.T @ design)) * squares / 145)
     for row, slope, error in zip(rows, slopes, errors):
         expect(row, 1e-6, slope=slope, p=2 * stats.t.sf(abs(slope / error), 145))
+    row, = result("correlate --y y --x x --partial u --factor arm --method pearson",
+                  {"x": x, "y": y, "u": u, "arm": np.unique(arm, return_inverse=True)[1]})
+    expect(row, 1e-6, slope=slopes[0])
     expect(rows[1], p_corrected=2 * rows[1]["p"])
 
 
@@ -192,7 +195,7 @@ def own_course():
     row, = result(command, birds_table(x, np.tile(trend ** 2, (6, 1))))
     assert abs(row["rho_adjusted"]) < 1e-6, row
     y = noise + 0.3 * x
-    own = [pearson(residual(mine, x.mean(0)), theirs) for mine, theirs in zip(x, y)]
+    own = [pearson(residual(mine, x.mean(0), trend), theirs) for mine, theirs in zip(x, y)]
     row, = result(command, birds_table(x, y))
     expect(row, 0.03, rho_adjusted=np.mean(own))
     assert row["p"] < 0.01, row
