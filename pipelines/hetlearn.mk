@@ -55,6 +55,7 @@ $(foreach tau,$(taus),$(eval label.widetau$(tau) := tau $(tau)))
 world = $(firstword $(subst -, ,$*))
 learner = $(lastword $(subst -, ,$*))
 walks = simulate drift --world figure$(1) --runs $(RUNS) --seed $(SEED)
+by_trial := total_error,learning_rate,ideal_rate,rate_error
 results = $(foreach w,$(1),$(foreach l,$(2),$(work)/drift/$(w)-$(l).peck))
 
 $(work)/drift/%.peck: $(drift_settings)
@@ -64,13 +65,18 @@ $(work)/drift/%.peck: $(drift_settings)
 			'total_error=cumsum(squared_error)' \
 			'surprise=if(trial > 1, previous(squared_error), 0) + volatility' \
 			'ideal_rate=surprise / (surprise + stochasticity)' \
-			--keep world,learner,run,trial,squared_error,total_error,learning_rate,ideal_rate | \
+			'rate_error=cumsum((learning_rate - ideal_rate) ^ 2)' \
+			--keep world,learner,run,trial,squared_error,$(by_trial) | \
 		summarize --by world,learner,run --y squared_error --stats mean --prefix run_ | \
 		summarize --by world,learner,trial --stats mean,sem --drop-input \
-			--y squared_error,total_error,learning_rate,ideal_rate -o $@
+			--y squared_error,$(by_trial) -o $@
 
 total_error := --x trial --y total_error_mean --error total_error_sem --by learner \
 	--x-label Trial --y-label 'Summed squared error'
+rate_error := --x trial --y rate_error_mean --error rate_error_sem --by learner --panel world \
+	--across 2 --x-label Trial --y-label 'Summed squared error of the rate'
+rates := --x trial --y learning_rate_mean,ideal_rate_mean --error learning_rate_sem,ideal_rate_sem \
+	--labels 'Rate used,Ideal rate' --across 2 --x-label Trial --y-label 'Learning rate'
 by_run = acquire $^ | summarize -t run_summary --prefix overall_ --by world,learner \
 	--y squared_error_mean --long --stats n,mean,sem,median
 error_bars := --plot bar --x world --y mean --error sem --by learner --x-label '' \
@@ -116,10 +122,22 @@ $(OUT)/figure2-weights.svg: $(work)/race.peck
 		--caption 'These bands are one standard deviation across runs.'
 
 $(OUT)/figure2-final.svg: $(work)/race.peck
-	$(figure) -i $< -t trials --plot scatter --x als_volatility_estimate \
+	$(figure) -i $< -t trials --plot scatter --fit --x als_volatility_estimate \
 		--y als_stochasticity_estimate --x-line 1.6 --y-line 0.8 --x-label 'Estimated volatility' \
-		--y-label 'Estimated stochasticity' --title 'Final estimates (paper, fig. 2)' \
+		--y-label 'Estimated stochasticity' --title 'Final estimates (paper, fig. 2C)' \
 		--caption 'A point for each run. More of one variance explains away the other.'
+
+$(OUT)/figure2-regression.html: $(work)/race.peck
+	correlate -i $< -t trials --method pearson --independent --x als_volatility_estimate \
+		--y als_stochasticity_estimate | \
+		$(table) --columns n,rho,rho_low,rho_high,slope,slope_low,slope_high,intercept,r2,p \
+			--title 'Final stochasticity regressed on final volatility (paper, fig. 2C)' \
+			--caption 'Runs are independent, so this is the ordinary regression.'
+
+$(OUT)/figure2-rates.svg: $(call results,2,wide als)
+	acquire $^ | $(figure) -t summary $(rates) --panel learner --log x \
+		--title 'Learning rates against the optimum (paper, fig. 2)' \
+		--caption "The ideal rate is (e + volatility) / (e + volatility + stochasticity), where e is the learner's own squared error before the trial."
 
 $(OUT)/figure2-error.svg: $(drift_settings)
 	$(call walks,2) | $(command.wide) --by run --truth state | \
@@ -150,11 +168,13 @@ $(OUT)/figure3-worlds.svg: $(worlds:%=$(work)/schedule-%.peck)
 		--caption 'Hetlearn is told none of this, and the particle filter only the first values.'
 
 $(OUT)/figure3-rates.svg: $(call results,$(worlds),hetlearn particles10)
-	acquire $^ | $(figure) -t summary --x trial --y learning_rate_mean,ideal_rate_mean \
-		--error learning_rate_sem,ideal_rate_sem --labels 'Rate used,Ideal rate' \
-		--panel world,learner --across 2 --x-label Trial --y-label 'Learning rate' \
-		--title 'Learning rates (paper, fig. 3)' \
-		--caption "The ideal rate is (e + volatility) / (e + volatility + stochasticity), where e is the learner's own squared error before the trial."
+	acquire $^ | $(figure) -t summary $(rates) --panel world,learner \
+		--title 'Learning rates (paper, fig. 3)' --caption 'The ideal rate is as for figure 2.'
+
+$(OUT)/figure3-rate-error.svg: $(call results,$(worlds),hetlearn particles10 particles50)
+	acquire $^ | $(figure) -t summary $(rate_error) \
+		--title 'Error of the learning rate (paper, fig. 3D)' \
+		--caption 'The squared difference between the rate used and the ideal rate, summed over trials.'
 
 $(OUT)/figure3-total.svg: $(call results,$(worlds),$(rivals))
 	acquire $^ | $(figure) -t summary $(total_error) --panel world --across 2 \
@@ -183,6 +203,10 @@ $(OUT)/tau-particles.svg: $(call results,$(worlds),$(taus:%=tau%) particles10)
 	$(by_run) | $(figure) $(error_bars) \
 		--title 'Hetlearn against particles at each tau (supplement)' \
 		--caption 'The worlds and rates are as in the first comparison with the particle filter.'
+
+$(OUT)/tau-rate-error.svg: $(call results,$(worlds),$(taus:%=tau%) particles10)
+	acquire $^ | $(figure) -t summary $(rate_error) \
+		--title 'Error of the learning rate at each tau (supplement)' --caption 'As in figure 3D.'
 
 # Conditioning. PROTOCOL.on.peck has SMP108 working, and PROTOCOL.off.peck has it silenced.
 
@@ -232,9 +256,11 @@ $(OUT)/engrams.svg: $(protocols:%=$(work)/flies/%.on.peck)
 			--caption 'Engrams above zero attract, and those below repel.'
 
 sections := $(addprefix $(OUT)/, figure1-run.svg figure1-error.svg figure2-variances.svg \
-	figure2-final.svg figure2-weights.svg figure2-error.svg figure2-lead.svg figure3-worlds.svg \
-	figure3-rates.svg figure3-total.svg figure3-error.svg figure3-errors.html tau-als.svg \
-	tau-particles.svg extinction.svg reversal.svg two-odour-reversal.svg second-order.svg \
+	figure2-final.svg figure2-regression.html figure2-weights.svg figure2-rates.svg \
+	figure2-error.svg figure2-lead.svg figure3-worlds.svg figure3-rates.svg figure3-rate-error.svg \
+	figure3-total.svg figure3-error.svg figure3-errors.html tau-als.svg \
+	tau-particles.svg tau-rate-error.svg \
+	extinction.svg reversal.svg two-odour-reversal.svg second-order.svg \
 	engrams.svg)
 
 $(OUT)/report.html: $(sections)

@@ -151,10 +151,11 @@ names_the_winner() {
 @test "hetlearn.mk makes its report, and remakes only what a setting changes" {
     study=(make -j4 -f "$PECK_ROOT/pipelines/hetlearn.mk" PECK_BIN="$PECK_BUILD/bin" RUNS=20)
     "${study[@]}" FLIES=3
-    for title in "fig. 1" "fig. 2" "fig. 3" supplement Extinction Second-order; do
+    for title in "fig. 1" "fig. 2" "fig. 3D" supplement Extinction Second-order; do
         grep -q "$title" hetlearn-results/report.html
     done
     close_to "$(column mean <hetlearn-results/figure3-errors.csv | head -n 1)" 1.35
+    near "$(column rho <hetlearn-results/figure2-regression.csv)" -0.73 0.25
     "${study[@]}" FLIES=3 --question
     touch before
     "${study[@]}" FLIES=4
