@@ -49,9 +49,12 @@ settings_given := $(filter-out .% MAKE% GNUMAKEFLAGS MFLAGS SHELL CURDIR PATH TM
 	$(shell sed -n 's/^\([A-Z][A-Z0-9_]*\) *:\{0,2\}=.*/\1/p' $(MAKEFILE_LIST)))
 settings_offered = $(sort $(shell sed -n 's/^\([A-Z][A-Z0-9_]*\) *?=.*/\1/p' $(MAKEFILE_LIST)))
 variables_read = $(settings_offered) $(shell grep -ohE '[$$]\W[[:alnum:]_]+' $(MAKEFILE_LIST) | cut -c3-)
+ifndef checks_settings
+checks_settings := yes
 goal_so_far := $(.DEFAULT_GOAL)
 -include .check-settings
 .check-settings:
 	@$(foreach name,$(filter-out $(variables_read),$(settings_given)), \
 		$(error $(name) is not a setting; the settings are $(settings_offered)))
 .DEFAULT_GOAL := $(goal_so_far)
+endif

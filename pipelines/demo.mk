@@ -2,10 +2,11 @@
 #
 #     make -j -f demo.mk
 #
-# Their bias turns from negative to positive, and their gamma follows the value of S+. For birds
-# with neither effect, set BIRD='--coupling 0'.
+# Their bias turns from negative to positive, and their power follows both the value of S+ and the
+# choice, most of all in gamma. For birds with none of these effects, set BIRD='--coupling 0'.
 
-BIRD ?= --alpha-pos 0.05,0.45 --alpha-neg 0.45,0.05 --beta 2,5
+BIRD ?= --alpha-pos 0.1,0.7 --alpha-neg 0.7,0.1 --beta 1.5,5 \
+	--coupling 2 --choice-effect 2 --broadband 0.5
 BIRDS ?= 5
 BIRD_SESSIONS ?= 20
 
@@ -14,7 +15,7 @@ ABOUT := The pigeon study's data are not public, so these birds come from simula
 PIPELINES := $(dir $(lastword $(MAKEFILE_LIST)))
 include $(PIPELINES)common.mk
 
-$(shell $(with_path) $(call quote,$(PIPELINES)pigeon/simulate-birds) $(BIRDS) $(BIRD_SESSIONS) $(BIRD))
+$(shell $(with_path) $(PIPELINES)pigeon/simulate-birds $(BIRDS) $(BIRD_SESSIONS) $(BIRD))
 ifneq ($(.SHELLSTATUS),0)
 $(error the birds could not be simulated)
 endif

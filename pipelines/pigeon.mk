@@ -2,16 +2,19 @@
 #
 #     make -j -f pigeon.mk [SETTING=VALUE...]
 #
-# peck-pigeon(7) describes the table, the settings and the results.
+# peck-pigeon(7) describes the table, the settings and the results. This file goes from recordings
+# to one table of all trials; pigeon/behaviour.mk and pigeon/power.mk make the results from that.
 
 PIPELINES := $(dir $(lastword $(MAKEFILE_LIST)))
 include $(PIPELINES)common.mk
-$(call verbatim,SESSIONS TITLE ABOUT CHOICE REWARD PLUS MINUS BEST_COLUMN OUTCOME_TIME ITI_TIME \
-	SYNC_TIME ACQUIRE_FLAGS QLEARN_FLAGS)
+
+# Names and text. Recipes read these as shell variables, such as "$$CHOICE", so they stay text.
+names := SESSIONS TITLE ABOUT CHOICE REWARD PLUS MINUS BEST_COLUMN OUTCOME_TIME ITI_TIME SYNC_TIME MODEL
+$(call verbatim,$(names) ACQUIRE_FLAGS QLEARN_FLAGS)
 
 SESSIONS ?= sessions.csv
 OUT ?= results
-TITLE ?= Learning-rate bias and gamma power
+TITLE ?= Learning-rate bias and $(BAND) power
 ABOUT ?=
 
 # The columns and labels of the trial tables.
@@ -24,88 +27,139 @@ OUTCOME_TIME ?= outcome_time
 ITI_TIME ?= iti_time
 SYNC_TIME ?= $(ITI_TIME)
 
-# The method.
+# Preprocessing. PREPROCESS is any pipeline of signal filters, such as `reref | notch auto`.
+ACQUIRE_FLAGS ?=
 RATE ?= 1000
-MAINS ?= 50
+QUALITY_FLAGS ?= --set-aside
+MAINS ?= auto
+PREPROCESS ?= bandpass --low 1 | notch $(MAINS)
+
+# Power. BAND is the one that is related to value, and an empty MAP leaves the map out.
+BANDS ?= theta=5,8 alpha=9,12 beta=13,30 gamma=31,80
+BAND ?= gamma
 WINDOW ?= 0,0.5
 BASELINE_WINDOW ?= 3,3.5
+MAP ?= --window -0.5,1 --every 0.1 --spectrum 5,95 --resolution 5
+
+# The model, which is compared with one-rate. WITH adds habits, such as stickiness, to both.
+MODEL ?= two-rate
+WITH ?=
 STAGES ?= 10
 STAGE_TRIALS ?= 200
 TASK ?= --pay-plus 0.8 --pay-minus 0.2
-ACQUIRE_FLAGS ?=
 QLEARN_FLAGS ?=
 
 # What runs each recording's pipeline, such as `srun --cpus-per-task 2`.
 SRUN ?=
 
+export $(names) BAND
 .DEFAULT_GOAL := $(OUT)/report.html
 .SILENT:
+.SECONDEXPANSION:
+
+comma := ,
+percent := %
 work := $(OUT)/work
-plan := $(shell $(with_path) $(call quote,$(PIPELINES)pigeon/plan) $(call quote,$(SESSIONS)) \
-	$(work) | tr '\n' ';')
+scripts := $(PIPELINES)pigeon
+band_names := $(foreach band,$(BANDS),$(firstword $(subst =, ,$(band))))
+ifeq ($(filter $(BAND),$(band_names)),)
+$(error BAND must be one of the BANDS, which are $(band_names))
+endif
+
+# Each session and subject gets a file such as work/sessions/Ada.01.sh or work/subjects/Ada.sh. It
+# sets shell variables from the table of sessions, and changes when the data do.
+planned := $(shell $(with_path) $(scripts)/plan $(call quote,$(SESSIONS)) $(work))
 ifneq ($(.SHELLSTATUS),0)
 $(error the table of sessions cannot be used)
 endif
-$(eval $(subst ;,$(newline),$(plan)))
+sessions := $(filter $(work)/sessions/%,$(planned))
+subjects := $(filter $(work)/subjects/%,$(planned))
+recorded := $(filter recorded,$(planned))
 
-# Each session: signal to power for each trial. Its .sh file sets $recording, $trials and $sync.
+# 1. Each session: from its $recording and its $trials to power in each trial.
 
 read_session ?= acquire $(ACQUIRE_FLAGS) "$$recording" "$$trials"
-synchronise = if [[ $$sync ]]; then align --pulse $(call quote,$(SYNC_TIME)) \
-	--sync "label == $$sync" --times $(call quote,$(OUTCOME_TIME)),$(call quote,$(ITI_TIME)); \
+clean = downsample $(RATE) | quality $(or $(QUALITY_FLAGS),--keep-signal) | $(or $(PREPROCESS),cat)
+synchronise = if [[ $$sync ]]; then \
+	align --pulse "$$SYNC_TIME" --sync "label == $$sync" --times "$$OUTCOME_TIME,$$ITI_TIME"; \
 	else cat; fi
-measure = $(read_session) | downsample $(RATE) | bandpass --low 1 | notch $(MAINS) | \
-	$(synchronise) | bandpower \
-	--at $(call quote,$(OUTCOME_TIME))"$${sync:+_aligned}" --window $(WINDOW) \
-	--baseline $(call quote,$(ITI_TIME))"$${sync:+_aligned}" --baseline-window $(BASELINE_WINDOW)
+times = --at "$$OUTCOME_TIME$${sync:+_aligned}" \
+	--baseline "$$ITI_TIME$${sync:+_aligned}" --baseline-window $(BASELINE_WINDOW)
+map_power = bandpower $(times) $(MAP) --prefix map_ --keep-signal | \
+	derive -t map_power --rename lag=map_lag,frequency=map_frequency,db=map_db \
+	--keep trial,lag,frequency,db
+band_power = bandpower $(times) --window $(WINDOW) $(BANDS:%=--band %)
+measure = $(read_session) | $(clean) | $(synchronise) | $(if $(MAP),$(map_power) |) $(band_power)
 
-$(work)/session_%.peck: $(work)/session_%.sh $(call remember,$(work)/session.settings,$(measure))
-	. $<; printf 'reading %q\n' "$$trials"
-	$(SRUN) $(SHELL) $(.SHELLFLAGS) $(call quote,. $<; if [[ $$recording ]]; \
-		then $(measure) -o $@; else acquire $(ACQUIRE_FLAGS) "$$trials" -o $@; fi)
-	. $<; [[ -z $$recording ]] || $(call quote,$(PIPELINES)pigeon/check-power) $@ "$$trials"
+session_settings := $(call remember,$(work)/session.settings,$(measure) \
+	$(OUTCOME_TIME) $(ITI_TIME) $(SYNC_TIME))
 
-# Each subject: its sessions in order, and both models. Its .sh file sets $subject and $recorded.
+$(sessions): private SHELL := $(strip $(SRUN) bash)
+$(sessions): %.peck: %.sh $(session_settings)
+	. $<; printf 'reading %q\n' "$$trials"; \
+	if [[ $$recording ]]; then $(measure) -o $@; $(scripts)/check-power $@ "$$trials"; \
+	else acquire $(ACQUIRE_FLAGS) "$$trials" -o $@; fi
 
-arms := $(call quote,$(PLUS)),$(call quote,$(MINUS))
-fit = qlearn --by subject --choice $(call quote,$(CHOICE)) --reward $(call quote,$(REWARD)) \
-	--arms $(arms) --correct best_arm \
-	--stages $(STAGES) --window $(STAGE_TRIALS) $(QLEARN_FLAGS)
+# 2. Each $subject: its sessions in order, both models, and the columns that the results need.
 
-best_arm = $(if $(BEST_COLUMN),$(call as_column,$(BEST_COLUMN)),$(call as_label,$(PLUS)))
-model = derive --replace "subject=$$subject" $(call quote,best_arm=$(best_arm)) | \
-	if [[ $$recorded ]]; then reject; else cat; fi | \
-	$(fit) --model one-rate --prefix one_rate_ --resamples 0 | $(fit) --model two-rate | \
-	derive --replace \
-	$(call quote,chose_best=$(call as_column,$(CHOICE)) == best_arm when not missing(p_choice))
+export choice_column := $(call as_column,$(CHOICE))
+export reward_column := $(call as_column,$(REWARD))
+export plus_label := $(call as_label,$(PLUS))
+export best_arm := $(if $(BEST_COLUMN),$(call as_column,$(BEST_COLUMN)),$(plus_label))
 
-$(subjects): %.peck: %.sh $(call remember,$(work)/subject.settings,$(model))
-	. $<; echo "fitting $$subject"
-	. $<; acquire --concat $(filter %.peck,$^) | $(model) -o $@
+learn = qlearn --by subject --choice "$$CHOICE" --reward "$$REWARD" --arms "$$PLUS,$$MINUS" \
+	$(WITH:%=--with %) $(QLEARN_FLAGS)
+by_stage = --correct best_arm --stages $(STAGES) --window $(STAGE_TRIALS)
+label = derive --replace "subject=$$subject" "best_arm=$$best_arm"
+fit = $(learn) $(by_stage) --model one-rate --prefix one_rate_ --resamples 0 | \
+	$(learn) $(by_stage) --model "$$MODEL"
+describe = derive --replace 'pecked=not missing(p_choice)' \
+	"chose_best=$$choice_column == best_arm when pecked" \
+	"chose_plus=$$choice_column == $$plus_label when pecked" \
+	"rewarded=$$reward_column > 0 when pecked" \
+	"last_reward=previous(fill($$reward_column when pecked))" \
+	"period=if(stage == 1, 'Early', 'Late' when stage == $(STAGES))"
+neural = reject | derive -t quality "subject=$$subject" \
+	$(if $(MAP),| derive -t map_power "subject=$$subject")
 
+subject_settings := $(call remember,$(work)/subject.settings,$(fit) $(neural) \
+	$(CHOICE) $(REWARD) $(PLUS) $(MINUS) $(BEST_COLUMN) $(MODEL))
+
+$(subjects): $(work)/subjects/%.peck: $(work)/subjects/%.sh $(subject_settings) \
+		$$(filter $(work)/sessions/$$*.$$(percent),$(sessions))
+	. $<; echo "fitting $$subject"; \
+	acquire --concat $(filter %.peck,$^) | $(label) | \
+	if [[ $$recorded ]]; then $(neural); else cat; fi | $(fit) | $(describe) -o $@
+
+# 3. All subjects together.
+
+without_maps := frames --drop map_power
 cohort := $(work)/cohort.peck
-$(cohort): $(subjects) $(call remember,$(work)/cohort.settings,$(subjects))
-	acquire $(subjects) -o $@
+$(cohort): $(subjects) $(call remember,$(work)/cohort.settings,$(subjects) $(BAND))
+	acquire $(subjects) | $(without_maps) -o $@
 
-# The results. A figure is saved as SVG and PDF, and a table as HTML and CSV.
+# 4. The results. A figure is saved as SVG and PDF, and a table as HTML and CSV.
 
 figure = plot-export -o $@ -o $(@:.svg=.pdf)
 table = plot-export -o $@ -o $(@:.html=.csv)
-values := $(call quote,q_$(PLUS)),$(call quote,q_$(MINUS)),rpe
-one_rate_values := $(call quote,one_rate_q_$(PLUS)),$(call quote,one_rate_q_$(MINUS)),one_rate_rpe
+values := "q_$$PLUS,q_$$MINUS,rpe"
+one_rate_values := "one_rate_q_$$PLUS,one_rate_q_$$MINUS,one_rate_rpe"
 contrast_columns := --columns variable,n_a,difference,difference_low,difference_high \
-	--columns p,p_holm,p_naive,stars
+	--columns p,p_corrected,p_naive,stars
 
-include $(PIPELINES)pigeon/behaviour.mk
-ifdef recorded
-include $(PIPELINES)pigeon/power.mk
+include $(scripts)/behaviour.mk
+ifneq ($(recorded),)
+include $(scripts)/power.mk
 endif
+
+$(OUT)/findings.txt: $(sections)
+	$(scripts)/findings $(filter %.html,$(behaviour) $(power)) >$@
 
 about_p := Trials are not independent of one another, and neither are overlapping stages. p_naive \
 	takes them to be, as the published analysis does, and often finds effects in pure noise. p \
-	does not, and the stars follow it.
+	does not. p_corrected also allows for the other tests in its table, and the stars follow it.
 
-$(OUT)/report.html: $(sections) $(call remember,$(work)/report.settings,$(TITLE) $(ABOUT))
-	plot-export --title $(call quote,$(TITLE)) --caption $(call quote,$(strip $(ABOUT) $(about_p))) \
-		-o $@ $(sections)
+$(OUT)/report.html: $(OUT)/findings.txt $(call remember,$(work)/report.settings,$(TITLE) $(ABOUT))
+	plot-export --title "$$TITLE" --caption "$$(cat $<) $$ABOUT $(about_p)" -o $@ $(sections)
+	cat $<
 	echo "the report is $@"

@@ -30,26 +30,68 @@ study() {
     make -j 4 -f "$pipelines/pigeon.mk" STAGES=3 STAGE_TRIALS=40 "$@"
 }
 
-@test "the demo recovers the drifting bias and what gamma follows" {
+@test "the demo finds what was put in, and says so first" {
+    [ -z "${PECK_SANITIZED:-}" ] || skip 'too slow under the sanitizers'
     make -j 4 -f "$pipelines/demo.mk"
-    holds "$(value drift-across-subjects bias_first high) < 0"
-    holds "$(value drift-across-subjects bias_last low) > 0"
-    holds "$(value drift-across-subjects slope p) < 0.05"
-    for rival in one_rate_q_S+ rpe; do
-        holds "$(value gamma-follows $rival difference_low) > 0"
+    holds "$(value cohort-bias early bias) < 0 && $(value cohort-bias late low) > 0"
+    for claim in 'bias rose' 'Gamma power followed the value of S+' 'higher after S+ than after S-' \
+        'two-rate value explained' 'greater early than late'; do
+        grep -F "$claim" results/findings.txt
+        grep -qF "$claim" results/report.html
     done
+    [ "$(grep -c '\*$' results/choices-late.csv),$(grep -c '^S+.*\*$' results/early-late.csv)" = 4,4 ]
+    holds "$(value gamma-by-reward-plus gamma_db p) > 0.05"
+    holds "$(value value-clusters 1 p) <= 0.05 && $(value value-clusters 1 lag_last) > 0.4"
     [ "$(grep -c ',q_S+,.*\*$' results/spearman.csv)" -eq 5 ]
     [ "$(du -sm . | cut -f1)" -lt 190 ]
 }
 
-@test "unbiased birds with uncoupled gamma show neither effect" {
-    make -j 4 -f "$pipelines/demo.mk" BIRD='--coupling 0 --channels 4' \
-        results/{drift-across-subjects,gamma-follows,spearman-across-subjects}.html
-    holds "$(value drift-across-subjects slope p) > 0.05"
-    holds "$(value spearman-across-subjects q_S+ p) > 0.05"
-    for rival in one_rate_q_S+ rpe; do
-        holds "$(value gamma-follows $rival p) > 0.05"
+@test "gamma that only grows with time, or only follows choice, codes no value" {
+    [ -z "${PECK_SANITIZED:-}" ] || skip 'too slow under the sanitizers'
+    for cause in growth choice-effect; do
+        make -j 4 -f "$pipelines/demo.mk" BIRD_SESSIONS=8 STAGES=4 MAP= RATE=500 TASK= \
+            BIRD="--coupling 0 --$cause 4 --channels 2 --rate 500 --alpha-pos 0.05 --beta 3" \
+            results/findings.txt
+        holds "$(value spearman-across-subjects q_S+ p_naive) < 0.001"
+        grep 'was not found to follow the value' results/findings.txt
+        run -1 grep 'two-rate\|bias rose\|bias fell' results/findings.txt
     done
+}
+
+@test "the preprocessing, the bands and the model are settings" {
+    small_study
+    study BANDS='slow=4,12 fast=40,90' BAND=fast PREPROCESS='bandpass --low 2' MODEL=pearce-hall MAP=
+    [ "$(column variable <results/choices-late.csv | xargs)" = 'slow fast' ]
+    grep -i 'fast power' results/findings.txt
+    [ ! -e results/bias.svg ]
+    grep -aq 'bandpass --low 2' results/work/sessions/A.01.peck
+    refuses 2 'BAND must be one of the BANDS' "make -f $pipelines/pigeon.mk BANDS=slow=4,12"
+}
+
+@test "a misnamed column of recordings or sync codes is refused, and one of notes is not" {
+    small_study
+    for name in recordings lfp; do
+        sed "1s/recording/$name/" sessions.csv >wrong.csv
+        run -2 study SESSIONS=wrong.csv
+        [[ $output == *"a column '$name' but none named recording"* ]]
+    done
+    sed '1s/$/,sync_code/; 2,$s/$/,1/' sessions.csv >wrong.csv
+    run -2 study SESSIONS=wrong.csv
+    [[ $output == *"a column 'sync_code' but none named sync"* ]]
+    printf '%s\n' subject,trials,notes A,bird1-1.csv,sleepy >sessions.csv
+    study
+    grep 'behaviour alone' results/findings.txt
+}
+
+@test "the template is a whole study" {
+    mkdir data
+    for bird in 1 2 3; do
+        simulate bandit --seed $bird --trials 60 --session-trials 60 --channels 2 --files data/b$bird
+    done
+    cp "$pipelines/template.mk" Makefile
+    make -j 4
+    grep -q 'Gamma and prediction error' report.html
+    [ "$(plot-export -i cohort.peck --columns subject | sort -u | xargs)" = 'b11 b21 b31 subject' ]
 }
 
 @test "only what is stale is made again" {
@@ -70,7 +112,7 @@ study() {
     sed -i '1s/outcome_time/peck_time/' bird2-1.csv
     run -2 study -k
     [[ $output == *"no column 'outcome_time'"* ]]
-    [ "$(find results -name '*session_*.peck*' | wc -l)" -eq 1 ]
+    [ "$(find results/work/sessions -name '*.peck*' | wc -l)" -eq 1 ]
     mv good.csv bird2-1.csv
     study
     echo C,bird3-1.ns2,bird3-1.csv >>sessions.csv

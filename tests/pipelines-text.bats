@@ -59,6 +59,7 @@ END
 
 @test "every pipeline refuses a folder for results that is not a plain word" {
     for file in "$PECK_ROOT"/pipelines/*.mk; do
+        [[ $file != */template.mk ]] || continue # it has no settings
         # shellcheck disable=SC2016 # nothing here may be expanded
         for folder in '`>made`' '$(shell >made)' 'a;>made' 'two words' "$odd" ''; do
             refuses 2 'OUT must be one word' "make -f '$file' OUT=$(printf %q "$folder")"
