@@ -166,6 +166,9 @@ def matlab_objects():
         assert found == {"choice": [1, 2, 2], "won": [0, 1, 1]}
         make.matlab_with_objects("a.mat", [make.matlab_object(b"trials", b"table")], pack)
         refused("acquire a.mat", "writetable")
+    make.matlab_73("b.mat", choice=[[1, 2], [2, 2, 1]], won=[[0, 1], [1, 0, 0]])
+    assert warned("acquire b.mat", "objects")["trials"] == {
+        "element": [1, 1, 2, 2, 2], "choice": [1, 2, 2, 2, 1], "won": [0, 1, 1, 0, 0]}
 
 
 def bpod():

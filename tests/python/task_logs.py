@@ -75,6 +75,30 @@ def matlab_with_objects(path, variables, pack=lambda variable: variable):
                            b"\0\1IM" + body + pack(block))
 
 
+def matlab_73(path, **cell_arrays):
+    """A file of version 7.3 with these cell arrays of vectors, and with a string."""
+    import h5py
+
+    def put(group, name, values, kind):
+        dataset = group.create_dataset(name, data=values)
+        dataset.attrs["MATLAB_class"] = np.array(kind, f"S{len(kind) + 1}")
+        return dataset
+
+    with h5py.File(path, "w", userblock_size=512) as file:
+        store = file.create_group("#refs#")
+        for name, vectors in cell_arrays.items():
+            items = [[put(store, f"{name}{at}", np.array([vector], float), "double").ref]
+                     for at, vector in enumerate(vectors)]
+            put(file, name, np.array(items, h5py.ref_dtype), "cell")
+        string = put(file, "rat", np.array([[0xDD000000, 2, 1, 1, 1, 1]], "u4"), "string")
+        string.attrs["MATLAB_object_decode"] = np.int32(3)
+        contents = put(store, "z", np.zeros((1, 8), "u1"), "uint8").ref
+        put(file.create_group("#subsystem#"), "MCOS", np.array([[contents]], h5py.ref_dtype),
+            "FileWrapper__")
+    with open(path, "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(116) + bytes(8) + b"\0\2IM")
+
+
 def bpod(choices, rewards, **own):
     """SessionData of a task whose trials start 5 s apart. A trial goes from Wait to Left or Right,
     and then perhaps to Reward; the second trial goes back to Wait once."""

@@ -395,6 +395,7 @@ static bool found_wanted(const Walk *walk, Error *err) {
 
 bool matlab_read(Variables *arrays, const Reader *reader, size_t most, Error *err) {
     const Input *input = reader->input;
+    RESERVE(arrays->items, arrays->capacity, 1); /* so that even none can be walked by pointer */
     if (!load_matio(err)) {
         return false;
     }

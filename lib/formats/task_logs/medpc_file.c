@@ -25,18 +25,32 @@ typedef struct {
     size_t index;       /* of its next value */
 } Parser;
 
+/* Ends the word that starts here with a NUL, gives it a decimal point, and returns what follows. */
+static char *cut_word(char *word, size_t *size, int *decimals) {
+    char *end = word;
+    const char *mark = NULL;
+    for (; *end != '\0' && *end != ' ' && *end != '\t'; end++) {
+        if (*end == '.' || *end == ',') {
+            *end = '.';
+            mark = end;
+        }
+    }
+    *size = (size_t)(end - word);
+    *decimals = mark != NULL ? (int)(end - mark - 1) : *decimals;
+    while (*end == ' ' || *end == '\t') {
+        *end++ = '\0';
+    }
+    return end;
+}
+
+/* The text has been trimmed. */
 static bool add_values(Parser *parser, MedVariable *variable, char *text, Error *err) {
-    for (char *word; (word = strsep(&text, " \t")) != NULL;) {
-        char *mark = strpbrk(word, ".,");
+    while (*text != '\0') {
+        const char *word = text;
+        size_t size;
         double value;
-        if (mark != NULL) {
-            *mark = '.';
-            variable->decimals = (int)strlen(mark + 1);
-        }
-        if (word[0] == '\0') {
-            continue;
-        }
-        if (!number_parse(word, strlen(word), &value)) {
+        text = cut_word(text, &size, &variable->decimals);
+        if (!number_parse(word, size, &value)) {
             return FAIL(err, "'%.40s' is not a number", word);
         }
         parser->index++;
