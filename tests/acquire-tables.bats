@@ -280,7 +280,7 @@ END
     printf 'Rat,choice,reward\n%s,a,1\n%s,b,0\n' 3.1 3.1 >sub-01.csv
     printf '{"rat": "3.10", "choice": "a", "reward": 1}\n' >sub-1.jsonl
     for step in 'qlearn --by rat' "derive --by rat 'n = row()'" 'summarize --by sub --y reward' \
-        'derive --rename who=rat | summarize --by who --y reward' \
+        "plot-export --where 'rat in (2, 3.10)'" 'derive --rename who=rat | summarize --by who --y reward' \
         'plot-export --x reward --y reward --by rat -o a.svg'; do
         refuses 1 'has both (3.10? and 3.10?|0?1 and 0?1)' "acquire sub-* | $step"
     done

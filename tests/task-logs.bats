@@ -87,3 +87,16 @@ check() {
         near "$(bash -o pipefail -c "$pipeline" | column nll)" "$expected" 1e-6
     done
 }
+
+@test "a workbook serves as the table of sessions of pigeon.mk" {
+    simulate bandit --trials 60 --session-trials 30 --channels 1 --rate 250 --files bird
+    check sessions_workbook
+    printf '%s\n' subject,trials A,bird1.csv A,bird2.csv >sessions.csv
+    for kind in csv xlsx; do
+        PECK_BIN=$PECK_BUILD/bin make -f "$PECK_ROOT/pipelines/pigeon.mk" SESSIONS=sessions.$kind \
+            STAGES=2 STAGE_TRIALS=40 results/drift.html
+        mv results "$kind"
+    done
+    [ "$(column subject <xlsx/drift.csv | xargs)" = A ]
+    cmp csv/drift.csv xlsx/drift.csv
+}

@@ -351,6 +351,20 @@ static bool find_groups(Expression *expression, Rows rows, Error *err) {
     return groups_check_count(&expression->groups, err);
 }
 
+/* rat == 3.10 would also hold for rat 3.1. */
+static bool check_compared_column(const Script *script, size_t index, const Table *table,
+                                  Error *err) {
+    const Step *own = &script->steps[index];
+    const Column *column = &table->columns[own->column];
+    const Step *end = script->steps + script->step_count;
+    for (const Step *user = own + 1; column->clash && user < end; user++) {
+        if (user->kind == STEP_OPERATION && user->slot <= own->slot) {
+            return !user->operation->tests_equality || column_check_clash(column, err);
+        }
+    }
+    return true;
+}
+
 /* Leaves the results at the bottom of the stack. */
 static bool run_script(Expression *expression, Rows rows, Error *err) {
     if (recalls_rows(&expression->script) && !find_groups(expression, rows, err)) {
@@ -360,6 +374,9 @@ static bool run_script(Expression *expression, Rows rows, Error *err) {
         const Step *step = &expression->script.steps[i];
         Cell *slot = expression->stack[step->slot];
         if (step->kind == STEP_COLUMN) {
+            if (!check_compared_column(&expression->script, i, rows.table, err)) {
+                return false;
+            }
             read_column(rows, step->column, slot);
         } else if (step->kind == STEP_CONSTANT) {
             cells_fill(slot, rows.count, step->constant);

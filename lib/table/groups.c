@@ -5,11 +5,11 @@
 #include "base/memory.h"
 #include "table/cells.h"
 
-static bool check_spellings(const Column *column, Error *err) {
+bool column_check_clash(const Column *column, Error *err) {
     return column->clash == NULL ||
            FAIL(err,
-                "column '%s' has both %s, which are one number; if they are two groups, give "
-                "acquire --labels %s, and if they are one, group by a copy that derive makes",
+                "column '%s' has both %s, which are one number; if they differ, give "
+                "acquire --labels %s, and if they do not, use a copy that derive makes",
                 column->name, column->clash, column->name);
 }
 
@@ -22,7 +22,7 @@ bool groups_init(Groups *groups, const Table *table, const Names *columns, Error
     };
     for (size_t i = 0; i < columns->count; i++) {
         if (!table_find(table, columns->items[i], &groups->columns[i], err) ||
-            !check_spellings(&table->columns[groups->columns[i]], err)) {
+            !column_check_clash(&table->columns[groups->columns[i]], err)) {
             groups_free(groups);
             return false;
         }
@@ -50,7 +50,7 @@ bool groups_check_count(const Groups *groups, Error *err) {
         return FAIL(err, "the rows make more than the limit of %d groups; group by coarser columns",
                     MAX_GROUPS);
     }
-    return check_spellings(&groups->clashing, err);
+    return column_check_clash(&groups->clashing, err);
 }
 
 static bool has_key(const Groups *groups, size_t group) {

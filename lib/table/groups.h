@@ -22,6 +22,9 @@ typedef struct {
     size_t *rows;
 } Partition;
 
+/* Fails if the column has a clash, so that its numbers cannot tell rows apart. */
+CHECKED bool column_check_clash(const Column *column, Error *err);
+
 CHECKED bool groups_init(Groups *groups, const Table *table, const Names *columns, Error *err);
 void groups_free(Groups *groups);
 

@@ -270,6 +270,11 @@ def pycontrol_live():
         assert live.interrupt()["events"]["time"] == [0, 1.2, 3]
 
 
+def sessions_workbook():
+    save_sheets("sessions.xlsx", sessions=[["Birds of 2024"], [], ["Subject", "Trials"],
+                                           ["A", "bird1.csv"], ["A", "bird2.csv"]])
+
+
 def manual_files():
     """The files of peck-tables(7), which all hold the same trials as plain.csv."""
     from scipy.io import savemat
