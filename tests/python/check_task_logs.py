@@ -189,7 +189,8 @@ def bpod():
                             (6.5, "Right", 0.1, "state"), (6.6, "Tup", 0, "event")]
     assert len(events) == 18
     assert table("acquire a.mat --variables SessionData.Custom.Won") == {"Won": [1, 0]}
-    savemat("b.mat", make.bpod([2], [0]))
+    savemat("b.mat", make.bpod([2], [0], TrialTypes=np.arange(7, 5000)))
+    assert table("acquire b.mat")["TrialTypes"] == [7]
     assert table("acquire --concat a.mat b.mat")["Right_start_time"] == [None, 6.5, None, 1.5]
     refused("acquire --follow a.mat", "cannot be read live")
 

@@ -171,7 +171,9 @@ static bool is_protocols_own(const char *field) {
 static bool add_own_field(Session *session, const Variable *array, Error *err) {
     const size_t trial_count = session->trials->row_count;
     const size_t longer = size_max(array->rows, array->columns);
-    const size_t length = variable_width(array, trial_count) > 0 ? trial_count : longer;
+    const bool is_vector = longer > 1 && longer == variable_size(array);
+    const size_t length =
+        !is_vector && variable_width(array, trial_count) > 0 ? trial_count : longer;
     if (array->nesting.depth > 0 || 2 * length <= trial_count) {
         const Names *listed = &session->left_out;
         if (listed->count == 0 || listed->items[listed->count - 1] != array->path) {
