@@ -18,13 +18,14 @@ static void make_channel_names_unique(Recording *recording) {
 /* Channels of the best kind that the wanted tracks have are neural, and all others auxiliary. */
 static void settle_neural(Recording *recording) {
     ChannelKind best = CHANNEL_SENSOR;
-    const Track *end = recording->tracks + recording->track_count;
-    for (const Track *track = recording->tracks; track < end; track++) {
+    for (size_t t = 0; t < recording->track_count; t++) {
+        const Track *track = &recording->tracks[t];
         for (size_t i = 0; !track->left_out && i < track->stored.channel_count; i++) {
             best = track->kinds[i] < best ? track->kinds[i] : best;
         }
     }
-    for (const Track *track = recording->tracks; track < end; track++) {
+    for (size_t t = 0; t < recording->track_count; t++) {
+        const Track *track = &recording->tracks[t];
         for (size_t i = 0; i < track->stored.channel_count; i++) {
             track->stored.channels[i].auxiliary = track->kinds[i] > best;
         }

@@ -72,7 +72,7 @@ const char *settings_text(const Settings *settings, const char *key) {
 }
 
 double settings_number(const Settings *settings, const char *key) {
-    return slice_number(value_part(settings_text(settings, key), "", 0));
+    return text_part_number(value_part(settings_text(settings, key), "", 0));
 }
 
 bool settings_positive(const Settings *settings, const char *key, double *value, Error *err) {
@@ -81,16 +81,16 @@ bool settings_positive(const Settings *settings, const char *key, double *value,
                               settings->name, key, settings_text(settings, key));
 }
 
-Slice value_part(const char *value, const char *separators, size_t index) {
+TextPart value_part(const char *value, const char *separators, size_t index) {
     for (; index > 0 && *value != '\0'; index--) {
         value += strcspn(value, separators);
         value += *value != '\0';
     }
     value += strspn(value, " ");
-    return (Slice){value, strcspn(value, separators)};
+    return (TextPart){value, strcspn(value, separators)};
 }
 
-double slice_number(Slice slice) {
+double text_part_number(TextPart part) {
     double value;
-    return number_parse(slice.text, slice.size, &value) ? value : NAN;
+    return number_parse(part.text, part.size, &value) ? value : NAN;
 }

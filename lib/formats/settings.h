@@ -28,9 +28,9 @@ CHECKED bool settings_positive(const Settings *settings, const char *key, double
 typedef struct {
     const char *text;
     size_t size;
-} Slice;
+} TextPart;
 
 /* Part `index` of a value, from 0, where any of `separators` stands between parts. */
-Slice value_part(const char *value, const char *separators, size_t index);
+TextPart value_part(const char *value, const char *separators, size_t index);
 /* NAN when it is not a number. */
-double slice_number(Slice slice);
+double text_part_number(TextPart part);

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef enum { STEP_EVEN, STEP_PAUSE, STEP_RESET } Step;
+typedef enum { STEP_EVEN, STEP_PAUSE, STEP_RESET } StampStep;
 
 /* All in seconds. */
 typedef struct {
@@ -28,7 +28,7 @@ static inline bool stamp_is_on_time(const StampRule *rule, double late) {
     return late <= rule->slack && late >= -rule->slack;
 }
 
-static inline Step stamp_step(const StampRule *rule, double late) {
+static inline StampStep stamp_step(const StampRule *rule, double late) {
     if (late > rule->slack) {
         return STEP_PAUSE;
     }

@@ -24,7 +24,7 @@ void store_add_stretch(Store *store, size_t count, double origin, bool reset) {
 void store_place(Store *store, double rate, size_t count, double origin) {
     Stretch *last = last_stretch(store);
     const StampRule rule = stamps_of_packets(rate);
-    const Step step =
+    const StampStep step =
         last != NULL ? stamp_step(&rule, origin - stretch_time(last, rate).to) : STEP_PAUSE;
     if (step == STEP_EVEN) {
         last->count += count;

@@ -193,7 +193,7 @@ static bool count_unbroken(TableSignal *self, Track *track, size_t *count, Error
             return false;
         }
         stamp = stray ? next : stamp;
-        const Step step = stamp_step(rule, stamp - next);
+        const StampStep step = stamp_step(rule, stamp - next);
         if (step == STEP_RESET) {
             return FAIL(err, "%s: time goes back at row %zu; split it there, and use --concat",
                         self->source->name, table_row_number(&self->batch, self->next_row + i));

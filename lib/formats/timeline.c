@@ -35,7 +35,7 @@ static bool accept(Timeline *timeline, double time, Error *err) {
     if (!isfinite(time)) {
         return FAIL(err, "a time stamp is not a number");
     }
-    const Step step =
+    const StampStep step =
         timeline->count > 0 ? stamp_step(&timeline->rule, lateness(timeline, 1, time)) : STEP_PAUSE;
     if (step != STEP_EVEN) {
         const Piece *last = timeline->count > 0 ? &timeline->pieces[timeline->count - 1] : NULL;

@@ -260,9 +260,3 @@ def kilosort():
     yield 0
     Path("cluster_group.tsv").write_text("cluster_id\tgroup\n0\tnoise\n2\tgood\n")
     yield TIMED
-
-
-@target("a.mat")
-def matlab_signal():
-    peck_stream.output("plot-export -o a.mat", next(streams()))
-    yield from (0, TIMED)

@@ -64,11 +64,11 @@ static bool add_channels(const Settings *header, const Input *input, Track *trac
         if (entry[0] == '\0') {
             return FAIL(err, "%s: Ch%zu under [Channel Infos] is missing", header->name, i);
         }
-        const Slice resolution = value_part(entry, ",", 2);
+        const TextPart resolution = value_part(entry, ",", 2);
         const char *unit = brainvision_text(header, entry, 3);
         const Channel channel = {.name = brainvision_text(header, entry, 0),
                                  .unit = unit[0] != '\0' ? unit : "uV",
-                                 .gain = resolution.size > 0 ? slice_number(resolution) : 1};
+                                 .gain = resolution.size > 0 ? text_part_number(resolution) : 1};
         track_add_channel(track,
                           isnan(channel.gain) ? channel_of_counts(input, channel.name) : channel);
     }

@@ -10,7 +10,7 @@ enum { AT_TYPE, AT_DESCRIPTION, AT_POSITION, AT_SIZE, AT_CHANNEL, AT_DATE };
 
 /* Within a field, \1 stands for a comma. */
 const char *brainvision_text(const Settings *file, const char *value, size_t index) {
-    const Slice part = value_part(value, ",", index);
+    const TextPart part = value_part(value, ",", index);
     OWNED unsigned char *text = NEW(unsigned char, part.size + 1);
     size_t size = 0;
     for (size_t i = 0; i < part.size; i++) {
@@ -30,25 +30,25 @@ static const char *marker_at(const Settings *markers, size_t index) {
 }
 
 static double number_at(const char *marker, size_t index) {
-    return slice_number(value_part(marker, ",", index));
+    return text_part_number(value_part(marker, ",", index));
 }
 
 static bool has_type(const char *marker, const char *type) {
-    const Slice own = value_part(marker, ",", AT_TYPE);
+    const TextPart own = value_part(marker, ",", AT_TYPE);
     return own.size == strlen(type) && strncasecmp(own.text, type, own.size) == 0;
 }
 
 /* A date such as 20200131140500123456 in microseconds, which a double holds exactly; or NAN. */
 static double date_of(const char *marker) {
     enum { DIGITS = 20 };
-    const Slice text = value_part(marker, ",", AT_DATE);
+    const TextPart text = value_part(marker, ",", AT_DATE);
     struct tm date = {0};
     const char *rest = text.size == DIGITS ? strptime(text.text, "%Y%m%d%H%M%S", &date) : NULL;
     if (rest == NULL) {
         return NAN;
     }
     return 1e6 * (double)timegm(&date) +
-           slice_number((Slice){rest, (size_t)(text.text + DIGITS - rest)});
+           text_part_number((TextPart){rest, (size_t)(text.text + DIGITS - rest)});
 }
 
 /* A segment without a date, or with one before the end of the last, follows on from that. */

@@ -13,7 +13,7 @@ static StampRule rule_of(const Drift *drift) {
     return rule;
 }
 
-Step drift_step(const Drift *drift, const double *stamps, size_t count) {
+StampStep drift_step(const Drift *drift, const double *stamps, size_t count) {
     if (drift->count == 0) {
         return STEP_RESET;
     }
@@ -35,7 +35,7 @@ static void smooth(Drift *drift, double lead) {
 
 void drift_add(Drift *drift, const double *stamps, size_t count) {
     const double period = 1 / drift->rate;
-    const Step step = drift_step(drift, stamps, count);
+    const StampStep step = drift_step(drift, stamps, count);
     const bool strays = step != drift_step(drift, stamps, 1);
     const double stamp = strays ? drift->latest + period : stamps[0];
     if (step == STEP_RESET) {

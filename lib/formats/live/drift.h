@@ -18,7 +18,7 @@ typedef struct {
 } Drift;
 
 /* What comes before the first of these stamps. With two, it is even if the second is on time. */
-Step drift_step(const Drift *drift, const double *stamps, size_t count);
+StampStep drift_step(const Drift *drift, const double *stamps, size_t count);
 /* Takes the next sample's stamp. After a step that is not even, `origin` is the sample's time. */
 void drift_add(Drift *drift, const double *stamps, size_t count);
 /* The counted time of a moment on the stamps' clock. */

@@ -47,7 +47,7 @@ static bool is_packet_after(const GrowingNsx *self, const Sighting *next, const 
 static void place(Track *track, double time) {
     const StampRule rule = stamps_of_packets(track->stored.rate);
     const bool first = track->run.start == 0 && !track->begun;
-    const Step step = first ? STEP_PAUSE : stamp_step(&rule, time - track_time(track));
+    const StampStep step = first ? STEP_PAUSE : stamp_step(&rule, time - track_time(track));
     if (step != STEP_EVEN) {
         const bool reset = step == STEP_RESET;
         track_begin_stretch(track, track->run.clock + reset, time, reset ? "clock reset" : "pause");

@@ -124,7 +124,7 @@ static void offer_rows(Lsl *self, Track *track, bool last) {
     size_t row = 0;
     for (; row < size_min(self->held, track->block_rows); row++) {
         const size_t ahead = size_min(self->held - row, 2);
-        const Step step = drift_step(&self->drift, &self->stamps[row], ahead);
+        const StampStep step = drift_step(&self->drift, &self->stamps[row], ahead);
         if (step != STEP_EVEN && (row > 0 || (ahead == 1 && self->drift.count > 0 && !last))) {
             self->at_jump = true;
             break;

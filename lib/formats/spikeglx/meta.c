@@ -31,7 +31,8 @@ static double number_or(const Settings *settings, const char *key, double otherw
 static size_t group_size(const Settings *settings, const Device *device, const char *stage,
                          size_t group) {
     const char *counts = settings_text(settings, intern_format("%s%s", stage, device->counts));
-    return size_min(rows_from_number(slice_number(value_part(counts, ",", group))), MAX_CHANNELS);
+    return size_min(rows_from_number(text_part_number(value_part(counts, ",", group))),
+                    MAX_CHANNELS);
 }
 
 static bool is_early_neuropixels_2(const Settings *settings) {
@@ -48,9 +49,9 @@ static double probe_gain(const Settings *settings, size_t group, size_t index) {
                          is_early_neuropixels_2(settings) ? EARLY_GAIN : NAN);
     }
     const bool switchable = settings_number(settings, "imDatPrb_type") == SWITCHABLE;
-    const Slice entry =
+    const TextPart entry =
         value_part(settings_text(settings, "~imroTbl"), "(", switchable ? 1 : index + 2);
-    return slice_number(value_part(entry.text, " ,)", AT_AP_GAIN + group));
+    return text_part_number(value_part(entry.text, " ,)", AT_AP_GAIN + group));
 }
 
 static double volts_per_count(const Settings *settings, const Device *device, size_t group,
@@ -82,10 +83,10 @@ static size_t list_saved(const Settings *settings, const Device *device, size_t 
         return count;
     }
     for (; *list != '\0'; list = value_part(list, ",", 1).text) {
-        const Slice first = value_part(list, ":,", 0);
-        const Slice last = value_part(list, ":,", first.text[first.size] == ':');
-        for (size_t number = rows_from_number(slice_number(first));
-             (double)number <= slice_number(last) && count < MAX_CHANNELS; number++) {
+        const TextPart first = value_part(list, ":,", 0);
+        const TextPart last = value_part(list, ":,", first.text[first.size] == ':');
+        for (size_t number = rows_from_number(text_part_number(first));
+             (double)number <= text_part_number(last) && count < MAX_CHANNELS; number++) {
             numbers[count++] = number;
         }
     }

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "stats/line_fit.h"
 
-void sender_clock_add(SenderClock *clock, ClockOffset offset) {
+void sender_clock_add(SenderClock *clock, XdfOffset offset) {
     if (isfinite(offset.time) && isfinite(offset.offset)) {
         RESERVE(clock->offsets, clock->capacity, clock->count + 1);
         clock->offsets[clock->count++] = offset;
@@ -12,7 +12,7 @@ void sender_clock_add(SenderClock *clock, ClockOffset offset) {
 
 /* Huber's line, by reweighted least squares: a measurement that a busy network delayed counts for
  * less the further off it is. */
-static TimeMap fit_line(const ClockOffset *offsets, size_t count) {
+static TimeMap fit_line(const XdfOffset *offsets, size_t count) {
     enum { ROUNDS = 50 };
     static const double usual_error = 1e-4; /* seconds */
     LineFit line = {0};
@@ -34,9 +34,9 @@ static TimeMap fit_line(const ClockOffset *offsets, size_t count) {
  */
 static bool restarts_at(const SenderClock *clock, size_t index) {
     static const double jump_seconds = 1;
-    const ClockOffset *at = &clock->offsets[index];
-    const ClockOffset *next = index + 1 < clock->count ? at + 1 : at;
-    const ClockOffset *earlier = index > 1 ? at - 2 : at - 1;
+    const XdfOffset *at = &clock->offsets[index];
+    const XdfOffset *next = index + 1 < clock->count ? at + 1 : at;
+    const XdfOffset *earlier = index > 1 ? at - 2 : at - 1;
     return fabs(at->offset - at[-1].offset) > jump_seconds &&
            fabs(next->offset - at[-1].offset) > jump_seconds &&
            fabs(at->offset - earlier->offset) > jump_seconds;

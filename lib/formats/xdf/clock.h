@@ -7,25 +7,25 @@ typedef struct {
     off_t position; /* in the file */
     double time;    /* on the sender's clock */
     double offset;  /* to add to it */
-} ClockOffset;
+} XdfOffset;
 
 /* The measurements between two restarts of the sender. */
 typedef struct {
-    ClockOffset first;
-    ClockOffset last;
+    XdfOffset first;
+    XdfOffset last;
     TimeMap map;
 } ClockEra;
 
 typedef struct {
     size_t count;
     size_t capacity;
-    ClockOffset *offsets;
+    XdfOffset *offsets;
     size_t era_count;
     ClockEra *eras;
     size_t era; /* of the latest sample */
 } SenderClock;
 
-void sender_clock_add(SenderClock *clock, ClockOffset offset);
+void sender_clock_add(SenderClock *clock, XdfOffset offset);
 /* After the last offset. */
 void sender_clock_fit(SenderClock *clock);
 /* The recorder's time for a stamp found at `position`, which must never go back. */

@@ -75,7 +75,7 @@ static void add_offset(Feed *feed, Chunks *chunks) {
     const unsigned char *bytes = chunks_take(chunks, sizeof values);
     if (bytes != NULL) {
         memcpy(values, bytes, sizeof values);
-        sender_clock_add(&feed->clock, (ClockOffset){chunks->start, values[0], values[1]});
+        sender_clock_add(&feed->clock, (XdfOffset){chunks->start, values[0], values[1]});
     }
 }
 
@@ -126,7 +126,8 @@ static void add_track(Recording *recording, Feed *feed) {
 }
 
 static void add_tracks(Recording *recording, Feeds *feeds) {
-    for (Feed *feed = feeds->items; feed < feeds->items + feeds->count; feed++) {
+    for (size_t i = 0; i < feeds->count; i++) {
+        Feed *feed = &feeds->items[i];
         sender_clock_fit(&feed->clock);
         feed->timeline = timeline_start((StampEstimate){feed->header.rate, .jittery = true});
         if (has_track(feed)) {
