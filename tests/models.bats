@@ -97,6 +97,20 @@ END
     [ "$(fitted windows.model)" = "$(fitted)" ]
 }
 
+@test "a set may gather the labels of several columns" {
+    printf '%s\n' left,right,choice,reward A,B,L,1 B,C,R,1 C,A,R,0 A,C,L,1 >t.csv
+    cat >m.model <<'END'
+set stimulus = left, right
+state v[stimulus] = 0
+choice ~ softmax(if(arm == 'L', v[left], v[right]))
+taken = if(choice == 'L', left, right)
+v[taken] += 0.5 * (reward - v[taken])
+END
+    acquire t.csv | qlearn --model m.model | plot-export -t trials >out
+    [ "$(column taken <out | xargs), $(column v_A <out | xargs)" = 'A C A A, 0 0.5 0.5 0.25' ]
+    near "$(column p_choice <out | tail -1)" 0.43782349911420193 1e-15 # 1 / (1 + exp(0.25))
+}
+
 @test "an index that is out of range is missing, and changes nothing" {
     printf '%s\n' choice,n 1,2 1,99999999999 1,-1 1,two 1,3 >t.csv
     printf '%s\n' 'set slot = 1, 2, 3' 'state s[slot] = slot' 'choice ~ bernoulli(0.5)' \

@@ -152,7 +152,7 @@ table() {
         # shellcheck disable=SC2086
         qlearn -i t.peck $fixed $options -o out.peck
     done
-    table subjective,ratio,choice,reward 1,1,a,1 2,2,b,0
+    table subject,subjective,bird,choice,reward 1,1,1,a,1 1,2,2,b,0
     # shellcheck disable=SC2086
     qlearn -i t.peck $fixed -o out.peck
 }

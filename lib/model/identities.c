@@ -4,21 +4,33 @@
 
 #include <strings.h>
 
+static const char *const plain_stems[] = {"subject", "subj",   "participant",
+                                          "patient", "animal", NULL};
+/* These count only in a table that has none of those, since a `bird` may also be a stimulus. */
+static const char *const likely_stems[] = {"sub",    "mouse",  "rat",     "bird",
+                                           "pigeon", "monkey", "element", NULL};
+
 /* Such as subject, subjID, Participant_nr or mouse.name. */
-static bool names_an_individual(const char *name) {
-    static const char *const stems[] = {"subject", "subj",   "sub",    "participant",
-                                        "patient", "animal", "mouse",  "rat",
-                                        "bird",    "pigeon", "monkey", "element"};
+static bool has_stem(const char *name, const char *const *stems) {
     static const char *const endings[] = {"",       "s",   "id",   "nr",   "no", "num",
                                           "number", "idx", "name", "code", NULL};
-    for (size_t i = 0; i < COUNT_OF(stems); i++) {
-        const size_t size = strlen(stems[i]);
-        if (strncasecmp(name, stems[i], size) == 0 &&
+    for (; *stems; stems++) {
+        const size_t size = strlen(*stems);
+        if (strncasecmp(name, *stems, size) == 0 &&
             name_among(name + size + strspn(name + size, "_-. "), endings)) {
             return true;
         }
     }
     return false;
+}
+
+static const char *const *stems_for(const Table *table) {
+    for (size_t column = 0; column < table->column_count; column++) {
+        if (has_stem(table->columns[column].name, plain_stems)) {
+            return plain_stems;
+        }
+    }
+    return likely_stems;
 }
 
 static bool is_named(const Names *names, const Table *table, size_t column) {
@@ -33,13 +45,14 @@ Identities identities_of(const Model *model, const TaskDesign *design, const Nam
                          const Table *table) {
     Identities identities = {.columns = NEW(size_t, table->column_count),
                              .is_grouped = by->count > 0};
+    const char *const *stems = stems_for(table);
     for (size_t column = 0; column < table->column_count; column++) {
         bool is_used = is_named(by, table, column) || is_named(&design->context, table, column) ||
                        is_named(&design->reset, table, column);
         for (size_t f = 0; f < model->field_count; f++) {
             is_used |= model->fields[f].column == column;
         }
-        if (!is_used && names_an_individual(table->columns[column].name)) {
+        if (!is_used && has_stem(table->columns[column].name, stems)) {
             identities.columns[identities.column_count++] = column;
         }
     }

@@ -126,8 +126,9 @@ static void take_column(Scope *scope, const char *name, Set *set) {
         scope_fail(scope, "--running cannot know the labels of %s; list them: set NAME = 'a', 'b'",
                    name);
     } else if (!scope->table) {
-        set->members[set->count++] = 0;
-        set->members[set->count++] = 1;
+        set->members[0] = 0;
+        set->members[1] = 1;
+        set->count = 2;
     } else {
         add_labels(scope, scope->model->fields[symbol->field].column, MAX_MEMBERS + 1, set);
     }
@@ -158,25 +159,41 @@ static void take_list(Scope *scope, const Term *list, Set *set) {
     }
 }
 
-void sets_declare(Scope *scope, const Statement *statement) {
-    Set set = {statement->target.step.name, 0, (Cell[MAX_MEMBERS + 1]){0}, false};
-    const Term *first = &statement->value.operands[0];
-    const bool is_name = statement->value.step.operand_count == 1 &&
-                         first->step.kind == STEP_NAME && first->step.operand_count == 0;
-    if (is_name && term_set(scope, first) != NO_INDEX) {
-        set = scope->model->sets[term_set(scope, first)];
-        set.name = statement->target.step.name;
-    } else if (is_name && first->step.name == set.name) {
-        scope_fail(scope, "a set needs a name of its own, apart from its column's");
-    } else if (is_name) {
-        take_column(scope, first->step.name, &set);
+static bool is_plain_name(const Term *term) {
+    return term->step.kind == STEP_NAME && term->step.operand_count == 0;
+}
+
+/* Such as the stimuli that were ever shown on the left or on the right. */
+static void take_columns(Scope *scope, const Term *list, Set *set) {
+    Model *model = scope->model;
+    for (size_t i = 0; i < list->step.operand_count && !scope->failed; i++) {
+        const Term *column = &list->operands[i];
+        if (!is_plain_name(column)) {
+            scope_fail(scope, "a set has either columns or members, whose labels go in quotes");
+        } else if (column->step.name == set->name) {
+            scope_fail(scope, "a set needs a name of its own, apart from its column's");
+        } else {
+            take_column(scope, column->step.name, set);
+        }
         if (!scope->failed) {
-            Model *model = scope->model;
-            TrialField *field = &model->fields[scope_find(scope, first->step.name)->field];
+            TrialField *field = &model->fields[scope_find(scope, column->step.name)->field];
             field->set = field->set == NO_INDEX ? model->set_count : field->set;
         }
+    }
+}
+
+void sets_declare(Scope *scope, const Statement *statement) {
+    Set set = {statement->target.step.name, 0, (Cell[MAX_MEMBERS + 1]){0}, false};
+    const Term *list = &statement->value;
+    if (statement->target.step.operand_count > 0) {
+        scope_fail(scope, "a set takes no index");
+    } else if (list->step.operand_count == 1 && term_set(scope, list->operands) != NO_INDEX) {
+        set = scope->model->sets[term_set(scope, list->operands)];
+        set.name = statement->target.step.name;
+    } else if (is_plain_name(list->operands)) {
+        take_columns(scope, list, &set);
     } else {
-        take_list(scope, &statement->value, &set);
+        take_list(scope, list, &set);
     }
     define(scope, set);
 }
@@ -199,7 +216,7 @@ Shape sets_declared_shape(Scope *scope, const Term *target) {
     for (size_t i = 0; i < target->step.operand_count && !scope->failed; i++) {
         const Term *index = &target->operands[i];
         size_t set = term_set(scope, index);
-        if (index->step.kind != STEP_NAME || index->step.operand_count > 0) {
+        if (!is_plain_name(index)) {
             scope_fail(scope, "an index that is declared must be a set or a column");
         } else if (set == NO_INDEX) {
             set = set_of_column(scope, index->step.name);
