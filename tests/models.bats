@@ -154,6 +154,8 @@ END
 2|parameter b ~ normal(alpha, 1)|numbers and constants
 2|derived d = alpha * trial|made of parameters
 2|choice ~ softmax(q[arm])|already scored, at bad.model:3
+2|parameter b ~ flat|b has no smooth effect on what is scored
+2|reward ~ bernoulli(q[choice])|depend on this very reward
 2|reward ~ poisson(1)|after ~ comes softmax
 2|alpha ~ normal(0, 1)|only a column can be scored
 2|reward ~ softmax(alpha)|each member of one set

@@ -238,6 +238,10 @@ END
     check_public trepka_fixed
 }
 
+@test "piray2024: the model of predictions gives the authors' learning rates" {
+    check_public piray
+}
+
 @test "the turi2017 example fits the file as it was saved" {
     check_public turi
 }

@@ -13,7 +13,6 @@ from scipy import optimize, special
 RNG = np.random.default_rng(3)
 STARTS = 10
 STAGES, WINDOW = 10, 200
-REPLICAS = 9
 ARMS, CONTEXTS = 4, 3
 SHARE, GAIN, OFFSET = (1e-7, 1 - 1e-7), (1e-4, 1000), (-15, 15)
 SHARE_NORM = special.betaln(1.1, 1.1)
@@ -90,67 +89,6 @@ def rich_cost(theta, choices, rewards, contexts):
     return cost, slope
 
 
-@compiled
-def time_of(t, count):
-    """Parameters drift in fifty steps."""
-    return (t - t % max(count // 50, 1)) / count - 0.5
-
-
-@compiled
-def drifted(theta, used, time):
-    """The rate in use. theta goes on to the trends of the mean rate, beta and the bias,
-    and the bend of beta."""
-    odds = theta[used] / (1 - theta[used]) * np.exp(time * (theta[3] + (0.5 - used) * theta[5]))
-    return odds / (1 + odds)
-
-
-@compiled
-def drifted_beta(theta, time):
-    return theta[2] * np.exp(time * (theta[4] + time * theta[6]))
-
-
-@compiled
-def drifting_cost(theta, choices, rewards):
-    cost, slope = priors(theta, 2)
-    for i, variance in ((3, 2.25), (4, 2.25), (5, 100.0), (6, 0.64)):
-        cost += theta[i] ** 2 / variance / 2
-        slope[i] = theta[i] / variance
-    q, by = np.zeros(2), np.zeros((2, 7))
-    for t in range(len(choices)):
-        c, time = choices[t], time_of(t, len(choices))
-        beta, lead = drifted_beta(theta, time), q[1 - c] - q[c]
-        against = np.exp(min(beta * lead, 700))
-        cost += np.log1p(against)
-        pull = beta * against / (1 + against)
-        slope[2] += pull * lead / theta[2]
-        slope[4] += pull * lead * time
-        slope[6] += pull * lead * time * time
-        rpe = rewards[t] - q[c]
-        used = 1 if rpe < 0 else 0
-        rate = drifted(theta, used, time)
-        for i in (0, 1, 3, 5):
-            slope[i] += pull * (by[1 - c, i] - by[c, i])
-            by[c, i] *= 1 - rate
-        by_logit = rpe * rate * (1 - rate)
-        by[c, used] += by_logit / (theta[used] * (1 - theta[used]))
-        by[c, 3] += by_logit * time
-        by[c, 5] += by_logit * time * (0.5 - used)
-        q[c] += rate * rpe
-    return cost, slope
-
-
-@compiled
-def replica(theta, pay, draws):
-    q, choices, rewards = np.zeros(2), np.empty(len(draws), np.int64), np.empty(len(draws))
-    for t in range(len(draws)):
-        time = time_of(t, len(draws))
-        beta = drifted_beta(theta, time)
-        c = choices[t] = int(draws[t, 0] < 1 / (1 + np.exp(beta * (q[0] - q[1]))))
-        rewards[t] = draws[t, 1] < pay[c]
-        q[c] += drifted(theta, 1 if rewards[t] < q[c] else 0, time) * (rewards[t] - q[c])
-    return choices, rewards
-
-
 def descend(cost, start, data, bounds):
     return optimize.minimize(cost, start, data, "L-BFGS-B", jac=True, bounds=bounds)
 
@@ -165,34 +103,17 @@ def plain(choices, rewards, first_scored=0):
     return best_of_starts(plain_cost, (choices, rewards, first_scored), [SHARE, SHARE, GAIN])
 
 
-def drift_statistic(*data):
-    def fits(starts, bias_trend):
-        bounds = [SHARE, SHARE, GAIN, OFFSET, OFFSET, bias_trend, (-5, 5)]
-        found = [descend(drifting_cost, start, data, bounds) for start in starts]
-        best = min(found, key=lambda fit: fit.fun)
-        return best, [best.x] + [fit.x for fit in found if fit.fun > best.fun + 0.01]
-
-    null, starts = fits([[*plain(*data).x, 0, 0, 0, 0], [0.2, 0.2, 3, 0, 0, 0, 0]], (0, 0))
-    return 2 * (null.fun - fits(starts, OFFSET)[0].fun), null.x
-
-
 def results(job, trials):
-    """Each nlpp of one run, or its drift statistic and p."""
+    """Each nlpp of one run."""
     choices, rewards = trials.choice.to_numpy(), trials.reward.to_numpy(float)
     if job == "plain":
         yield plain(choices, rewards).fun
     elif job == "rich":
         data = choices, rewards, trials.context.to_numpy()
         yield best_of_starts(rich_cost, data, [SHARE, SHARE, SHARE, GAIN, OFFSET]).fun
-    elif job == "stages":
+    else:
         for first in np.floor(np.linspace(0, len(choices) - WINDOW, STAGES) + 0.5).astype(int):
             yield plain(choices[:first + WINDOW], rewards[:first + WINDOW], first).fun
-    else:
-        real, null = drift_statistic(choices, rewards)
-        pay = np.array([rewards[choices == arm].mean() for arm in range(2)])
-        matched = sum(drift_statistic(*replica(null, pay, RNG.random((len(choices), 2))))[0] >= real
-                      for _ in range(REPLICAS))
-        yield f"{real},{(matched + 1) / (REPLICAS + 1)}"
 
 
 def make(path, runs=500, count=300):
@@ -216,7 +137,7 @@ def make(path, runs=500, count=300):
 def main(job, path):
     if job == "make":
         return make(path)
-    print("statistic,p" if job == "drift" else "nlpp")
+    print("nlpp")
     for _, trials in pd.read_csv(path).groupby("run"):
         print(*results(job, trials), sep="\n")
 

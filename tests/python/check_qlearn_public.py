@@ -71,6 +71,25 @@ def trepka_fixed():
             assert np.max(errors) <= 1e-8
 
 
+def piray():
+    """The authors fitted the delta rule to each block of predictions by least squares."""
+    theirs = read_csv((DATA / "piray2024/author_fits_exp1.csv").read_text())
+    path = shlex.quote(str(DATA / "piray2024/exp1.csv"))
+    ours = exported(f"acquire {path} | derive prediction=bucket | qlearn --model prediction "
+                    "--by subject,block --reward bag --q0 60 --prior none | plot-export")
+    table = read_csv((DATA / "piray2024/exp1.csv").read_text())
+    bags, buckets = (table[name].reshape(len(ours["alpha"]), -1).T for name in ("bag", "bucket"))
+
+    def squared_error(alpha):
+        estimate, total = 60, 0
+        for bag, bucket in zip(bags, buckets):
+            total, estimate = total + (bucket - estimate) ** 2, estimate + alpha * (bag - estimate)
+        return total
+
+    assert np.all(squared_error(ours["alpha"]) <= squared_error(theirs["rw_alpha"]) * (1 + 1e-7))
+    assert np.mean(abs(ours["alpha"] - theirs["rw_alpha"]) < 1e-3) > 0.99
+
+
 def check_example(name, file, group, trial_of, arms=2, names=RATES_AND_BETA):
     """Reads the file apart from peck, and scores the example's fits on it. Returns them."""
     path = DATA / name / file

@@ -4,6 +4,15 @@
 #include "qlearn/fit/search.h"
 
 bool fit_compile(Model *model, Error *err) {
+    for (size_t p = 0; p < model->parameter_count; p++) {
+        const Parameter *parameter = &model->parameters[p];
+        if (parameter->fitted && !parameter->has_effect) {
+            return FAIL_USAGE(err,
+                              "%s: %s has no smooth effect on what is scored, so it cannot be "
+                              "fitted; does a value that should last need to be a state?",
+                              parameter->place, parameter->name);
+        }
+    }
     return model_compile(model, KERNEL_STEP, err) && model_compile(model, KERNEL_VALUE, err) &&
            (model_fitted(model, NULL) == 0 ||
             (model_compile(model, KERNEL_GRADIENT, err) &&

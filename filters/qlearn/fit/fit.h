@@ -16,7 +16,7 @@ typedef struct {
     double other_nlpps[MAX_OTHER_OPTIMA];
 } ModelFit;
 
-/* Makes ready the kernels that fits of the model need. */
+/* Makes ready the kernels that fits of the model need. Refuses a parameter that does nothing. */
 CHECKED bool fit_compile(Model *model, Error *err);
 /* Whether this many scored trials are worth fitting. */
 bool fit_is_possible(const Model *model, size_t scored_count);

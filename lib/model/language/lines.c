@@ -256,6 +256,22 @@ static const Symbol *find_scored_column(Scope *scope, const Term *target) {
     return scope->failed ? NULL : column;
 }
 
+/* A model that learns from a trial before it scores it would seem to predict wonderfully. */
+static void check_blind(Scope *scope, const TrialLines *lines, const Score *score,
+                        const char *name) {
+    if (scope->failed) {
+        return;
+    }
+    const Node seen = graph_leaf(scope->graph, OP_INPUT, score->field);
+    const Nodes odds = {.count = lines->forecasts.count - score->first_output,
+                        .items = lines->forecasts.items + score->first_output};
+    OWNED bool *needed = graph_needed(scope->graph, &odds, false);
+    if (needed[seen]) {
+        scope_fail(scope, "the odds of %s depend on this very %s; score it before learning from it",
+                   name, name);
+    }
+}
+
 void line_score(Scope *scope, const Statement *statement, TrialLines *lines) {
     Graph *g = scope->graph;
     const Symbol *column = find_scored_column(scope, &statement->target);
@@ -271,6 +287,8 @@ void line_score(Scope *scope, const Statement *statement, TrialLines *lines) {
     Node (*const scorers[])(Scoring *, const Term *) = {score_options, score_options, score_event,
                                                         score_number};
     const Node likelihood = scorers[kind](&scoring, statement->value.operands);
+
+    check_blind(scope, lines, score, column->name);
 
     /* Passing over such a trial would quietly give this model fewer to explain than its rivals. */
     const Node spoilt = IF(OF_TWO(BOTH, scored, scoring.unscorable), NUMBER(NAN), NODE_ZERO);

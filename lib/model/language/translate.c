@@ -295,6 +295,12 @@ static void make_listings(Translation *work) {
     for (size_t i = 0; i < model->quantity_count; i++) {
         model->quantities[i].depends_on = dependence[work->quantities.items[i]];
     }
+    const Nodes *slopes = &work->recurrence.slopes;
+    for (size_t i = 1; i < slopes->count; i += 2) {
+        for (size_t p = 0; p < model->parameter_count; p++) {
+            model->parameters[p].has_effect |= dependence[slopes->items[i]] >> p & 1;
+        }
+    }
     nodes_add_all(&work->outputs, &work->recurrence.nexts);
     code->start = listing_of(graph, &work->recurrence.starts);
     code->step = listing_of(graph, &work->outputs);
