@@ -31,7 +31,8 @@ check() {
 }
 
 @test "--method causal matches SciPy's Butterworth filter, squared" {
-    check causal
+    check causal 3
+    check causal 5
 }
 
 @test "--every matches MNE, and is missing exactly where wavelets pass an edge" {

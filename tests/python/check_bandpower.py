@@ -94,9 +94,9 @@ def hilbert():
         assert_same(table["x_power"][20:-20], means(course, 500, table["time"][20:-20], (0, 0.25)))
 
 
-def causal():
+def causal(channels):
     from scipy import signal
-    samples = noise(6000, 3)
+    samples = noise(6000, int(channels))
     table = run("bandpower --every 0.01 --window -0.2,0 --method causal",
                 recording(samples, 1000))["power"]
     assert table["time"][0] == 0.2 and table["time"][-1] == 6
