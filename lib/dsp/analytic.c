@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-enum { TAPS = 6, MAX_NODES = 4, HALF_LANES = FLOAT_LANES / 2, LEAST_POINTS = 32 };
+enum { TAPS = 6, MAX_NODES = 4, HALF_LANES = FLOAT_LANES / 2 };
 
 /* The complex outputs of the eight filters at one time. */
 typedef struct {
@@ -49,7 +49,7 @@ static double spline_response(double frequency) {
 /* Wide enough for the skirts, and for the spline to hold down the images of a flat top. */
 static size_t grid_points(Passband passband, size_t size) {
     double rate = 1.15 * passband_width(passband) + 2.5 * (passband.to - passband.from);
-    return fourier_size(size_max(LEAST_POINTS, (size_t)(rate * (double)size) + 2));
+    return fourier_size((size_t)(rate * (double)size) + 2);
 }
 
 static void set_gains(Analytic *self, size_t lane, Passband passband) {
@@ -190,7 +190,7 @@ static void add_rule(Analytic *self, double first, double length, size_t order) 
 }
 
 /* Each order is good to about 1e-5 over this many of the filter's time scales. */
-static const double RULE_SPANS[MAX_NODES + 1] = {0, 0.01, 0.25, 0.75, 1.3};
+static const double RULE_SPANS[MAX_NODES + 1] = {0, 0.01, 0.33, 0.85, 1.3};
 
 static void add_sum(Analytic *self, Span rows) {
     size_t length = (size_t)span_length(rows);

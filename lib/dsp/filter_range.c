@@ -166,7 +166,8 @@ VECTORISED static void add_pack_power(const FilterRange *range, const Pack *pack
                                       float *power) {
     const WindowParts parts = range->parts;
     const Floats *sums = range->sums;
-    size_t stride = range->plan->output_count * range->plan->band_count;
+    size_t band_count = range->plan->band_count;
+    size_t stride = range->plan->output_count * band_count;
     Floats weights = {0};
     for (size_t lane = 0; lane < pack->count; lane++) {
         weights[lane] = scale * (float)pack->filters[lane].weight;
@@ -179,6 +180,8 @@ VECTORISED static void add_pack_power(const FilterRange *range, const Pack *pack
         sum *= weights * part->per_row;
         float *bands = power + part->window * stride;
         if (pack->adjacent) {
+            /* Windows lie too far apart for the CPU to foresee the next output's. */
+            __builtin_prefetch(bands + pack->filters[0].band + band_count, 1);
             *(Floats *)(bands + pack->filters[0].band) += sum;
             continue;
         }

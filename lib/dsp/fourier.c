@@ -5,11 +5,15 @@
 #include <math.h>
 #include <string.h>
 
+/* FFTW's estimated plans for 3 x 2^k are slower than those for the next power of two, unless they
+ * are short. */
+enum { LONGEST_WITH_THREE = 384 };
+
 size_t fourier_size(size_t least) {
-    for (size_t power = 2;; power *= 2) {
-        for (size_t odd = 4; odd <= 6; odd++) {
-            if (odd * power >= least) {
-                return odd * power;
+    for (size_t power = FLOAT_LANES;; power *= 2) {
+        for (size_t factor = 4; factor <= (6 * power <= LONGEST_WITH_THREE ? 6 : 5); factor++) {
+            if (factor * power >= least) {
+                return factor * power;
             }
         }
     }

@@ -32,7 +32,7 @@ typedef struct {
     fftw_plan plan;
 } InverseFourier;
 
-/* The first size from `least` on that is even and that FFTW is quick at. */
+/* The first size from `least` on that is a multiple of FLOAT_LANES and that FFTW is quick at. */
 size_t fourier_size(size_t least);
 
 /* `size` is even. */

@@ -104,39 +104,51 @@ static void begin_stretch(Sampler *sampler, const Block *block) {
     }
 }
 
-VECTOR_INLINE float read_sample(SampleType type, const char *stored, double level) {
-    union {
-        int16_t int16;
-        int32_t int32;
-        float float32;
-        double float64;
-    } sample;
-    switch (type) {
-    case SAMPLE_INT16:
-        memcpy(&sample.int16, stored, sizeof sample.int16);
-        return (float)(sample.int16 - (int)level);
-    case SAMPLE_INT32:
-        memcpy(&sample.int32, stored, sizeof sample.int32);
-        return (float)(sample.int32 - level);
-    case SAMPLE_FLOAT32:
-        memcpy(&sample.float32, stored, sizeof sample.float32);
-        return sample.float32 - (float)level;
-    default:
-        memcpy(&sample.float64, stored, sizeof sample.float64);
-        return (float)(sample.float64 - level);
+typedef int16_t StoredInt16 __attribute__((aligned(1), may_alias));
+typedef int32_t StoredInt32 __attribute__((aligned(1), may_alias));
+typedef float StoredFloat32 __attribute__((aligned(1), may_alias));
+typedef double StoredFloat64 __attribute__((aligned(1), may_alias));
+
+/* One channel in the rows up to `last`, which is repeated to fill the vector. */
+VECTOR_INLINE Floats read_lanes(SampleType type, const char *stored, size_t row_size, double level,
+                                size_t last) {
+    Ints shorts = {0};
+    Floats lanes = {0};
+#pragma GCC unroll FLOAT_LANES
+    for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
+        const void *sample = stored + size_min(lane, last) * row_size;
+        if (type == SAMPLE_INT16) {
+            shorts[lane] = *(const StoredInt16 *)sample;
+        } else if (type == SAMPLE_FLOAT32) {
+            lanes[lane] = *(const StoredFloat32 *)sample;
+        } else {
+            double value = type == SAMPLE_INT32 ? *(const StoredInt32 *)sample
+                                                : *(const StoredFloat64 *)sample;
+            lanes[lane] = (float)(value - level);
+        }
     }
+    if (type == SAMPLE_INT16) {
+        lanes = __builtin_convertvector(shorts, Floats);
+    }
+    return lanes - (type == SAMPLE_INT16 || type == SAMPLE_FLOAT32 ? (float)level : 0);
 }
 
 /* Returns whether all are finite. */
 VECTOR_INLINE bool read_channel(SampleType type, Rows rows, size_t row_size, double level,
                                 float *values) {
-    bool finite = true;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < rows.count; i++) {
-        values[i] = read_sample(type, (const char *)rows.samples + i * row_size, level);
-        finite &= type == SAMPLE_INT16 || type == SAMPLE_INT32 || isfinite(values[i]);
+    const char *stored = rows.samples;
+    Floats zeros = {0};
+    for (size_t first = 0; first < rows.count; first += FLOAT_LANES) {
+        size_t last = size_min(rows.count - first, FLOAT_LANES) - 1;
+        Floats lanes = last == FLOAT_LANES - 1
+                           ? read_lanes(type, stored, row_size, level, FLOAT_LANES - 1)
+                           : read_lanes(type, stored, row_size, level, last);
+        *(Floats *)(values + first) = lanes;
+        zeros += 0 * lanes;
+        stored += (last + 1) * row_size;
     }
-    return finite;
+    return zeros[0] + zeros[1] + zeros[2] + zeros[3] + zeros[4] + zeros[5] + zeros[6] + zeros[7] ==
+           0;
 }
 
 static void set_aside_not_finite(Sampler *sampler, size_t channel, size_t count) {

@@ -5,8 +5,8 @@ import numpy as np
 
 WAVELETS = "--every 0.01 --spectrum 4,82 --resolution 2 --per-channel"
 MAPS = f"bandpower --at onset --window -0.5,1 {WAVELETS}"
-MEAN = "summarize -t power --y power --by lag,channel,frequency"
-CORRELATE = "correlate -t power --x rpe --y power --method pearson"
+MEAN = "summarize -t power --y power --by lag,channel,frequency --drop-input"
+CORRELATE = "correlate -t power --x rpe --y power --method pearson --drop-input"
 SYNCHRONY = ("coupling --measure coherence,plv --at onset --window 0,2 --method welch "
              "--resolution 0.5 --spectrum 4,100")
 MODULATION = "coupling --measure pac --at onset --window 0,3 --phase 4,13,1 --amplitude 40,180,10"
