@@ -39,6 +39,12 @@ static const char *joined_name(const Appender *appender, const Stream *from, con
     return name;
 }
 
+static size_t add_joined_column(Table *to, const Column *own, const char *name) {
+    Column model = to->axis_count > 0 ? *own : column_plain(own);
+    model.name = name;
+    return table_add_column_like(to, &model);
+}
+
 /* Finds each column's place by its exact name or else in any letter case, and adds what is new. */
 static void place_columns(const Appender *appender, const Stream *from, Table *to, size_t *places) {
     const Table *table = &from->table;
@@ -57,10 +63,7 @@ static void place_columns(const Appender *appender, const Stream *from, Table *t
                 }
             }
             if (pass == 1 && places[i] == SIZE_MAX) {
-                const Column *own = &table->columns[i];
-                Column model = to->axis_count > 0 ? *own : column_plain(own);
-                model.name = name;
-                places[i] = table_add_column_like(to, &model);
+                places[i] = add_joined_column(to, &table->columns[i], name);
             }
         }
     }

@@ -150,7 +150,8 @@ def check_passing():
 
 def check_evoked():
     values = RANDOM.normal(size=(10, 2, 30)).astype("f4")
-    epochs = with_axes({"cue": list("ab" * 5)}, {"channel": ["Cz", "Pz"], "lag": range(30)}, v=values)
+    axes = {"channel": ["Cz", "Pz"], "lag": range(30)}
+    epochs = with_axes({"cue": list("ab" * 5)}, axes, v=values)
     data = peck_stream.output("summarize -t result --y v --by cue,channel,lag", epochs)
     drawn = blocks(data, "--plot evoked")
     assert len(drawn) == 4
@@ -176,7 +177,7 @@ def check_pairs():
     spectra = blocks(data, "--plot spectrum --y plv")
     assert_array_equal([series[:, 1] for series in spectra], values[0])
     cells, = blocks(data, "--plot pairs --where frequency==4")
-    assert_array_equal(cells[:, [0, 1, 6]], np.column_stack([[0, 1, 1], [0, 0, 1], values[0, :, 4]]))
+    assert_array_equal(cells[:, [0, 1, 6]].T, [[0, 1, 1], [0, 0, 1], values[0, :, 4]])
     assert len(blocks(data, "--plot pairs --where frequency<4")) == 4
 
 

@@ -42,12 +42,16 @@ static void note_passing_runs(Panel *panel, size_t s) {
     }
 }
 
-/* Stars would crowd a time course, so there a bar runs over the points that pass. */
+/* Stars would crowd a time course, so there a bar runs over the points that pass. Other labels
+ * stay. */
 bool line_arrange(Figure *figure, Panel *panel, Error *err) {
     (void)err;
     size_t count = figure->series_names.count;
     bool has_bars = panel->x->is_axis && !panel->x->categorical;
     has_bars = has_bars || is_dense(figure);
+    for (size_t i = 0; i < panel->note_count; i++) {
+        has_bars = has_bars && panel->notes[i].text[0] == '*';
+    }
     panel->note_count = has_bars ? 0 : panel->note_count;
     for (size_t s = 0; s < count; s++) {
         series_order(&panel->series[s]);
@@ -96,7 +100,8 @@ static void draw_passing_run(Pen *pen, const Panel *panel, const Note *note) {
 
 void line_draw(Pen *pen, const Panel *panel, Box box) {
     draw_series(pen, panel, panel->series, NULL);
-    for (const Note *note = panel->notes; note < panel->notes + panel->note_count; note++) {
+    for (size_t i = 0; i < panel->note_count; i++) {
+        const Note *note = &panel->notes[i];
         if (note->text) {
             draw_stars(pen, panel, note, box);
         } else {
