@@ -75,16 +75,8 @@ static bool padded_alike(const char *a, const char *b) {
     return memcmp(&one, &other, sizeof one) == 0;
 }
 
-Cell spellings_note(ColumnSpellings *column, const char *text, size_t size, Cell cell) {
-    if (column == NULL || !cell_is_number(cell)) {
-        return cell;
-    }
-    if (column->prefix != NULL) {
-        return cell_label(intern_format("%s_%.*s", column->prefix, (int)size, text));
-    }
-    if (column->room == 0 || size > LONGEST_NAME) {
-        return cell;
-    }
+static __attribute__((noinline)) void remember(ColumnSpellings *column, const char *text,
+                                               size_t size, Cell cell) {
     Spelling spelling = {0};
     memcpy(spelling, text, size);
     const uint64_t key = cell_key(cell);
@@ -98,6 +90,18 @@ Cell spellings_note(ColumnSpellings *column, const char *text, size_t size, Cell
                !padded_alike(column->first[index], spelling)) {
         column->clash = intern_format("%s and %s", column->first[index], spelling);
         column->room = 0;
+    }
+}
+
+Cell spellings_note(ColumnSpellings *column, const char *text, size_t size, Cell cell) {
+    if (column == NULL || !cell_is_number(cell)) {
+        return cell;
+    }
+    if (column->prefix != NULL) {
+        return cell_label(intern_format("%s_%.*s", column->prefix, (int)size, text));
+    }
+    if (column->room > 0 && size <= LONGEST_NAME) {
+        remember(column, text, size, cell);
     }
     return cell;
 }

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 
-enum { KNOWN_BITS = 14, WORD_BYTES = sizeof(uint64_t), BATCH_CELLS = 1 << 15 };
+enum { KNOWN_BITS = 14, MOST_MISSES = 2048, WORD_BYTES = sizeof(uint64_t), BATCH_CELLS = 1 << 15 };
 
 struct KnownField {
     uint64_t key; /* up to seven bytes of text, and in the highest byte its column, from 1 */
@@ -36,8 +36,8 @@ static inline const char *find_stop(const char *text, char mark) {
     }
 }
 
-static bool parse_field(PlainLines *plain, size_t column, const char *text, size_t size,
-                        Cell *cell) {
+static inline bool parse_field(PlainLines *plain, size_t column, const char *text, size_t size,
+                               Cell *cell) {
     while (size > 0 && text[0] == ' ') {
         text++;
         size--;
@@ -56,10 +56,11 @@ static bool parse_field(PlainLines *plain, size_t column, const char *text, size
     return true;
 }
 
-/* Most fields are short, and have been met before in their column. */
+/* Most fields are short, and have been met before in their column. One whose fields keep
+ * changing, as times do, would only push the others out. */
 static inline bool read_field(PlainLines *plain, size_t column, const char *text, size_t size,
                               Cell *cell) {
-    if (size >= WORD_BYTES || column >= UINT8_MAX) {
+    if (size >= WORD_BYTES || column >= KNOWN_COLUMNS || plain->hits[column] < -MOST_MISSES) {
         return parse_field(plain, column, text, size, cell);
     }
     const uint64_t key = (word_at(text) & ((UINT64_C(1) << 8 * size) - 1)) | (uint64_t)(column + 1)
@@ -67,9 +68,11 @@ static inline bool read_field(PlainLines *plain, size_t column, const char *text
     const uint64_t hash = key * UINT64_C(0x9e3779b97f4a7c15);
     KnownField *known = &plain->known[hash >> (64 - KNOWN_BITS)];
     if (known->key == key) {
+        plain->hits[column]++;
         *cell = known->cell;
         return true;
     }
+    plain->hits[column]--;
     if (!parse_field(plain, column, text, size, cell)) {
         return false;
     }

@@ -6,15 +6,17 @@
 #include "formats/csv/splitter.h"
 #include "formats/records/rows.h"
 
+enum { KNOWN_COLUMNS = UINT8_MAX };
 typedef struct KnownField KnownField;
 
 /* Starts as {0}, with the first two given. */
 typedef struct {
     RecordRows *rows;
     Dialect dialect;
-    KnownField *known;   /* short fields that have been met, with their cells... */
-    DecimalMark decimal; /* ...under this mark */
-    Cell plain_start;    /* the latest label that was found to be one */
+    KnownField *known;           /* short fields that have been met, with their cells... */
+    DecimalMark decimal;         /* ...under this mark */
+    int64_t hits[KNOWN_COLUMNS]; /* less the misses, for each column */
+    Cell plain_start;            /* the latest label that was found to be one */
 } PlainLines;
 
 enum { PLAIN_OVERREAD = 8 };
