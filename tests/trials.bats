@@ -12,7 +12,7 @@ check() {
         "choice = if(label == 3, 'S+', 'S-') when label in (3, 4)" \
         'outcome_time = round(time, 3) when label in (3, 4)' | plot-export >made
     derive -i day.peck --replace 'reward = coalesce(reward, 0)' | plot-export >written
-    grep -q 'no choice' made
+    grep -q no_choice made
     for name in trial choice reward outcome_time; do
         diff <(column "rig_$name" <made) <(column "$name" <written)
     done
@@ -47,7 +47,7 @@ check() {
     printf '%s\t%s\n' onset trial_type 1 cue 1.5 'press left' 5 cue >events.tsv
     acquire events.tsv | trials -t trials --start "trial_type == 'cue'" 'side = word(trial_type, 2)' |
         derive --keep start_time,side,trials_status | plot-export >made
-    diff made <(printf '%s\n' start_time,side,trials_status 1,left,ok '5,,no side')
+    diff made <(printf '%s\n' start_time,side,trials_status 1,left,ok '5,,no_side')
 }
 
 @test "rules that cannot work are refused, and one that never starts a trial is warned of" {

@@ -9,7 +9,7 @@
 
 typedef enum { ALIGNED, NO_PULSE, NO_OFFSET, LOST, STATUS_COUNT } Status;
 
-static const char *const status_names[] = {"ok", "no pulse", "no offset", "lost"};
+static const char *const status_names[] = {"ok", "no_pulse", "no_offset", "lost"};
 
 typedef struct {
     size_t source;

@@ -212,7 +212,7 @@ static void finish_row(TrialBuilder *builder, const Progress *progress, const ch
     const Formula *unfilled = first_unfilled(builder, progress);
     lack = !lack && unfilled ? unfilled->name : lack;
     columns[builder->status_column].cells[row] =
-        lack ? cell_label(intern_format("no %s", lack)) : builder->ok;
+        lack ? cell_label(intern_format("no_%s", lack)) : builder->ok;
 }
 
 /* Ends a trial by anything other than its own end event. */

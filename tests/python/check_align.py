@@ -83,7 +83,7 @@ def least_squares():
                 "residual_rms": residual.std(), "residual_max": abs(residual).max()}
     np.testing.assert_allclose([fit[name] for name in expected], list(expected.values()), 1e-7)
     np.testing.assert_allclose(numbers(table["sync_residual"])[paired], residual, atol=1e-9)
-    assert table["align_status"] == ["ok" if good else "no pulse" for good in paired]
+    assert table["align_status"] == ["ok" if good else "no_pulse" for good in paired]
     assert table["outcome"] == session.table["outcome"].tolist()
 
 

@@ -39,7 +39,7 @@ def lost_events():
         events += [event for part in own if part != lost for event in own[part]]
         expected.append((trial + 1, None if lost == "start" else time,
                          *((None, None) if lost == "cue" else (cue, time + 1)), licks,
-                         f"no {lost}" if lost else "ok"))
+                         f"no_{lost}" if lost else "ok"))
     for batch in (1, 13, 4096):
         table, warnings = outcome(f"{RULES} --end 'label == 2' 'licks = label == 9' --sum licks",
                                   events, batch=batch)
@@ -59,7 +59,7 @@ def within():
     events = [(0, START), (3, CUE | 1), (4, END), (10, START), (12, CUE | 2), (12, END)]
     assert outcome(f"{RULES} --within 2", events)[0]["cue"] == [None, 2]
     table, _ = outcome(f"{RULES} --within 2 --end 'label == 2'", events)
-    assert table["trials_status"] == ["no end", "ok"]
+    assert table["trials_status"] == ["no_end", "ok"]
 
 
 def clocks():
