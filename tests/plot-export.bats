@@ -169,3 +169,14 @@ recordings.edf("day.bdf", [("Cz", range(200)), ("Status", codes)], 2, bdf=True)'
     cmp day.bdf.events copy.edf.events
     acquire copy.edf | quality | plot-export | grep ^Status,auxiliary
 }
+
+@test "txt shows a table in rounded columns, unless a figure is asked for" {
+    printf '%s\n' name,n,mean,p Zoë,3,-1.23456,0.5 b,120,12.5,1.2e-9 ',,,' c,1,, |
+        acquire | plot-export --where 'n > 0' --format txt >shown
+    diff shown - <<'END'
+name    n   mean        p
+Zoë     3  −1.23   0.5000
+b     120  12.50  1.2e-09
+c       1
+END
+}

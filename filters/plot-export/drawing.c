@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "plot-export/figure/html.h"
 #include "plot-export/figure/roles.h"
+#include "plot-export/figure/shown_table.h"
 #include "plot-export/kinds/kinds.h"
 #include "table/cells.h"
 
@@ -44,7 +45,8 @@ bool drawing_start(Drawing *drawing, const FigureSettings *settings, const Table
 }
 
 static bool is_figure(const Drawing *drawing, const Target *target) {
-    return drawing->envelope.signal || target->format->picture != PICTURE_HTML ||
+    PictureFormat format = target->format->picture;
+    return drawing->envelope.signal || (format != PICTURE_HTML && format != PICTURE_TEXT) ||
            figure_settings_ask_for_figure(&drawing->settings);
 }
 
@@ -141,6 +143,8 @@ bool drawing_write(const Drawing *drawing, const Opening *history, Target *targe
     } else if (rows->row_count * rows->column_count > MAX_PAGE_CELLS) {
         ok = FAIL(err, "the table is over the limit of %d cells for a page; write CSV",
                   MAX_PAGE_CELLS);
+    } else if (format == PICTURE_TEXT) {
+        shown_table_text(&bytes, rows);
     } else {
         OWNED_BY(buffer_free) Buffer body = {0};
         Credit credit = {settings->title, settings->caption, history};

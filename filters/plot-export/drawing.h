@@ -20,7 +20,7 @@ CHECKED bool drawing_check(const Drawing *drawing, const Table *columns, const T
                            Error *err);
 CHECKED bool drawing_add_rows(Drawing *drawing, const Table *rows, Error *err);
 CHECKED bool drawing_add_block(Drawing *drawing, const Block *block, Error *err);
-/* Writes the figure or, for HTML where none is asked for, the table. */
+/* Writes the figure or, for HTML and text where none is asked for, the table. */
 CHECKED bool drawing_write(const Drawing *drawing, const Opening *history, Target *target,
                            Error *err);
 void drawing_free(Drawing *drawing);

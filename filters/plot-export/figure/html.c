@@ -4,12 +4,13 @@
 #include "base/output.h"
 #include "formats/provenance_text.h"
 #include "plot-export/figure/label_text.h"
+#include "plot-export/figure/shown_table.h"
 #include "table/cells.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { SHOWN_DIGITS = 4, MOST_DECIMALS = 6, READ_SIZE = 64 << 10, MAX_PART_BYTES = 256 << 20 };
+enum { READ_SIZE = 64 << 10, MAX_PART_BYTES = 256 << 20 };
 
 #define BODY_START "<main class=\"peck\">\n"
 #define BODY_END "</main>\n"
@@ -120,31 +121,6 @@ void html_add_figure(Buffer *body, const char *svg) {
     buffer_add_text(body, "\n</figure>\n");
 }
 
-/* Enough to show the largest with all its digits; none where every number is whole. */
-static int column_decimals(const Column *column, size_t rows) {
-    double largest = 0;
-    bool whole = true;
-    for (size_t row = 0; row < rows; row++) {
-        Cell cell = column->cells[row];
-        if (isfinite(cell)) {
-            largest = fmax(largest, fabs(cell));
-            whole = whole && cell == floor(cell);
-        }
-    }
-    return whole ? 0 : (int)fmin(fmax(SHOWN_DIGITS - 1 - floor(log10(largest)), 0), MOST_DECIMALS);
-}
-
-/* A column's points line up, but a number too small for that, such as a p-value, keeps its size. */
-static const char *shown_cell(Cell cell, int decimals) {
-    if (!cell_is_number(cell)) {
-        return cell_name(cell);
-    }
-    if (cell != 0 && (fabs(cell) < pow(10, -decimals) || fabs(cell) >= 1e15)) {
-        return label_number(cell, 2);
-    }
-    return label_fixed(cell, decimals);
-}
-
 void html_add_table(Buffer *body, const Table *table, Credit credit) {
     OWNED int *decimals = NEW(int, table->column_count);
     OWNED const char **classes = NEW(const char *, table->column_count);
@@ -154,7 +130,7 @@ void html_add_table(Buffer *body, const Table *table, Credit credit) {
     for (size_t c = 0; c < table->column_count; c++) {
         const Column *column = &table->columns[c];
         classes[c] = cells_have_label(column->cells, table->row_count) ? " class=\"text\"" : "";
-        decimals[c] = column_decimals(column, table->row_count);
+        decimals[c] = shown_decimals(column, table->row_count);
         buffer_printf(body, "<th%s>", classes[c]);
         add_escaped(body, label_with_unit(column->name, column->unit));
         buffer_add_text(body, "</th>");
