@@ -26,6 +26,10 @@ check() {
     check derive
 }
 
+@test "logarithms of measures are NumPy's, and overflows are missing" {
+    check logarithms
+}
+
 @test "a join holds blocks in a file until its partner comes, and may go by axes" {
     check join
 }

@@ -122,6 +122,16 @@ void table_capture_free(TableCapture *capture) {
     table_free(&capture->own);
 }
 
+void captured_release(const Table *table, const Column *column, size_t row) {
+    enum { STEP = 8 << 20 };
+    size_t bytes = table_row_bytes(table, column);
+    size_t from = row * bytes / STEP * STEP;
+    size_t to = (row + 1) * bytes / STEP * STEP;
+    if (is_in_file(column) && to > from) {
+        madvise(column->codes + from, to - from, MADV_DONTNEED);
+    }
+}
+
 const Cell *captured_cells(const Table *table, const Column *column, size_t *count) {
     *count = table_width(table, column->along);
     if (column->storage == STORED_AXIS) {

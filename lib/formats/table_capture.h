@@ -22,5 +22,8 @@ CHECKED bool table_capture_add(TableCapture *capture, const Table *table, Error 
 CHECKED bool table_capture_finish(TableCapture *capture, Error *err);
 void table_capture_free(TableCapture *capture);
 
+/* Gives back the memory that reading the blocks of a row, and of those before it, has taken. They
+ * can still be read. */
+void captured_release(const Table *table, const Column *column, size_t row);
 /* All of a column's cells, each axis' values once. NULL for floats and codes. */
 const Cell *captured_cells(const Table *table, const Column *column, size_t *count);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "base/simd.h"
 #include "table/axes.h"
 #include "table/cells.h"
 #include "table/expression_parser.h"
@@ -30,6 +31,7 @@ struct Expression {
     Recalls *recalls; /* for each step */
     size_t comparison_count;
     Comparison *comparisons; /* in the order of their steps */
+    bool is_rounded;         /* as in Call; nor can any operand then be a label */
     bool grouped;
     Groups groups;
     size_t *key_columns;
@@ -317,9 +319,13 @@ static Recall *recalls_for(Recalls *recalls, size_t group_count) {
 
 static bool run_operation(Expression *expression, size_t index, Rows rows, Error *err) {
     const Step *step = &expression->script.steps[index];
-    Call call = {&expression->stack[step->slot], step->operand_count, rows.count,
-                 expression->run_groups, NULL};
-    if (!check_operands(step->operation, &call, rows, err)) {
+    Call call = {&expression->stack[step->slot],
+                 step->operand_count,
+                 rows.count,
+                 expression->run_groups,
+                 NULL,
+                 expression->is_rounded};
+    if (!expression->is_rounded && !check_operands(step->operation, &call, rows, err)) {
         return false;
     }
     for (size_t i = 0; i < expression->comparison_count; i++) {
@@ -397,19 +403,36 @@ bool expression_evaluate(Expression *expression, const Table *table, Cell *resul
     return true;
 }
 
+static bool is_smooth(const Script *script) {
+    bool smooth = true;
+    for (const Step *step = script->steps; step < script->steps + script->step_count; step++) {
+        smooth &= step->kind == STEP_OPERATION ? step->operation->is_smooth
+                                               : !cell_is_label(step->constant);
+    }
+    return smooth;
+}
+
+/* What is too large for a float becomes missing, as any overflow does. */
+VECTORISED static void narrow(const Cell *restrict cells, float *restrict floats) {
+    for (size_t i = 0; i < RUN_ROWS; i++) {
+        float value = (float)cells[i];
+        floats[i] = value + value * 0;
+    }
+}
+
 bool expression_store(Expression *expression, Table *table, size_t column, Error *err) {
     Column *target = &table->columns[column];
     if (target->storage == STORED_CELLS) {
         return expression_evaluate(expression, table, target->cells, err);
     }
+    expression->is_rounded = is_smooth(&expression->script);
     for (Rows rows = rows_of(expression, table); next_run(&rows);) {
         if (!run_script(expression, rows, err)) {
             return fail_within(expression->text, err);
         }
-        for (size_t row = 0; row < rows.count; row++) {
-            float value = (float)expression->stack[0][row];
-            target->floats[rows.first + row] = isfinite(value) ? value : NAN;
-        }
+        float narrowed[RUN_ROWS];
+        narrow(expression->stack[0], narrowed);
+        memcpy(target->floats + rows.first, narrowed, rows.count * sizeof *narrowed);
     }
     return true;
 }

@@ -1,9 +1,11 @@
 #include "table/expression_operations.h"
 
 #include "base/memory.h"
+#include "base/simd_math.h"
 #include "base/text.h"
 #include "cli/report.h"
 
+#include <float.h>
 #include <fnmatch.h>
 #include <strings.h>
 
@@ -116,10 +118,47 @@ static Cell pasted(Cell a, Cell b) {
 
 #define FROM_LIBM(name) OF_ONE(name, finite_or_missing(name(a)))
 
-OF_TWO(add, finite_or_missing(a + b))
-OF_TWO(subtract, finite_or_missing(a - b))
-OF_TWO(multiply, finite_or_missing((a) * (b)))
-OF_TWO(divide, finite_or_missing(a / b))
+/* Defines an arithmetic operator, a vector at a time. A run has room for whole vectors. */
+#define ARITHMETIC(name, formula)                                                                  \
+    VECTORISED static void apply_##name(const Call *call) {                                        \
+        Doubles *first = (Doubles *)call->operands[0];                                             \
+        const Doubles *second = (const Doubles *)call->operands[1];                                \
+        for (size_t i = 0, count = vectors_for(call->row_count); i < count; i++) {                 \
+            Doubles a = first[i];                                                                  \
+            Doubles b = second[i];                                                                 \
+            Doubles result = (formula);                                                            \
+            first[i] = doubles_select(doubles_magnitude(result) <= DBL_MAX, result,                \
+                                      doubles_of(CELL_MISSING));                                   \
+        }                                                                                          \
+    }
+
+/* A value too small for doubles_log is scaled up first. */
+VECTORISED static void take_logarithms(const Call *call, double factor) {
+    Doubles *values = (Doubles *)call->operands[0];
+    for (size_t i = 0, count = vectors_for(call->row_count); i < count; i++) {
+        Doubles x = values[i];
+        Longs tiny = x < DBL_MIN;
+        Doubles logs = doubles_log(doubles_select(tiny, x * 0x1p64, x)) -
+                       doubles_select(tiny, doubles_of(64 * M_LN2), doubles_of(0));
+        values[i] =
+            doubles_select((x > 0) & (x <= DBL_MAX), factor * logs, doubles_of(CELL_MISSING));
+    }
+}
+
+#define LOGARITHM(name, factor)                                                                    \
+    OF_ONE(exact_##name, finite_or_missing(name(a)))                                               \
+    static void apply_##name(const Call *call) {                                                   \
+        if (call->is_rounded) {                                                                    \
+            take_logarithms(call, factor);                                                         \
+        } else {                                                                                   \
+            apply_exact_##name(call);                                                              \
+        }                                                                                          \
+    }
+
+ARITHMETIC(add, a + b)
+ARITHMETIC(subtract, a - b)
+ARITHMETIC(multiply, (a) * (b))
+ARITHMETIC(divide, a / b)
 OF_TWO(modulo, finite_or_missing(a - b * floor(a / b)))
 OF_TWO(power, ordered(a, b, finite_or_missing(pow(a, b))))
 OF_ONE(negate, 0 - a)
@@ -141,9 +180,9 @@ OF_ONE(opposite, ordered(a, a, a == 0))
 FROM_LIBM(fabs)
 FROM_LIBM(sqrt)
 FROM_LIBM(exp)
-FROM_LIBM(log)
-FROM_LIBM(log2)
-FROM_LIBM(log10)
+LOGARITHM(log, 1)
+LOGARITHM(log2, M_LOG2E)
+LOGARITHM(log10, M_LOG10E)
 FROM_LIBM(sin)
 FROM_LIBM(cos)
 FROM_LIBM(tan)
@@ -267,13 +306,13 @@ static void apply_earlier(const Call *call) {
 }
 
 static const Operation operators[] = {
-    {"+", 2, 2, .apply = apply_add, .keeps_unit = true},
-    {"-", 2, 2, .apply = apply_subtract, .keeps_unit = true},
-    {"*", 2, 2, .apply = apply_multiply},
-    {"/", 2, 2, .apply = apply_divide},
+    {"+", 2, 2, .apply = apply_add, .keeps_unit = true, .is_smooth = true},
+    {"-", 2, 2, .apply = apply_subtract, .keeps_unit = true, .is_smooth = true},
+    {"*", 2, 2, .apply = apply_multiply, .is_smooth = true},
+    {"/", 2, 2, .apply = apply_divide, .is_smooth = true},
     {"%", 2, 2, .apply = apply_modulo},
     {"^", 2, 2, .apply = apply_power},
-    {"negation", 1, 1, .apply = apply_negate, .keeps_unit = true},
+    {"negation", 1, 1, .apply = apply_negate, .keeps_unit = true, .is_smooth = true},
     {"&", 2, 2, apply_bit_and, .takes = TAKES_WHOLE_NUMBERS},
     {"|", 2, 2, apply_bit_or, .takes = TAKES_WHOLE_NUMBERS},
     {"==", 2, 2, apply_equal, TAKES_CELLS, .tests_equality = true},
@@ -291,13 +330,13 @@ static const Operation operators[] = {
 };
 
 static const Operation functions[] = {
-    {"abs", 1, 1, .apply = apply_fabs, .keeps_unit = true},
+    {"abs", 1, 1, .apply = apply_fabs, .keeps_unit = true, .is_smooth = true},
     {"sign", 1, 1, .apply = apply_sign},
-    {"sqrt", 1, 1, .apply = apply_sqrt},
+    {"sqrt", 1, 1, .apply = apply_sqrt, .is_smooth = true},
     {"exp", 1, 1, .apply = apply_exp},
-    {"log", 1, 1, .apply = apply_log},
-    {"log2", 1, 1, .apply = apply_log2},
-    {"log10", 1, 1, .apply = apply_log10},
+    {"log", 1, 1, .apply = apply_log, .is_smooth = true},
+    {"log2", 1, 1, .apply = apply_log2, .is_smooth = true},
+    {"log10", 1, 1, .apply = apply_log10, .is_smooth = true},
     {"sin", 1, 1, .apply = apply_sin},
     {"cos", 1, 1, .apply = apply_cos},
     {"tan", 1, 1, .apply = apply_tan},

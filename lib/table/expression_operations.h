@@ -22,6 +22,7 @@ typedef struct {
     size_t row_count;
     const size_t *groups; /* of each row */
     Recall *recalls;      /* of each group */
+    bool is_rounded;      /* the end result is a float, which an error of 1e-13 here cannot spoil */
 } Call;
 
 typedef enum {
@@ -40,6 +41,7 @@ typedef struct {
     Takes takes;
     bool tests_equality; /* of its first operand with each of the others */
     bool recalls;
+    bool is_smooth;  /* it has no steps, at which a slight error would become a large one */
     bool keeps_unit; /* of its first operand */
 } Operation;
 

@@ -37,8 +37,9 @@ static void fill_missing(const Table *table, Column *column, size_t first_row) {
     } else if (column->storage == STORED_CODES) {
         memset(column->codes + first, 0, count);
     }
-    for (size_t i = 0; column->storage == STORED_FLOATS && i < count; i++) {
-        column->floats[first + i] = NAN;
+    if (column->storage == STORED_FLOATS) {
+        /* A float with every bit set is a NaN. */
+        memset(column->floats + first, 0xff, count * sizeof(float));
     }
 }
 

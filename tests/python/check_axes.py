@@ -143,6 +143,21 @@ def check_derive():
     assert blocks(output("derive -t power r=power/baseline", dense))["r"].dtype == "float32"
 
 
+def check_logarithms():
+    """On floats they are computed another way, which must round to the same."""
+    power = np.exp(np.random.default_rng(2).uniform(-100, 88, (2, 999))).astype("f4")
+    power[0, :8] = [0, -1, np.nan, np.inf, 1, 10, 1000, 3e38]
+    data = Writer("power").blocks({}, {"lag": range(999)}, {"power": power}).close()
+    found = blocks(output("derive -t power 'a=10*log10(power)' 'b=log(power)' 'c=-log2(power)' "
+                          "'d=floor(log10(power))' 'e=power*10'", data))
+    with np.errstate(all="ignore"):
+        x = power.astype(float)
+        tens = np.log10(x)
+        expected = np.float32([10 * tens, np.log(x), -np.log2(x), np.floor(tens), x * 10])
+    expected[np.isinf(expected)] = np.nan
+    np.testing.assert_allclose([found[name] for name in "abcde"], expected, 2 ** -23)
+
+
 def check_join():
     for keys in "trial", "channel,frequency", "cue,lag":
         for memory in 256, 0.002:

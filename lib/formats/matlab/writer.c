@@ -167,6 +167,7 @@ static bool write_transposed(const Table *table, const Column *column, Shape sha
             block[i * size] = (uint8_t)(block[i * size] + (column->level_count > 0));
         }
         ok = output_write(file, block, bytes, err);
+        captured_release(table, column, row);
     }
     return ok;
 }

@@ -124,7 +124,8 @@ static bool add_values(Buffer *out, iconv_t to_utf32, const RecordField *field, 
     return ok;
 }
 
-static bool write_records(const Record *record, size_t row_count, Output *output, Error *err) {
+static bool write_records(const Record *record, const Table *table, Output *output, Error *err) {
+    size_t row_count = table->row_count;
     OWNED_BY(buffer_free) Buffer out = {0};
     iconv_t to_utf32 = iconv_open("UTF-32LE", "UTF-8");
     if ((intptr_t)to_utf32 == -1) {
@@ -138,6 +139,9 @@ static bool write_records(const Record *record, size_t row_count, Output *output
                 ok = output_write(output, out.bytes, out.size, err);
                 out.size = 0;
             }
+        }
+        for (size_t c = 0; table->axis_count > 0 && c < table->column_count; c++) {
+            captured_release(table, &table->columns[c], row);
         }
     }
     iconv_close(to_utf32);
@@ -158,7 +162,7 @@ static bool write_table(const Table *table, Output *output, Error *err) {
                      table->axis_count > 0 ? intern_format(NPY_AXES "%s", buffer_text(&record.axes))
                                            : "",
                      output, err) &&
-        write_records(&record, table->row_count, output, err);
+        write_records(&record, table, output, err);
     free(record.fields);
     buffer_free(&record.type);
     buffer_free(&record.axes);

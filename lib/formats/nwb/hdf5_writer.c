@@ -73,7 +73,7 @@ void hierarchy_put_rows(Hierarchy *file, const char *path, size_t first_row, Arr
     hid_t set = note(file, hdf5.H5Dopen2(file->file, path, H5P_DEFAULT));
     HDF5_OWNED hid_t from = hdf5.H5Screate_simple(rows.rank, rows.size, NULL);
     HDF5_OWNED hid_t to = hdf5.H5Dget_space(set);
-    note(file, hdf5.H5Sselect_hyperslab(to, H5S_SELECT_SET, (hsize_t[]){first_row, 0}, NULL,
+    note(file, hdf5.H5Sselect_hyperslab(to, H5S_SELECT_SET, (hsize_t[MAX_RANK]){first_row}, NULL,
                                         rows.size, NULL));
     note(file, hdf5.H5Dwrite(set, rows.type, from, to, H5P_DEFAULT, rows.values));
     note(file, hdf5.H5Idec_ref(set));

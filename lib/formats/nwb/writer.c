@@ -1,10 +1,13 @@
 /* Neurodata Without Borders: the file and its tables. */
 #include "base/buffer.h"
+#include "base/scalar.h"
 #include "formats/dataset.h"
 #include "formats/nwb/objects.h"
 #include "formats/provenance_text.h"
 #include "table/axes.h"
 #include "table/cells.h"
+
+enum { BATCH_BYTES = 4 << 20 };
 
 static void add_time(Hierarchy *file, const char *path, int rank, const struct tm *time) {
     char text[32];
@@ -76,6 +79,21 @@ static void add_list(Hierarchy *file, const char *owner, const char *name, const
     nwb_finish_table(file, path, &columns, count);
 }
 
+/* `array` has the whole column's type and shape. */
+static void put_blocks(Hierarchy *file, const char *path, Array array, const Table *table,
+                       const Column *column) {
+    size_t bytes = table_row_bytes(table, column);
+    size_t most = size_max(BATCH_BYTES / bytes, 1);
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (row % most == 0) {
+            array.size[0] = size_min(most, table->row_count - row);
+            array.values = column->codes + row * bytes;
+            hierarchy_put_rows(file, path, row, array);
+        }
+        captured_release(table, column, row);
+    }
+}
+
 static void add_column(Hierarchy *file, const char *path, const char *name, const Table *table,
                        const Column *column) {
     const char *description = describe(column->name, column->unit);
@@ -85,7 +103,7 @@ static void add_column(Hierarchy *file, const char *path, const char *name, cons
         add_list(file, path, name, description, cells, count);
         return;
     }
-    Array array = {.rank = 1, .size = {table->row_count}, .values = column->codes};
+    Array array = {.rank = 1, .size = {table->row_count}};
     for (size_t a = 0; a < table->axis_count; a++) {
         if (column->along >> a & 1) {
             array.size[array.rank++] = table->axes[a].size;
@@ -102,6 +120,7 @@ static void add_column(Hierarchy *file, const char *path, const char *name, cons
     array.type =
         column->storage == STORED_FLOATS ? *hdf5.H5T_NATIVE_FLOAT_g : *hdf5.H5T_NATIVE_UINT8_g;
     nwb_column(file, path, name, description, array);
+    put_blocks(file, intern_format("%s/%s", path, name), array, table, column);
     if (column->level_count > 0) {
         add_list(file, path, intern_format("%s_levels", name), column->name, column->levels,
                  column->level_count);
