@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The model language, and the files of models/.
+# shellcheck disable=SC2030,SC2031 # each test has a cache of its own
 
 load common
 
@@ -62,7 +63,11 @@ fitted() {
     own_model
     export XDG_CACHE_HOME=$PWD/cache
     umask 0
-    fitted >alpha1 | fitted >alpha2 | fitted >alpha3
+    fitted >alpha1 &
+    first=$!
+    fitted >alpha2 &
+    fitted >alpha3
+    wait "$first" "$!"
     [ "$(cat alpha? | grep -c .) $(sort -u alpha? | wc -l)" = "3 1" ]
     [ -z "$(find cache/peck -perm /077)$(find cache/peck -mindepth 1 ! -name '*.so')" ]
     [ "$(PECK_CC=false fitted 2>&1)" = "$(cat alpha1)" ]
@@ -80,8 +85,11 @@ fitted() {
     cat >>m.model <<'END'
 `*/ odd_name(); /*` = choice == 'S+' or reward == '"); odd_label("'
 END
-    printf '#!/bin/sh\nfor word; do case $word in *.c) cat "$word" >>%s;; esac; done\nexit 1\n' \
-        "$PWD/seen.c" >spy
+    cat >spy <<'END'
+#!/bin/sh
+for word; do case $word in *.c) cat "$word" >>seen.c ;; esac; done
+exit 1
+END
     chmod +x spy
     XDG_CACHE_HOME=$PWD/cache PECK_CC=$PWD/spy fitted 2>/dev/null
     grep -q peck_kernel seen.c

@@ -20,14 +20,15 @@ compiled = numba.njit(fastmath=True, cache=True, error_model="numpy")
  BY_BETA, SIZE) = range(0, 15 * LANES, LANES)
 
 
-@compiled
+@numba.njit(fastmath=True, inline="always")
 def fade(x):
     """exp(-x) for x >= 0, in a form that vectorises."""
     y = -min(x, 30.0) / 128
     y = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y / 720)))))
-    for _ in range(7):
-        y *= y
-    return y
+    y = (y * y) * (y * y)
+    y = (y * y) * (y * y)
+    y = (y * y) * (y * y)
+    return y * y
 
 
 @compiled
@@ -84,7 +85,8 @@ def update_inverse(inverse, move, change, work):
 @compiled
 def fit(all_choices, all_rewards, starts):
     best = np.full(len(all_choices), 1e300)
-    choices, rewards = np.zeros((2, all_choices.shape[1], LANES))
+    choices = np.zeros((all_choices.shape[1], LANES))
+    rewards = choices.copy()
     x, slopes, kept, kept_slopes, moves = np.zeros((5, LANES, 3))
     costs, kept_costs = np.zeros((2, LANES))
     inverses, rows, change, work = np.zeros((LANES, 3, 3)), np.zeros(SIZE), np.zeros(3), np.zeros(3)

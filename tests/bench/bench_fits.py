@@ -65,7 +65,7 @@ def against_tuned(bench):
 
     (bench.folder / "own.model").write_text(OWN_MODEL)
     own = pipeline("plain", "--arms 0,1 --model own.model")
-    bench.overhead("qlearn, a user's file against the built-in", bench.cpu_seconds(own), built_in, 2)
+    bench.overhead("qlearn, a user's file over the built-in", bench.cpu_seconds(own), built_in, 2)
     uncached = "acquire session.csv | XDG_CACHE_HOME=/dev/null qlearn --model own.model"
     bench.row("  seconds to compile it", bench.seconds(uncached), unit="", at_most=2)
 

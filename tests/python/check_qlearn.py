@@ -188,8 +188,8 @@ def undetermined():
     assert np.isnan(fits["log_evidence"]).all()
     flagged = {name: np.array([f"{name}_undetermined" in flags for flags in fits["flags"]])
                for name in (*PLAIN, "stickiness", "bias")}
-    for name, measure, threshold in [("alpha_pos", np.subtract, 0.7), ("alpha_neg", np.subtract, 0.7),
-                                     ("beta", np.divide, 15), ("stickiness", np.subtract, 5)]:
+    for name, threshold in dict(alpha_pos=0.7, alpha_neg=0.7, beta=15, stickiness=5).items():
+        measure = np.divide if name == "beta" else np.subtract
         widths = measure(fits[f"{name}_high"], fits[f"{name}_low"]) / threshold
         assert_array_equal(flagged[name], widths >= 1)
         assert np.any((0.8 < widths) & (widths < 1)) and np.any((1 < widths) & (widths < 1.2)), name

@@ -197,5 +197,6 @@ MODELS = {
     "regression": (regression, LAGS),
     "prediction": (prediction, dict(alpha=0.6, noise=5)),
     "one-rate --with trace,lapse,side": (
-        with_habits, dict(alpha=0.4, beta=7, trace_rate=0.3, trace_weight=1.5, side=0.6, lapse=0.1)),
+        with_habits, dict(alpha=0.4, beta=7, trace_rate=0.3, trace_weight=1.5, side=0.6,
+                          lapse=0.1)),
 }

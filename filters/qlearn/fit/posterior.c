@@ -84,7 +84,7 @@ void posterior_extend(const Posterior *posterior, Interval *intervals) {
     const Model *model = posterior->objective.sequence->model;
     const size_t count = posterior->objective.count;
     Parameters points[2 * MAX_QUANTITIES];
-    double sds[MAX_VARIABLES];
+    double sds[MAX_VARIABLES] = {0};
     for (size_t i = 0; i < 2 * count; i++) {
         Coordinates position = posterior->peak;
         sds[i / 2] = sqrt(posterior->covariance[i / 2 * (count + 1)]);

@@ -129,7 +129,8 @@ static void publish(const char *library, const char *cached) {
 
 /* Works in a new folder within `parent`. `cached` may be NULL. */
 static Kernel *compile(const char *code, const char *flag, const char *parent, const char *cached) {
-    const char *compiler = getenv("PECK_CC") ? getenv("PECK_CC") : "cc";
+    const char *chosen = getenv("PECK_CC");
+    const char *compiler = chosen ? chosen : "cc";
     OWNED_BY(buffer_free) Buffer folder = {0};
     buffer_printf(&folder, "%s/peck-XXXXXX", parent);
     buffer_text(&folder);

@@ -178,9 +178,9 @@ typedef struct {
     const char *name;
     size_t fewest;
     size_t most;
-    Op op;
     Node (*formula)(Graph *graph, Node a, Node b);
     Value (*rule)(Scope *scope, Graph *graph, const Value *values, size_t count);
+    Op op;
     bool is_partial; /* finite operands may give no number */
 } Function;
 
