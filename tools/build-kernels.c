@@ -24,8 +24,8 @@ typedef struct {
 static const Variant variants[] = {
     {"one-rate,two-rate,hetlearn,confirmation,pearce-hall,kalman,hidden-state,win-stay,go-nogo,"
      "two-step,regression,prediction"},
-    {"one-rate,two-rate", .with = "stickiness"},
-    {"one-rate,two-rate", .with = "forgetting"},
+    {"one-rate,two-rate,hetlearn", .with = "stickiness"},
+    {"one-rate,two-rate,hetlearn", .with = "forgetting"},
     {"one-rate,two-rate", .with = "stickiness,forgetting"},
     {"one-rate,two-rate", .with = "trace"},
     {"one-rate,two-rate", .with = "side"},
@@ -33,6 +33,11 @@ static const Variant variants[] = {
     {"one-rate,two-rate", .q0 = "fit"},
     {"one-rate,two-rate", .arms = "1,2,3"},
     {"one-rate,two-rate", .arms = "1,2,3,4"},
+    {"two-rate", .with = "stickiness", .arms = "1,2,3"},
+    {"two-rate", .with = "stickiness", .arms = "1,2,3,4"},
+    {"two-rate", .with = "stickiness,forgetting", .arms = "1,2,3"},
+    {"two-rate", .with = "stickiness,forgetting", .arms = "1,2,3,4"},
+    {"two-rate", .with = "stickiness,forgetting", .q0 = "fit"},
     {"internal/drift",
      .kinds = 1U << KERNEL_STEP | 1U << (KERNEL_INFORMATION | KERNEL_ROUGH | KERNEL_PACKED)},
 };

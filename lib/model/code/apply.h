@@ -9,7 +9,7 @@
 #define OPERANDS_3 a[v], b[v], c[v]
 #define APPLY_CASE(op, function, operand_count)                                                    \
     case op:                                                                                       \
-        for (size_t v = 0; v < count; v++) {                                                       \
+        _Pragma("GCC unroll 4") for (size_t v = 0; v < count; v++) {                               \
             result[v] = function(OPERANDS_##operand_count);                                        \
         }                                                                                          \
         break;

@@ -56,25 +56,26 @@ VECTOR_INLINE void fill(Real *slot, const double *value, size_t vector_count) {
     }
 }
 
-VECTOR_INLINE void load(Lanes *slot, Leaves leaves, size_t index, size_t lane_count) {
+VECTOR_INLINE void load(Lanes *slot, Leaves leaves, size_t index, size_t lane_count,
+                        size_t vector_count) {
     const double *first = leaves.values + index * leaves.step;
-    const size_t vector_count = divide_up(lane_count, WIDTH);
-    if (leaves.lane_step == 0 || lane_count % WIDTH != 0) {
-        fill((Real *)slot, first, vector_count);
+    if (leaves.lane_step == 1 && leaves.step == LANES) {
+        *slot = *(const Lanes *)first;
+        return;
     }
+    fill((Real *)slot, first, vector_count);
     for (size_t lane = 0; leaves.lane_step > 0 && lane < lane_count; lane++) {
         slot->at[lane] = first[lane * leaves.lane_step];
     }
 }
 
-VECTORISED void listing_run(const Listing *listing, const Leaves leaves[LEAF_KINDS],
-                            size_t lane_count, Lanes *slots) {
-    const size_t vector_count = divide_up(lane_count, WIDTH);
+VECTOR_INLINE void run(const Listing *listing, const Leaves *leaves, size_t lane_count,
+                       size_t vector_count, Lanes *slots) {
     for (size_t i = 0; i < listing->count; i++) {
         const Instruction *instruction = &listing->instructions[i];
         const Node *operands = instruction->operands;
         if (instruction->op < OP_CONSTANT) {
-            load(&slots[i], leaves[instruction->op], operands[0], lane_count);
+            load(&slots[i], leaves[instruction->op], operands[0], lane_count, vector_count);
         } else if (instruction->op == OP_CONSTANT) {
             fill((Real *)&slots[i], &instruction->constant, vector_count);
         } else {
@@ -82,5 +83,15 @@ VECTORISED void listing_run(const Listing *listing, const Leaves leaves[LEAF_KIN
                      (const Real *)&slots[operands[1]], (const Real *)&slots[operands[2]],
                      (Real *)&slots[i], vector_count);
         }
+    }
+}
+
+/* With the number of vectors a constant, each operation is straight code. */
+VECTORISED void listing_run(const Listing *listing, const Leaves leaves[LEAF_KINDS],
+                            size_t lane_count, Lanes *slots) {
+    if (lane_count <= WIDTH) {
+        run(listing, leaves, lane_count, 1, slots);
+    } else {
+        run(listing, leaves, lane_count, LANES / WIDTH, slots);
     }
 }
