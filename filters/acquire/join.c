@@ -6,6 +6,9 @@
 #include "formats/side_by_side.h"
 #include "formats/stamps.h"
 
+/* How much of a bare file is read at a time. */
+enum { READ_ROWS = 8192 };
+
 typedef struct {
     Reader *reader;
     const Signal *signal;
@@ -14,6 +17,7 @@ typedef struct {
     Extent extent;        /* of that, when it has no samples in memory */
     const char *gap;      /* the reason for one before that block */
     bool ended;
+    unsigned char *read;
 } JoinedFile;
 
 typedef struct {
@@ -24,7 +28,6 @@ typedef struct {
     size_t *owners;    /* ...the file that first had each */
     size_t owner_capacity;
     bool begun;
-    unsigned char *read;
     unsigned char *rows;
     BadSpanList bad;
 } Join;
@@ -106,22 +109,18 @@ static void take_bad_spans(Join *join, const JoinedFile *file) {
     }
 }
 
-static bool take_rows(Join *join, JoinedFile *file, size_t count, Error *err) {
+static bool take_rows(Join *join, JoinedFile *file, size_t count, SignalPart *part, Error *err) {
     Block *block = &file->block;
-    const size_t size = count * signal_row_size(file->signal);
-    const void *rows = block->samples;
-    if (rows != NULL) {
-        block->samples = (const char *)rows + size;
-    } else {
-        rows = RESIZE(join->read, size);
-        if (!extent_read(file->extent, join->read, size, err)) {
+    const size_t row_size = signal_row_size(file->signal);
+    if (block->samples == NULL) {
+        block->samples = RESIZE(file->read, block->count * row_size);
+        if (!extent_read(file->extent, file->read, block->count * row_size, err)) {
             return false;
         }
-        file->extent.offset += (off_t)size;
     }
-    rows_insert(&join->recording.tracks->stored, join->rows, file->first_channel, file->signal,
-                rows, count);
+    *part = (SignalPart){file->signal, block->samples};
     take_bad_spans(join, file);
+    block->samples = part->rows + count * row_size;
     block->start += (int64_t)count;
     block->count -= count;
     return true;
@@ -154,11 +153,13 @@ static bool advance(Recording *recording, Error *err) {
     }
     RESIZE(join->rows, count * signal_row_size(&track->stored));
     join->bad.count = 0;
+    OWNED SignalPart *parts = NEW(SignalPart, join->count);
     for (size_t i = 0; i < join->count; i++) {
-        if (!take_rows(join, &join->files[i], count, err)) {
+        if (!take_rows(join, &join->files[i], count, &parts[i], err)) {
             return false;
         }
     }
+    rows_join(&track->stored, parts, join->count, count, join->rows);
     track_offer_stored(track, join->rows, count);
     track->run.bad = bad_spans_merged(&join->bad);
     return true;
@@ -168,12 +169,12 @@ static void release(Recording *recording) {
     Join *join = (Join *)recording;
     for (size_t i = 0; i < join->count; i++) {
         reader_close(join->files[i].reader);
+        free(join->files[i].read);
     }
     dictionary_free(&join->events);
     bad_spans_free(&join->bad);
     free(join->files);
     free(join->owners);
-    free(join->read);
     free(join->rows);
 }
 
@@ -254,6 +255,7 @@ static bool add_track(Join *join, Error *err) {
 ReadOptions join_member_options(const ReadOptions *options) {
     ReadOptions own = *options;
     own.channels = own.columns = (Names){0};
+    own.block_ms = 1000.0 * READ_ROWS / own.rate;
     own.channel_count = own.raw && own.channel_count == 0 ? 1 : own.channel_count;
     return own;
 }

@@ -18,41 +18,53 @@ typedef struct {
     Npy clusters;
     size_t next_spike;
     size_t noise_count;
-    bool *is_noise; /* for each cluster below that count */
+    bool *is_noise; /* for each cluster below that count, and then false for the rest */
     Table neurons;
     const Track *track; /* that was sorted, if its recording was given too */
 } Sorting;
 
-static double time_of(const Sorting *self, double sample) {
+static void samples_to_times(const Sorting *self, double *values, size_t count) {
+    const double rate = self->rate;
     if (self->track == NULL) {
-        return sample / self->rate;
+        for (size_t i = 0; i < count; i++) {
+            values[i] /= rate;
+        }
+        return;
     }
-    const double ratio = self->track->stored.rate / self->rate;
-    return track_row_time(self->track, fabs(ratio - 1) < 1e-3 ? sample : sample * ratio).time;
+    const double ratio = self->track->stored.rate / rate;
+    for (size_t i = 0; i < count; i++) {
+        values[i] =
+            track_row_time(self->track, fabs(ratio - 1) < 1e-3 ? values[i] : values[i] * ratio)
+                .time;
+    }
 }
 
+/* Into a table without rows. */
 static bool read_spikes(Sorting *self, Table *table, Error *err) {
     const size_t count = size_min(self->samples.count - self->next_spike, BATCH_ROWS);
-    OWNED double *samples = NEW(double, count);
-    OWNED double *clusters = NEW(double, count);
-    if (!npy_read_numbers(&self->samples, self->next_spike, count, samples, err) ||
+    table_extend(table, count, table->column_count);
+    Cell *times = table->columns[0].cells;
+    Cell *clusters = table->columns[1].cells;
+    if (!npy_read_numbers(&self->samples, self->next_spike, count, times, err) ||
         !npy_read_numbers(&self->clusters, self->next_spike, count, clusters, err)) {
         return false;
     }
+    samples_to_times(self, times, count);
+    const Interval wanted = selection_time(&self->reader.options.selection);
+    const double labelled = (double)self->noise_count;
+    const bool *is_noise = self->is_noise;
     size_t kept = 0;
+    /* Noise comes at random, so it is passed over without a branch. */
     for (size_t i = 0; i < count; i++) {
-        const double cluster = clusters[i];
-        const bool noise =
-            cluster >= 0 && cluster < (double)self->noise_count && self->is_noise[(size_t)cluster];
-        samples[kept] = cell_of_number(time_of(self, samples[i]));
-        clusters[kept] = cell_of_number(cluster);
-        kept += !noise && selection_holds(&self->reader.options.selection, samples[kept]);
+        const Cell time = times[i];
+        const Cell cluster = clusters[i];
+        if (time >= wanted.from && time < wanted.to && !isnan(cluster)) {
+            times[kept] = time;
+            clusters[kept] = cluster;
+            kept += !is_noise[(int)(cluster >= 0 && cluster < labelled ? cluster : labelled)];
+        }
     }
-    table_extend(table, kept, table->column_count);
-    for (size_t row = 0; row < kept; row++) {
-        table->columns[0].cells[row] = samples[row];
-        table->columns[1].cells[row] = clusters[row];
-    }
+    table->row_count = kept;
     self->next_spike += count;
     self->reader.progress = (double)self->next_spike / (double)self->samples.count;
     return true;
@@ -121,6 +133,7 @@ static bool read_labels(Sorting *self, Error *err) {
     const char *path = path_beside(params, "cluster_group.tsv");
     path = path_exists(path) ? path : path_beside(params, "cluster_KSLabel.tsv");
     Table *table = &self->neurons;
+    self->is_noise = NEW(bool, 1);
     if (!path_exists(path)) {
         return true;
     }
@@ -137,7 +150,8 @@ static bool read_labels(Sorting *self, Error *err) {
             size_max(self->noise_count,
                      1 + size_min(rows_from_number(table->columns[0].cells[row]), MOST_CLUSTERS));
     }
-    self->is_noise = NEW(bool, self->noise_count);
+    free(self->is_noise);
+    self->is_noise = NEW(bool, self->noise_count + 1);
     for (size_t row = 0; row < table->row_count; row++) {
         const Cell cluster = table->columns[0].cells[row];
         if (cluster >= 0 && cluster < MOST_CLUSTERS) {

@@ -198,11 +198,7 @@ void recording_find_event_clocks(Recording *recording) {
     if (catalogue_last_clock(catalogue) == 1) {
         return;
     }
-    for (size_t i = 0; i < recording->spikes.count; i++) {
-        Spike *spike = &recording->spikes.items[i];
-        spike->clock =
-            (uint32_t)catalogue_clock_of(catalogue, (Interval){spike->time, spike->time});
-    }
+    spikes_find_clocks(&recording->spikes, catalogue);
     OWNED_BY(events_free) Events unplaced = recording->events;
     recording->events = (Events){0};
     while (unplaced.count > 0) {
@@ -259,10 +255,10 @@ static void declare_tables(Recording *recording) {
         const NamedTable *own = &recording->tables[i];
         table_add_layout_of(&catalogue_add_table(catalogue, own->name)->table, &own->table);
     }
-    if (recording->spikes.neuron_count > 0) {
+    if (recording->spikes.count > 0) {
         bool with_clock = catalogue_last_clock(catalogue) > 1;
         for (size_t i = 0; i < recording->spikes.count; i++) {
-            with_clock |= recording->spikes.items[i].clock == 0;
+            with_clock |= recording->spikes.trains[i].clock == 0;
         }
         recording->spike_stream = catalogue_add_table(catalogue, SPIKES_TABLE);
         spikes_start_table(&recording->spike_stream->table, with_clock);

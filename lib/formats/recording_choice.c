@@ -72,7 +72,7 @@ static bool choose_streams(Recording *recording, Error *err) {
     if (usual != NULL) {
         names_add(&names, intern("signal"));
     }
-    if (recording->spikes.neuron_count > 0) {
+    if (recording->spikes.count > 0) {
         names_add(&names, intern(SPIKES_TABLE));
     }
     OWNED bool *wanted = NEW(bool, count + 2);

@@ -1,31 +1,35 @@
 #include "formats/side_by_side.h"
+#include "formats/planar.h"
 
-static inline void spread(char *to, size_t stride, const char *from, size_t size, size_t count) {
+static void insert(const Signal *whole, SignalPart part, size_t count, unsigned char *to) {
+    const size_t width = part.signal->channel_count;
+    OWNED double *values = NULL;
+    if (part.signal->type != whole->type) {
+        samples_to_doubles(part.signal->type, part.rows, count * width,
+                           RESIZE(values, count * width));
+        part.rows = (const unsigned char *)values;
+    }
+    const size_t stride = signal_row_size(whole);
+    const size_t size = width * sample_size(whole->type);
     for (size_t row = 0; row < count; row++) {
-        memcpy(to + row * stride, from + row * size, size);
+        memcpy(to + row * stride, part.rows + row * size, size);
     }
 }
 
-void rows_insert(const Signal *whole, void *rows, size_t first, const Signal *part,
-                 const void *part_rows, size_t count) {
-    OWNED double *values = NULL;
-    if (part->type != whole->type) {
-        RESIZE(values, count * part->channel_count);
-        samples_to_doubles(part->type, part_rows, count * part->channel_count, values);
-        part_rows = values;
+void rows_join(const Signal *whole, const SignalPart *parts, size_t part_count, size_t count,
+               void *rows) {
+    OWNED const unsigned char **planes = NEW(const unsigned char *, part_count);
+    bool planar = part_count == whole->channel_count;
+    for (size_t i = 0; i < part_count; i++) {
+        planes[i] = parts[i].rows;
+        planar &= parts[i].signal->type == whole->type;
     }
-    char *to = (char *)rows + first * sample_size(whole->type);
-    const size_t stride = signal_row_size(whole);
-    const size_t size = part->channel_count * sample_size(whole->type);
-    /* With a constant size, each copy is one move. */
-    if (size == 2) {
-        spread(to, stride, part_rows, 2, count);
-    } else if (size == 4) {
-        spread(to, stride, part_rows, 4, count);
-    } else if (size == 8) {
-        spread(to, stride, part_rows, 8, count);
-    } else {
-        spread(to, stride, part_rows, size, count);
+    if (planar) {
+        planar_to_rows(planes, part_count, count, sample_size(whole->type), rows);
+        return;
+    }
+    for (size_t i = 0, channel = 0; i < part_count; channel += parts[i++].signal->channel_count) {
+        insert(whole, parts[i], count, (unsigned char *)rows + channel * sample_size(whole->type));
     }
 }
 
@@ -54,18 +58,12 @@ typedef struct {
     unsigned char *rows;
 } JoinedStore;
 
-static bool insert_member(JoinedStore *self, const Track *track, Track *member, size_t channel,
-                          size_t count, Error *err) {
-    const void *rows = member->run.samples;
-    if (rows == NULL) {
-        const size_t size = count * signal_row_size(&member->stored);
-        rows = RESIZE(member->read, size);
-        if (!extent_read(member->extent, member->read, size, err)) {
-            return false;
-        }
-    }
-    rows_insert(&track->stored, self->rows, channel, &member->stored, rows, count);
-    return true;
+static bool fetch_rows(Track *member, size_t count, SignalPart *part, Error *err) {
+    const size_t size = count * signal_row_size(&member->stored);
+    const bool in_file = member->run.samples == NULL;
+    *part =
+        (SignalPart){&member->stored, in_file ? RESIZE(member->read, size) : member->run.samples};
+    return !in_file || extent_read(member->extent, member->read, size, err);
 }
 
 /* Each member is offered all the rows that are left, so that it can read ahead to a chunk's end. */
@@ -81,13 +79,13 @@ static bool offer(Store *store, Track *track, size_t first, size_t count, Error 
         common = size_min(common, member->run.count);
     }
     RESIZE(self->rows, common * signal_row_size(&track->stored));
-    for (size_t i = 0, channel = 0; i < self->count; i++) {
-        Track *member = &self->members[i]->track;
-        if (!insert_member(self, track, member, channel, common, err)) {
+    OWNED SignalPart *parts = NEW(SignalPart, self->count);
+    for (size_t i = 0; i < self->count; i++) {
+        if (!fetch_rows(&self->members[i]->track, common, &parts[i], err)) {
             return false;
         }
-        channel += member->stored.channel_count;
     }
+    rows_join(&track->stored, parts, self->count, common, self->rows);
     track_offer_stored(track, self->rows, common);
     return true;
 }

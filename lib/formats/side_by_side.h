@@ -8,9 +8,15 @@ static inline SampleType sample_type_for_both(SampleType a, SampleType b) {
     return a == b ? a : SAMPLE_FLOAT64;
 }
 
-/* Copies `count` rows of `part` into rows of `whole`, from its channel `first` on. */
-void rows_insert(const Signal *whole, void *rows, size_t first, const Signal *part,
-                 const void *part_rows, size_t count);
+/* Some rows of one such signal. */
+typedef struct {
+    const Signal *signal;
+    const unsigned char *rows;
+} SignalPart;
+
+/* Writes `count` rows of `whole`, whose channels are those of the parts in turn. */
+void rows_join(const Signal *whole, const SignalPart *parts, size_t part_count, size_t count,
+               void *rows);
 
 /* Whether two tracks with stores have their rows at the same times. */
 bool tracks_run_together(const Track *a, const Track *b);

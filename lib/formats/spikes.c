@@ -1,8 +1,15 @@
 #include "formats/spikes.h"
 
 #include "base/memory.h"
+#include "formats/events.h"
+#include "table/cells.h"
 
-enum { BATCH_ROWS = 1 << 14, FEW_SPIKES = 24, MOST_BINS = 1 << 11 };
+enum { BATCH_ROWS = 1 << 15, LEAST_SHARE = 64, FEW_SPIKES = 24 };
+
+typedef struct {
+    double time;
+    Cell neuron;
+} Spike;
 
 bool spikes_are_wanted(const Selection *selection) {
     bool wanted = selection->streams.count == 0;
@@ -12,95 +19,131 @@ bool spikes_are_wanted(const Selection *selection) {
     return wanted;
 }
 
-uint32_t spikes_add_neuron(Spikes *spikes, Cell name) {
-    RESERVE(spikes->neurons, spikes->neuron_capacity, spikes->neuron_count + 1);
-    spikes->neurons[spikes->neuron_count] = name;
-    return (uint32_t)spikes->neuron_count++;
+SpikeTrain *spikes_add_train(Spikes *spikes, Cell neuron, int64_t clock) {
+    RESERVE(spikes->trains, spikes->capacity, spikes->count + 1);
+    spikes->trains[spikes->count] = (SpikeTrain){neuron, clock};
+    return &spikes->trains[spikes->count++];
 }
 
-void spikes_add(Spikes *spikes, const Selection *selection, Spike spike) {
-    if (!isfinite(spike.time) || !selection_holds(selection, spike.time)) {
-        return;
+void spike_train_add(SpikeTrain *train, const Selection *selection, const double *times,
+                     size_t count) {
+    RESERVE(train->times, train->capacity, train->count + count);
+    size_t kept = train->count;
+    for (size_t i = 0; i < count; i++) {
+        train->times[kept] = times[i];
+        kept += isfinite(times[i]) && selection_holds(selection, times[i]);
     }
-    if (spikes->count == spikes->capacity) {
-        RESERVE(spikes->items, spikes->capacity, spikes->count + 1);
+    train->count = kept;
+}
+
+void spikes_find_clocks(Spikes *spikes, const Catalogue *clocks) {
+    OWNED_BY(spikes_free) Spikes former = *spikes;
+    *spikes = (Spikes){0};
+    for (size_t t = 0; t < former.count; t++) {
+        const SpikeTrain *old = &former.trains[t];
+        SpikeTrain *train = spikes_add_train(spikes, old->neuron, 1);
+        for (size_t i = 0; i < old->count; i++) {
+            const int64_t clock =
+                catalogue_clock_of(clocks, (Interval){old->times[i], old->times[i]});
+            train = clock == train->clock ? train : spikes_add_train(spikes, old->neuron, clock);
+            spike_train_add(train, &(Selection){0}, &old->times[i], 1);
+        }
     }
-    spikes->items[spikes->count++] = spike;
 }
 
 void spikes_free(Spikes *spikes) {
-    free(spikes->items);
-    free(spikes->neurons);
+    for (size_t i = 0; i < spikes->count; i++) {
+        free(spikes->trains[i].times);
+    }
+    free(spikes->trains);
     *spikes = (Spikes){0};
 }
 
-static bool precedes(const Spike *a, const Spike *b) {
-    return a->clock != b->clock ? a->clock < b->clock : a->time < b->time;
+static void sort_train(SpikeTrain *train) {
+    bool sorted = true;
+    for (size_t i = 1; i < train->count; i++) {
+        sorted &= train->times[i - 1] <= train->times[i];
+    }
+    if (!sorted) {
+        qsort(train->times, train->count, sizeof *train->times, compare_doubles);
+    }
 }
 
-static void sort_few(Spike *spikes, size_t count) {
+static void insertion_sort(Spike *spikes, size_t count) {
     for (size_t i = 1; i < count; i++) {
         const Spike spike = spikes[i];
         size_t place = i;
-        for (; place > 0 && precedes(&spike, &spikes[place - 1]); place--) {
+        for (; place > 0 && spike.time < spikes[place - 1].time; place--) {
             spikes[place] = spikes[place - 1];
         }
         spikes[place] = spike;
     }
 }
 
-/* Equal parts of the range of the clocks or, on one clock, of the times. */
-typedef struct {
-    bool by_clock;
-    Interval range;
-    size_t count;
-} Bins;
-
-/* Halves are taken so that no distance overflows. */
-static size_t bin_of(const Bins *bins, const Spike *spike) {
-    const double key = bins->by_clock ? spike->clock : spike->time;
-    const double share =
-        (key / 2 - bins->range.from / 2) / (bins->range.to / 2 - bins->range.from / 2);
-    return (size_t)(int)(share * (double)(bins->count - 1));
-}
-
-/* A stable bucket sort. Spikes are spread evenly in time, so two or three rounds are enough. */
-static void sort(Spike *spikes, Spike *spare, size_t count) {
-    if (count <= FEW_SPIKES) {
-        sort_few(spikes, count);
-        return;
-    }
-    Interval times = {spikes->time, spikes->time};
-    bool sorted = true;
-    uint32_t first_clock = spikes->clock;
-    uint32_t last_clock = spikes->clock;
-    for (const Spike *spike = spikes + 1; spike < spikes + count; spike++) {
-        sorted &= !precedes(spike, spike - 1);
-        times.from = spike->time < times.from ? spike->time : times.from;
-        times.to = spike->time > times.to ? spike->time : times.to;
-        first_clock = spike->clock < first_clock ? spike->clock : first_clock;
-        last_clock = spike->clock > last_clock ? spike->clock : last_clock;
-    }
-    if (sorted || (first_clock == last_clock && times.from / 2 == times.to / 2)) {
-        return;
-    }
-    const bool by_clock = first_clock < last_clock;
-    const Bins bins = {by_clock, by_clock ? (Interval){first_clock, last_clock} : times,
-                       size_min(count / 2, MOST_BINS)};
-    OWNED size_t *ends = NEW(size_t, bins.count + 1);
+/* Deals the spikes into equal parts of their time, and crowded parts again, so that each ends up
+ * near its place. Those at one time keep their order. */
+static void deal(Spike *spikes, Spike *spare, size_t count) {
+    Interval range = {INFINITY, -INFINITY};
     for (size_t i = 0; i < count; i++) {
-        ends[bin_of(&bins, &spikes[i]) + 1]++;
+        range.from = spikes[i].time < range.from ? spikes[i].time : range.from;
+        range.to = spikes[i].time > range.to ? spikes[i].time : range.to;
     }
-    for (size_t bin = 1; bin < bins.count; bin++) {
+    const size_t bins = 2 * count;
+    const double scale = (double)(bins - 1) / (range.to - range.from);
+    if (!(scale > 0 && isfinite(scale))) {
+        return;
+    }
+    OWNED uint32_t *ends = NEW(uint32_t, bins + 1);
+    for (size_t i = 0; i < count; i++) {
+        ends[(int64_t)((spikes[i].time - range.from) * scale) + 1]++;
+    }
+    for (size_t bin = 1; bin < bins; bin++) {
         ends[bin] += ends[bin - 1];
     }
     for (size_t i = 0; i < count; i++) {
-        spare[ends[bin_of(&bins, &spikes[i])]++] = spikes[i];
+        spare[ends[(int64_t)((spikes[i].time - range.from) * scale)]++] = spikes[i];
     }
-    for (size_t bin = 0, first = 0; bin < bins.count; first = ends[bin++]) {
-        memcpy(spikes + first, spare + first, (ends[bin] - first) * sizeof *spikes);
-        sort(spikes + first, spare + first, ends[bin] - first);
+    memcpy(spikes, spare, count * sizeof *spikes);
+    for (size_t bin = 0, first = 0; bin < bins; first = ends[bin++]) {
+        if (ends[bin] - first > FEW_SPIKES) {
+            deal(spikes + first, spare, ends[bin] - first);
+        }
     }
+}
+
+/* The next batch is on the lowest clock, and ends when some train has had its share. */
+static Mark end_of_batch(const Spikes *spikes) {
+    const size_t share = size_max(BATCH_ROWS / spikes->count, LEAST_SHARE);
+    Mark end = {INT64_MAX, INFINITY};
+    for (size_t i = 0; i < spikes->count; i++) {
+        const SpikeTrain *train = &spikes->trains[i];
+        const size_t left = train->count - train->taken;
+        const Mark own = {train->clock,
+                          left > share ? train->times[train->taken + share] : INFINITY};
+        end = left > 0 && mark_precedes(own, end) ? own : end;
+    }
+    return end;
+}
+
+/* The caller frees them. */
+static Spike *gather(Spikes *spikes, Mark end, size_t *count) {
+    Spike *batch = NULL;
+    size_t capacity = 0;
+    size_t size = 0;
+    for (size_t i = 0; i < spikes->count; i++) {
+        SpikeTrain *train = &spikes->trains[i];
+        size_t next = train->taken;
+        for (; train->clock == end.clock && next < train->count && train->times[next] <= end.time;
+             next++) {
+            if (size == capacity) {
+                RESERVE(batch, capacity, size + BATCH_ROWS);
+            }
+            batch[size++] = (Spike){train->times[next], train->neuron};
+        }
+        train->taken = next;
+    }
+    *count = size;
+    return batch;
 }
 
 void spikes_start_table(Table *table, bool with_clock) {
@@ -113,21 +156,28 @@ void spikes_start_table(Table *table, bool with_clock) {
 
 bool spikes_take(Spikes *spikes, Table *table) {
     enum { TIME, NEURON, CLOCK };
-    if (spikes->taken == 0) {
-        OWNED Spike *spare = NEW(Spike, spikes->count);
-        sort(spikes->items, spare, spikes->count);
+    for (size_t i = 0; !spikes->sorted && i < spikes->count; i++) {
+        sort_train(&spikes->trains[i]);
     }
-    const size_t count = size_min(spikes->count - spikes->taken, BATCH_ROWS);
+    spikes->sorted = true;
+    const Mark end = end_of_batch(spikes);
+    size_t count;
+    OWNED Spike *batch = gather(spikes, end, &count);
     table_drop_rows(table, table->row_count);
+    if (count == 0) {
+        return false;
+    }
+    OWNED Spike *spare = memory_resize(NULL, count, sizeof *spare);
+    deal(batch, spare, count);
+    insertion_sort(batch, count);
     table_extend(table, count, table->column_count);
     for (size_t row = 0; row < count; row++) {
-        const Spike *spike = &spikes->items[spikes->taken + row];
-        table->columns[TIME].cells[row] = spike->time;
-        table->columns[NEURON].cells[row] = spikes->neurons[spike->neuron];
-        if (table->column_count > CLOCK) {
-            table->columns[CLOCK].cells[row] = spike->clock > 0 ? spike->clock : CELL_MISSING;
-        }
+        table->columns[TIME].cells[row] = batch[row].time;
+        table->columns[NEURON].cells[row] = batch[row].neuron;
     }
-    spikes->taken += count;
-    return count > 0;
+    if (table->column_count > CLOCK) {
+        cells_fill(table->columns[CLOCK].cells, count,
+                   end.clock > 0 ? (Cell)end.clock : CELL_MISSING);
+    }
+    return true;
 }

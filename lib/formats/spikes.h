@@ -2,34 +2,38 @@
  */
 #pragma once
 
+#include "formats/catalogue.h"
 #include "formats/selection.h"
 #include "table/table.h"
 
 #define SPIKES_TABLE "spikes"
 #define NEURONS_TABLE "neurons" /* what the sorter says of each */
 
+/* Spikes of one neuron on one clock. */
 typedef struct {
-    double time;
-    uint32_t neuron; /* its place among the names */
-    uint32_t clock;  /* 0 when it is ambiguous */
-} Spike;
+    Cell neuron;
+    int64_t clock; /* 0 when it is ambiguous */
+    size_t count;
+    size_t capacity;
+    double *times;
+    size_t taken;
+} SpikeTrain;
 
 typedef struct {
     size_t count;
     size_t capacity;
-    Spike *items;
-    size_t neuron_count;
-    size_t neuron_capacity;
-    Cell *neurons;
-    size_t taken;
+    SpikeTrain *trains; /* moves when one is added */
+    bool sorted;        /* each of them */
 } Spikes;
 
 /* They are, unless --stream is given without them. */
 bool spikes_are_wanted(const Selection *selection);
-/* Returns its place. */
-uint32_t spikes_add_neuron(Spikes *spikes, Cell name);
-/* Unless its time is not a number, or is not selected. */
-void spikes_add(Spikes *spikes, const Selection *selection, Spike spike);
+SpikeTrain *spikes_add_train(Spikes *spikes, Cell neuron, int64_t clock);
+/* Adds those of the times that are numbers, and are selected. */
+void spike_train_add(SpikeTrain *train, const Selection *selection, const double *times,
+                     size_t count);
+/* Puts each spike on the one clock of the catalogue whose span holds it, or else on clock 0. */
+void spikes_find_clocks(Spikes *spikes, const Catalogue *clocks);
 void spikes_free(Spikes *spikes);
 
 /* Gives an empty table the columns of `spikes`. */

@@ -22,12 +22,29 @@ bool timeline_jumps(const Timeline *timeline, size_t rows, double time) {
            !stamp_is_on_time(&timeline->rule, lateness(timeline, rows, time));
 }
 
-static void extend_piece(Timeline *timeline, size_t rows, double time) {
+static void fit_group(Timeline *timeline) {
+    const double count = (double)timeline->group_count;
+    if (count > 0) {
+        line_fit_add_weighted(&timeline->pieces[timeline->count - 1].line,
+                              timeline->group_rows / count, timeline->group_late / count, count);
+    }
+    timeline->group_count = 0;
+    timeline->group_rows = timeline->group_late = 0;
+}
+
+/* The line goes through the means of groups of stamps, each a small share of the piece so far. That
+ * is much quicker than through every stamp, and as good. */
+static inline void extend_piece(Timeline *timeline, size_t rows, double time) {
+    enum { LEAST_GROUPS = 256 };
     Piece *piece = &timeline->pieces[timeline->count - 1];
     piece->count += rows;
     const double row = (double)(piece->count - 1);
-    line_fit_add(&piece->line, row, (time - piece->origin) - row * timeline->rule.period);
+    timeline->group_rows += row;
+    timeline->group_late += (time - piece->origin) - row * timeline->rule.period;
     timeline->latest = time;
+    if (++timeline->group_count * rows > piece->count / LEAST_GROUPS) {
+        fit_group(timeline);
+    }
 }
 
 /* Takes a stamp at its word, however far off it is. */
@@ -38,6 +55,7 @@ static bool accept(Timeline *timeline, double time, Error *err) {
     const StampStep step =
         timeline->count > 0 ? stamp_step(&timeline->rule, lateness(timeline, 1, time)) : STEP_PAUSE;
     if (step != STEP_EVEN) {
+        fit_group(timeline);
         const Piece *last = timeline->count > 0 ? &timeline->pieces[timeline->count - 1] : NULL;
         const Piece piece = {.first = last != NULL ? last->first + last->count : 0,
                              .origin = time,
@@ -165,6 +183,7 @@ bool timeline_apply(Timeline *timeline, Track *track, const Input *input, Error 
     if (timeline->count == 0) {
         return true;
     }
+    fit_group(timeline);
     if (timeline->jittery) {
         join_passing_jumps(timeline);
     }

@@ -23,6 +23,9 @@ typedef struct {
     size_t capacity;
     Piece *pieces;
     double latest;
+    size_t group_count; /* stamps of the last piece that are not yet in its line... */
+    double group_rows;  /* ...and the sums of their rows and lateness */
+    double group_late;
     size_t doubt_count;
     double doubts[LASTING_STAMPS]; /* the stamps since that, which may be strays or start a piece */
 } Timeline;

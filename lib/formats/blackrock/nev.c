@@ -157,12 +157,12 @@ typedef struct {
     Catalogue *clocks;
     Spikes *spikes; /* NULL when they are not wanted */
     const Selection *selection;
-    Dictionary units; /* the electrode and unit of each neuron */
+    Dictionary units; /* the electrode, unit and clock of each train */
 } NevContent;
 
 /* Unit 0 has the crossings that were not sorted, and 255 the noise. */
 static void add_spike(const Nev *nev, NevContent *content, Event when) {
-    enum { LAST_ELECTRODE = 10000, LAST_UNIT = 16, KEY_BYTES = 3 };
+    enum { LAST_ELECTRODE = 10000, LAST_UNIT = 16 };
     const unsigned char *body = nev->input->bytes + nev->stamp_size;
     const unsigned electrode = field_u16(body);
     const unsigned unit = body[2];
@@ -170,13 +170,14 @@ static void add_spike(const Nev *nev, NevContent *content, Event when) {
         unit > LAST_UNIT || isnan(when.time)) {
         return;
     }
-    const size_t neuron = dictionary_add(&content->units, body, KEY_BYTES);
-    if (neuron == content->spikes->neuron_count) {
-        spikes_add_neuron(content->spikes,
-                          cell_label(intern_format("chan%u_unit%u", electrode, unit)));
+    Spikes *spikes = content->spikes;
+    const int64_t key[] = {electrode, unit, when.clock};
+    const size_t train = dictionary_add(&content->units, key, sizeof key);
+    if (train == spikes->count) {
+        spikes_add_train(spikes, cell_label(intern_format("chan%u_unit%u", electrode, unit)),
+                         when.clock);
     }
-    spikes_add(content->spikes, content->selection,
-               (Spike){when.time, (uint32_t)neuron, (uint32_t)when.clock});
+    spike_train_add(&spikes->trains[train], content->selection, &when.time, 1);
 }
 
 static NevContent content_for(Recording *recording, Events *events, Catalogue *clocks) {
@@ -215,14 +216,6 @@ static bool read_packets(const Nev *nev, uint64_t zero, NevContent *content, Err
     return false;
 }
 
-/* `surplus` is how many more clocks the NEV has than the signal. */
-static int64_t clock_in_signal(const Catalogue *signal, int64_t surplus, Mark own) {
-    if (surplus == 0) {
-        return own.clock;
-    }
-    return surplus < 0 ? catalogue_clock_of(signal, (Interval){own.time, own.time}) : 0;
-}
-
 bool nev_add_events(const Nev *nev, uint64_t zero, Recording *recording, Error *err) {
     OWNED_BY(events_free) Events events = {0};
     OWNED_BY(catalogue_free) Catalogue own = {0};
@@ -235,14 +228,15 @@ bool nev_add_events(const Nev *nev, uint64_t zero, Recording *recording, Error *
     size_t ambiguous = 0;
     while (events.count > 0) {
         Event event = events_remove_first(&events);
-        event.clock = clock_in_signal(catalogue, surplus, (Mark){event.clock, event.time});
+        if (surplus != 0) {
+            const Interval instant = {event.time, event.time};
+            event.clock = surplus < 0 ? catalogue_clock_of(catalogue, instant) : 0;
+        }
         ambiguous += event.clock == 0;
         events_add(&recording->events, event);
     }
-    for (size_t i = 0; i < recording->spikes.count; i++) {
-        Spike *spike = &recording->spikes.items[i];
-        spike->clock =
-            (uint32_t)clock_in_signal(catalogue, surplus, (Mark){spike->clock, spike->time});
+    if (surplus != 0) {
+        spikes_find_clocks(&recording->spikes, surplus < 0 ? catalogue : &(Catalogue){0});
     }
     if (ambiguous > 0) {
         input_warn(nev->input,

@@ -181,19 +181,20 @@ static void add_status_events(Edf *edf, size_t index, size_t record_count) {
     const EdfSignal *signal = &header->signals[index];
     const Start *start = &edf->starts[edf->stretch];
     const double rate = (double)signal->count / header->record_seconds;
-    uint16_t stored = field_u16(edf->records + signal->offset);
-    double code = status_code(header, &signal->channel, stored);
-    double latest = edf->has_codes ? edf->codes[index] : code;
+    const uint16_t first = field_u16(edf->records + signal->offset);
+    double code = edf->has_codes ? edf->codes[index] : status_code(header, &signal->channel, first);
+    uint16_t stored = (uint16_t)~first;
     for (size_t r = 0; r < record_count; r++) {
         const unsigned char *sample = edf->records + r * header->record_size + signal->offset;
         for (size_t i = 0; i < signal->count; i++, sample += header->sample_bytes) {
-            if (field_u16(sample) != stored) {
-                stored = field_u16(sample);
-                code = status_code(header, &signal->channel, stored);
+            if (field_u16(sample) == stored) {
+                continue;
             }
-            if (code != latest) {
-                latest = code;
-                const size_t row = (edf->record + r - start->record) * signal->count + i;
+            stored = field_u16(sample);
+            const double before = code;
+            code = status_code(header, &signal->channel, stored);
+            const size_t row = (edf->record + r - start->record) * signal->count + i;
+            if (code != before) {
                 events_add(&edf->recording.events, (Event){.clock = 1,
                                                            .time = start->time + (double)row / rate,
                                                            .label = code,

@@ -48,7 +48,7 @@ static bool read_contents(Recording *recording, hid_t file, Error *err) {
         return false;
     }
     return recording->track_count > 0 || recording->table_count > 0 || recording->has_events ||
-           recording->spikes.neuron_count > 0 ||
+           recording->spikes.count > 0 ||
            FAIL(err, "it has no signal, table or spikes that can be read");
 }
 

@@ -183,9 +183,8 @@ static bool add_table(TableReader *reader, Dictionary *taken, Error *err) {
         add_events(recording, &reader->table);
     } else if (reader->table.column_count > 1 ||
                (reader->table.column_count == 1 && reader->exported)) {
-        const bool clashes =
-            (strcmp(name, "events") == 0 && recording->has_events) ||
-            (strcmp(name, SPIKES_TABLE) == 0 && recording->spikes.neuron_count > 0);
+        const bool clashes = (strcmp(name, "events") == 0 && recording->has_events) ||
+                             (strcmp(name, SPIKES_TABLE) == 0 && recording->spikes.count > 0);
         recording_add_table(recording,
                             name_unique(taken, clashes ? intern_format("%s_2", name) : name),
                             &reader->table);

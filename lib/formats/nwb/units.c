@@ -2,8 +2,9 @@
 
 enum { STEP = 1 << 16 };
 
-static bool add_train(Recording *recording, const NwbDataset *times, Slab rows, uint32_t neuron,
+static bool add_train(Recording *recording, const NwbDataset *times, Slab rows, Cell neuron,
                       Error *err) {
+    SpikeTrain *train = spikes_add_train(&recording->spikes, neuron, 1);
     OWNED double *values = NEW(double, size_min(rows.rows, STEP));
     for (size_t done = 0; done < rows.rows; done += STEP) {
         const size_t count = size_min(STEP, rows.rows - done);
@@ -11,10 +12,7 @@ static bool add_train(Recording *recording, const NwbDataset *times, Slab rows, 
                           err)) {
             return false;
         }
-        for (size_t i = 0; i < count; i++) {
-            spikes_add(&recording->spikes, &recording->reader.options.selection,
-                       (Spike){values[i], neuron, 1});
-        }
+        spike_train_add(train, &recording->reader.options.selection, values, count);
     }
     return true;
 }
@@ -30,8 +28,7 @@ static bool add_trains(Recording *recording, const NwbDataset *times, const NwbD
         if (!(ends[unit] >= (double)first && ends[unit] <= (double)times->rows)) {
             return FAIL(err, "%s is damaged", index->path);
         }
-        const uint32_t neuron =
-            spikes_add_neuron(&recording->spikes, units->columns[0].cells[unit]);
+        const Cell neuron = units->columns[0].cells[unit];
         if (!add_train(recording, times, (Slab){first, (size_t)ends[unit] - first}, neuron, err)) {
             return false;
         }

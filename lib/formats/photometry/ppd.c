@@ -5,6 +5,7 @@
 #include "formats/recording.h"
 
 enum { SIZE_BYTES = 2, MOST_INPUTS = 16 };
+static const uint64_t LOWEST_BITS = 0x0001000100010001; /* of four words */
 
 typedef struct {
     Recording recording;
@@ -15,16 +16,12 @@ typedef struct {
     int16_t *rows;
 } Ppd;
 
-static void take_row(Ppd *self, const unsigned char *words, size_t row) {
+static void take_lines(Ppd *self, const unsigned char *words, size_t row) {
     const Track *track = self->recording.tracks;
-    const size_t width = track->stored.channel_count;
     uint32_t lines = 0;
-    for (size_t c = 0; c < width; c++, words += self->words * sizeof(uint16_t)) {
-        const int dark = self->words > 1 ? field_u16(words + sizeof(uint16_t)) >> 1 : 0;
-        self->rows[row * width + c] = (int16_t)((field_u16(words) >> 1) - dark);
-        lines |= (words[0] & 1U) << c;
+    for (size_t line = 0; line < self->line_count; line++) {
+        lines |= (words[line * self->words * sizeof(uint16_t)] & 1U) << line;
     }
-    lines &= (1U << self->line_count) - 1;
     if (self->begun && lines != self->lines) {
         const Event event = {
             .clock = 1, .time = block_time(&track->run, &track->stored, row), .source = "digital"};
@@ -33,6 +30,43 @@ static void take_row(Ppd *self, const unsigned char *words, size_t row) {
     }
     self->lines = lines;
     self->begun = true;
+}
+
+/* Whether any word of these has another lowest bit than the word a row before it. Four are compared
+ * at a time. */
+static bool lines_change(const unsigned char *bytes, size_t size, size_t row_size) {
+    uint64_t changes = 0;
+    for (size_t at = 0; at < size; at += sizeof changes) {
+        changes |= field_u64(bytes + at) ^ field_u64(bytes + at - row_size);
+    }
+    return (changes & LOWEST_BITS) != 0;
+}
+
+static void take_edges(Ppd *self, const unsigned char *bytes, size_t count, size_t row_size) {
+    enum { STEP = 64 };
+    for (size_t first = 0; first < count; first += STEP) {
+        const size_t end = size_min(first + STEP, count);
+        if (first == 0 || end < first + STEP ||
+            lines_change(bytes + first * row_size, STEP * row_size, row_size)) {
+            for (size_t row = first; row < end; row++) {
+                take_lines(self, bytes + row * row_size, row);
+            }
+        }
+    }
+}
+
+static void take_samples(const Ppd *self, const unsigned char *words, size_t count,
+                         int16_t *samples) {
+    enum { AT_ONCE = sizeof(uint64_t) / sizeof(uint16_t) };
+    size_t i = 0;
+    for (; self->words == 1 && i + AT_ONCE <= count; i += AT_ONCE) {
+        const uint64_t shifted = (field_u64(words + i * sizeof(uint16_t)) & ~LOWEST_BITS) >> 1;
+        memcpy(samples + i, &shifted, sizeof shifted);
+    }
+    for (const size_t step = self->words * sizeof(uint16_t); i < count; i++) {
+        const int dark = self->words > 1 ? field_u16(words + i * step + sizeof(uint16_t)) >> 1 : 0;
+        samples[i] = (int16_t)((field_u16(words + i * step) >> 1) - dark);
+    }
 }
 
 static bool advance(Recording *recording, Error *err) {
@@ -45,9 +79,8 @@ static bool advance(Recording *recording, Error *err) {
     }
     const size_t count = input->count / size;
     RESIZE(self->rows, count * track->stored.channel_count);
-    for (size_t row = 0; row < count; row++) {
-        take_row(self, input->bytes + row * size, row);
-    }
+    take_samples(self, input->bytes, count * track->stored.channel_count, self->rows);
+    take_edges(self, input->bytes, count, size);
     input_consume(input, count * size);
     track_offer_stored(track, self->rows, count);
     recording->reader.progress = input_progress(input);
