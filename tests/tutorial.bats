@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# The guides under docs/, run as they stand. To renew a page's output, run
+# tests/python/check_guide.py PAGE --update in an empty folder.
+
+load common
+
+guide() {
+    "$PYTHON" "$PECK_ROOT/tests/python/check_guide.py" "$@"
+}
+
+@test "the tutorial prints what it shows" {
+    guide "$PECK_ROOT/docs/tutorial.md" >said
+    [ "$(cat said)" = "$(grep -c '^```sh' "$PECK_ROOT/docs/tutorial.md") steps" ]
+    grep -q '<svg' map.svg
+    grep -q 'Gamma and value' report.html
+}
+
+@test "the commands for people who come from other tools run" {
+    page=$PECK_ROOT/docs/coming-from.md
+    [ "$(guide "$page")" = "$(grep -Ec '^```sh|\| peck \|$' "$page") steps" ]
+}
+
+# shellcheck disable=SC2016
+@test "a guide fails on another word, count or number, but not on rounding" {
+    page() { printf '```sh\necho %s\n```\n\n```text\nrho 300 0.578\n```\n' "$1" >page.md; }
+    page 'rho 300 0.579'
+    guide page.md
+    for printed in 'rho 300 0.6' 'rho 301 0.578' 'tau 300 0.578' 'rho 300 0.578; echo more' \
+        'rho 300 0.578; echo warning >&2' 'rho 300 0.578; false'; do
+        page "$printed"
+        run ! guide page.md
+    done
+}
