@@ -17,7 +17,9 @@ lint: $(C_SOURCES:%.c=$(BUILD)/lint/%.ok) $(PAGES)
 	@echo "LINT every header in one file"
 	@$(COMPILE) -Werror -fsyntax-only $(patsubst %,-include %,$(filter lib/%,$(C_HEADERS))) -x c /dev/null
 	shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)
-	mandoc -Tlint -Wwarning $(PAGES)
+	@# The pages put EXAMPLES first on purpose.
+	mandoc -Tlint -Wwarning $(PAGES) >$(BUILD)/pages.lint || [ -s $(BUILD)/pages.lint ]
+	! grep -v 'sections out of conventional order' $(BUILD)/pages.lint
 	$(PYTHON) -m flake8 $(wildcard tests examples)
 
 $(BUILD)/lint/%.ok: %.c $(BUILD)/obj/%.o .clang-format .clang-tidy
