@@ -5,7 +5,7 @@
 # Their bias turns from negative to positive, and their power follows both the value of S+ and the
 # choice, most of all in gamma. For birds with none of these effects, set BIRD='--coupling 0'.
 
-BIRD ?= --alpha-pos 0.1,0.7 --alpha-neg 0.7,0.1 --beta 1.5,5 \
+BIRD ?= --alpha-pos 0.1,0.7 --alpha-neg 0.9,0.1 --beta 2,5 \
 	--coupling 2 --choice-effect 2 --broadband 0.5
 BIRDS ?= 5
 BIRD_SESSIONS ?= 20

@@ -108,8 +108,8 @@ export plus_label := $(call as_label,$(PLUS))
 export best_arm := $(if $(BEST_COLUMN),$(call as_column,$(BEST_COLUMN)),$(plus_label))
 
 learn = qlearn --by subject --choice "$$CHOICE" --reward "$$REWARD" --arms "$$PLUS,$$MINUS" \
-	$(WITH:%=--with %) $(QLEARN_FLAGS)
-by_stage = --correct best_arm --stages $(STAGES) --window $(STAGE_TRIALS)
+	$(WITH:%=--with %)
+by_stage = --correct best_arm --stages $(STAGES) --window $(STAGE_TRIALS) $(QLEARN_FLAGS)
 label = derive --replace "subject=$$subject" "best_arm=$$best_arm"
 fit = $(learn) $(by_stage) --model one-rate --prefix one_rate_ --resamples 0 | \
 	$(learn) $(by_stage) --model "$$MODEL"

@@ -131,7 +131,7 @@ static double value_of_unit(UnitSet *set, Unit *unit, const Fit *fit, double z, 
 static UnitMeans fit_units(UnitSet *set, const double *y, size_t *rows) {
     UnitMeans means = {0};
     *rows = 0;
-    if (set->rho) {
+    if (set->test == UNITS_SHARED_SHIFT) {
         memset(set->rho, 0, (2 * set->reach + 1) * sizeof *set->rho);
     }
     for (size_t u = 0; u < set->count; u++) {

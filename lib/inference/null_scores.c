@@ -33,10 +33,9 @@ void null_scores_of_shifts(NullScores *scores, const double *rho, size_t reach, 
     /* Replica 0 is no shift; then come those forwards, and those backwards from the furthest. A
      * cell with too few rows to reach so far goes round its own shifts again. */
     size_t own = 2 * reach + 1;
+    size_t furthest_back = (reach + own - scores->reach % own) % own;
     for (size_t replica = 0, at = reach; replica < scores->count; replica++) {
-        if (replica == scores->reach + 1) {
-            at = (reach + own - scores->reach % own) % own;
-        }
+        at = replica == scores->reach + 1 ? furthest_back : at;
         scores->t[replica] = isnan(rho[at]) ? 0 : (float)rho[at];
         at = at + 1 < own ? at + 1 : 0;
     }

@@ -95,9 +95,15 @@ scored.all := 1
 scored.early := stage <= ceil($(STAGES) / 3)
 scored.late := stage > $(STAGES) - ceil($(STAGES) / 3)
 
+# QLEARN_FLAGS apply here too, but for those on stages and priors. Forced trials stay unscored.
+set_apart := --resamples --start --prior --folds --forced
+joined_flags := $(shell sed -E 's/($(subst $() ,|,$(set_apart))) +/\1=/g' <<<$(call quote,$(QLEARN_FLAGS)))
+pooled_flags := $(filter-out $(addsuffix =%,$(set_apart)),$(joined_flags))
+forced := $(patsubst --forced=%,or coalesce([%]$(comma) 0),$(filter --forced=%,$(joined_flags)))
+
 $(work)/bias_%.peck: $(cohort)
-	derive -i $< --replace 'unscored=not coalesce($(scored.$*), 0)' | \
-	$(learn) --model "$$MODEL" --prior cohort --forced unscored --prefix pooled_ | \
+	derive -i $< --replace 'unscored=not coalesce($(scored.$*), 0) $(forced)' | \
+	$(learn) $(pooled_flags) --model "$$MODEL" --prior cohort --forced unscored --prefix pooled_ | \
 	derive -t pooled_cohort --where "parameter == 'bias'" "trials='$*'" -o $@
 
 $(OUT)/cohort-bias.html: $(work)/bias_all.peck $(work)/bias_early.peck $(work)/bias_late.peck

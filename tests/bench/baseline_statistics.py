@@ -1,9 +1,11 @@
 """The statistics in NumPy and SciPy: `baseline_statistics.py WORK FILE`.
 
 FILE is a .npy of three arrays of runs x trials: a value, a measure and a level. The work `convert`
-makes it from a CSV of the run and those three.
+makes it from a CSV of the run and those three. The work `clusters` needs no file, and prints its
+CPU seconds.
 """
 import sys
+import time
 
 import numpy as np
 
@@ -40,9 +42,37 @@ def summarize(_, measure, __):
     return np.c_[measure.mean(axis=0), sd, sd / np.sqrt(len(measure))]
 
 
+def smooth_maps():
+    """Subjects x channels x frequencies x lags."""
+    from scipy import ndimage
+    noise = np.random.default_rng(0).standard_normal((24, 64, 40, 150), "f4")
+    return ndimage.gaussian_filter(noise, (0, 0, 1.5, 4))
+
+
+def time_clusters():
+    """The greatest mass within a channel for 300 sign flips. t is needed only above threshold."""
+    from scipy import ndimage, stats
+    maps, random = smooth_maps(), np.random.default_rng(1)
+    began = time.process_time()
+    count, within = len(maps), np.zeros((3, 3, 3), bool)
+    within[1] = ndimage.generate_binary_structure(2, 1)
+    cells = maps.reshape(count, -1)
+    cells /= np.sqrt(count) * np.linalg.norm(cells, axis=0)
+    least = np.float32(1 / np.hypot(1, np.sqrt(count - 1) / stats.t.isf(0.025, count - 1)))
+    for _ in range(20):
+        for r in (2 * random.integers(2, size=(15, count)) - 1).astype("f4") @ cells:
+            for passing in r > least, r < -least:
+                labels, _ = ndimage.label(passing.reshape(maps.shape[1:]), within)
+                t = np.sqrt((count - 1) / (r[passing] ** -2 - 1))
+                np.bincount(labels.ravel()[passing], t).max()
+    return time.process_time() - began
+
+
 if __name__ == "__main__":
-    work, path = sys.argv[1:]
-    if work == "convert":
+    work, path = sys.argv[1], sys.argv[-1]
+    if work == "clusters":
+        print(time_clusters())
+    elif work == "convert":
         rows = np.loadtxt(sys.stdin, delimiter=",", skiprows=1)
         np.save(path, rows[:, 1:].T.reshape(3, int(rows[-1, 0]), -1))
     else:

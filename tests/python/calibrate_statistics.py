@@ -1,7 +1,7 @@
 """How often correlate and contrast give p <= 0.05: `calibrate_statistics.py [RUNS [SEED [PART]]]`.
 
-Every run is a new world: the learner, the numbers and lengths of sessions, and the shape and size of
-what power does for its own reasons are all drawn at random. Prints the table of
+Every run is a new world: the learner, the numbers and lengths of sessions, and the shape and size
+of what power does for its own reasons are all drawn at random. Prints the table of
 docs/error-rates.md, and fails if a rate misses its bound. The programs must be on PATH.
 """
 import sys
@@ -54,10 +54,13 @@ def cohorts(rng, count, size, sessions):
             own = int(trials * rng.uniform(1 - uneven, 1 + uneven)) if size > 1 else trials
             layouts.append(sessions_of(rng, own if typical == trials else typical, spread, own))
     animals = np.arange(count * size)
-    rate = np.repeat(log_uniform(rng, 0.02, 0.5, count), size) * log_uniform(rng, 0.7, 1.4, len(animals))
+    rate = np.repeat(log_uniform(rng, 0.02, 0.5, count), size)
+    rate *= log_uniform(rng, 0.7, 1.4, len(animals))
     beta, resets, reversal = (np.repeat(drawn, size) for drawn in (
-        rng.uniform(1, 6, count), rng.random(count) < 0.5, rng.choice([40, 150, 9999, 9999], count)))
-    starts = np.array([np.pad(place == 0, (0, MOST_TRIALS - len(place))) for _, place, _ in layouts])
+        rng.uniform(1, 6, count), rng.random(count) < 0.5,
+        rng.choice([40, 150, 9999, 9999], count)))
+    starts = np.array([np.pad(place == 0, (0, MOST_TRIALS - len(place)))
+                       for _, place, _ in layouts])
     q, played = np.zeros((len(animals), 2)), np.zeros((3, len(animals), MOST_TRIALS))
     for t in range(MOST_TRIALS):
         q[starts[:, t] & resets] = 0
@@ -87,7 +90,8 @@ def draw_world(rng, kind):
     """A function that gives an animal what its power does, apart from white noise."""
     curve, size = random_curve(rng), log_uniform(rng, 0.3, 3) * rng.choice([-1, 1])
     memory, stretched = log_uniform(rng, 3, 300), rng.random() < 0.5
-    mixture = [draw_world(rng, part) for part in rng.choice(KINDS[:5], 3)] if kind == "a mixture" else []
+    parts = rng.choice(KINDS[:5], 3) if kind == "a mixture" else []
+    mixture = [draw_world(rng, part) for part in parts]
 
     def power(animal):
         count, own = len(animal.value), rng.normal(size=animal.session[-1] + 1)[animal.session]
@@ -99,12 +103,14 @@ def draw_world(rng, kind):
             "keeps time with sessions": lambda: size * standard(curve(within)),
             "has a level in each session": lambda: size * own,
             "has a slope in each session": lambda: size * own * standard(curve(within)),
-            "changes its noise": lambda: wander(rng, count, memory) * np.exp(standard(curve(time)) / 2),
+            "changes its noise": lambda: (
+                wander(rng, count, memory) * np.exp(standard(curve(time)) / 2)),
             "a mixture": lambda: sum(part(animal) for part in mixture),
             "follows choice and reward": lambda: size * (
                 animal.choice + own[0] * animal.reward + np.roll(animal.reward, 1)),
             "has slopes that scatter about 0": lambda: 0.3 * size * own[0] * standard(animal.value),
-            "FOLLOWS VALUE": lambda: 0.4 * standard(animal.value) + 0.5 * wander(rng, count, memory),
+            "FOLLOWS VALUE": lambda: (
+                0.4 * standard(animal.value) + 0.5 * wander(rng, count, memory)),
         }[kind]()
     return power
 
@@ -146,7 +152,8 @@ def trial_rates(rng, runs):
         "1 session": ("correlate --x value", list(cohorts(rng, runs, 1, (1, 1)))),
         "2-5": ("correlate --x value", list(cohorts(rng, runs, 1, (2, 5)))),
         "6-30": ("correlate --x value", list(cohorts(rng, runs, 1, (6, 30)))),
-        "choices": ("contrast --between choice --interleaved", list(cohorts(rng, runs, 1, (1, 25)))),
+        "choices": ("contrast --between choice --interleaved",
+                    list(cohorts(rng, runs, 1, (1, 25)))),
         "5 animals": ("correlate --x value --unit animal", fives),
         "20": ("correlate --x value --unit animal", list(cohorts(rng, runs // 2, 20, (1, 25)))),
         "same x": ("correlate --x value --unit animal", with_one_x(fives)),
@@ -176,6 +183,11 @@ def maps_of(rng, animals):
         yield (noise + 0.5 * levels[animal.session] + (0.05 + 0.5 * gains) * course).astype("f4")
 
 
+def any_passes(command, data):
+    output = peck_stream.output(f"{command} -t power --y power --drop-input", data)
+    return np.any(peck_stream.blocks(output)["p_corrected"] <= 0.05)
+
+
 def map_rates(rng, runs):
     """The share of runs in which any cell of a map of noise passes."""
     axes = {"channel": ["a", "b"], "frequency": np.arange(5.0), "lag": np.arange(12.0)}
@@ -189,16 +201,16 @@ def map_rates(rng, runs):
         for animals in cohorts(rng, runs, size, (1, 25)):
             writer = peck_stream.Writer(main="power")
             for number, (a, power) in enumerate(zip(animals, maps_of(rng, animals))):
-                own = {"animal": np.full(len(power), number), "session": a.session, "value": a.value,
-                       "choice": a.choice, "coin": rng.integers(2, size=len(power))}
+                own = {"animal": np.full(len(power), number), "session": a.session,
+                       "value": a.value, "choice": a.choice,
+                       "coin": rng.integers(2, size=len(power))}
                 writer.blocks(own, axes, {"power": power[:0]})
                 writer.put("rows", "power", count=len(power),
                            data=[*(cells.astype("<f8").tobytes() for cells in own.values()),
                                  None, None, None, power.tobytes()])
             data = writer.close()
-            found.append([np.any(peck_stream.blocks(peck_stream.output(
-                f"{command} -t power --y power --correct {method} --drop-input", data))["p_corrected"]
-                <= 0.05) for method in ("cluster", "max", "fdr")])
+            found.append([any_passes(f"{command} --correct {method}", data)
+                          for method in ("cluster", "max", "fdr")])
         yield name, list(np.mean(found, axis=0))
 
 

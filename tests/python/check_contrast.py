@@ -82,7 +82,8 @@ def rank_intervals():
             walsh = np.add.outer(a - b, a - b)[np.triu_indices(len(a))] / 2
             expect(row, difference=np.median(walsh if pairs else np.subtract.outer(a, b)))
             for bound, inwards in ((row["difference_low"], 1e-9), (row["difference_high"], -1e-9)):
-                assert p_of(a - bound + inwards, b, pairs) <= 0.05 < p_of(a - bound - inwards, b, pairs)
+                assert p_of(a - bound + inwards, b, pairs) <= 0.05
+                assert p_of(a - bound - inwards, b, pairs) > 0.05
 
 
 def shapiro():

@@ -46,8 +46,10 @@ def cells_of(t, _):
 
 def stepped_down(replicas, threshold, divisor, peaks_of):
     """p_corrected from t maps, of which the first is the data's, a channel at a time."""
-    greatest = np.array([[max((abs(mass) for mass, _ in peaks_of(t[:, channel], threshold)), default=0)
-                          for t in replicas] for channel in (0, 1)])
+    def greatest_of(t):
+        return max((abs(mass) for mass, _ in peaks_of(t, threshold)), default=0)
+
+    greatest = np.array([[greatest_of(t[:, channel]) for t in replicas] for channel in (0, 1)])
     strong, weak = np.argsort(-greatest[:, 0])
     p, floor = np.ones(replicas[0].shape), 0
     for channel, null in (strong, greatest.max(0)), (weak, greatest[weak]):
@@ -69,8 +71,8 @@ def sign_flips():
         own = stats.ttest_1samp(power.astype(float), 0).pvalue
         expected = stepped_down(replicas, threshold, 64, peaks_of)
         np.testing.assert_allclose(found["p"][0], own, 1e-5)
-        np.testing.assert_allclose(found["p_corrected"][0],
-                                   expected if method == "cluster" else np.maximum(expected, own), 1e-5)
+        expected = expected if method == "cluster" else np.maximum(expected, own)
+        np.testing.assert_allclose(found["p_corrected"][0], expected, 1e-5)
     table = peck_stream.run(f"{CONTRAST} --unit bird", data)["clusters"]
     mass, cells = max(clusters_of(replicas[0][:, 0], threshold), key=lambda cluster: cluster[0])
     lags, frequencies = np.nonzero(cells)
@@ -135,7 +137,8 @@ def cells_alone():
             row, = result(command.replace("-t power", ""), {
                 **own, "power": power[:, lag, channel, frequency],
                 "baseline": baseline[:, 0, channel, frequency]})
-            expect(row, **{name: found[name][0, lag, channel, frequency] for name in ("p", "p_naive")})
+            cell = 0, lag, channel, frequency
+            expect(row, p=found["p"][cell], p_naive=found["p_naive"][cell])
 
 
 def many_neurons():

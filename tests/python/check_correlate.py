@@ -26,7 +26,8 @@ def spearman(x, y):
 
 def shifted(middle, y):
     """The correlation at each shift, one at a time."""
-    return np.array([pearson(middle, y[s:s + len(middle)]) for s in range(len(y) - len(middle) + 1)])
+    windows = np.lib.stride_tricks.sliding_window_view(y, len(middle))
+    return np.array([pearson(middle, window) for window in windows])
 
 
 def attaining(rho):
