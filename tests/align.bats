@@ -80,6 +80,13 @@ check() {
     done
 }
 
+@test "a pattern in --times converts each of its columns" {
+    simulate bandit --lfp --trials 20 --channels 1 --rate 250 | derive 'sent = iti_time + 100' |
+        align --pulse sent --sync 'label == 1' --times 's*t,*s_time' | plot-export >aligned
+    head -1 aligned | grep sent_aligned | grep stimulus_time_aligned
+    near "$(column sent_aligned <aligned | tail -1)" "$(column iti_time <aligned | tail -1)" 1e-3
+}
+
 @test "options that do not go together, and absent inputs, are refused" {
     simulate bandit --trials 20 -o alone.peck
     refuses 2 'give --pulse' 'align -i alone.peck'

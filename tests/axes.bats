@@ -38,6 +38,10 @@ check() {
     check summarize
 }
 
+@test "a block too large for a frame goes as rows, and too many cells are refused" {
+    check oversized
+}
+
 @test "large blocks pass through pipes whole, and their means are NumPy's" {
     check large
 }

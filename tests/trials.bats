@@ -8,7 +8,7 @@ check() {
 
 @test "a rig's codes give back the table that the task wrote" {
     simulate bandit --lfp --channels 1 --trials 60 --session-trials 20 --missed 0.2 -o day.peck
-    trials -i day.peck --prefix rig_ --start 'label == 1' --sum reward 'reward = label == 5' \
+    trials -i day.peck --prefix rig_ --start 'label == 1' --sum 'rew*' 'reward = label == 5' \
         "choice = if(label == 3, 'S+', 'S-') when label in (3, 4)" \
         'outcome_time = round(time, 3) when label in (3, 4)' | plot-export >made
     derive -i day.peck --replace 'reward = coalesce(reward, 0)' | plot-export >written

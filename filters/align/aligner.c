@@ -50,7 +50,6 @@ Aligner *aligner_new(const AlignRules *rules, Stage *stage) {
         .sync = {.events.name = rules->offsets ? NULL : rules->events,
                  .condition = rules->sync ? rules->sync : "1"},
         .given.name = rules->offsets,
-        .times = NEW(TimeColumn, rules->times.count),
         .tracker.tolerance = rules->tolerance,
     };
     for (size_t status = 0; status < STATUS_COUNT; status++) {
@@ -249,6 +248,7 @@ static bool advance(Aligner *aligner, Error *err) {
 bool aligner_start(Aligner *aligner, Table *table, Error *err) {
     const AlignRules *rules = aligner->rules;
     Stage *stage = aligner->stage;
+    aligner->times = NEW(TimeColumn, rules->times.count);
     aligner->has_clock = table_has(table, CLOCK_COLUMN, &aligner->clock_column);
     if (rules->pulse && !table_find(table, rules->pulse, &aligner->pulse_column, err)) {
         return FAIL_WITHIN(err, "--pulse");

@@ -1,6 +1,7 @@
 #include "evidence/fits.h"
 
 #include "base/memory.h"
+#include "table/patterns.h"
 #include "table/results.h"
 
 static const char *const fit_columns[FIT_COLUMN_COUNT] = {"model", "n", "log_evidence"};
@@ -109,6 +110,8 @@ bool fit_tables_gather(FitTables *fits, const Stage *stage, Table *gathered, Err
     if (!check_found(fits, stage, err)) {
         return false;
     }
+    patterns_expand(&fits->by, &fits->tables[0].table);
+    patterns_expand(&fits->unit, &fits->tables[0].table);
     if (fits->unit.count == 0) {
         assume_unit(fits);
     }

@@ -6,6 +6,7 @@
 #include "table/cells.h"
 #include "table/event_time.h"
 #include "table/groups.h"
+#include "table/patterns.h"
 
 typedef enum { TAKE_FIRST, TAKE_LAST, TAKE_SUM } Take;
 
@@ -69,7 +70,15 @@ typedef struct {
     size_t stride;
 } Event;
 
-static bool set_takes(TrialBuilder *builder, const Names *names, Take take, Error *err) {
+static bool set_takes(TrialBuilder *builder, const Names *given, Take take, Error *err) {
+    OWNED_BY(table_free) Table made = {0};
+    for (size_t f = 0; f < builder->formulas.count; f++) {
+        table_add_column(&made, builder->formulas.items[f].name, "");
+    }
+    OWNED_BY(names_free) Names list = {0};
+    const Names *names = &list;
+    names_add_all(&list, given);
+    patterns_expand(&list, &made);
     for (size_t i = 0; i < names->count; i++) {
         size_t f = 0;
         while (f < builder->formulas.count && builder->formulas.items[f].name != names->items[i]) {

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import peck_stream
+from events_common import refusal
 from peck_stream import Writer, blocks, output, read, run
 
 AXES = {"channel": ["Cz", "Pz", "Oz"], "frequency": [4, 8], "lag": [-0.1, 0, 0.1, 0.2, 0.3]}
@@ -204,6 +205,25 @@ def check_large():
     assert np.array_equal(found["power_n"], np.isfinite(groups).sum(0))
     assert np.allclose(found["power_mean"], np.nanmean(groups, 0), 1e-13, 0)
     assert np.allclose(found["power_sd"], np.nanstd(groups, 0, ddof=1), 1e-12, 0)
+
+
+def check_oversized():
+    def declared(*sizes):
+        axes = [{"name": f"a{a}", "unit": "", "values": [*range(n)]} for a, n in enumerate(sizes)]
+        columns = [{"name": f"a{a}", "unit": "", "axis": a} for a in range(len(sizes))]
+        return Writer("power").put("table", "power", axes=axes, columns=columns)
+
+    # Two columns of 2048 x 2048 doubles are past 64 MiB.
+    data = declared(2048, 2048).put("rows", "power", count=1, data=[None, None]).close()
+    stream = output("derive -t power x=a0+a1 y=a0-a1 --keep a1,x,y | derive -t power "
+                    "--where 'x == 4093'", data)
+    assert read(stream)["power"] == {"a1": [2047, 2046], "x": [4093, 4093], "y": [-1, 1]}
+    assert peck_stream.frames(stream)[1]["columns"][0]["was_axis"]
+    output("frames --check", declared(4096, 4096).close())
+    for sizes, cause in ([4096, 4097], "of 16777216"), ([2] * 9, "of 8"), ([0], "values"):
+        assert cause in refusal("frames --check", declared(*sizes).close()), sizes
+    many = declared(4096, 4096).put("rows", "power", count=5, data=[None, None]).close()
+    assert "'count' is over the limit" in refusal("frames --check", many)
 
 
 globals()[f"check_{sys.argv[1]}"]()
