@@ -6,8 +6,8 @@
 #include "formats/side_by_side.h"
 #include "formats/stamps.h"
 
-/* How much of a bare file is read at a time. */
-enum { READ_ROWS = 8192 };
+/* At least this much of a bare file is read at a time, in whole seconds as the blocks are. */
+enum { READ_ROWS = 4096 };
 
 typedef struct {
     Reader *reader;
@@ -28,6 +28,7 @@ typedef struct {
     size_t *owners;    /* ...the file that first had each */
     size_t owner_capacity;
     bool begun;
+    size_t capacity;
     unsigned char *rows;
     BadSpanList bad;
 } Join;
@@ -151,7 +152,7 @@ static bool advance(Recording *recording, Error *err) {
                             gap);
         join->begun = true;
     }
-    RESIZE(join->rows, count * signal_row_size(&track->stored));
+    RESERVE(join->rows, join->capacity, count * signal_row_size(&track->stored));
     join->bad.count = 0;
     OWNED SignalPart *parts = NEW(SignalPart, join->count);
     for (size_t i = 0; i < join->count; i++) {
@@ -255,7 +256,7 @@ static bool add_track(Join *join, Error *err) {
 ReadOptions join_member_options(const ReadOptions *options) {
     ReadOptions own = *options;
     own.channels = own.columns = (Names){0};
-    own.block_ms = 1000.0 * READ_ROWS / own.rate;
+    own.block_ms = own.rate < READ_ROWS ? 1000 * ceil(READ_ROWS / own.rate) : NAN;
     own.channel_count = own.raw && own.channel_count == 0 ? 1 : own.channel_count;
     return own;
 }

@@ -7,8 +7,9 @@
 
 /* Markers are known by the letters that their names start with, as in Marker0. */
 static Role role_by_name(const char *name) {
-    static const char *const counters[] = {"sample",       "samples",    "index", "column_1",
-                                           "framecounter", CLOCK_COLUMN, NULL};
+    static const char *const counters[] = {"sample",        "samples",      "index",
+                                           "column_1",      "framecounter", "frame counter",
+                                           "frame_counter", CLOCK_COLUMN,   NULL};
     static const char *const markers[] = {"marker",     "markers", "trigger",  "triggers",
                                           "event",      "events",  "stim",     "status",
                                           "annotation", "label",   "stimulus", NULL};

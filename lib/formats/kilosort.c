@@ -23,15 +23,8 @@ typedef struct {
     const Track *track; /* that was sorted, if its recording was given too */
 } Sorting;
 
-static void samples_to_times(const Sorting *self, double *values, size_t count) {
-    const double rate = self->rate;
-    if (self->track == NULL) {
-        for (size_t i = 0; i < count; i++) {
-            values[i] /= rate;
-        }
-        return;
-    }
-    const double ratio = self->track->stored.rate / rate;
+static void place_on_track(const Sorting *self, double *values, size_t count) {
+    const double ratio = self->track->stored.rate / self->rate;
     for (size_t i = 0; i < count; i++) {
         values[i] =
             track_row_time(self->track, fabs(ratio - 1) < 1e-3 ? values[i] : values[i] * ratio)
@@ -49,14 +42,17 @@ static bool read_spikes(Sorting *self, Table *table, Error *err) {
         !npy_read_numbers(&self->clusters, self->next_spike, count, clusters, err)) {
         return false;
     }
-    samples_to_times(self, times, count);
+    if (self->track != NULL) {
+        place_on_track(self, times, count);
+    }
+    const double per_second = self->track != NULL ? 1 : self->rate;
     const Interval wanted = selection_time(&self->reader.options.selection);
     const double labelled = (double)self->noise_count;
     const bool *is_noise = self->is_noise;
     size_t kept = 0;
     /* Noise comes at random, so it is passed over without a branch. */
     for (size_t i = 0; i < count; i++) {
-        const Cell time = times[i];
+        const Cell time = times[i] / per_second;
         const Cell cluster = clusters[i];
         if (time >= wanted.from && time < wanted.to && !isnan(cluster)) {
             times[kept] = time;

@@ -113,7 +113,7 @@ static void deal(Spike *spikes, Spike *spare, size_t count) {
 
 /* The next batch is on the lowest clock, and ends when some train has had its share. */
 static Mark end_of_batch(const Spikes *spikes) {
-    const size_t share = size_max(BATCH_ROWS / spikes->count, LEAST_SHARE);
+    const size_t share = size_max(BATCH_ROWS / size_max(spikes->count, 1), LEAST_SHARE);
     Mark end = {INT64_MAX, INFINITY};
     for (size_t i = 0; i < spikes->count; i++) {
         const SpikeTrain *train = &spikes->trains[i];

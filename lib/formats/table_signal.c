@@ -92,7 +92,7 @@ static double decimal_rounding(const Cell *cells, size_t count, double period) {
         const double unit = pow(10, -digits);
         bool whole = unit < 4 * period;
         for (size_t i = 0; i < count; i++) {
-            whole &= fabs(remainder(cells[i], unit)) < error * unit;
+            whole &= !(fabs(remainder(cells[i], unit)) >= error * unit);
         }
         if (whole) {
             return fabs(remainder(period, unit)) > 1e-9 * unit ? unit : 0;
@@ -120,7 +120,11 @@ static bool calibrate_stamps(TableSignal *self, Track *track, Error *err) {
     for (size_t s = 0; s < COUNT_OF(scales) && stamps->scale == 0; s++) {
         stamps->scale = steps_fit(column->cells, steps, 1 / (rate * scales[s])) ? scales[s] : 0;
     }
-    if (stamps->scale == 0 || !cell_is_number(column->cells[0])) {
+    size_t known = 0; /* the first row that has a time */
+    while (known < steps && !cell_is_number(column->cells[known])) {
+        known++;
+    }
+    if (stamps->scale == 0 || !cell_is_number(column->cells[known])) {
         const double step = (column->cells[steps] - column->cells[0]) / (double)steps;
         if (step > 0 && step != 1 && steps_near(column->cells, steps, step, 0.3 * step) == steps) {
             return contradicts(self, (step > 1 ? 1e3 : 1) / step, err);
@@ -137,7 +141,7 @@ static bool calibrate_stamps(TableSignal *self, Track *track, Error *err) {
     if (stamps->role == ROLE_TIME) {
         stamps->rule.slack = stamps_of_recorder(rate, rounding).slack;
     }
-    const double first = column->cells[0] * stamps->scale;
+    const double first = column->cells[known] * stamps->scale - (double)known / rate;
     stamps->latest = first - stamps->rule.period;
     stamps->zero = stamps->role == ROLE_STAMP ? first : 0;
     track_begin_stretch(track, 1, first - stamps->zero, NULL);

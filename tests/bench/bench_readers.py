@@ -156,6 +156,30 @@ def time_other_formats(bench):
                 limit="decompression")
 
 
+def time_other_sources(bench):
+    random, folder = np.random.default_rng(0), bench.folder
+    trains = [np.sort(random.uniform(0, 3600, int(n))) for n in random.lognormal(9.2, 1, 400)]
+    with rig_files.nwb(folder / "units.nwb") as file:
+        rig_files.nwb_units(file, range(400), trains)
+    rig_files.kilosort(folder / "sorted", np.sort(random.integers(0, 10**8, 10**7)),
+                       random.integers(0, 400, 10**7), 30000)
+    (folder / "sorted/cluster_group.tsv").write_text("cluster_id\tgroup\n" + "".join(
+        f"{n}\t{'good' if n % 5 else 'noise'}\n" for n in range(400)))
+    analog = np.abs(recordings.noise(5 * 10**6, 2))
+    rig_files.ppd(folder / "long.ppd", analog, np.arange(len(analog))[:, None] // 5000 % 2)
+    for wire in range(16):
+        np.save(folder / f"wire{wire:02}", analog[:, 0].astype("<i2"))
+    for job, name, source in (("units", "6 million spikes from NWB units", "units.nwb"),
+                              ("kilosort", "10 million spikes from Kilosort", "sorted"),
+                              ("ppd", "10 hours of pyPhotometry", "long.ppd"),
+                              ("join", "16 files joined", "--join --rate 1250 wire*.npy")):
+        theirs = min(float(bench.shell(f"{bench.script('baseline_sources.py')} {job}"))
+                     for _ in range(3))
+        bench.speedup(f"acquire, {name}, in CPU time, against NumPy less its import",
+                      bench.cpu_seconds(f"acquire {source}"), theirs,
+                      at_least=2)
+
+
 def trials(count):
     random = np.random.default_rng(0)
     return pd.DataFrame({
@@ -190,4 +214,5 @@ def time_tables(bench):
 def run(bench):
     time_recordings(bench)
     time_other_formats(bench)
+    time_other_sources(bench)
     time_tables(bench)

@@ -171,6 +171,8 @@ def stray_stamps():
             signal = run(f"acquire {source}")["signal"]
             assert [s[::2] for s in stretches(signal)] == [(1, 7000), (1, 2000)], (source, errors)
             assert signal.rate == 1000
+    Path("a.csv").write_text("time,x\n,1\n" + "".join(f"{n / 10},1\n" for n in np.r_[1:20, 50:70]))
+    assert stretches(run("acquire a.csv --rate 10")["signal"]) == [(1, 0, 20), (1, 5, 20)]
 
 
 def rounded_stamps():

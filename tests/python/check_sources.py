@@ -125,7 +125,7 @@ def alternating_lights():
         assert rows(streams["events"], "time", "label") == [(107.5, 7)]
     assert b"40 rows a second" in attempt("acquire a.csv --rate 30", b"").stderr
     # A lost frame must not swap the lights, and two must not pair those of different turns.
-    write("FrameCounter,Timestamp,Flags,Region0G,Region1G", frames[:102] + frames[103:202] +
+    write("Frame Counter,Timestamp,Flags,Region0G,Region1G", frames[:102] + frames[103:202] +
           frames[204:])
     signal = warned("acquire a.csv --channels Region0G_470", "no whole turn")["signal"]
     assert stretches(signal) == [(1, 100.025, 50), (1, 102.575, 49), (1, 105.125, 98)]

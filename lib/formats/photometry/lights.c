@@ -28,9 +28,18 @@ typedef struct {
     size_t *turns; /* the first row of each whole one */
 } Lights;
 
+static bool find_like(const Table *table, const char *pattern, size_t *column) {
+    for (*column = 0; *column < table->column_count; ++*column) {
+        if (fnmatch(pattern, table->columns[*column].name, FNM_EXTMATCH | FNM_CASEFOLD) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has_light_bits(const Table *table, size_t *column) {
-    return table_has(table, "LedState", column) ||
-           (table_has(table, "FrameCounter", NULL) && table_has(table, "Flags", column));
+    return find_like(table, "led?([ _])state", column) ||
+           (find_like(table, "frame?([ _])counter", column) && find_like(table, "flags", column));
 }
 
 static bool find_times(const Table *table, size_t *column) {
@@ -190,7 +199,7 @@ static bool add_channels(const Lights *lights, Track *track, double gain, Error 
     }
     track->store = &store->store;
     return (width > 0 && width <= MAX_CHANNELS) ||
-           FAIL(err, "it needs from 1 to %d channels", MAX_CHANNELS);
+           FAIL(err, "it needs columns of fluorescence, for 1 to %d channels", MAX_CHANNELS);
 }
 
 /* Events keep the time of their own row. */

@@ -5,6 +5,7 @@
 #include "formats/recording.h"
 
 enum { SIZE_BYTES = 2, MOST_INPUTS = 16 };
+static const double BLOCK_MS = 10000; /* a second of samples would be too few for a frame */
 static const uint64_t LOWEST_BITS = 0x0001000100010001; /* of four words */
 
 typedef struct {
@@ -132,6 +133,8 @@ static bool open_ppd(Reader *reader, const char *address, Error *err) {
     recording->advance = advance;
     recording->release = release;
     recording->has_events = true;
+    reader->options.block_ms =
+        isnan(reader->options.block_ms) ? BLOCK_MS : reader->options.block_ms;
     const size_t size = field_u16(input->bytes);
     if (!input_fill(input, SIZE_BYTES + size, err)) {
         return false;
