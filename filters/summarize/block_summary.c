@@ -39,7 +39,7 @@ bool block_summary_start(Summary *summary, const Table *table, const Names *keys
     size_t count = summary->settings->y.count;
     bool has_units = summary->settings->unit.count > 0;
     Extras extras = {summary_wants(summary, STATISTIC_MIN) || summary_wants(summary, STATISTIC_MAX),
-                     summary_wants(summary, STATISTIC_MEDIAN)};
+                     summary_wants(summary, STATISTIC_MEDIAN), summary->sem_of_trials};
     if (!block_tally_init(&summary->blocks, table, keys_and_unit, summary->y_columns, count,
                           has_units ? (Extras){0} : extras, err)) {
         return false;

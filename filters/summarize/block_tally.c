@@ -3,7 +3,6 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "summarize/cell_moments.h"
 #include "table/axes.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -15,6 +14,7 @@ enum {
 
 struct GroupMoments {
     CellMoments *columns;
+    CellMoments *row_means; /* for each column, if the SEM is of those */
     uint8_t *unseen; /* for each cell, whether no row has fallen in it; NULL when all have one */
     size_t row_count;
     size_t capacity;
@@ -73,6 +73,8 @@ bool block_tally_init(BlockTally *tally, const Table *table, const Names *keys,
         grouped |= table->columns[sources[i]].along;
     }
     declare_axes(tally, table, grouped);
+    tally->extras.sem_of_rows &= tally->targets != NULL;
+    tally->of_row = cell_moments_new(tally->extras.sem_of_rows ? tally->size : 0, extras.range);
     OWNED_BY(names_free) Names own = {0};
     for (size_t i = 0; i < keys->count; i++) {
         Column key = table->columns[sources[i]];
@@ -102,9 +104,13 @@ static bool add_group(BlockTally *tally, Error *err) {
     RESERVE(tally->moments, tally->capacity, group + 1);
     GroupMoments *moments = &tally->moments[group];
     *moments = (GroupMoments){.columns = NEW(CellMoments, tally->column_count),
+                              .row_means = NEW(CellMoments, tally->column_count),
                               .unseen = memset(NEW(uint8_t, tally->size), 1, tally->size)};
     for (size_t i = 0; i < tally->column_count; i++) {
         moments->columns[i] = cell_moments_new(tally->size, tally->extras.range);
+        if (tally->extras.sem_of_rows) {
+            moments->row_means[i] = cell_moments_new(tally->size, false);
+        }
     }
     return true;
 }
@@ -166,8 +172,14 @@ static bool add_row(BlockTally *tally, const Table *table, size_t row, Error *er
         moments->offsets[moments->row_count++] = tally->values.size;
     }
     bool ok = true;
+    OWNED double *means = tally->extras.sem_of_rows ? NEW(double, tally->size) : NULL;
     for (size_t i = 0; ok && i < tally->column_count; i++) {
-        ok = add_block(tally, &moments->columns[i], table, tally->columns[i], row, err);
+        ok = add_block(tally, means ? &tally->of_row : &moments->columns[i], table,
+                       tally->columns[i], row, err);
+        if (means) {
+            cell_moments_absorb(&moments->columns[i], &tally->of_row, tally->size, means);
+            cell_moments_add(&moments->row_means[i], 0, means, tally->size);
+        }
     }
     return ok;
 }
@@ -232,8 +244,10 @@ bool block_tally_statistic(const BlockTally *tally, size_t group, size_t column,
     if (statistic == STATISTIC_MEDIAN) {
         return find_medians(tally, moments, column, cells, stride, err);
     }
+    bool of_rows = statistic == STATISTIC_SEM && tally->extras.sem_of_rows;
+    const CellMoments *source = of_rows ? &moments->row_means[column] : &moments->columns[column];
     for (size_t i = 0; i < tally->size; i++) {
-        Accumulator accumulator = {cell_moments_at(&moments->columns[column], i)};
+        Accumulator accumulator = {cell_moments_at(source, i)};
         cells[i * stride] = accumulator_statistic(&accumulator, statistic);
     }
     return true;
@@ -244,11 +258,14 @@ void block_tally_free(BlockTally *tally) {
         GroupMoments *moments = &tally->moments[group];
         for (size_t i = 0; i < tally->column_count; i++) {
             cell_moments_free(&moments->columns[i]);
+            cell_moments_free(&moments->row_means[i]);
         }
+        free(moments->row_means);
         free(moments->columns);
         free(moments->unseen);
         free(moments->offsets);
     }
+    cell_moments_free(&tally->of_row);
     free(tally->moments);
     free(tally->columns);
     free(tally->own_keys);

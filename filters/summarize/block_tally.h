@@ -4,11 +4,13 @@
 
 #include "base/spill.h"
 #include "summarize/accumulator.h"
+#include "summarize/cell_moments.h"
 #include "table/groups.h"
 
 typedef struct {
-    bool range;   /* the least and greatest values */
-    bool medians; /* only where no cells are pooled */
+    bool range;       /* the least and greatest values */
+    bool medians;     /* only where no cells are pooled */
+    bool sem_of_rows; /* where cells are pooled, the SEM is that of the rows' means */
 } Extras;
 
 typedef struct GroupMoments GroupMoments;
@@ -24,7 +26,8 @@ typedef struct {
     Extras extras;
     GroupMoments *moments;
     size_t capacity;
-    Spill values; /* for medians */
+    CellMoments of_row; /* for that SEM */
+    Spill values;       /* for medians */
 } BlockTally;
 
 /* Each key has one value a row, or is an axis, whose equal values are pooled. */

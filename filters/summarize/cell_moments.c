@@ -134,6 +134,29 @@ void cell_moments_scatter(CellMoments *moments, const uint32_t *targets, const d
     }
 }
 
+void cell_moments_absorb(CellMoments *moments, CellMoments *part, size_t size, double *means) {
+    for (size_t i = 0; i < size; i++) {
+        double count = part->count[i];
+        means[i] = part->first[i] + part->deviations[i] / count;
+        if (count == 0) {
+            continue;
+        }
+        moments->first[i] = moments->count[i] == 0 ? part->first[i] : moments->first[i];
+        double shift = part->first[i] - moments->first[i];
+        moments->count[i] += count;
+        moments->deviations[i] += part->deviations[i] + count * shift;
+        moments->squared_deviations[i] +=
+            part->squared_deviations[i] + shift * (2 * part->deviations[i] + count * shift);
+        part->count[i] = part->deviations[i] = part->squared_deviations[i] = 0;
+        if (moments->min) {
+            add_to_range(moments, i, part->min[i]);
+            add_to_range(moments, i, part->max[i]);
+            part->min[i] = INFINITY;
+            part->max[i] = -INFINITY;
+        }
+    }
+}
+
 Moments cell_moments_at(const CellMoments *moments, size_t cell) {
     size_t count = (size_t)moments->count[cell] + moments->whole_runs[cell / RUN_CELLS];
     double first = moments->first[cell];

@@ -29,5 +29,7 @@ bool cell_moments_add_floats(CellMoments *moments, size_t first, const float *va
 /* Each value to the cell that `targets` gives for it. */
 void cell_moments_scatter(CellMoments *moments, const uint32_t *targets, const double *values,
                           size_t count);
+/* Adds what `part` has gathered by scattering, and empties it. Writes its means to `means`. */
+void cell_moments_absorb(CellMoments *moments, CellMoments *part, size_t size, double *means);
 Moments cell_moments_at(const CellMoments *moments, size_t cell);
 void cell_moments_free(CellMoments *moments);

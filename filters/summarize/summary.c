@@ -2,12 +2,13 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
+#include "cli/report.h"
 #include "stats/ranks.h"
 #include "summarize/block_summary.h"
 #include "table/axes.h"
 #include "table/results.h"
 
-enum { BATCH_BYTES = 1 << 20 };
+enum { BATCH_BYTES = 1 << 20, PIECE_ROWS = 2048 };
 
 bool summary_init(Summary *summary, const SummarySettings *settings, Error *err) {
     *summary =
@@ -26,6 +27,8 @@ void summary_free(Summary *summary) {
     free(summary->totals);
     names_free(&summary->keys);
     tally_free(&summary->tally);
+    tally_free(&summary->of_trial);
+    tally_free(&summary->trial_means);
     groups_free(&summary->runs);
     table_free(&summary->expanded);
     block_tally_free(&summary->blocks);
@@ -146,6 +149,23 @@ static bool view_bins(BinnedView *view, const Summary *summary, const Table *tab
     return true;
 }
 
+/* Whether a trial can have several rows in one group. */
+static bool pools_parts(const Summary *summary, const Table *table) {
+    const Names *by = &summary->keys;
+    size_t whole_keys = by->count - (summary->settings->bin != NULL);
+    AxisSet pooled = table_all_axes(table);
+    OWNED bool *is_key = NEW(bool, table->column_count);
+    for (size_t i = 0, c = 0; i < whole_keys && table_means(table, by->items[i], &c); i++) {
+        is_key[c] = true;
+        pooled &= table->columns[c].storage == STORED_AXIS ? ~table->columns[c].along : ~0U;
+    }
+    bool pools = table_width(table, pooled) > 1;
+    for (size_t c = 0; table->axis_count == 0 && c < table->column_count; c++) {
+        pools |= table->columns[c].is_axis && !is_key[c];
+    }
+    return pools;
+}
+
 bool summary_start(Summary *summary, const Table *table, const Names *by, Error *err) {
     const SummarySettings *settings = summary->settings;
     summary->y_columns = NEW(size_t, settings->y.count);
@@ -164,6 +184,11 @@ bool summary_start(Summary *summary, const Table *table, const Names *by, Error 
     OWNED_BY(names_free) Names keys_and_unit = {0};
     names_add_all(&keys_and_unit, &summary->keys);
     names_add_all(&keys_and_unit, &settings->unit);
+    summary->sem_of_trials = summary_wants(summary, STATISTIC_SEM) && settings->unit.count == 0 &&
+                             pools_parts(summary, table);
+    if (summary->sem_of_trials && table->axis_count == 0) {
+        WARN("these rows are parts of trials, so there is no SEM unless --unit names the trial");
+    }
     summary->on_blocks = block_summary_suits(summary, table);
     if (summary->on_blocks) {
         OWNED_BY(binned_view_free) BinnedView view = {0};
@@ -174,6 +199,9 @@ bool summary_start(Summary *summary, const Table *table, const Names *by, Error 
     table_add_columns_of(&summary->expanded, table);
     return tally_init(&summary->tally, table, &keys_and_unit, settings->y.count,
                       summary_wants(summary, STATISTIC_MEDIAN) && settings->unit.count == 0, err) &&
+           tally_init(&summary->of_trial, table, &summary->keys, settings->y.count, false, err) &&
+           tally_init(&summary->trial_means, &summary->of_trial.keys, &summary->keys,
+                      settings->y.count, false, err) &&
            groups_init(&summary->runs, table, &settings->accumulate, err) &&
            start_result(summary, table, &summary->tally.keys, err);
 }
@@ -202,7 +230,8 @@ static void accumulate(Summary *summary, const Table *table, const double **valu
     }
 }
 
-static bool add_rows(Summary *summary, const Table *table, Error *err) {
+/* `also` is a further tally for them, or NULL. */
+static bool add_rows(Summary *summary, const Table *table, Tally *also, Error *err) {
     const SummarySettings *settings = summary->settings;
     OWNED const double **values = NEW(const double *, settings->y.count);
     for (size_t i = 0; i < settings->y.count; i++) {
@@ -221,7 +250,29 @@ static bool add_rows(Summary *summary, const Table *table, Error *err) {
         return false;
     }
     tally_add(&summary->tally, &view.table, values);
+    if (also) {
+        tally_add(also, &view.table, values);
+    }
     return groups_check_count(&summary->tally.groups, err);
+}
+
+static bool add_long_rows(Summary *summary, const Table *table, size_t row, Error *err) {
+    Table *expanded = &summary->expanded;
+    Tally *of_trial = summary->sem_of_trials ? &summary->of_trial : NULL;
+    size_t size = table_block_size(table);
+    for (size_t done = 0; done < size; done += PIECE_ROWS) {
+        table_drop_rows(expanded, expanded->row_count);
+        table_expand(table, row * size + done, size_min(size - done, PIECE_ROWS), expanded);
+        if (!add_rows(summary, expanded, of_trial, err)) {
+            return false;
+        }
+    }
+    if (!of_trial) {
+        return true;
+    }
+    tally_add_means(&summary->trial_means, of_trial, summary->keys.count);
+    tally_free(of_trial);
+    return tally_init(of_trial, table, &summary->keys, summary->settings->y.count, false, err);
 }
 
 bool summary_add(Summary *summary, const Table *table, Error *err) {
@@ -231,42 +282,32 @@ bool summary_add(Summary *summary, const Table *table, Error *err) {
                block_tally_add(&summary->blocks, &view.table, err);
     }
     if (table->axis_count == 0) {
-        return add_rows(summary, table, err);
+        return add_rows(summary, table, NULL, err);
     }
-    Table *expanded = &summary->expanded;
     bool ok = true;
-    for (size_t position = 0; ok && table_expand_next(table, &position, expanded);) {
-        ok = add_rows(summary, expanded, err);
-        table_drop_rows(expanded, expanded->row_count);
+    for (size_t row = 0; ok && row < table->row_count; row++) {
+        ok = add_long_rows(summary, table, row, err);
     }
     return ok;
 }
 
-/* Tallies the units' means by the keys alone. Rows that lack a unit are left out. */
 static bool tally_unit_means(const Summary *summary, Tally *tally, Error *err) {
     const Tally *units = &summary->tally;
-    size_t count = units->keys.row_count;
-    OWNED double *means = NEW(double, units->width *count);
-    OWNED const double **values = NEW(const double *, units->width);
-    for (size_t column = 0; column < units->width; column++) {
-        values[column] = means + column * count;
-    }
-    for (size_t unit = 0; unit < count; unit++) {
-        bool named = true;
-        for (size_t key = summary->keys.count; key < units->keys.column_count; key++) {
-            named = named && !cell_is_missing(units->keys.columns[key].cells[unit]);
-        }
-        for (size_t column = 0; column < units->width; column++) {
-            means[column * count + unit] =
-                named ? moments_mean(&tally_at(units, unit, column)->moments) : NAN;
-        }
-    }
     if (!tally_init(tally, &units->keys, &summary->keys, units->width,
                     summary_wants(summary, STATISTIC_MEDIAN), err)) {
         return false;
     }
-    tally_add(tally, &units->keys, values);
+    tally_add_means(tally, units, summary->keys.count);
     return true;
+}
+
+/* The trials' means have the same groups, unless the trials could not be told apart. */
+static double statistic_of(const Summary *summary, const Tally *tally, size_t group,
+                           size_t variable, Statistic statistic) {
+    tally = statistic == STATISTIC_SEM && summary->sem_of_trials ? &summary->trial_means : tally;
+    return group < tally->keys.row_count
+               ? accumulator_statistic(tally_at(tally, group, variable), statistic)
+               : NAN;
 }
 
 /* The order of the result's groups: as they came, but for bins ascending within each series. */
@@ -309,7 +350,7 @@ static void add_result_rows(Summary *summary, const Tally *tally, size_t group, 
         }
         for (size_t i = 0; i < settings->statistics.count; i++) {
             Statistic statistic = summary->statistics[i];
-            double value = accumulator_statistic(tally_at(tally, group, variable), statistic);
+            double value = statistic_of(summary, tally, group, variable, statistic);
             if (statistic == STATISTIC_CUMSUM && !isnan(value)) {
                 value = sums[variable] += value;
             }

@@ -23,11 +23,14 @@ typedef struct {
     size_t bin_column;
     Names keys; /* the --by columns, and then the binned one */
     bool on_blocks;
+    bool sem_of_trials; /* parts of a trial are pooled, and are not independent */
 
     /* From rows. */
-    Table expanded; /* a piece of the long table, where the input has axes */
-    Tally tally;    /* by keys, and also by unit where there are units */
-    Groups runs;    /* within which values are accumulated */
+    Table expanded;    /* a piece of the long table, where the input has axes */
+    Tally tally;       /* by keys, and also by unit where there are units */
+    Tally of_trial;    /* for that SEM: the values of one trial, */
+    Tally trial_means; /* and the means of all so far */
+    Groups runs;       /* within which values are accumulated */
     double *totals;
     size_t totals_capacity;
 

@@ -64,6 +64,26 @@ void tally_add(Tally *tally, const Table *table, const double *const *values) {
     }
 }
 
+void tally_add_means(Tally *tally, const Tally *parts, size_t key_count) {
+    size_t count = parts->keys.row_count;
+    OWNED double *means = NEW(double, parts->width *count);
+    OWNED const double **values = NEW(const double *, parts->width);
+    for (size_t column = 0; column < parts->width; column++) {
+        values[column] = means + column * count;
+    }
+    for (size_t part = 0; part < count; part++) {
+        bool named = true;
+        for (size_t key = key_count; key < parts->keys.column_count; key++) {
+            named = named && !cell_is_missing(parts->keys.columns[key].cells[part]);
+        }
+        for (size_t column = 0; column < parts->width; column++) {
+            means[column * count + part] =
+                named ? moments_mean(&tally_at(parts, part, column)->moments) : NAN;
+        }
+    }
+    tally_add(tally, &parts->keys, values);
+}
+
 void tally_free(Tally *tally) {
     for (size_t i = 0; i < tally->keys.row_count * tally->width; i++) {
         accumulator_free(&tally->accumulators[i]);

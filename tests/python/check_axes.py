@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import peck_stream
-from events_common import refusal
+from events_common import attempt, refusal
 from peck_stream import Writer, blocks, output, read, run
 
 AXES = {"channel": ["Cz", "Pz", "Oz"], "frequency": [4, 8], "lag": [-0.1, 0, 0.1, 0.2, 0.3]}
@@ -100,6 +100,11 @@ def both_ways(command, holes, table="power", ordered=True):
     """Runs it on the blocks and on the plain rows, which must agree. Returns the first stream."""
     dense, long = (output(command, data) for data in study(holes=holes))
     found, expected = read(dense)[table], read(long)[table]
+    if "power_sem" in found or "sem" in found:
+        # The cells of a trial are not independent, which a plain table must be told.
+        unit = "" if "--unit" in command else " --unit trial"
+        of_trials = run(command + unit, study(holes=holes)[1])[table]
+        expected.update({name: of_trials[name] for name in expected if name.endswith("sem")})
     if not ordered:
         keys = [name for name in found if name in (*AXES, "trial", "cue", "reward", "status")]
         found, expected = sorted_rows(found, keys), sorted_rows(expected, keys)
@@ -162,7 +167,8 @@ def check_logarithms():
 def check_join():
     for keys in "trial", "channel,frequency", "cue,lag":
         for memory in 256, 0.002:
-            data = both_ways(f"summarize -t power --y power --by {keys} | PECK_MEMORY_MB={memory} "
+            data = both_ways(f"summarize -t power --y power --stats mean --by {keys} | "
+                             f"PECK_MEMORY_MB={memory} "
                              f"derive -t power --join summary --by {keys} z=power-power_mean", True)
             assert has_axes(data, "power")
 
@@ -175,15 +181,18 @@ def check_summarize():
         "--by lag --unit bird --stats median,sem",
         "--by cue,lag --unit channel", "--by channel --bin lag --width 0.2",
         "--by lag --bin trial --width 3 --unit bird", "--by lag,cue --long"]
-    on_rows = ["--by status,lag", "--by cue,lag --stats cumsum,median",
+    on_rows = ["--by status,lag", "--by cue,lag --stats cumsum,median,sem",
                "--by lag --accumulate bird", "--bin power --width 1", f"--by cue {every}", every]
     for options, holes in itertools.product(on_blocks + on_rows, (False, True)):
-        y = "exact" if "--bin power" in options else "power,baseline,exact,reward"
+        y = "power" if "--bin power" in options else "power,baseline,exact,reward"
         command = f"PECK_MEMORY_MB=0.005 summarize -t power --y {y} {options}"
         ordered = not holes and "--bin trial" not in options
         data = both_ways(command, holes, "summary", ordered or "--bin power" in options)
         assert has_axes(data, "summary") == (options in on_blocks), options
     dense = study()[0]
+    flat = attempt("derive -t power --sort lag | summarize -t power --y power --by lag", dense)
+    assert b"no SEM unless --unit" in flat.stderr
+    assert set(read(flat.stdout)["summary"]["power_sem"]) == {None}
     found = blocks(output("summarize -t power --y power --by channel,lag", dense))
     power = blocks(dense)["power"].astype(float)
     assert np.allclose(found["power_mean"][0], np.nanmean(power, (0, 2)), 1e-12)

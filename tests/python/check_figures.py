@@ -159,12 +159,15 @@ def check_evoked():
         trials = values[cue::2, channel].astype(float)
         assert_allclose(series[:, 1], trials.mean(0))
         assert_allclose(series[:, 3] - series[:, 1], trials.std(0, ddof=1) / 5 ** 0.5)
+    means = blocks(data, "--plot heat")
+    assert len(means) == 2
+    assert_allclose(means[1][:, 6], values[1::2].mean(0, float).T.ravel())
     assert {"Cz", "Pz", "a", "b"} <= set(drawn_words(data, "--plot evoked"))
 
 
 def check_trials():
     rt, values = [0.7, 0.2, None, 0.7, 0.4], RANDOM.normal(size=(5, 40)).astype("f4")
-    data = with_axes({"trial": range(1, 6), "rt": rt}, {"lag": range(40)}, v=values)
+    data = with_axes({"rt": rt}, {"lag": range(40)}, v=values)
     for options, order in ("--y rt", [1, 4, 0, 3]), ("", range(5)):
         cells, = blocks(data, f"--plot trials {options}")
         assert_array_equal(cells[:, 6].reshape(40, -1).T, values[order])

@@ -74,6 +74,22 @@ static void draw_picture(Pen *pen, const Series *series, const Grid *columns, co
     PEN_CLAUSE(pen, "%s using 1:2:3 with image notitle", name);
 }
 
+/* Of the longest value that a cell would show, with room for stars if any has them. */
+static double value_width(const Pen *pen, const Panel *panel) {
+    const PageLayout *layout = pen->layout;
+    const Series *series = &panel->series[0];
+    double value = 0;
+    double stars = 0;
+    for (size_t i = 0; i < series->count && i < MOST_SHAPES; i++) {
+        double z = series->points[i].z;
+        value = fmax(value, layout_text_width(layout, isnan(z) ? "" : label_number(z, 2)));
+    }
+    for (size_t i = 0; i < panel->note_count; i++) {
+        stars = fmax(stars, 0.7 * layout_text_width(layout, panel->notes[i].text));
+    }
+    return fmax(value + stars + layout->letter, VALUE_LETTERS * layout->letter);
+}
+
 static void draw_values(Pen *pen, const Panel *panel) {
     const Series *series = &panel->series[0];
     for (size_t i = 0; i < series->count; i++) {
@@ -156,7 +172,7 @@ void draw_map(Pen *pen, const Panel *panel, Box box) {
     if (series->count == 0) {
         return;
     }
-    bool roomy = box.width >= (double)columns.count * VALUE_LETTERS * layout->letter &&
+    bool roomy = box.width >= (double)columns.count * value_width(pen, panel) &&
                  box.height >= (double)rows.count * layout->line;
     bool dense = columns.even && rows.even && series->count > MOST_SHAPES &&
                  columns.count * rows.count <= 4 * series->count;

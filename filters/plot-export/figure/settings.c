@@ -191,3 +191,31 @@ void figure_settings_take_spare_axes(FigureSettings *settings, const Table *tabl
         }
     }
 }
+
+const char *figure_settings_usual_measure(const Table *table, bool *is_result) {
+    const char *first = NULL;
+    for (size_t c = 0; c < table->column_count; c++) {
+        const Column *column = &table->columns[c];
+        if (!column->along || column->storage == STORED_AXIS) {
+            continue;
+        }
+        const char *ending = strrchr(column->name, '_');
+        *is_result = name_among(ending ? ending + 1 : column->name,
+                                (const char *const[]){"mean", "rho", "difference", NULL}) &&
+                     column->storage == STORED_CELLS;
+        if (*is_result) {
+            return column->name;
+        }
+        first = first ? first : column->name;
+    }
+    *is_result = false;
+    return first;
+}
+
+void figure_settings_take_spare_groups(FigureSettings *settings, const Table *table, Names *role) {
+    for (size_t c = 0; table->axis_count > 0 && c < table->column_count; c++) {
+        if (!table->columns[c].along && !figure_settings_use(settings, table, c)) {
+            names_add(role, table->columns[c].name);
+        }
+    }
+}

@@ -59,6 +59,11 @@ bool figure_settings_axis_named(const Table *table, const char *name);
 /* Whether the column is an axis of several values that has no part yet. */
 bool figure_settings_axis_is_spare(const FigureSettings *settings, const Table *table,
                                    size_t column);
+/* What a table with axes is most likely drawn for: an effect, a mean, or its first measure. NULL if
+ * it has none. `is_result` is set if its rows are groups, rather than trials. */
+const char *figure_settings_usual_measure(const Table *table, bool *is_result);
+/* Adds to `role` the columns with one value a row that have no part yet. */
+void figure_settings_take_spare_groups(FigureSettings *settings, const Table *table, Names *role);
 /* Adds every such axis to `role`, which is one of the settings' lists. */
 void figure_settings_take_spare_axes(FigureSettings *settings, const Table *table, Names *role);
 

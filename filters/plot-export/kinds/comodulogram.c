@@ -6,7 +6,7 @@ static void complete(FigureSettings *settings, const Table *table) {
         names_add(&settings->y, "amplitude_frequency");
     }
     settings->z = settings->z ? settings->z : "pac";
-    figure_settings_take_spare_axes(settings, table, &settings->panel);
+    heat_complete_panels(settings, table);
 }
 
 const FigureKind comodulogram_figure = {

@@ -17,27 +17,42 @@ static void add_zero(Numbers *lines) {
     }
 }
 
+/* A mean's SEM, or else an effect's interval. */
+static void find_bands(FigureSettings *settings, const Table *table) {
+    bool has_sem = false;
+    for (size_t i = 0; i < settings->y.count; i++) {
+        has_sem |= sem_of(settings->y.items[i], table) != NULL;
+    }
+    for (size_t i = 0; i < settings->y.count; i++) {
+        const char *sem = sem_of(settings->y.items[i], table);
+        const char *low = intern_format("%s_low", settings->y.items[i]);
+        const char *high = intern_format("%s_high", settings->y.items[i]);
+        bool has_interval = table_has(table, low, NULL) && table_has(table, high, NULL);
+        if (has_sem) {
+            names_add(&settings->error, sem ? sem : "-");
+        } else {
+            names_add(&settings->low, has_interval ? low : "-");
+            names_add(&settings->high, has_interval ? high : "-");
+        }
+    }
+}
+
 static void complete(FigureSettings *settings, const Table *table) {
+    bool is_result = false;
+    const char *measure = figure_settings_usual_measure(table, &is_result);
+    if (settings->y.count == 0 && measure) {
+        names_add(&settings->y, measure);
+    }
     for (size_t c = 0; settings->y.count == 0 && c < table->column_count; c++) {
         if (sem_of(table->columns[c].name, table)) {
             names_add(&settings->y, table->columns[c].name);
         }
     }
-    bool has_bands = settings->error.count + settings->low.count > 0;
-    bool is_summary = false;
-    for (size_t i = 0; i < settings->y.count; i++) {
-        const char *sem = sem_of(settings->y.items[i], table);
-        is_summary |= sem != NULL;
-        if (!has_bands) {
-            names_add(&settings->error, sem ? sem : "-");
-        }
+    if (settings->error.count + settings->low.count + settings->high.count == 0) {
+        find_bands(settings, table);
     }
-    /* A summary's columns that are not along its axes are those that it was grouped by. */
-    bool takes_groups = is_summary && table->axis_count > 0 && settings->by.count == 0;
-    for (size_t c = 0; takes_groups && c < table->column_count; c++) {
-        if (!table->columns[c].along && !figure_settings_use(settings, table, c)) {
-            names_add(&settings->by, table->columns[c].name);
-        }
+    if (is_result && settings->by.count == 0) {
+        figure_settings_take_spare_groups(settings, table, &settings->by);
     }
     figure_settings_take_spare_axes(settings, table, &settings->panel);
     add_zero(&settings->x_lines);

@@ -5,6 +5,17 @@
 #include "plot-export/figure/grid.h"
 #include "table/axes.h"
 
+void heat_complete_panels(FigureSettings *settings, const Table *table) {
+    bool is_result = false;
+    const char *measure = figure_settings_usual_measure(table, &is_result);
+    settings->z = settings->z ? settings->z : measure;
+    if (settings->panel.count == 0 && (is_result || figure_settings_axis_named(table, "pair")) &&
+        !table_has(table, "time", NULL)) {
+        figure_settings_take_spare_groups(settings, table, &settings->panel);
+    }
+    figure_settings_take_spare_axes(settings, table, &settings->panel);
+}
+
 /* Without --x and --y, time goes across, and an axis of numbers goes up before one of names. */
 static void complete(FigureSettings *settings, const Table *table) {
     if (settings->x.count == 0 && figure_settings_axis_named(table, "lag")) {
@@ -22,7 +33,7 @@ static void complete(FigureSettings *settings, const Table *table) {
             }
         }
     }
-    figure_settings_take_spare_axes(settings, table, &settings->panel);
+    heat_complete_panels(settings, table);
 }
 
 static void include_cells(Figure *figure, Panel *panel) {

@@ -6,11 +6,7 @@ static void complete(FigureSettings *settings, const Table *table) {
     if (settings->y.count == 0) {
         names_add(&settings->y, figure_settings_first_x(settings));
     }
-    for (size_t c = 0; !settings->z && c < table->column_count; c++) {
-        const Column *column = &table->columns[c];
-        settings->z = column->along && column->storage != STORED_AXIS ? column->name : NULL;
-    }
-    figure_settings_take_spare_axes(settings, table, &settings->panel);
+    heat_complete_panels(settings, table);
 }
 
 static bool prepare(Table *rows, FigureSettings *settings, Error *err) {

@@ -3,34 +3,44 @@
 #include "plot-export/figure/label_text.h"
 #include "plot-export/kinds/heat.h"
 #include "stats/ranks.h"
+#include "table/cells.h"
 
 #include <gsl/gsl_statistics_double.h>
 
 /* Of the values, so that one artefact does not wash the rest out. */
 #define SHARE_IN_RANGE 0.99
 
+static const char *unsorted[] = {"as they came"};
+
+/* Without --y, x stands in for it until `prepare` adds a column that is the same in every trial. */
+static bool is_sorted(const FigureSettings *settings) {
+    const char *y = settings->y.items[0];
+    return strcmp(y, figure_settings_first_x(settings)) != 0 && y != unsorted[0];
+}
+
 static void complete(FigureSettings *settings, const Table *table) {
     if (settings->y.count == 0) {
-        names_add(&settings->y, "trial");
+        names_add(&settings->y, figure_settings_first_x(settings));
     }
-    for (size_t c = 0; !settings->z && c < table->column_count; c++) {
-        settings->z = table->columns[c].storage == STORED_FLOATS ? table->columns[c].name : NULL;
-    }
+    settings->z = settings->z ? settings->z : figure_settings_usual_measure(table, &(bool){false});
     if (settings->y_labels.count == 0) {
         size_t column = 0;
-        const char *unit =
-            table_means(table, settings->y.items[0], &column) ? table->columns[column].unit : "";
-        bool in_order = strcmp(settings->y.items[0], "trial") == 0;
-        names_add(
-            &settings->y_labels,
-            in_order ? "trial"
-                     : intern_format("trials, by %s", label_with_unit(settings->y.items[0], unit)));
+        const char *y = settings->y.items[0];
+        const char *unit = table_means(table, y, &column) ? table->columns[column].unit : "";
+        names_add(&settings->y_labels,
+                  is_sorted(settings) ? intern_format("trials, by %s", label_with_unit(y, unit))
+                                      : "trial");
     }
     settings->free_axes = true;
     figure_settings_take_spare_axes(settings, table, &settings->panel);
 }
 
 static bool prepare(Table *rows, FigureSettings *settings, Error *err) {
+    if (!is_sorted(settings)) {
+        size_t added = table_add_column(rows, unsorted[0], "");
+        cells_fill(rows->columns[added].cells, rows->row_count, 1);
+        settings->y = (Names){.count = 1, .items = unsorted};
+    }
     size_t column = 0;
     const double *z =
         table_find(rows, settings->z, &column, err) ? table_numbers(rows, column, err) : NULL;
@@ -74,8 +84,10 @@ static bool arrange(Figure *figure, Panel *panel, Error *err) {
     for (size_t rank = 0; rank < count; rank++) {
         double key = keys[order[rank]];
         places[order[rank]] = (double)rank + 1;
-        names_add(&y->names,
-                  y->categorical ? y->categories.entries[(size_t)key].key : label_number(key, 3));
+        if (is_sorted(figure->settings)) {
+            names_add(&y->names, y->categorical ? y->categories.entries[(size_t)key].key
+                                                : label_number(key, 3));
+        }
     }
     for (size_t i = 0; i < series->count; i++) {
         series->points[i].y = places[trial_of[i]];
