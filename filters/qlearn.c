@@ -96,16 +96,16 @@ static Modes modes(const Stage *stage) {
 
 static bool start(Stage *stage, Table *table, Error *err) {
     model_settings.design.live = settings.running || stage->opening.live;
-    return !settings.running || running_start(&running, stage, &study, table, err);
+    return !settings.running || running_fit_start(&running, stage, &study, table, err);
 }
 
 static bool flow(Stage *stage, Table *table, Error *err) {
-    return running_flow(&running, stage, table, err);
+    return running_fit_flow(&running, stage, table, err);
 }
 
 static bool drain(Stage *stage, Table *table, Error *err) {
     const bool ok = settings.running || batch_fit(stage, &study, table, err);
-    running_free(&running);
+    running_fit_free(&running);
     study_free(&study);
     model_text_free(&text);
     return ok;

@@ -27,7 +27,7 @@ static bool put_fits(RunningFit *running, Stage *stage, Error *err) {
     return stage_move_rows(stage, stage_prefixed(stage, "fits"), &running->fits, err);
 }
 
-bool running_start(RunningFit *running, Stage *stage, Study *study, Table *trials, Error *err) {
+bool running_fit_start(RunningFit *running, Stage *stage, Study *study, Table *trials, Error *err) {
     *running = (RunningFit){.study = study};
     return study_init(study, &stage->by, trials, err) && respecify(running, err) &&
            fit_compile(study->model, err) &&
@@ -86,7 +86,7 @@ static bool follow(RunningFit *running, size_t index, Table *table, Error *err) 
     return true;
 }
 
-bool running_flow(RunningFit *running, Stage *stage, Table *trials, Error *err) {
+bool running_fit_flow(RunningFit *running, Stage *stage, Table *trials, Error *err) {
     Subjects *subjects = &running->study->subjects;
     for (size_t row = 0, index; row < trials->row_count; row++) {
         if (!stage_progress(stage, row, trials->row_count, err) ||
@@ -104,7 +104,7 @@ bool running_flow(RunningFit *running, Stage *stage, Table *trials, Error *err) 
     return running->fits.row_count == 0 || put_fits(running, stage, err);
 }
 
-void running_free(RunningFit *running) {
+void running_fit_free(RunningFit *running) {
     for (size_t i = 0; i < running->follower_count; i++) {
         cutter_free(&running->followers[i].cutter);
         agent_free(&running->followers[i].agent);

@@ -13,8 +13,8 @@ typedef struct {
     size_t capacity;
 } RunningFit;
 
-/* Adds the columns and declares `fits`. Released with running_free, even after a failure. */
-CHECKED bool running_start(RunningFit *running, Stage *stage, Study *study, Table *trials,
-                           Error *err);
-CHECKED bool running_flow(RunningFit *running, Stage *stage, Table *trials, Error *err);
-void running_free(RunningFit *running);
+/* Adds the columns and declares `fits`. Released with running_fit_free, even after a failure. */
+CHECKED bool running_fit_start(RunningFit *running, Stage *stage, Study *study, Table *trials,
+                               Error *err);
+CHECKED bool running_fit_flow(RunningFit *running, Stage *stage, Table *trials, Error *err);
+void running_fit_free(RunningFit *running);

@@ -1,8 +1,10 @@
 /* Does one operation of a graph, for the interpreter and for folding constants. */
 #pragma once
 
-#include "model/code/graph.h"
+#include "model/code/op.h"
 #include "model/code/operations.h"
+
+#include <stddef.h>
 
 #define OPERANDS_1 a[v]
 #define OPERANDS_2 a[v], b[v]

@@ -53,7 +53,8 @@ Symbol *scope_define(Scope *scope, const char *name, SymbolKind kind, Shape shap
     }
     Symbol *symbol = scope->symbols[index];
     free(symbol->entries);
-    *symbol = (Symbol){name, kind, NO_INDEX, NO_INDEX, shape, NEW(Value, shape.size), false};
+    *symbol = (Symbol){name, kind, NO_INDEX, NO_INDEX, shape, NULL, false};
+    symbol->entries = NEW(Value, shape.size);
     scope_spend(scope, shape.size);
     return symbol;
 }
