@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The guides under docs/, run as they stand. To renew a page's output, run
+# The guides under docs/, and the output that man pages show. To renew a page's output, run
 # tests/python/check_guide.py PAGE --update in an empty folder.
 
 load common
@@ -18,6 +18,14 @@ guide() {
 @test "the commands for people who come from other tools run" {
     page=$PECK_ROOT/docs/coming-from.md
     [ "$(guide "$page")" = "$(grep -Ec '^```sh|\| peck \|$' "$page") steps" ]
+}
+
+@test "the man pages' examples print what they show" {
+    grep -lx 'This prints:' "$PECK_ROOT"/man/* >pages
+    while read -r page; do
+        mkdir "${page##*/}"
+        [ "$(cd "${page##*/}" && guide "$page")" = "$(grep -cx 'This prints:' "$page") steps" ]
+    done <pages
 }
 
 # shellcheck disable=SC2016

@@ -1,4 +1,4 @@
-"""Runs a guide under docs/ in the current folder, and compares its output with the page.
+"""Runs a guide under docs/, or a man page, in the current folder, and checks what it shows.
 
     check_guide.py PAGE [--update]
 
@@ -7,6 +7,8 @@ there is none. --update writes the real output into those blocks instead.
 
 After a sentence that ends "reads `FILE`:", the last cell of each row of a table is a command that
 must succeed on that file.
+
+In a man page, only the examples that are followed by "This prints:" are run.
 
 Numbers may be off by 1% and by one in their last digit, since CPUs and compilers round differently.
 A Markov chain turns such differences into other draws, so after the line <!-- sampled --> numbers
@@ -17,6 +19,7 @@ import re
 import subprocess
 import sys
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 STEP = re.compile(
@@ -25,6 +28,12 @@ STEP = re.compile(
     r"|reads `(?P<input>[\w.]+)`:\n\n(?P<table>(?:\|[^\n]*\n)+)",
     re.DOTALL,
 )
+MAN_STEP = re.compile(
+    r"^\.Bd -literal.*\n(?P<script>(?:[^.].*\n)+)\.Ed\n"
+    r"\.Pp\nThis prints:\n\.Bd -unfilled -offset indent\n(?P<shown>(?:[^.].*\n)*)",
+    re.MULTILINE,
+)
+ROFF_ESCAPES = {r"\&": "", r"\-": "-", r"\(aq": "'", r"\(dq": '"', r"\e": "\\"}
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?")
 FUNCTION = re.compile(r"^\w+\(\) \{(?: [^\n]*|\n.*?^)\}\n", re.MULTILINE | re.DOTALL)
 PRELUDE = "set -euo pipefail\n"
@@ -74,25 +83,45 @@ def run_table(table, source):
         run(f"{command} <{source} >/dev/null")
 
 
+def is_outdated(step, printed, sampled=False):
+    """Whether to rewrite a step's output. Unless that was asked for, a difference is a failure."""
+    if outputs_agree(step["shown"] or "", printed, sampled):
+        return False
+    if "--update" not in sys.argv:
+        sys.exit(f"{step[0]}\nreally prints:\n{printed}")
+    return True
+
+
+def follow_guide(step, functions):
+    """The step as it should stand. Shell functions last from one step to the next."""
+    if step["table"]:
+        run_table(step["table"], step["input"])
+        return step[0]
+    printed = run("".join(functions) + step["script"])
+    functions.extend(FUNCTION.findall(step["script"]))
+    if not is_outdated(step, printed, step["sampled"]):
+        return step[0]
+    block = f"\n```text\n{printed}```\n" if printed else ""
+    return step.string[step.start():step.end("script")] + "```\n" + block
+
+
+def follow_man_page(step):
+    script = step["script"]
+    for escape, letter in ROFF_ESCAPES.items():
+        script = script.replace(escape, letter)
+    printed = run(script).replace("−", "-")
+    if not is_outdated(step, printed):
+        return step[0]
+    return step.string[step.start():step.start("shown")] + printed
+
+
 def main():
     page = Path(sys.argv[1])
     text = page.read_text(encoding="utf-8")
-    functions = []
-
-    def follow(step):
-        if step["table"]:
-            run_table(step["table"], step["input"])
-            return step[0]
-        printed = run("".join(functions) + step["script"])
-        functions.extend(FUNCTION.findall(step["script"]))
-        if outputs_agree(step["shown"] or "", printed, step["sampled"]):
-            return step[0]
-        if "--update" not in sys.argv:
-            sys.exit(f"{step[0]}\nreally prints:\n{printed}")
-        block = f"\n```text\n{printed}```\n" if printed else ""
-        return text[step.start():step.end("script")] + "```\n" + block
-
-    updated, steps = STEP.subn(follow, text)
+    if page.suffix == ".md":
+        updated, steps = STEP.subn(partial(follow_guide, functions=[]), text)
+    else:
+        updated, steps = MAN_STEP.subn(follow_man_page, text)
     if updated != text:
         page.write_text(updated, encoding="utf-8")
     print(steps, "steps")
