@@ -29,10 +29,9 @@ static bool is_accelerometer(const char *word) {
 static bool names_sensor(const char *name) {
     static const char *const anywhere[] = {"eog", "ecg", "ekg", "emg", NULL};
     static const char *const words[] = {
-        "accel",  "accelerometer", "adc",         "ainp",      "aux",         "eda",
-        "gaze",   "gsr",           "gyro",        "gyroscope", "misc",        "ppg",
-        "pupil",  "resp",          "respiration", "sync",      "temperature", "ttl",
-        "marker", "status",        "trigger",     NULL};
+        "accel", "accelerometer", "adc",       "ainp",   "dtrig",  "aux",     "eda",  "gaze",
+        "gsr",   "gyro",          "gyroscope", "misc",   "ppg",    "pupil",   "resp", "respiration",
+        "sync",  "temperature",   "ttl",       "marker", "status", "trigger", NULL};
     for (const char *const *part = anywhere; *part != NULL; part++) {
         if (strcasestr(name, *part) != NULL) {
             return true;

@@ -265,6 +265,17 @@ static void declare_tables(Recording *recording) {
     }
 }
 
+static const Stream *main_stream(const Catalogue *catalogue) {
+    static const char *const preferred[] = {"signal", "trials", "events", SPIKES_TABLE};
+    for (size_t i = 0; i < COUNT_OF(preferred); i++) {
+        const Stream *stream = catalogue_find(catalogue, preferred[i]);
+        if (stream != NULL) {
+            return stream;
+        }
+    }
+    return catalogue->streams[0];
+}
+
 bool recording_start(Recording *recording, Error *err) {
     Reader *reader = &recording->reader;
     if (!recording_choose(recording, err)) {
@@ -284,7 +295,7 @@ bool recording_start(Recording *recording, Error *err) {
     if (reader->catalogue.count == 0) {
         return FAIL(err, "%s has no channels", reader->name);
     }
-    reader->opening.main = reader->catalogue.streams[0]->name;
+    reader->opening.main = main_stream(&reader->catalogue)->name;
     recording->ended =
         recording->advance == NULL || (recording->track_count > 0 && recording->main == NULL);
     return check_scales(reader, err);

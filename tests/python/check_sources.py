@@ -44,6 +44,7 @@ def nev_units():
     expected = {"time": [0.08, 0.1, 2, 0.01], "clock_id": [1, 1, 1, 2],
                 "neuron": ["chan7_unit2", "chan7_unit1", "chan96_unit1", "chan7_unit1"]}
     assert run("acquire a.nev")["spikes"] == expected
+    assert output("acquire a.nev | plot-export").startswith(b"time,label")
     recordings.nsx("a.ns2", [(0, noise(3000, 1)), (0, noise(100, 1))])
     assert run("acquire a.ns2")["spikes"] == expected
     assert sorted(run("acquire a.ns2 --stream spikes")) == ["events", "spikes"]

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "formats/row_time.h"
+#include "formats/spikes.h"
 #include "stream/pace.h"
 #include "table/axes.h"
 
@@ -60,7 +61,10 @@ static bool next_in_time(PacedReader *replay, Frame *frame, Error *err) {
         const Mark end = {block->clock, block_time(block, frame->signal, block->count)};
         return await_time(replay, end, block_time(block, frame->signal, 0), err);
     }
-    if (frame->kind != FRAME_ROWS || replay->has_signal || frame->table->row_count == 0) {
+    /* Spikes come whole, before the events, which would otherwise have to wait for the last. */
+    const bool leads =
+        frame->stream == intern(SPIKES_TABLE) && frame->stream != replay->reader.opening.main;
+    if (frame->kind != FRAME_ROWS || replay->has_signal || leads || frame->table->row_count == 0) {
         return true;
     }
     replay->batch = *frame;
