@@ -4,10 +4,15 @@
 #include "model/payouts.h"
 #include "qlearn/drift/scoring.h"
 #include "stats/moments.h"
+#include "stats/random.h"
 
 #include <gsl/gsl_cdf.h>
 
 enum { BIAS_TREND }; /* the model's first parameter */
+
+/* Once enough replicas have matched the statistic, more would only refine a p that is plainly large
+ * (Besag and Clifford). z still needs a fair number. */
+enum { ENOUGH_MATCHED = 10, ENOUGH_REPLICAS = 2 * LANES };
 
 static bool fits_parameter(const Model *model, const char *name) {
     for (size_t p = 0; p < model->parameter_count; p++) {
@@ -88,8 +93,8 @@ typedef struct {
     double root; /* of the statistic, with the sign of the trend */
 } Comparison;
 
-/* Fits each sequence from `start`, without a trend and then with one, and releases it. */
-static void compare(Sequence *sequences, size_t count, const Parameters *start,
+/* Fits each sequence from its start, without a trend and then with one, and releases it. */
+static void compare(Sequence *sequences, size_t count, const Parameters *starts,
                     Comparison *comparisons) {
     const Sequence *lanes[LANES];
     Parameters points[LANES];
@@ -97,7 +102,7 @@ static void compare(Sequence *sequences, size_t count, const Parameters *start,
     double drifting[LANES];
     for (size_t i = 0; i < count; i++) {
         lanes[i] = &sequences[i];
-        points[i] = *start;
+        points[i] = starts[i];
     }
     OWNED_BY(pack_free) Pack pack = pack_of(lanes, count);
     climb_to_peaks(&pack, BIAS_TREND + 1, points, steady);
@@ -136,25 +141,83 @@ static double bias_on(const Model *model, const Parameters *parameters, const Tr
     return agent.outputs[positive] - agent.outputs[negative];
 }
 
-/* The agent plays the task in the subject's place. Forced choices stay as they were. */
-static void play(Agent *agent, const Payouts *payouts, Trials *replica, gsl_rng *rng) {
-    agent_inherit(agent, NULL);
+typedef struct {
+    const Model *model;
+    Payouts payouts;
+    Trials replica;
+    gsl_rng *rng;
+    uint64_t seed;
+
+    Moments roots;  /* of the replicas */
+    size_t matched; /* those that are as far from zero as the subject's */
+    Moments shifts; /* of a replica's root over that of a replica of its own fit */
+} Bootstrap;
+
+static void bootstrap_free(Bootstrap *bootstrap) {
+    payouts_free(&bootstrap->payouts);
+    trials_free(&bootstrap->replica);
+}
+
+/* A learner plays the task in the subject's place, with the random numbers of that branch. Forced
+ * choices stay as they were. */
+static Sequence play(Bootstrap *bootstrap, const Parameters *parameters, size_t branch) {
+    Trials *replica = &bootstrap->replica;
+    OWNED_BY(agent_free) Agent agent;
+    agent_init(&agent, bootstrap->model, parameters);
+    random_restart(bootstrap->rng, bootstrap->seed, branch);
     for (size_t t = 0; t < replica->count; t++) {
         const Trial *trial = &replica->items[t];
         double *fields = trials_fields(replica, t);
         if (trial->kind == TRIAL_SCORED) {
-            agent_draw(agent, trial, fields, 0, rng);
-            payouts_settle(payouts, t, fields, rng);
+            agent_draw(&agent, trial, fields, 0, bootstrap->rng);
+            payouts_settle(&bootstrap->payouts, t, fields, bootstrap->rng);
         }
-        agent_learn(agent, trial, fields);
+        agent_learn(&agent, trial, fields);
+    }
+    return whole_sequence(bootstrap->model, replica);
+}
+
+/* Replicas of a fit are centred slightly apart from those of the truth, which is enough to fool a
+ * test across many animals. Replicas of the replicas' own fits show by how much. Each borrows its
+ * neighbour's random numbers, so that most of the noise cancels in the mean difference. */
+static void measure_shifts(Bootstrap *bootstrap, const Comparison *replicas, size_t count) {
+    Parameters learners[LANES];
+    Sequence sequences[LANES];
+    Comparison offspring[LANES];
+    for (size_t i = 0; i < count; i++) {
+        learners[i] = replicas[i].steady;
+        sequences[i] = play(bootstrap, &learners[i], bootstrap->roots.count + (i + 1) % count);
+    }
+    compare(sequences, count, learners, offspring);
+    for (size_t i = 0; i < count; i++) {
+        moments_add(&bootstrap->shifts, replicas[i].root - offspring[i].root);
     }
 }
 
-/* The root, measured against the replicas' mean and SD, is Student's t; this is its normal score.
- */
-static double normal_score(double root, const Moments *replicas) {
-    double count = (double)replicas->count;
-    double t = (root - moments_mean(replicas)) / sqrt(moments_variance(replicas) * (1 + 1 / count));
+static void add_replicas(Bootstrap *bootstrap, const Comparison *real, size_t count) {
+    Parameters learners[LANES];
+    Sequence sequences[LANES];
+    Comparison replicas[LANES];
+    for (size_t i = 0; i < count; i++) {
+        learners[i] = real->steady;
+        sequences[i] = play(bootstrap, &learners[i], bootstrap->roots.count + i);
+    }
+    compare(sequences, count, learners, replicas);
+    if (bootstrap->roots.count < ENOUGH_REPLICAS) {
+        measure_shifts(bootstrap, replicas, count);
+    }
+    for (size_t i = 0; i < count; i++) {
+        moments_add(&bootstrap->roots, replicas[i].root);
+        bootstrap->matched += !(fabs(replicas[i].root) < fabs(real->root));
+    }
+}
+
+/* The root, measured against the replicas' centre and SD, is about Student's t. */
+static double normal_score(double root, const Bootstrap *bootstrap) {
+    double count = (double)bootstrap->roots.count;
+    double centre = moments_mean(&bootstrap->roots) + moments_mean(&bootstrap->shifts);
+    double t = (root - centre) / sqrt(moments_variance(&bootstrap->roots) * (1 + 1 / count) +
+                                      pow(moments_sem(&bootstrap->shifts), 2));
     if (!isfinite(t)) {
         return NAN;
     }
@@ -166,37 +229,20 @@ BiasDrift drift_test_run(const DriftTest *test, const Trials *trials, size_t mos
     const Model *model = test->model;
     OWNED_BY(trials_free) Trials real = recast(test, trials);
     Comparison found = compare_real(model, &real);
-
-    /* Once enough replicas have matched the statistic, more would only refine a p that is plainly
-     * large (Besag and Clifford). z still needs a fair number. */
-    enum { ENOUGH_MATCHED = 10, ENOUGH_REPLICAS = 2 * LANES };
-    OWNED_BY(payouts_free) Payouts payouts = payouts_of(model, &real);
-    OWNED_BY(trials_free) Trials replica = trials_copy(&real);
-    OWNED_BY(agent_free) Agent agent;
-    agent_init(&agent, model, &found.steady);
-    Moments roots = {0};
-    size_t matched = 0;
-    while (roots.count < most_resamples &&
-           (matched < ENOUGH_MATCHED || roots.count < ENOUGH_REPLICAS)) {
-        size_t count = size_min(LANES, most_resamples - roots.count);
-        Sequence sequences[LANES];
-        Comparison comparisons[LANES];
-        for (size_t i = 0; i < count; i++) {
-            play(&agent, &payouts, &replica, rng);
-            sequences[i] = whole_sequence(model, &replica);
-        }
-        compare(sequences, count, &found.steady, comparisons);
-        for (size_t i = 0; i < count; i++) {
-            moments_add(&roots, comparisons[i].root);
-            matched += !(fabs(comparisons[i].root) < fabs(found.root));
-        }
+    OWNED_BY(bootstrap_free)
+    Bootstrap bootstrap = {model, payouts_of(model, &real), trials_copy(&real), rng,
+                           gsl_rng_get(rng)};
+    const size_t *count = &bootstrap.roots.count;
+    while (*count < most_resamples &&
+           (bootstrap.matched < ENOUGH_MATCHED || *count < ENOUGH_REPLICAS)) {
+        add_replicas(&bootstrap, &found, size_min(LANES, most_resamples - *count));
     }
     return (BiasDrift){
         .bias_first = bias_on(model, &found.drifting, &real, 0),
         .bias_last = bias_on(model, &found.drifting, &real, real.count - 1),
         .statistic = found.root * found.root,
-        .z = normal_score(found.root, &roots),
-        .p = isnan(found.root) ? NAN : (double)(matched + 1) / (double)(roots.count + 1),
-        .resamples = roots.count,
+        .z = normal_score(found.root, &bootstrap),
+        .p = isnan(found.root) ? NAN : (double)(bootstrap.matched + 1) / (double)(*count + 1),
+        .resamples = *count,
     };
 }
