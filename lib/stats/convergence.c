@@ -17,10 +17,10 @@ typedef struct {
 typedef struct {
     double within;
     double pooled; /* overestimates the variance until the chains have mixed */
-} Variances;
+} ChainVariances;
 
 /* Takes each half's mean out of `values`. */
-static Variances centre_halves(double *values, Halves halves) {
+static ChainVariances centre_halves(double *values, Halves halves) {
     OWNED double *means = NEW(double, halves.count);
     double squares = 0;
     for (size_t h = 0; h < halves.count; h++) {
@@ -35,16 +35,16 @@ static Variances centre_halves(double *values, Halves halves) {
         }
     }
     squares /= (double)halves.count;
-    return (Variances){.within = squares / (double)(halves.length - 1),
-                       .pooled = squares / (double)halves.length +
-                                 gsl_stats_variance(means, 1, halves.count)};
+    return (ChainVariances){.within = squares / (double)(halves.length - 1),
+                            .pooled = squares / (double)halves.length +
+                                      gsl_stats_variance(means, 1, halves.count)};
 }
 
-static double rhat_of(Variances variances) {
+static double rhat_of(ChainVariances variances) {
     return sqrt(variances.pooled / variances.within);
 }
 
-static double autocorrelation(const double *centred, Halves halves, Variances variances,
+static double autocorrelation(const double *centred, Halves halves, ChainVariances variances,
                               size_t lag) {
     if (lag == 0) {
         return 1;
@@ -60,7 +60,7 @@ static double autocorrelation(const double *centred, Halves halves, Variances va
 }
 
 /* Geyer's rule: sum pairs of autocorrelations while they are positive, never letting them rise. */
-static double effective_size(const double *centred, Halves halves, Variances variances) {
+static double effective_size(const double *centred, Halves halves, ChainVariances variances) {
     double total = (double)(halves.count * halves.length);
     double time = -1;
     double ceiling = INFINITY;
@@ -110,7 +110,7 @@ Convergence convergence_of(const double *draws, size_t chain_count, size_t lengt
     ranks_assign(draws, total, ranks);
     double tail = fmin(quantile_ess(ranks, halves, 0.05), quantile_ess(ranks, halves, 0.95));
     normalise_ranks(ranks, total);
-    Variances variances = centre_halves(ranks, halves);
+    ChainVariances variances = centre_halves(ranks, halves);
     return (Convergence){.rhat = fmax(rhat_of(variances), folded_rhat(draws, halves)),
                          .ess_bulk = effective_size(ranks, halves, variances),
                          .ess_tail = tail};

@@ -1,4 +1,4 @@
-"""How often the 95% intervals of --prior cohort hold the truth: `calibrate_cohort.py [RUNS [SEED]]`.
+"""How often 95% intervals of --prior cohort hold the truth: `calibrate_cohort.py [RUNS [SEED]]`.
 
 Each cohort's centres and spreads are drawn from the two-rate model's priors, and its subjects play
 200 trials with reversals. Prints the table of docs/error-rates.md. The programs must be on PATH.

@@ -38,7 +38,8 @@ def compare_with_grid(out, log_likelihoods, positions, to_value, log_prior, unit
     spread's prior, and `spread` is the largest that matters."""
     centres, spreads = positions[::4], (np.arange(80) + 0.5) * spread / 80
     likelihoods = np.exp(log_likelihoods - log_likelihoods.max(1, keepdims=True))
-    normals = special.softmax(-((positions - centres[:, None, None]) / spreads[:, None]) ** 2 / 2, 2)
+    scores = (positions - centres[:, None, None]) / spreads[:, None]
+    normals = special.softmax(-scores ** 2 / 2, 2)
     marginals = normals @ likelihoods.T + 1e-300
     weights = special.softmax(np.log(marginals).sum(2) + log_prior(centres)[:, None]
                               - (spreads / unit) ** 2 / 2)

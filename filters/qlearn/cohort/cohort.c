@@ -14,15 +14,15 @@ typedef struct {
     const QlearnSettings *settings;
     const Subjects *subjects;
     Error *err;
-    Hierarchy hierarchy;
+    CohortHierarchy hierarchy;
     size_t *members; /* which subject each of the hierarchy's is */
     Sequence *sequences;
     Pack *packs; /* one for each team */
     double *starts;
     CohortDraws draws;
-} Cohort;
+} CohortFit;
 
-static void cohort_free(Cohort *cohort) {
+static void cohort_fit_free(CohortFit *cohort) {
     for (size_t s = 0; s < cohort->hierarchy.subject_count; s++) {
         sequence_free(&cohort->sequences[s]);
     }
@@ -53,7 +53,7 @@ VECTOR_INLINE void fill_lanes(const Model *model, const Doubles *values, size_t 
 
 VECTORISED static void log_likelihoods(void *context, size_t team, const Doubles *values,
                                        Doubles *results) {
-    const Cohort *cohort = context;
+    const CohortFit *cohort = context;
     Lanes parameters[MAX_PARAMETERS];
     Lanes result;
     fill_lanes(cohort->subjects->model, values, team_size(&cohort->hierarchy, team), parameters);
@@ -62,7 +62,7 @@ VECTORISED static void log_likelihoods(void *context, size_t team, const Doubles
 }
 
 static void gradient_of(void *context, size_t subject, const Doubles *values, Doubles *gradient) {
-    const Cohort *cohort = context;
+    const CohortFit *cohort = context;
     const Traits *traits = &cohort->hierarchy.traits;
     Lanes parameters[MAX_PARAMETERS];
     Lanes results[1 + MAX_PARAMETERS];
@@ -75,15 +75,15 @@ static void gradient_of(void *context, size_t subject, const Doubles *values, Do
 }
 
 static bool progress(void *context, size_t done, size_t planned) {
-    const Cohort *cohort = context;
+    const CohortFit *cohort = context;
     return stage_progress(cohort->stage, done, planned, cohort->err);
 }
 
 /* Subjects join in order of length, since a team takes as long as its longest. */
-static void enrol(Cohort *cohort, const Parameters *fits) {
+static void enrol(CohortFit *cohort, const Parameters *fits) {
     enum { TRIALS_FOR_A_THREAD = 50000 }; /* with fewer, starting it costs more than it saves */
     const Subjects *subjects = cohort->subjects;
-    Hierarchy *hierarchy = &cohort->hierarchy;
+    CohortHierarchy *hierarchy = &cohort->hierarchy;
     const Traits *traits = &hierarchy->traits;
     OWNED double *lengths = NEW(double, subjects->count);
     for (size_t s = 0; s < subjects->count; s++) {
@@ -108,7 +108,7 @@ static void enrol(Cohort *cohort, const Parameters *fits) {
     hierarchy->worker_count = size_min(parallel_threads(), 1 + trial_count / TRIALS_FOR_A_THREAD);
 }
 
-static void form_teams(Cohort *cohort) {
+static void form_teams(CohortFit *cohort) {
     cohort->packs = NEW(Pack, team_count(&cohort->hierarchy));
     for (size_t team = 0; team < team_count(&cohort->hierarchy); team++) {
         const Sequence *lanes[LANES];
@@ -120,7 +120,7 @@ static void form_teams(Cohort *cohort) {
     }
 }
 
-static bool check_hierarchy(const Hierarchy *hierarchy, const Model *model, Error *err) {
+static bool check_hierarchy(const CohortHierarchy *hierarchy, const Model *model, Error *err) {
     const Traits *traits = &hierarchy->traits;
     if (traits->count == 0) {
         return FAIL_USAGE(err, "--prior cohort needs a parameter that is not fixed");
@@ -138,7 +138,7 @@ static bool check_hierarchy(const Hierarchy *hierarchy, const Model *model, Erro
                 hierarchy->subject_count);
 }
 
-static bool refuse_unconverged(const Cohort *cohort, const CohortPosterior *posterior,
+static bool refuse_unconverged(const CohortFit *cohort, const CohortPosterior *posterior,
                                const Mixing *mixing, const Table *trials, Error *err) {
     const char *fault =
         mixing->population_is_sound
@@ -154,7 +154,7 @@ static bool refuse_unconverged(const Cohort *cohort, const CohortPosterior *post
                 mixing->sweeps, fault);
 }
 
-static bool put_results(const Cohort *cohort, const CohortPosterior *posterior, Stage *stage,
+static bool put_results(const CohortFit *cohort, const CohortPosterior *posterior, Stage *stage,
                         Credible *estimates, Error *err) {
     size_t width = posterior->model->quantity_count;
     OWNED Credible *found = NEW(Credible, (cohort->hierarchy.subject_count * width));
@@ -182,12 +182,12 @@ bool cohort_fit(Stage *stage, const Study *study, const Table *trials, const Par
     const Model *model = study->model;
     /* Its subjects differ mostly in the mean of their two rates. */
     const bool pair_rates = strcmp(settings->model->recipe.model, "two-rate") == 0;
-    OWNED_BY(cohort_free)
-    Cohort cohort = {stage, settings, subjects, err,
-                     .hierarchy = {.traits = traits_of(model, pair_rates),
-                                   .log_likelihoods = log_likelihoods,
-                                   .gradient = gradient_of,
-                                   .context = &cohort}};
+    OWNED_BY(cohort_fit_free)
+    CohortFit cohort = {stage, settings, subjects, err,
+                        .hierarchy = {.traits = traits_of(model, pair_rates),
+                                      .log_likelihoods = log_likelihoods,
+                                      .gradient = gradient_of,
+                                      .context = &cohort}};
     enrol(&cohort, fits);
     form_teams(&cohort);
     if (!check_hierarchy(&cohort.hierarchy, model, err) ||

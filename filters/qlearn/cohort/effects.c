@@ -6,15 +6,15 @@
 #include "stats/moments.h"
 
 typedef struct {
-    Hierarchy *hierarchy;
+    CohortHierarchy *hierarchy;
     const char *parameter;
     const char *column;
     Cell *cells;   /* one for each subject */
     Effect effect; /* all but its name and covariates */
-} Request;
+} EffectRequest;
 
-static Effect *add_effect(const Request *request, const char *name, Error *err) {
-    Hierarchy *hierarchy = request->hierarchy;
+static Effect *add_effect(const EffectRequest *request, const char *name, Error *err) {
+    CohortHierarchy *hierarchy = request->hierarchy;
     for (size_t e = 0; e < hierarchy->effect_count; e++) {
         if (hierarchy->effects[e].name == name) {
             error_set(err, ERROR_USAGE, "%s=%s is given twice", request->parameter,
@@ -34,7 +34,7 @@ static Effect *add_effect(const Request *request, const char *name, Error *err) 
     return effect;
 }
 
-static bool add_slope(const Request *request, Error *err) {
+static bool add_slope(const EffectRequest *request, Error *err) {
     size_t count = request->hierarchy->subject_count;
     Effect *effect =
         add_effect(request, intern_format("%s:%s", request->parameter, request->column), err);
@@ -56,7 +56,7 @@ static int compare_texts(const void *first, const void *second) {
     return strcmp(*(const char *const *)first, *(const char *const *)second);
 }
 
-static bool add_differences(const Request *request, Error *err) {
+static bool add_differences(const EffectRequest *request, Error *err) {
     size_t count = request->hierarchy->subject_count;
     OWNED_BY(names_free) Names labels = {0};
     for (size_t s = 0; s < count; s++) {
@@ -80,7 +80,7 @@ static bool add_differences(const Request *request, Error *err) {
     return true;
 }
 
-static bool add_effects_of(const Request *request, Error *err) {
+static bool add_effects_of(const EffectRequest *request, Error *err) {
     size_t count = request->hierarchy->subject_count;
     size_t label_count = 0;
     bool varies = false;
@@ -105,11 +105,11 @@ static bool add_effects_of(const Request *request, Error *err) {
     return label_count > 0 ? add_differences(request, err) : add_slope(request, err);
 }
 
-static bool add_item(Hierarchy *hierarchy, const char *item, const Subjects *subjects,
+static bool add_item(CohortHierarchy *hierarchy, const char *item, const Subjects *subjects,
                      const size_t *members, const Table *trials, Error *err) {
     const Traits *traits = &hierarchy->traits;
     OWNED Cell *cells = NEW(Cell, hierarchy->subject_count);
-    Request request = {hierarchy, .cells = cells, .effect = {.origin = NAN}};
+    EffectRequest request = {hierarchy, .cells = cells, .effect = {.origin = NAN}};
     size_t column;
     if (!option_split(item, "NAME=COL", &request.parameter, &request.column, err) ||
         !traits_direction(traits, subjects->model, request.parameter, request.effect.direction,
@@ -130,7 +130,7 @@ static bool add_item(Hierarchy *hierarchy, const char *item, const Subjects *sub
     return add_effects_of(&request, err);
 }
 
-bool effects_add(Hierarchy *hierarchy, const Names *items, const Subjects *subjects,
+bool effects_add(CohortHierarchy *hierarchy, const Names *items, const Subjects *subjects,
                  const size_t *members, const Table *trials, Error *err) {
     for (size_t i = 0; i < items->count; i++) {
         if (!add_item(hierarchy, items->items[i], subjects, members, trials, err)) {
@@ -140,7 +140,7 @@ bool effects_add(Hierarchy *hierarchy, const Names *items, const Subjects *subje
     return true;
 }
 
-void effects_free(Hierarchy *hierarchy) {
+void effects_free(CohortHierarchy *hierarchy) {
     for (size_t e = 0; e < hierarchy->effect_count; e++) {
         free(hierarchy->effects[e].covariates);
     }

@@ -30,12 +30,12 @@ typedef struct {
     void (*gradient)(void *context, size_t subject, const Doubles *values, Doubles *gradient);
     void *context;
     size_t worker_count;
-} Hierarchy;
+} CohortHierarchy;
 
-static inline size_t team_count(const Hierarchy *hierarchy) {
+static inline size_t team_count(const CohortHierarchy *hierarchy) {
     return divide_up(hierarchy->subject_count, TEAM_SIZE);
 }
 
-static inline size_t team_size(const Hierarchy *hierarchy, size_t team) {
+static inline size_t team_size(const CohortHierarchy *hierarchy, size_t team) {
     return size_min(TEAM_SIZE, hierarchy->subject_count - team * TEAM_SIZE);
 }

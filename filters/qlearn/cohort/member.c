@@ -11,10 +11,11 @@ typedef struct {
     Doubles reciprocal[MAX_TRAITS]; /* of the diagonal of L */
     Doubles shift[MAX_TRAITS];
     Doubles lower[MAX_TRAITS * MAX_TRAITS]; /* L, by rows of `size` */
-} Shape;
+} RoughPosterior;
 
-VECTOR_INLINE void shape_under(const Member *member, const Population *population, Shape *shape) {
-    const Hierarchy *hierarchy = member->hierarchy;
+VECTOR_INLINE void shape_under(const CohortMember *member, const Population *population,
+                               RoughPosterior *shape) {
+    const CohortHierarchy *hierarchy = member->hierarchy;
     size_t size = shape->size = hierarchy->traits.count;
     for (size_t i = 0; i < size; i++) {
         shape->means[i] = population_expects(hierarchy, population, member->subject, i);
@@ -39,7 +40,8 @@ VECTOR_INLINE void shape_under(const Member *member, const Population *populatio
 }
 
 /* To and from the coordinates in which the rough posterior is a standard normal. */
-VECTOR_INLINE void standardise(const Shape *shape, const Doubles *point, Doubles *standard) {
+VECTOR_INLINE void standardise(const RoughPosterior *shape, const Doubles *point,
+                               Doubles *standard) {
     for (size_t i = 0; i < shape->size; i++) {
         Doubles sum = -shape->shift[i];
         for (size_t j = i; j < shape->size; j++) {
@@ -49,7 +51,8 @@ VECTOR_INLINE void standardise(const Shape *shape, const Doubles *point, Doubles
     }
 }
 
-VECTOR_INLINE void unstandardise(const Shape *shape, const Doubles *standard, Doubles *point) {
+VECTOR_INLINE void unstandardise(const RoughPosterior *shape, const Doubles *standard,
+                                 Doubles *point) {
     for (size_t i = shape->size; i-- > 0;) {
         Doubles sum = standard[i] + shape->shift[i];
         for (size_t j = i + 1; j < shape->size; j++) {
@@ -60,7 +63,7 @@ VECTOR_INLINE void unstandardise(const Shape *shape, const Doubles *standard, Do
 }
 
 /* Of the population's normal, without the terms in its spreads alone. */
-VECTOR_INLINE Doubles log_kernel(const Shape *shape, const Doubles *point) {
+VECTOR_INLINE Doubles log_kernel(const RoughPosterior *shape, const Doubles *point) {
     Doubles sum = {0};
     for (size_t k = 0; k < shape->size; k++) {
         Doubles score = (point[k] - shape->means[k]) * shape->sharpness[k];
@@ -70,8 +73,8 @@ VECTOR_INLINE Doubles log_kernel(const Shape *shape, const Doubles *point) {
 }
 
 /* Adds to each member's log ratio the change in its likelihood. */
-VECTOR_INLINE void evaluate(Member *members, size_t team, size_t count) {
-    const Hierarchy *hierarchy = members->hierarchy;
+VECTOR_INLINE void evaluate(CohortMember *members, size_t team, size_t count) {
+    const CohortHierarchy *hierarchy = members->hierarchy;
     Doubles values[TEAM_SIZE * MAX_TRAITS];
     Doubles slopes[MAX_TRAITS];
     Doubles results[TEAM_SIZE];
@@ -87,21 +90,21 @@ VECTOR_INLINE void evaluate(Member *members, size_t team, size_t count) {
     }
 }
 
-VECTOR_INLINE void take_proposed(Member *member, Longs accepted) {
+VECTOR_INLINE void take_proposed(CohortMember *member, Longs accepted) {
     proposal_take(accepted, member->proposed, member->point, member->hierarchy->traits.count);
     proposal_take(accepted, &member->proposed_log_likelihood, &member->log_likelihood, 1);
 }
 
-VECTOR_INLINE void decide(Member *members, size_t team, size_t count, double gain) {
+VECTOR_INLINE void decide(CohortMember *members, size_t team, size_t count, double gain) {
     evaluate(members, team, count);
-    for (Member *member = members; member < members + count; member++) {
+    for (CohortMember *member = members; member < members + count; member++) {
         Longs accepted = proposal_accepts(&member->proposer, member->log_ratio);
         take_proposed(member, accepted);
         proposal_tune(&member->proposer, accepted, gain);
     }
 }
 
-VECTOR_INLINE void propose_step(Member *member, const Shape *shape) {
+VECTOR_INLINE void propose_step(CohortMember *member, const RoughPosterior *shape) {
     Doubles standard[MAX_TRAITS];
     standardise(shape, member->point, standard);
     member->log_ratio = proposal_step(&member->proposer, standard, shape->size);
@@ -111,7 +114,7 @@ VECTOR_INLINE void propose_step(Member *member, const Shape *shape) {
 
 /* Draws one trait afresh from the population, or all of them when it is their turn. That reaches
  * other modes, and crosses the plateaus on which a parameter has stopped mattering. */
-VECTOR_INLINE void propose_leap(Member *member, const Shape *shape, size_t turn) {
+VECTOR_INLINE void propose_leap(CohortMember *member, const RoughPosterior *shape, size_t turn) {
     Doubles noise[MAX_TRAITS];
     size_t half = divide_up(shape->size, 2);
     deviates_normal(&member->proposer.deviates, noise, noise + half, half);
@@ -126,7 +129,7 @@ VECTOR_INLINE void propose_leap(Member *member, const Shape *shape, size_t turn)
 
 /* Moves by the difference of two earlier points (ter Braak and Vrugt 2008). Once any chain has been
  * in two modes, that carries every chain between them. */
-VECTOR_INLINE void propose_jump(Member *member, const Shape *shape) {
+VECTOR_INLINE void propose_jump(CohortMember *member, const RoughPosterior *shape) {
     size_t size = shape->size;
     double count = (double)size_min(member->settled.count, ARCHIVE_SIZE);
     Doubles from = (1 - deviates_uniform(&member->proposer.deviates)) * count;
@@ -143,9 +146,9 @@ VECTOR_INLINE void propose_jump(Member *member, const Shape *shape) {
 
 /* Keeps its place in the rough posterior. A trait that the subject's data fix then stays put, and
  * one of which they say nothing moves with the population, so that neither holds it back. */
-VECTOR_INLINE void propose_to_follow(Member *member, const Shape *shape,
+VECTOR_INLINE void propose_to_follow(CohortMember *member, const RoughPosterior *shape,
                                      const Population *proposed) {
-    Shape moved;
+    RoughPosterior moved;
     Doubles standard[MAX_TRAITS];
     shape_under(member, proposed, &moved);
     standardise(shape, member->point, standard);
@@ -160,8 +163,8 @@ VECTOR_INLINE void propose_to_follow(Member *member, const Shape *shape,
 }
 
 /* Of the log likelihood, by trait. */
-VECTOR_INLINE void find_gradient(const Member *member, Doubles *gradient) {
-    const Hierarchy *hierarchy = member->hierarchy;
+VECTOR_INLINE void find_gradient(const CohortMember *member, Doubles *gradient) {
+    const CohortHierarchy *hierarchy = member->hierarchy;
     const Traits *traits = &hierarchy->traits;
     Doubles values[MAX_TRAITS];
     Doubles slopes[MAX_TRAITS];
@@ -177,7 +180,7 @@ VECTOR_INLINE void find_gradient(const Member *member, Doubles *gradient) {
     }
 }
 
-VECTOR_INLINE void observe(Member *member) {
+VECTOR_INLINE void observe(CohortMember *member) {
     size_t size = member->hierarchy->traits.count;
     Doubles gradient[MAX_TRAITS];
     find_gradient(member, gradient);
@@ -197,9 +200,9 @@ VECTOR_INLINE void observe(Member *member) {
     }
 }
 
-VECTORISED void team_sweep(Member *members, size_t team, const Sweep *sweep) {
+VECTORISED void team_sweep(CohortMember *members, size_t team, const Sweep *sweep) {
     size_t count = team_size(members->hierarchy, team);
-    Shape shapes[TEAM_SIZE];
+    RoughPosterior shapes[TEAM_SIZE];
     members += team * TEAM_SIZE;
     for (size_t m = 0; m < count; m++) {
         shape_under(&members[m], sweep->population, &shapes[m]);
@@ -225,13 +228,13 @@ VECTORISED void team_sweep(Member *members, size_t team, const Sweep *sweep) {
     evaluate(members, team, count);
 }
 
-VECTORISED void member_follow(Member *member, const Longs *moved) {
+VECTORISED void member_follow(CohortMember *member, const Longs *moved) {
     take_proposed(member, *moved);
 }
 
 /* Regresses the gradient on the point. By Stein's identity the rough posterior then has the true
  * one's mean and covariance, whatever its shape, unless the curvature must be raised to zero. */
-void member_refit(Member *member) {
+void member_refit(CohortMember *member) {
     const double least_variance = 1e-14;
     Covariance *visited = &member->visited;
     size_t size = member->hierarchy->traits.count;
@@ -265,12 +268,12 @@ void member_refit(Member *member) {
     member->filling = (Archive){spare};
 }
 
-void member_init(Member *member, const Hierarchy *hierarchy, size_t subject, Doubles *point,
-                 const double *start, uint64_t seed) {
+void member_init(CohortMember *member, const CohortHierarchy *hierarchy, size_t subject,
+                 Doubles *point, const double *start, uint64_t seed) {
     const double scatter = 0.3;
     const Traits *traits = &hierarchy->traits;
     size_t size = traits->count;
-    *member = (Member){
+    *member = (CohortMember){
         .hierarchy = hierarchy,
         .subject = subject,
         .proposer = {.step = 0.3},
@@ -293,7 +296,7 @@ void member_init(Member *member, const Hierarchy *hierarchy, size_t subject, Dou
     traits_from_positions(traits, point);
 }
 
-void member_free(Member *member) {
+void member_free(CohortMember *member) {
     free(member->proposed);
     free(member->filling.points);
     free(member->settled.points);

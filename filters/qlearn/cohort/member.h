@@ -18,7 +18,7 @@ typedef struct {
 } Archive;
 
 typedef struct {
-    const Hierarchy *hierarchy;
+    const CohortHierarchy *hierarchy;
     size_t subject;
     Proposer proposer;
 
@@ -37,7 +37,7 @@ typedef struct {
     Covariance visited; /* of its points, and then the gradients there */
     Archive filling;
     Archive settled; /* at the last refit */
-} Member;
+} CohortMember;
 
 /* What one sweep asks of every member. */
 typedef struct {
@@ -49,14 +49,14 @@ typedef struct {
 } Sweep;
 
 /* Starts the chains, whose traits are kept at `point`, around the parameters `start`. */
-void member_init(Member *member, const Hierarchy *hierarchy, size_t subject, Doubles *point,
-                 const double *start, uint64_t seed);
-void member_free(Member *member);
+void member_init(CohortMember *member, const CohortHierarchy *hierarchy, size_t subject,
+                 Doubles *point, const double *start, uint64_t seed);
+void member_free(CohortMember *member);
 
 /* Moves each member of a team within the population, and finds where it would follow the proposed
  * one. `members` are the whole cohort's. */
-void team_sweep(Member *members, size_t team, const Sweep *sweep);
+void team_sweep(CohortMember *members, size_t team, const Sweep *sweep);
 /* Follows the population, in the chains in which that has moved. */
-void member_follow(Member *member, const Longs *moved);
+void member_follow(CohortMember *member, const Longs *moved);
 /* Fits the quadratic to the gradients observed since the last call, and settles the archive. */
-void member_refit(Member *member);
+void member_refit(CohortMember *member);

@@ -4,7 +4,7 @@
 
 /* Each part is proposed as it would be drawn under a flat prior, so that only its prior decides. */
 typedef struct {
-    const Hierarchy *hierarchy;
+    const CohortHierarchy *hierarchy;
     Population *population;
     Doubles log_prior;
     const Doubles *points;
@@ -34,7 +34,7 @@ VECTOR_INLINE Doubles residual(const Redraw *redraw, size_t subject, size_t trai
 
 /* A centre is the coefficient of an effect whose covariates are all 1, given here as NULL. */
 VECTORISED static void redraw_coefficient(Redraw *redraw, size_t part, const Effect *effect) {
-    const Hierarchy *hierarchy = redraw->hierarchy;
+    const CohortHierarchy *hierarchy = redraw->hierarchy;
     Doubles precision = {0};
     Doubles pull = {0};
     for (size_t k = 0; k < hierarchy->traits.count; k++) {
@@ -60,7 +60,7 @@ VECTORISED static void redraw_coefficient(Redraw *redraw, size_t part, const Eff
 }
 
 VECTORISED static void redraw_spread(Redraw *redraw, size_t trait) {
-    const Hierarchy *hierarchy = redraw->hierarchy;
+    const CohortHierarchy *hierarchy = redraw->hierarchy;
     size_t part = hierarchy->traits.count + trait;
     Doubles variance = {0};
     for (size_t s = 0; s < hierarchy->subject_count; s++) {
@@ -76,8 +76,8 @@ VECTORISED static void redraw_spread(Redraw *redraw, size_t trait) {
     offer(redraw, part, &root, &correction);
 }
 
-void population_redraw(const Hierarchy *hierarchy, Population *population, const Doubles *points,
-                       gsl_rng *rng) {
+void population_redraw(const CohortHierarchy *hierarchy, Population *population,
+                       const Doubles *points, gsl_rng *rng) {
     Redraw redraw = {hierarchy, population, population_log_prior(hierarchy, population), points,
                      rng};
     size_t count = hierarchy->traits.count;

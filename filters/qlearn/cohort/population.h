@@ -14,19 +14,20 @@ typedef struct {
     Doubles at[MAX_POPULATION_SIZE];
 } Population;
 
-VECTOR_INLINE size_t population_size(const Hierarchy *hierarchy) {
+VECTOR_INLINE size_t population_size(const CohortHierarchy *hierarchy) {
     return 2 * hierarchy->traits.count + hierarchy->effect_count;
 }
 
-VECTOR_INLINE Doubles population_spread(const Hierarchy *hierarchy, const Population *population,
-                                        size_t trait) {
+VECTOR_INLINE Doubles population_spread(const CohortHierarchy *hierarchy,
+                                        const Population *population, size_t trait) {
     Doubles root = population->at[hierarchy->traits.count + trait];
     return root * root;
 }
 
 /* Where the population expects a subject's trait to be. */
-VECTOR_INLINE Doubles population_expects(const Hierarchy *hierarchy, const Population *population,
-                                         size_t subject, size_t trait) {
+VECTOR_INLINE Doubles population_expects(const CohortHierarchy *hierarchy,
+                                         const Population *population, size_t subject,
+                                         size_t trait) {
     const Doubles *coefficients = population->at + 2 * hierarchy->traits.count;
     Doubles mean = population->at[trait];
     for (size_t e = 0; e < hierarchy->effect_count; e++) {
@@ -37,7 +38,7 @@ VECTOR_INLINE Doubles population_expects(const Hierarchy *hierarchy, const Popul
 }
 
 /* Less a constant. */
-VECTOR_INLINE Doubles population_log_prior(const Hierarchy *hierarchy,
+VECTOR_INLINE Doubles population_log_prior(const CohortHierarchy *hierarchy,
                                            const Population *population) {
     const Traits *traits = &hierarchy->traits;
     Doubles positions[MAX_TRAITS];
@@ -65,5 +66,5 @@ VECTOR_INLINE Doubles population_log_prior(const Hierarchy *hierarchy,
 }
 
 /* Draws each part in turn given the others and `points`, the subjects' traits one after another. */
-void population_redraw(const Hierarchy *hierarchy, Population *population, const Doubles *points,
-                       gsl_rng *rng);
+void population_redraw(const CohortHierarchy *hierarchy, Population *population,
+                       const Doubles *points, gsl_rng *rng);

@@ -17,10 +17,10 @@ static const double most_subject_rhat = 1.05;
 static const double least_ess = 400;
 
 typedef struct {
-    const Hierarchy *hierarchy;
+    const CohortHierarchy *hierarchy;
     const Sampling *sampling;
     gsl_rng *rng;
-    Member *members;
+    CohortMember *members;
     Doubles *points; /* the members' */
     Population population;
     Population proposed;
@@ -33,9 +33,9 @@ typedef struct {
     double *root;
     double *inverse_root;
     Covariance visited;
-} Sampler;
+} CohortSampler;
 
-static void sampler_free(Sampler *sampler) {
+static void sampler_free(CohortSampler *sampler) {
     for (size_t s = 0; s < sampler->hierarchy->subject_count; s++) {
         member_free(&sampler->members[s]);
     }
@@ -48,8 +48,8 @@ static void sampler_free(Sampler *sampler) {
     covariance_free(&sampler->visited);
 }
 
-static void start_population(Sampler *sampler) {
-    const Hierarchy *hierarchy = sampler->hierarchy;
+static void start_population(CohortSampler *sampler) {
+    const CohortHierarchy *hierarchy = sampler->hierarchy;
     size_t count = hierarchy->traits.count;
     for (size_t k = 0; k < count; k++) {
         for (size_t s = 0; s < hierarchy->subject_count; s++) {
@@ -65,14 +65,15 @@ static void start_population(Sampler *sampler) {
     }
 }
 
-static void sampler_init(Sampler *sampler, const Hierarchy *hierarchy, const Sampling *sampling) {
+static void sampler_init(CohortSampler *sampler, const CohortHierarchy *hierarchy,
+                         const Sampling *sampling) {
     size_t count = hierarchy->traits.count;
     size_t size = population_size(hierarchy);
-    *sampler = (Sampler){
+    *sampler = (CohortSampler){
         .hierarchy = hierarchy,
         .sampling = sampling,
         .rng = random_new(sampling->seed, UINT64_MAX),
-        .members = NEW(Member, hierarchy->subject_count),
+        .members = NEW(CohortMember, hierarchy->subject_count),
         .points = NEW_ALIGNED(Doubles, (hierarchy->subject_count * count)),
         .sweep = {&sampler->population, &sampler->proposed},
         .proposer = {.step = 0.3},
@@ -91,7 +92,7 @@ static void sampler_init(Sampler *sampler, const Hierarchy *hierarchy, const Sam
 
 /* Returns the proposal's part of the log ratio. It is the population itself until the first refit,
  * since the roots start as zero. */
-VECTOR_INLINE Doubles propose_population(Sampler *sampler) {
+VECTOR_INLINE Doubles propose_population(CohortSampler *sampler) {
     size_t size = sampler->visited.size;
     Doubles before[MAX_POPULATION_SIZE];
     Doubles after[MAX_POPULATION_SIZE];
@@ -114,8 +115,8 @@ VECTOR_INLINE Doubles propose_population(Sampler *sampler) {
 }
 
 static void sweep_share(void *context, size_t worker) {
-    Sampler *sampler = context;
-    const Hierarchy *hierarchy = sampler->hierarchy;
+    CohortSampler *sampler = context;
+    const CohortHierarchy *hierarchy = sampler->hierarchy;
     size_t first = team_count(hierarchy) * worker / hierarchy->worker_count;
     size_t end = team_count(hierarchy) * (worker + 1) / hierarchy->worker_count;
     for (size_t team = first; team < end; team++) {
@@ -123,8 +124,8 @@ static void sweep_share(void *context, size_t worker) {
     }
 }
 
-VECTORISED static void sweep_once(Sampler *sampler) {
-    const Hierarchy *hierarchy = sampler->hierarchy;
+VECTORISED static void sweep_once(CohortSampler *sampler) {
+    const CohortHierarchy *hierarchy = sampler->hierarchy;
     population_redraw(hierarchy, &sampler->population, sampler->points, sampler->rng);
     Doubles log_ratio = propose_population(sampler);
     log_ratio += population_log_prior(hierarchy, &sampler->proposed) -
@@ -141,7 +142,7 @@ VECTORISED static void sweep_once(Sampler *sampler) {
     }
 }
 
-static void note_population(Sampler *sampler) {
+static void note_population(CohortSampler *sampler) {
     for (size_t chain = 0; chain < CHAIN_COUNT; chain++) {
         double point[MAX_POPULATION_SIZE];
         for (size_t i = 0; i < sampler->visited.size; i++) {
@@ -152,7 +153,7 @@ static void note_population(Sampler *sampler) {
 }
 
 /* Sweeps, with an observation in every `spacing` of them. */
-static bool advance(Sampler *sampler, size_t sweeps, size_t spacing) {
+static bool advance(CohortSampler *sampler, size_t sweeps, size_t spacing) {
     const Sampling *sampling = sampler->sampling;
     Sweep *sweep = &sampler->sweep;
     for (size_t i = 0; i < sweeps; i++) {
@@ -168,7 +169,7 @@ static bool advance(Sampler *sampler, size_t sweeps, size_t spacing) {
     return true;
 }
 
-static void refit(Sampler *sampler) {
+static void refit(CohortSampler *sampler) {
     const double least_variance = 1e-14;
     size_t size = sampler->visited.size;
     for (size_t i = 0; i < size; i++) {
@@ -183,7 +184,7 @@ static void refit(Sampler *sampler) {
     }
 }
 
-static bool warm_up(Sampler *sampler) {
+static bool warm_up(CohortSampler *sampler) {
     sampler->sweep.gain = 0.3;
     for (size_t window = FIRST_WINDOW; window < LAST_WINDOW; window *= 2) {
         if (!advance(sampler, window, divide_up(2 * window, OBSERVATIONS))) {
@@ -194,8 +195,8 @@ static bool warm_up(Sampler *sampler) {
     return advance(sampler, LAST_WINDOW, LAST_WINDOW / OBSERVATIONS);
 }
 
-static void keep_draw(const Sampler *sampler, CohortDraws *draws, size_t index) {
-    const Hierarchy *hierarchy = sampler->hierarchy;
+static void keep_draw(const CohortSampler *sampler, CohortDraws *draws, size_t index) {
+    const CohortHierarchy *hierarchy = sampler->hierarchy;
     size_t count = hierarchy->traits.count;
     for (size_t chain = 0; chain < CHAIN_COUNT; chain++) {
         for (size_t i = 0; i < population_size(hierarchy); i++) {
@@ -212,7 +213,7 @@ static void keep_draw(const Sampler *sampler, CohortDraws *draws, size_t index) 
 }
 
 /* All that went before is warm-up for this round, in which the proposals stay as they are. */
-static bool sample_round(Sampler *sampler, size_t stride, CohortDraws *draws) {
+static bool sample_round(CohortSampler *sampler, size_t stride, CohortDraws *draws) {
     size_t spacing = stride * draws->length / OBSERVATIONS;
     refit(sampler);
     sampler->sweep.gain = 0.1;
@@ -225,8 +226,8 @@ static bool sample_round(Sampler *sampler, size_t stride, CohortDraws *draws) {
     return going;
 }
 
-static Mixing check_mixing(const Sampler *sampler, const CohortDraws *draws) {
-    const Hierarchy *hierarchy = sampler->hierarchy;
+static Mixing check_mixing(const CohortSampler *sampler, const CohortDraws *draws) {
+    const CohortHierarchy *hierarchy = sampler->hierarchy;
     size_t total = CHAIN_COUNT * draws->length;
     Mixing mixing = {.sweeps = sampler->sweep.number, .ess = INFINITY};
     for (size_t i = 0; i < population_size(hierarchy); i++) {
@@ -253,7 +254,7 @@ static Mixing check_mixing(const Sampler *sampler, const CohortDraws *draws) {
     return mixing;
 }
 
-SamplerOutcome sample_cohort(const Hierarchy *hierarchy, const Sampling *sampling,
+SamplerOutcome sample_cohort(const CohortHierarchy *hierarchy, const Sampling *sampling,
                              CohortDraws *draws, Mixing *mixing) {
     size_t total = CHAIN_COUNT * sampling->length;
     *draws = (CohortDraws){
@@ -261,7 +262,7 @@ SamplerOutcome sample_cohort(const Hierarchy *hierarchy, const Sampling *samplin
         .population = NEW(double, (population_size(hierarchy) * total)),
         .subjects = NEW(float, (hierarchy->subject_count * hierarchy->traits.count * total)),
     };
-    OWNED_BY(sampler_free) Sampler sampler;
+    OWNED_BY(sampler_free) CohortSampler sampler;
     sampler_init(&sampler, hierarchy, sampling);
     size_t stride = size_max(divide_up(FIRST_SWEEPS, draws->length), 4);
     size_t longest = size_max(MOST_SWEEPS / draws->length, 4 * stride);

@@ -39,6 +39,6 @@ typedef enum { SAMPLER_CONVERGED, SAMPLER_UNCONVERGED, SAMPLER_STOPPED } Sampler
 
 /* Samples for longer and longer, until the chains have converged or a limit is reached. There must
  * be at least two subjects. Whatever the outcome, `draws` is released with cohort_draws_free. */
-SamplerOutcome sample_cohort(const Hierarchy *hierarchy, const Sampling *sampling,
+SamplerOutcome sample_cohort(const CohortHierarchy *hierarchy, const Sampling *sampling,
                              CohortDraws *draws, Mixing *mixing);
 void cohort_draws_free(CohortDraws *draws);

@@ -155,7 +155,7 @@ static void number_draws(const CohortPosterior *posterior, Table *draws) {
 void cohort_summarise(const CohortPosterior *posterior, Table *cohort, Table *draws,
                       Credible *subjects) {
     const Model *model = posterior->model;
-    const Hierarchy *hierarchy = posterior->hierarchy;
+    const CohortHierarchy *hierarchy = posterior->hierarchy;
     size_t count = draw_count(posterior);
     size_t width = model->quantity_count;
     OWNED Moments *among = NEW(Moments, (count * width));

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const Model *model;
-    const Hierarchy *hierarchy;
+    const CohortHierarchy *hierarchy;
     const CohortDraws *draws;
 } CohortPosterior;
 

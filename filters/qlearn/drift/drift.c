@@ -91,11 +91,11 @@ typedef struct {
     Parameters steady;
     Parameters drifting;
     double root; /* of the statistic, with the sign of the trend */
-} Comparison;
+} TrendFits;
 
 /* Fits each sequence from its start, without a trend and then with one, and releases it. */
 static void compare(Sequence *sequences, size_t count, const Parameters *starts,
-                    Comparison *comparisons) {
+                    TrendFits *comparisons) {
     const Sequence *lanes[LANES];
     Parameters points[LANES];
     double steady[LANES];
@@ -118,13 +118,13 @@ static void compare(Sequence *sequences, size_t count, const Parameters *starts,
     }
 }
 
-static Comparison compare_real(const Model *model, const Trials *trials) {
+static TrendFits compare_real(const Model *model, const Trials *trials) {
     Parameters start = {0};
     for (size_t p = 0; p < model->parameter_count; p++) {
         start.of[p] = model->parameters[p].prior.a;
     }
     Sequence sequence = whole_sequence(model, trials);
-    Comparison comparison;
+    TrendFits comparison;
     compare(&sequence, 1, &start, &comparison);
     return comparison;
 }
@@ -180,10 +180,10 @@ static Sequence play(Bootstrap *bootstrap, const Parameters *parameters, size_t 
 /* Replicas of a fit are centred slightly apart from those of the truth, which is enough to fool a
  * test across many animals. Replicas of the replicas' own fits show by how much. Each borrows its
  * neighbour's random numbers, so that most of the noise cancels in the mean difference. */
-static void measure_shifts(Bootstrap *bootstrap, const Comparison *replicas, size_t count) {
+static void measure_shifts(Bootstrap *bootstrap, const TrendFits *replicas, size_t count) {
     Parameters learners[LANES];
     Sequence sequences[LANES];
-    Comparison offspring[LANES];
+    TrendFits offspring[LANES];
     for (size_t i = 0; i < count; i++) {
         learners[i] = replicas[i].steady;
         sequences[i] = play(bootstrap, &learners[i], bootstrap->roots.count + (i + 1) % count);
@@ -194,10 +194,10 @@ static void measure_shifts(Bootstrap *bootstrap, const Comparison *replicas, siz
     }
 }
 
-static void add_replicas(Bootstrap *bootstrap, const Comparison *real, size_t count) {
+static void add_replicas(Bootstrap *bootstrap, const TrendFits *real, size_t count) {
     Parameters learners[LANES];
     Sequence sequences[LANES];
-    Comparison replicas[LANES];
+    TrendFits replicas[LANES];
     for (size_t i = 0; i < count; i++) {
         learners[i] = real->steady;
         sequences[i] = play(bootstrap, &learners[i], bootstrap->roots.count + i);
@@ -228,7 +228,7 @@ BiasDrift drift_test_run(const DriftTest *test, const Trials *trials, size_t mos
                          gsl_rng *rng) {
     const Model *model = test->model;
     OWNED_BY(trials_free) Trials real = recast(test, trials);
-    Comparison found = compare_real(model, &real);
+    TrendFits found = compare_real(model, &real);
     OWNED_BY(bootstrap_free)
     Bootstrap bootstrap = {model, payouts_of(model, &real), trials_copy(&real), rng,
                            gsl_rng_get(rng)};
