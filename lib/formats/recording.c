@@ -265,8 +265,13 @@ static void declare_tables(Recording *recording) {
     }
 }
 
-static const Stream *main_stream(const Catalogue *catalogue) {
+static const Stream *main_stream(const Recording *recording) {
+    const Catalogue *catalogue = &recording->reader.catalogue;
     static const char *const preferred[] = {"signal", "trials", "events", SPIKES_TABLE};
+    if (recording->main == NULL && recording->spike_stream != NULL &&
+        recording->reader.options.selection.streams.count > 0) {
+        return recording->spike_stream;
+    }
     for (size_t i = 0; i < COUNT_OF(preferred); i++) {
         const Stream *stream = catalogue_find(catalogue, preferred[i]);
         if (stream != NULL) {
@@ -295,7 +300,7 @@ bool recording_start(Recording *recording, Error *err) {
     if (reader->catalogue.count == 0) {
         return FAIL(err, "%s has no channels", reader->name);
     }
-    reader->opening.main = main_stream(&reader->catalogue)->name;
+    reader->opening.main = main_stream(recording)->name;
     recording->ended =
         recording->advance == NULL || (recording->track_count > 0 && recording->main == NULL);
     return check_scales(reader, err);

@@ -45,6 +45,7 @@ def nev_units():
                 "neuron": ["chan7_unit2", "chan7_unit1", "chan96_unit1", "chan7_unit1"]}
     assert run("acquire a.nev")["spikes"] == expected
     assert output("acquire a.nev | plot-export").startswith(b"time,label")
+    assert output("acquire a.nev --stream spikes | plot-export").startswith(b"time,neuron")
     recordings.nsx("a.ns2", [(0, noise(3000, 1)), (0, noise(100, 1))])
     assert run("acquire a.ns2")["spikes"] == expected
     assert sorted(run("acquire a.ns2 --stream spikes")) == ["events", "spikes"]
