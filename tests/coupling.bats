@@ -76,6 +76,7 @@ check() {
     refuses 2 'are for --measure pac' 'coupling --phase 4,8'
     refuses 2 'pac uses' 'coupling --measure pac --method welch'
     refuses 2 'LO < HI' 'coupling --measure pac --phase 8,4'
+    refuses 2 'centred on 6 Hz' 'coupling --measure pac --phase 4,8 --phase 5,7'
     refuses 2 'over 256 bands' 'coupling --measure pac --phase 1,9,1e-9'
 }
 

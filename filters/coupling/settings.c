@@ -79,6 +79,20 @@ static void steepen_edges(Bands *bands, size_t first) {
     }
 }
 
+/* The results go by the bands' centres. */
+static bool check_centres(const CouplingSettings *settings, Error *err) {
+    for (size_t band = 0; band < settings->bands.count; band++) {
+        size_t first = band < settings->phase_count ? 0 : settings->phase_count;
+        for (size_t other = first; other < band; other++) {
+            if (settings->centres[other] == settings->centres[band]) {
+                return FAIL_USAGE(err, "two bands are centred on %g Hz; measure them in two runs",
+                                  settings->centres[band]);
+            }
+        }
+    }
+    return true;
+}
+
 /* An amplitude that follows a rhythm has side bands that far away, which its band must pass. */
 static bool list_pac_bands(CouplingSettings *settings, Error *err) {
     Bands *bands = &settings->bands;
@@ -108,7 +122,7 @@ static bool list_pac_bands(CouplingSettings *settings, Error *err) {
                            err);
     }
     steepen_edges(bands, settings->phase_count);
-    return ok;
+    return ok && check_centres(settings, err);
 }
 
 static double slowest_phase(const CouplingSettings *settings) {
