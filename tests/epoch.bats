@@ -30,6 +30,10 @@ check() {
     check rates
 }
 
+@test "spikes that were lost give a gap, not a low rate" {
+    check lost_spikes
+}
+
 @test "live firing rates come at once, and match the saved ones" {
     check live_rates
 }

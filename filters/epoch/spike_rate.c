@@ -190,15 +190,12 @@ static bool take_frame(Measure *measure, Stage *stage, const Frame *frame, Error
     return true;
 }
 
-/* Adds each neuron's rate in a window to values that lie `stride` apart. */
-static void count(const SpikeTrain *train, ClockSpan window, double *rates, size_t stride) {
-    const Spike *end = train->spikes + train->count;
-    for (const Spike *spike =
-             train->spikes + spike_train_find(train, window.clock, window.times.from - TIE);
-         spike < end && spike->clock == window.clock && spike->time < window.times.to - TIE;
-         spike++) {
-        if (spike->neuron != NOT_COUNTED) {
-            rates[spike->neuron * stride]++;
+/* Adds each neuron's spikes in a window to counts that lie `stride` apart. */
+static void count_spikes(const SpikeTrain *train, ClockSpan window, double *counts, size_t stride) {
+    size_t end = spike_train_find(train, window.clock, window.times.to - TIE);
+    for (size_t i = spike_train_find(train, window.clock, window.times.from - TIE); i < end; i++) {
+        if (train->spikes[i].neuron != NOT_COUNTED) {
+            counts[train->spikes[i].neuron * stride]++;
         }
     }
 }
@@ -213,7 +210,7 @@ static double *rates_of(const SpikeRate *self, const WindowSeries *series) {
     size_t size = self->course.unit_count * series->count;
     double *rates = NEW(double, size);
     for (size_t w = 0; w < series->count; w++) {
-        count(&self->train, window_of(series, w), rates + w, series->count);
+        count_spikes(&self->train, window_of(series, w), rates + w, series->count);
     }
     for (size_t i = 0; i < size; i++) {
         rates[i] /= series->window.to - series->window.from;

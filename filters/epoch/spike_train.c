@@ -56,13 +56,15 @@ void spike_train_forget(SpikeTrain *train, Mark before) {
  * than the nearest few spikes took is hardly ever chance. Nor does a recording begin before zero,
  * unless it has spikes there. */
 Interval spike_train_extent(const SpikeTrain *train, int64_t clock) {
-    const Spike *first = train->spikes + spike_train_find(train, clock, -INFINITY);
-    const Spike *end = train->spikes + spike_train_find(train, clock, INFINITY);
-    if (first == end) {
+    size_t start = spike_train_find(train, clock, -INFINITY);
+    size_t count = spike_train_find(train, clock, INFINITY) - start;
+    if (count == 0) {
         return (Interval){INFINITY, -INFINITY};
     }
+    const Spike *first = train->spikes + start;
+    const Spike *end = first + count;
     Interval extent = {-INFINITY, INFINITY};
-    if (end - first >= SPIKES_AT_AN_END) {
+    if (count >= SPIKES_AT_AN_END) {
         extent = (Interval){2 * first->time - first[SPIKES_AT_AN_END - 1].time,
                             2 * end[-1].time - end[-SPIKES_AT_AN_END].time};
     }
@@ -79,7 +81,8 @@ EpochStatus spike_train_judge(const SpikeTrain *train, ClockSpan window, Interva
         (window.clock == train->forgotten.clock && times.from < train->forgotten.time)) {
         return EPOCH_LATE;
     }
-    for (const ClockSpan *gap = train->gaps; gap < train->gaps + train->gap_count; gap++) {
+    for (size_t i = 0; i < train->gap_count; i++) {
+        const ClockSpan *gap = &train->gaps[i];
         if (gap->clock == window.clock && times.from < gap->times.to &&
             times.to > gap->times.from) {
             return EPOCH_GAP;

@@ -106,6 +106,16 @@ def rates():
     assert "no spike of neuron '3'" in complaint(f"{AT} --spikes spikes --neurons 2,3", data)[1]
 
 
+def lost_spikes():
+    times = np.arange(0, 20, 0.01)
+    writer = Writer().rows({"t": [2, 9.5, 15]}).rows({"time": times[:1000]}, "spikes")
+    data = writer.put("gap", "spikes", text="lost").rows({"time": times[1100:]}, "spikes").close()
+    got = run(f"{AT} --spikes spikes", data)["epochs"]
+    assert got["epoch_status"] == ["ok", "gap", "ok"] and got["rate"] == [100, None, 100]
+    silent = Writer(live=True).rows({"t": [2]}).rows({"time": []}, "spikes").close()
+    assert run(f"{AT} --spikes spikes 2>/dev/null", silent)["epochs"]["rate"] == [None]
+
+
 def live_rates():
     times, neurons = spike_train()
     times, cues = np.sort(times), np.arange(2.5, 95, 5)
