@@ -19,7 +19,7 @@ static const Option options[] = {
     {0},
 };
 
-static Measure *setup(Stage *stage, Error *err) {
+static EpochMeasure *setup(Stage *stage, Error *err) {
     (void)stage;
     if (settings.per_channel && settings.groups.count > 0) {
         error_set(err, ERROR_USAGE, "give --per-channel or --group, not both");

@@ -30,7 +30,7 @@ static const Option options[] = {
     {0},
 };
 
-static Measure *setup(Stage *stage, Error *err) {
+static EpochMeasure *setup(Stage *stage, Error *err) {
     return coupling_settings_complete(&settings, stage->by.count > 0, err) ? coupling_new(&settings)
                                                                            : NULL;
 }

@@ -38,7 +38,7 @@ static bool check_options(Error *err) {
            FAIL_USAGE(err, "--scale z of spikes needs --every, with two steps in the baseline");
 }
 
-static Measure *setup(Stage *stage, Error *err) {
+static EpochMeasure *setup(Stage *stage, Error *err) {
     (void)stage;
     if (!epoch_settings_complete(&settings.windows, err) || !check_options(err)) {
         return NULL;

@@ -1,10 +1,9 @@
 #include "bandpower/pieces.h"
 
 #include "base/memory.h"
-#include "base/simd_math.h"
+#include "base/simd.h"
 #include "dsp/methods.h"
 
-#include <float.h>
 #include <string.h>
 
 /* A baseline that goes on past the event is meant to, and is left whole. */
@@ -72,33 +71,41 @@ void pieces_free(Pieces *pieces) {
     *pieces = (Pieces){0};
 }
 
-VECTORISED static void to_decibels(float *values, size_t count) {
-    for (size_t first = 0; first < count; first += DOUBLE_LANES) {
-        size_t lanes = size_min(count - first, DOUBLE_LANES);
-        Doubles power = doubles_of(1);
-#pragma GCC unroll DOUBLE_LANES
-        for (size_t lane = 0; lane < DOUBLE_LANES; lane++) {
-            power[lane] = values[first + size_min(lane, lanes - 1)];
-        }
-        Doubles decibels = doubles_log(doubles_max(power, doubles_of(FLT_MIN))) * (10 / M_LN10);
-#pragma GCC unroll DOUBLE_LANES
-        for (size_t lane = 0; lane < DOUBLE_LANES; lane++) {
-            values[first + size_min(lane, lanes - 1)] = (float)decibels[lane];
-        }
+/* x = 2^k m with m from sqrt(1/2) to sqrt(2), and log(m) = 2 atanh((m - 1) / (m + 1)). Zero gives
+ * a very low level, not an infinite one. */
+VECTOR_INLINE Floats decibels_of(Floats x) {
+    enum { MANTISSA_BITS = 23, ROOT_HALF = 0x3f3504f3 };
+    Ints k = (((Ints)x & INT32_MAX) - ROOT_HALF) >> MANTISSA_BITS;
+    Floats m = (Floats)(((Ints)x & INT32_MAX) - k * (1 << MANTISSA_BITS));
+    Floats z = (m - 1) / (m + 1);
+    Floats square = z * z;
+    Floats atanh = z * (1 + square * (1.0F / 3 + square * (1.0F / 5 + square * (1.0F / 7))));
+    return __builtin_convertvector(k, Floats) * (float)(10 * M_LN2 / M_LN10) +
+           atanh * (float)(20 / M_LN10);
+}
+
+VECTORISED static void to_decibels(const float *power, size_t count, float *decibels) {
+    size_t i = 0;
+    for (; i + FLOAT_LANES <= count; i += FLOAT_LANES) {
+        *(Floats *)(decibels + i) = decibels_of(*(const Floats *)(power + i));
     }
+    Floats rest = {0};
+    memcpy(&rest, power + i, (count - i) * sizeof(float));
+    rest = decibels_of(rest);
+    memcpy(decibels + i, &rest, (count - i) * sizeof(float));
 }
 
 void pieces_combine(const Pieces *pieces, size_t band_count, size_t count, float *measured,
                     float *power, float *decibels) {
     if (pieces->count == 1) {
         memcpy(power, measured, count * sizeof(float));
-        to_decibels(memcpy(decibels, measured, count * sizeof(float)), count);
+        to_decibels(measured, count, decibels);
         return;
     }
     for (size_t i = 0; i < count; i++) {
         power[i] = measured[pieces->cuts[pieces->tenths[i % band_count]].whole * count + i];
     }
-    to_decibels(measured, pieces->count * count);
+    to_decibels(measured, pieces->count * count, measured);
     for (size_t i = 0; i < count; i++) {
         const Cut *cut = &pieces->cuts[pieces->tenths[i % band_count]];
         bool has_last = cut->last != SIZE_MAX;

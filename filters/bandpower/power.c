@@ -12,7 +12,7 @@
 #include <float.h>
 
 typedef struct {
-    Measure measure;
+    EpochMeasure measure;
     const PowerSettings *settings;
     Outputs outputs;
     BandEstimator bands;
@@ -41,7 +41,7 @@ static bool check_size(const Power *self, size_t windows, Error *err) {
                 MAX_BLOCK_CELLS);
 }
 
-static bool start(Measure *measure, Sampler *sampler, Error *err) {
+static bool start(EpochMeasure *measure, Sampler *sampler, Error *err) {
     Power *self = (Power *)measure;
     const PowerSettings *settings = self->settings;
     const EpochSettings *windows = &settings->windows;
@@ -155,7 +155,7 @@ static void drop_short_baselines(const Power *self, Readings *readings) {
     }
 }
 
-static Readings *read_power(Measure *measure, Sampler *sampler, const Epoch *epoch) {
+static Readings *read_power(EpochMeasure *measure, Sampler *sampler, const EpochWindows *epoch) {
     Power *self = (Power *)measure;
     SpectralEstimator *estimator = self->bands.estimator;
     bool compares = self->settings->windows.baseline != NULL;
@@ -185,7 +185,7 @@ static Readings *read_power(Measure *measure, Sampler *sampler, const Epoch *epo
 }
 
 /* A spectrum has one set of columns, and named bands have one each. */
-static size_t column_set_count(const Bands *bands) {
+static size_t column_set_count(const BandSettings *bands) {
     return bands_are_spectrum(bands) ? 1 : bands->count;
 }
 
@@ -216,10 +216,10 @@ static void add_advice(Power *self, ResultTable *results) {
     }
 }
 
-static bool declare(Measure *measure, ResultTable *results, const Table *trials, Error *err) {
+static bool declare(EpochMeasure *measure, ResultTable *results, const Table *trials, Error *err) {
     Power *self = (Power *)measure;
     const PowerSettings *settings = self->settings;
-    const Bands *bands = &settings->bands;
+    const BandSettings *bands = &settings->bands;
     result_table_start(results, trials);
     if (!result_table_add_lags(results, &settings->windows, err) ||
         (has_channel_axis(settings) &&
@@ -274,7 +274,7 @@ static void compare(const Power *self, ResultTable *results, const Readings *mai
 }
 
 /* The worst status among `count` bands, from the reading at `first`. */
-static uint8_t status_code(const Power *self, const Trial *trial, size_t first, size_t count) {
+static uint8_t status_code(const Power *self, const EpochRow *trial, size_t first, size_t count) {
     const Readings *baseline = trial->readings[WINDOW_BASELINE];
     size_t band_count = self->settings->bands.count;
     EpochStatus status = EPOCH_OK;
@@ -294,7 +294,8 @@ static uint8_t status_code(const Power *self, const Trial *trial, size_t first, 
     return advises ? self->advice[slowest] : result_table_code(status, of_baseline);
 }
 
-static bool write_power(Measure *measure, ResultTable *results, const Trial *trial, Error *err) {
+static bool write_power(EpochMeasure *measure, ResultTable *results, const EpochRow *trial,
+                        Error *err) {
     const Power *self = (Power *)measure;
     const Readings *main = trial->readings[WINDOW_MAIN];
     const Readings *baseline = trial->readings[WINDOW_BASELINE];
@@ -304,7 +305,7 @@ static bool write_power(Measure *measure, ResultTable *results, const Trial *tri
     if (baseline) {
         compare(self, results, main, baseline);
     }
-    const Bands *bands = &self->settings->bands;
+    const BandSettings *bands = &self->settings->bands;
     size_t sets = column_set_count(bands);
     size_t block = table_block_size(&results->table);
     uint8_t *codes = result_table_codes(results);
@@ -324,7 +325,7 @@ static bool write_power(Measure *measure, ResultTable *results, const Trial *tri
     return result_table_end_row(results, err);
 }
 
-static void release(Measure *measure) {
+static void release(EpochMeasure *measure) {
     Power *self = (Power *)measure;
     band_estimator_free(&self->bands);
     outputs_free(&self->outputs);
@@ -334,12 +335,12 @@ static void release(Measure *measure) {
     free(self);
 }
 
-Measure *power_measure_new(const PowerSettings *settings) {
+EpochMeasure *power_measure_new(const PowerSettings *settings) {
     bool own_table = settings->windows.every > 0 || has_channel_axis(settings) ||
                      bands_are_spectrum(&settings->bands);
     Power *self = NEW(Power, 1);
     self->settings = settings;
-    self->measure = (Measure){
+    self->measure = (EpochMeasure){
         .table = own_table ? "power" : NULL,
         .what = "power",
         .shares_work = estimator_uses_filters(settings->bands.method),

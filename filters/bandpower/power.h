@@ -6,10 +6,10 @@
 
 typedef struct {
     EpochSettings windows;
-    Bands bands;
+    BandSettings bands;
     bool per_channel;
     Names groups;
 } PowerSettings;
 
 /* The settings are complete, and outlive the measure. */
-Measure *power_measure_new(const PowerSettings *settings);
+EpochMeasure *power_measure_new(const PowerSettings *settings);

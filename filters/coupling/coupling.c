@@ -11,12 +11,12 @@
 #include "table/groups.h"
 
 typedef struct {
-    Measure measure;
+    EpochMeasure measure;
     const CouplingSettings *settings;
     Pairs pairs;
     BandEstimator bands;
     SpectraShape shape;
-    Statistic *statistic;
+    CouplingStatistic *statistic;
     ResultNames names;
     size_t pair_cells; /* the results of one pair at one lag */
     size_t first_column;
@@ -64,7 +64,7 @@ static bool find_shape(Coupling *self, const Sampler *sampler, Error *err) {
                 "use --method welch");
 }
 
-static bool start(Measure *measure, Sampler *sampler, Error *err) {
+static bool start(EpochMeasure *measure, Sampler *sampler, Error *err) {
     Coupling *self = (Coupling *)measure;
     const CouplingSettings *settings = self->settings;
     EstimatorPlan plan = {.wants_phase = true,
@@ -82,7 +82,7 @@ static bool start(Measure *measure, Sampler *sampler, Error *err) {
     return self->statistic != NULL;
 }
 
-static Readings *read_spectra(Measure *measure, Sampler *sampler, const Epoch *epoch) {
+static Readings *read_spectra(EpochMeasure *measure, Sampler *sampler, const EpochWindows *epoch) {
     const Coupling *self = (Coupling *)measure;
     size_t tracks = self->shape.tracks;
     size_t window_size = spectra_size(&self->shape) / self->shape.lags;
@@ -142,7 +142,7 @@ static bool add_columns(const Coupling *self, ResultTable *results, Error *err) 
             (!self->matching.holds || result_table_add_values(results, "n_matched", "", 0, err)));
 }
 
-static bool declare(Measure *measure, ResultTable *results, const Table *trials, Error *err) {
+static bool declare(EpochMeasure *measure, ResultTable *results, const Table *trials, Error *err) {
     Coupling *self = (Coupling *)measure;
     if (measure->pools_trials) {
         if (!groups_init(&self->groups, trials, &results->stage->by, err)) {
@@ -187,12 +187,13 @@ static void put_results(const Coupling *self, ResultTable *results, float *value
     }
 }
 
-static const float complex *coefficients_of(const Coupling *self, const Trial *trial) {
+static const float complex *coefficients_of(const Coupling *self, const EpochRow *trial) {
     return (const float complex *)trial->readings[WINDOW_MAIN]->values +
            trial->first_window * spectra_size(&self->shape);
 }
 
-static bool write_window(Measure *measure, ResultTable *results, const Trial *trial, Error *err) {
+static bool write_window(EpochMeasure *measure, ResultTable *results, const EpochRow *trial,
+                         Error *err) {
     const Coupling *self = (Coupling *)measure;
     const Pairs *pairs = &self->pairs;
     OWNED float *values = NEW(float, self->names.count *block_size(self));
@@ -215,7 +216,8 @@ static bool write_window(Measure *measure, ResultTable *results, const Trial *tr
 }
 
 /* A trial counts for all pairs and lags or for none, so that they all have one n. */
-static bool pool_trial(Measure *measure, ResultTable *results, const Trial *trial, Error *err) {
+static bool pool_trial(EpochMeasure *measure, ResultTable *results, const EpochRow *trial,
+                       Error *err) {
     (void)results;
     Coupling *self = (Coupling *)measure;
     size_t group = groups_of_row(&self->groups, trial->rows, trial->row);
@@ -279,7 +281,7 @@ static void warn_of_losses(const Coupling *self) {
     }
 }
 
-static bool write_groups(Measure *measure, ResultTable *results, Error *err) {
+static bool write_groups(EpochMeasure *measure, ResultTable *results, Error *err) {
     Coupling *self = (Coupling *)measure;
     if (!self->matching.holds) {
         matching_group(&self->matching, 0);
@@ -294,7 +296,7 @@ static bool write_groups(Measure *measure, ResultTable *results, Error *err) {
     return true;
 }
 
-static void release(Measure *measure) {
+static void release(EpochMeasure *measure) {
     Coupling *self = (Coupling *)measure;
     if (self->statistic) {
         self->statistic->free(self->statistic);
@@ -308,8 +310,8 @@ static void release(Measure *measure) {
     free(self);
 }
 
-Measure *coupling_new(const CouplingSettings *settings) {
-    const Bands *bands = &settings->bands;
+EpochMeasure *coupling_new(const CouplingSettings *settings) {
+    const BandSettings *bands = &settings->bands;
     bool pools = settings->scope != OVER_WINDOW;
     Coupling *self = NEW(Coupling, 1);
     self->settings = settings;
@@ -320,7 +322,7 @@ Measure *coupling_new(const CouplingSettings *settings) {
     bool as_columns = settings->per_trial && settings->pairs.count == 1 &&
                       !epoch_has_lags(&settings->windows) &&
                       (is_pac(settings) ? self->pair_cells == 1 : !bands_are_spectrum(bands));
-    self->measure = (Measure){
+    self->measure = (EpochMeasure){
         .table = as_columns ? NULL : "coupling",
         .what = "coupling",
         .shares_work = !pools && estimator_uses_filters(bands->method),

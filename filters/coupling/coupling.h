@@ -5,4 +5,4 @@
 #include "epochs/measure.h"
 
 /* The settings are complete, and outlive the measure. */
-Measure *coupling_new(const CouplingSettings *settings);
+EpochMeasure *coupling_new(const CouplingSettings *settings);

@@ -53,7 +53,7 @@ static bool sum_subset(Matching *matching, const TrialGroup *trials, size_t firs
 bool matching_measure(Matching *matching, size_t group, size_t size, const ResultNames *names,
                       size_t block, float *results, Error *err) {
     const TrialGroup *trials = &matching->groups[group];
-    Statistic *statistic = matching->statistic;
+    CouplingStatistic *statistic = matching->statistic;
     if (matching->holds && !sum_subset(matching, trials, 0, trials->count, err)) {
         return false;
     }

@@ -20,7 +20,7 @@ typedef struct {
 
 /* Starts with only its first three fields. */
 typedef struct {
-    Statistic *statistic;
+    CouplingStatistic *statistic;
     size_t trial_bytes;
     bool holds; /* the trials until the end; otherwise there is one group, summed as it comes */
     size_t group_count;

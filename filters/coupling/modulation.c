@@ -14,7 +14,7 @@ typedef struct {
 } Histogram;
 
 typedef struct {
-    Statistic statistic;
+    CouplingStatistic statistic;
     const CouplingSettings *settings;
     const Pairs *pairs;
     const SpectraShape *shape;
@@ -50,7 +50,7 @@ ResultNames modulation_names(const CouplingSettings *settings) {
     return names;
 }
 
-static void begin(Statistic *statistic, bool complete) {
+static void begin(CouplingStatistic *statistic, bool complete) {
     Modulation *self = (Modulation *)statistic;
     self->copy_count = 1 + (complete ? surrogate_count(self->settings) : 0);
     random_restart(self->rng, (uint64_t)self->settings->seed, 0);
@@ -120,7 +120,7 @@ VECTORISED static void add_copies(const Modulation *self, const Floats *amplitud
     }
 }
 
-static void add(Statistic *statistic, const float complex *coefficients) {
+static void add(CouplingStatistic *statistic, const float complex *coefficients) {
     Modulation *self = (Modulation *)statistic;
     const SpectraShape *shape = self->shape;
     size_t stride = shape->tracks * shape->components;
@@ -223,7 +223,7 @@ static double update_maxima(const double *indices, size_t count, double *maxima)
     return (indices[0] - spread.mean) / spread.deviation;
 }
 
-static void end(Statistic *statistic, float *results) {
+static void end(CouplingStatistic *statistic, float *results) {
     const Modulation *self = (Modulation *)statistic;
     const Pairs *pairs = self->pairs;
     size_t copies = self->copy_count;
@@ -251,7 +251,7 @@ static void end(Statistic *statistic, float *results) {
     }
 }
 
-static void release(Statistic *statistic) {
+static void release(CouplingStatistic *statistic) {
     Modulation *self = (Modulation *)statistic;
     gsl_rng_free(self->rng);
     free(self->shifts);
@@ -263,8 +263,8 @@ static void release(Statistic *statistic) {
     free(self);
 }
 
-Statistic *modulation_new(const CouplingSettings *settings, const Pairs *pairs,
-                          const SpectraShape *shape, Error *err) {
+CouplingStatistic *modulation_new(const CouplingSettings *settings, const Pairs *pairs,
+                                  const SpectraShape *shape, Error *err) {
     size_t amplitude_count = settings->bands.count - settings->phase_count;
     size_t vectors = divide_up(amplitude_count, FLOAT_LANES);
     size_t rows = shape->lags * pairs->link_count * settings->phase_count;

@@ -8,5 +8,5 @@ enum { PHASE_BINS = 18 };
 
 ResultNames modulation_names(const CouplingSettings *settings);
 /* Its arguments outlive it. NULL if the sums would be too large. */
-CHECKED Statistic *modulation_new(const CouplingSettings *settings, const Pairs *pairs,
-                                  const SpectraShape *shape, Error *err);
+CHECKED CouplingStatistic *modulation_new(const CouplingSettings *settings, const Pairs *pairs,
+                                          const SpectraShape *shape, Error *err);

@@ -31,7 +31,7 @@ static bool list_measures(CouplingSettings *settings, Error *err) {
 }
 
 static void add_pac_band(CouplingSettings *settings, double centre, Interval edges) {
-    Bands *bands = &settings->bands;
+    BandSettings *bands = &settings->bands;
     RESIZE(settings->centres, bands->count + 1)[bands->count] = decimal_sum(centre);
     RESIZE(bands->edges, bands->count + 1)[bands->count] = edges;
     bands->count++;
@@ -70,7 +70,7 @@ static bool add_pac_bands(CouplingSettings *settings, const char *option, const 
 /* A wavelet's edges would let in much of what lies below an amplitude band, where there is more
  * power. These are as steep as the lower edge of the usual filter, a fourth-order Butterworth run
  * both ways, whose gain rises by 2 (1 + HI / LO) / (HI - LO) a hertz. */
-static void steepen_edges(Bands *bands, size_t first) {
+static void steepen_edges(BandSettings *bands, size_t first) {
     bands->spreads = NEW(double, bands->count);
     for (size_t band = first; bands->cycles.count == 0 && band < bands->count; band++) {
         Interval edges = bands->edges[band];
@@ -95,7 +95,7 @@ static bool check_centres(const CouplingSettings *settings, Error *err) {
 
 /* An amplitude that follows a rhythm has side bands that far away, which its band must pass. */
 static bool list_pac_bands(CouplingSettings *settings, Error *err) {
-    Bands *bands = &settings->bands;
+    BandSettings *bands = &settings->bands;
     if (bands->texts.count > 0 || bands_are_spectrum(bands) ||
         (settings->method_given && bands->method != ESTIMATOR_HILBERT)) {
         return FAIL_USAGE(err,

@@ -17,11 +17,11 @@ typedef enum {
     OVER_SIGNAL, /* all the windows that tile the signal */
     OVER_TRIALS, /* the rows of a group */
     OVER_WINDOW, /* one window, which slides or belongs to a row */
-} Scope;
+} CouplingScope;
 
 typedef struct {
     EpochSettings windows;
-    Bands bands;
+    BandSettings bands;
     bool method_given;
     Names measure_names;
     Names pairs;
@@ -35,7 +35,7 @@ typedef struct {
 
     /* Worked out by coupling_settings_complete. */
     bool measures[MEASURE_COUNT];
-    Scope scope;
+    CouplingScope scope;
     size_t phase_count; /* for pac: the bands that come first; the rest are for amplitude */
     Cell *centres;      /* of them all, in Hz */
 } CouplingSettings;

@@ -4,7 +4,7 @@
 #include "coupling/pairs.h"
 
 /* The most floats that the sums, or a trial's coefficients, may take. */
-enum { MAX_SUMS = 1 << 28, MAX_COEFFICIENTS = 1 << 26, MAX_RESULTS = 8 };
+enum { MAX_SUMS = 1 << 28, MAX_COEFFICIENTS = 1 << 26, MAX_RESULT_NAMES = 8 };
 
 /* A trial's coefficients are lags x looks x tracks x components. */
 typedef struct {
@@ -23,8 +23,8 @@ static inline size_t spectra_size(const SpectraShape *shape) {
 typedef struct {
     size_t count;
     size_t biased; /* the first few, which depend on the number of trials */
-    const char *names[MAX_RESULTS];
-    const char *units[MAX_RESULTS];
+    const char *names[MAX_RESULT_NAMES];
+    const char *units[MAX_RESULT_NAMES];
     const char *undefined; /* the status where sound samples give no value */
 } ResultNames;
 
@@ -33,12 +33,12 @@ static inline void result_names_add(ResultNames *results, const char *name, cons
     results->units[results->count++] = unit;
 }
 
-typedef struct Statistic Statistic;
-struct Statistic {
+typedef struct CouplingStatistic CouplingStatistic;
+struct CouplingStatistic {
     /* Starts the sums afresh. Unless `complete`, only the biased results will be used. */
-    void (*begin)(Statistic *statistic, bool complete);
-    void (*add)(Statistic *statistic, const float complex *coefficients);
+    void (*begin)(CouplingStatistic *statistic, bool complete);
+    void (*add)(CouplingStatistic *statistic, const float complex *coefficients);
     /* Adds to results x lags x pairs x bands, which start as zero. */
-    void (*end)(Statistic *statistic, float *results);
-    void (*free)(Statistic *statistic);
+    void (*end)(CouplingStatistic *statistic, float *results);
+    void (*free)(CouplingStatistic *statistic);
 };

@@ -26,7 +26,7 @@ typedef struct {
 } Sums;
 
 typedef struct {
-    Statistic statistic;
+    CouplingStatistic statistic;
     const CouplingSettings *settings;
     const Pairs *pairs;
     const SpectraShape *shape;
@@ -151,7 +151,7 @@ static void stage_look(Synchrony *self, const float complex *values, size_t firs
     }
 }
 
-static void add(Statistic *statistic, const float complex *coefficients) {
+static void add(CouplingStatistic *statistic, const float complex *coefficients) {
     Synchrony *self = (Synchrony *)statistic;
     const SpectraShape *shape = self->shape;
     size_t look_size = shape->tracks * shape->components;
@@ -168,7 +168,7 @@ static void add(Statistic *statistic, const float complex *coefficients) {
     self->sample_count += (double)shape->looks / (double)(self->kept_looks * self->summed_looks);
 }
 
-static void begin(Statistic *statistic, bool complete) {
+static void begin(CouplingStatistic *statistic, bool complete) {
     (void)complete;
     Synchrony *self = (Synchrony *)statistic;
     self->sample_count = 0;
@@ -213,7 +213,7 @@ static float complex link_results(const Synchrony *self, size_t index, size_t ce
                                    : (real + I * lag) / sqrt(both));
 }
 
-static void end(Statistic *statistic, float *results) {
+static void end(CouplingStatistic *statistic, float *results) {
     Synchrony *self = (Synchrony *)statistic;
     const SpectraShape *shape = self->shape;
     const Pairs *pairs = self->pairs;
@@ -233,7 +233,7 @@ static void end(Statistic *statistic, float *results) {
                 double share = 1 / (double)((shape->band_ends[band] - c) * self->kept_looks *
                                             pairs->sizes[pair]);
                 for (; c < shape->band_ends[band]; c++) {
-                    double values[MAX_RESULTS] = {0};
+                    double values[MAX_RESULT_NAMES] = {0};
                     float complex phasor =
                         link_results(self, i, row * shape->components + c, values);
                     self->phasors[at] += row % self->kept_looks == phase_look ? phasor : 0;
@@ -249,7 +249,7 @@ static void end(Statistic *statistic, float *results) {
     }
 }
 
-static void release(Statistic *statistic) {
+static void release(CouplingStatistic *statistic) {
     Synchrony *self = (Synchrony *)statistic;
     free(self->scales);
     free(self->batch);
@@ -270,8 +270,8 @@ static void make_batch(Synchrony *self) {
     }
 }
 
-Statistic *synchrony_new(const CouplingSettings *settings, const Pairs *pairs,
-                         const SpectraShape *shape, Error *err) {
+CouplingStatistic *synchrony_new(const CouplingSettings *settings, const Pairs *pairs,
+                                 const SpectraShape *shape, Error *err) {
     bool is_itc = settings->measures[MEASURE_ITC];
     size_t kept_looks = is_itc ? shape->looks : 1;
     size_t vectors = divide_up(shape->lags * kept_looks * shape->components, FLOAT_LANES);

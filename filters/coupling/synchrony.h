@@ -5,5 +5,5 @@
 
 ResultNames synchrony_names(const CouplingSettings *settings);
 /* Its arguments outlive it. NULL if the sums would be too large. */
-CHECKED Statistic *synchrony_new(const CouplingSettings *settings, const Pairs *pairs,
-                                 const SpectraShape *shape, Error *err);
+CHECKED CouplingStatistic *synchrony_new(const CouplingSettings *settings, const Pairs *pairs,
+                                         const SpectraShape *shape, Error *err);

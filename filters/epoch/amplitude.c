@@ -17,7 +17,7 @@ static bool keeps_samples(const Amplitude *self) {
 }
 
 /* So that lag 0 is the sample nearest the event, whatever the window. */
-static void adjust(Measure *measure, const Signal *signal, WindowSeries *models) {
+static void adjust(EpochMeasure *measure, const Signal *signal, WindowSeries *models) {
     for (WindowKind kind = 0; keeps_samples((Amplitude *)measure) && kind < WINDOW_KINDS; kind++) {
         Interval *window = &models[kind].window;
         *window = (Interval){round(window->from * signal->rate) / signal->rate,
@@ -42,7 +42,7 @@ static bool list_lags(Amplitude *self, const Sampler *sampler, Error *err) {
     return true;
 }
 
-static bool start(Measure *measure, Sampler *sampler, Error *err) {
+static bool start(EpochMeasure *measure, Sampler *sampler, Error *err) {
     Amplitude *self = (Amplitude *)measure;
     const Names *groups = &self->course.settings->groups;
     Outputs *outputs = &self->outputs;
@@ -105,7 +105,8 @@ static void read_output(const Amplitude *self, Sampler *sampler, const WindowRun
     }
 }
 
-static Readings *read_amplitudes(Measure *measure, Sampler *sampler, const Epoch *epoch) {
+static Readings *read_amplitudes(EpochMeasure *measure, Sampler *sampler,
+                                 const EpochWindows *epoch) {
     const Amplitude *self = (Amplitude *)measure;
     Readings *readings = course_readings_new(&self->course, epoch);
     for (WindowRun run = {0}; sampler_next_run(sampler, epoch, &run);) {
@@ -122,7 +123,7 @@ static Readings *read_amplitudes(Measure *measure, Sampler *sampler, const Epoch
     return readings;
 }
 
-static void release(Measure *measure) {
+static void release(EpochMeasure *measure) {
     Amplitude *self = (Amplitude *)measure;
     outputs_free(&self->outputs);
     free(self->lags);
@@ -131,10 +132,10 @@ static void release(Measure *measure) {
     free(self);
 }
 
-Measure *amplitude_new(const CourseSettings *settings) {
+EpochMeasure *amplitude_new(const CourseSettings *settings) {
     Amplitude *self = NEW(Amplitude, 1);
     course_init(&self->course, settings, "amplitude");
-    Measure *measure = &self->course.measure;
+    EpochMeasure *measure = &self->course.measure;
     measure->adjust = adjust;
     measure->start = start;
     measure->read = read_amplitudes;

@@ -4,4 +4,4 @@
 #include "epoch/course.h"
 
 /* The settings are complete, and outlive the measure. */
-Measure *amplitude_new(const CourseSettings *settings);
+EpochMeasure *amplitude_new(const CourseSettings *settings);

@@ -10,7 +10,7 @@ static size_t point_count(const Readings *readings) {
     return readings->value_count / readings->status_count;
 }
 
-Readings *course_readings_new(const Course *course, const Epoch *epoch) {
+Readings *course_readings_new(const Course *course, const EpochWindows *epoch) {
     size_t count = course->unit_count * epoch->series.count;
     return readings_new(count * (epoch->kind == WINDOW_MAIN ? course->points : BASELINE_VALUES),
                         count);
@@ -49,7 +49,7 @@ void course_set_baseline(const Course *course, Readings *readings, size_t unit, 
                  baseline[BASELINE_DEVIATION] > 0 ? EPOCH_OK : EPOCH_FLAT);
 }
 
-static bool declare(Measure *measure, ResultTable *results, const Table *trials, Error *err) {
+static bool declare(EpochMeasure *measure, ResultTable *results, const Table *trials, Error *err) {
     Course *course = (Course *)measure;
     result_table_start(results, trials);
     if (!result_table_add_axis(results, course->axis, "", course->labels, course->unit_count,
@@ -66,7 +66,8 @@ static bool declare(Measure *measure, ResultTable *results, const Table *trials,
            result_table_add_status(results, "epoch_status", err);
 }
 
-static bool write_course(Measure *measure, ResultTable *results, const Trial *trial, Error *err) {
+static bool write_course(EpochMeasure *measure, ResultTable *results, const EpochRow *trial,
+                         Error *err) {
     const Course *course = (Course *)measure;
     const Readings *main = trial->readings[WINDOW_MAIN];
     const Readings *baseline = trial->readings[WINDOW_BASELINE];

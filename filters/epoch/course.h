@@ -17,7 +17,7 @@ typedef struct {
 } CourseSettings;
 
 typedef struct {
-    Measure measure;
+    EpochMeasure measure;
     const CourseSettings *settings;
     const char *axis; /* "channel" or "neuron" */
     size_t unit_count;
@@ -31,7 +31,7 @@ typedef struct {
 /* Fills in all but the steps that start, read and free. `what` names the column of values. */
 void course_init(Course *course, const CourseSettings *settings, const char *what);
 
-Readings *course_readings_new(const Course *course, const Epoch *epoch);
+Readings *course_readings_new(const Course *course, const EpochWindows *epoch);
 /* A unit's values in one window. */
 float *course_values(const Course *course, Readings *readings, size_t unit, size_t window);
 /* Gives them a status, and makes them missing unless that is EPOCH_OK. */

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
-#include "epoch/spike_train.h"
+#include "epoch/spike_store.h"
 
 /* A spike on the edge between two steps belongs to the later, however its time was rounded. */
 static const double TIE = 1e-9;
@@ -19,7 +19,7 @@ typedef struct {
     Dictionary keys; /* of the neurons, in order of appearance */
     Cell *neurons;
     size_t neuron_capacity;
-    SpikeTrain train;
+    SpikeStore store;
 } SpikeRate;
 
 static uint32_t neuron_number(SpikeRate *self, Cell neuron) {
@@ -74,7 +74,7 @@ static bool take_spikes(SpikeRate *self, const Stage *stage, Error *err) {
                 "row %zu of '%s' has no time, clock or neuron; drop such rows with derive --where",
                 table_row_number(table, row), self->course.settings->spikes);
         }
-        spike_train_add(&self->train, (Spike){time, (int32_t)clock, neuron_number(self, neuron)});
+        spike_store_add(&self->store, (Spike){time, (int32_t)clock, neuron_number(self, neuron)});
     }
     return self->keys.count <= MAX_AXIS_SIZE ||
            FAIL(err, "there are over %d neurons; is 'neuron' the right column?", MAX_AXIS_SIZE);
@@ -99,14 +99,14 @@ static void sort_neurons(SpikeRate *self) {
     for (size_t i = 0; i < count; i++) {
         places[neuron_number(self, self->neurons[i])] = (uint32_t)i;
     }
-    for (size_t i = 0; i < self->train.count; i++) {
-        self->train.spikes[i].neuron = places[self->train.spikes[i].neuron];
+    for (size_t i = 0; i < self->store.count; i++) {
+        self->store.spikes[i].neuron = places[self->store.spikes[i].neuron];
     }
 }
 
 static void reach(SpikeRate *self, Mark mark) {
     Mark *reached = &self->course.measure.reached;
-    spike_train_sort(&self->train);
+    spike_store_sort(&self->store);
     self->course.unit_count = self->keys.count;
     self->course.labels = self->neurons;
     if (mark.clock > reached->clock ||
@@ -118,9 +118,9 @@ static void reach(SpikeRate *self, Mark mark) {
 /* A name that no spike has is a slip, unless the neuron may just have been silent so far. */
 static bool check_named(const SpikeRate *self, Error *err) {
     OWNED bool *fired = NEW(bool, self->keys.count);
-    for (size_t i = 0; i < self->train.count; i++) {
-        if (self->train.spikes[i].neuron != NOT_COUNTED) {
-            fired[self->train.spikes[i].neuron] = true;
+    for (size_t i = 0; i < self->store.count; i++) {
+        if (self->store.spikes[i].neuron != NOT_COUNTED) {
+            fired[self->store.spikes[i].neuron] = true;
         }
     }
     for (size_t i = 0; i < self->keys.count; i++) {
@@ -133,7 +133,7 @@ static bool check_named(const SpikeRate *self, Error *err) {
 }
 
 static bool end_spikes(SpikeRate *self, const Stage *stage, Error *err) {
-    if (!stage->opening.live && self->train.count == 0) {
+    if (!stage->opening.live && self->store.count == 0) {
         return FAIL(err, "the table '%s' has no spikes", self->course.settings->spikes);
     }
     if (!self->neurons_fixed) {
@@ -148,19 +148,19 @@ static bool end_spikes(SpikeRate *self, const Stage *stage, Error *err) {
 /* A file's spikes may be in any order, but live ones come in order of time. */
 static void follow(SpikeRate *self, const Frame *frame) {
     const EpochSettings *windows = &self->course.settings->windows;
-    if (self->train.count < SPIKES_AT_AN_END) {
+    if (self->store.count < SPIKES_AT_AN_END) {
         return;
     }
     Mark before = self->course.measure.reached;
     before.time -= windows->history + fmax(windows->width, 0) +
                    fmax(windows->window.to - windows->window.from,
                         windows->baseline_window.to - windows->baseline_window.from);
-    const Spike *last = &self->train.spikes[self->train.count - 1];
+    const Spike *last = &self->store.spikes[self->store.count - 1];
     reach(self, frame->kind == FRAME_MARK ? frame->mark : (Mark){last->clock, last->time});
-    spike_train_forget(&self->train, before);
+    spike_store_forget(&self->store, before);
 }
 
-static bool take_frame(Measure *measure, Stage *stage, const Frame *frame, Error *err) {
+static bool take_frame(EpochMeasure *measure, Stage *stage, const Frame *frame, Error *err) {
     SpikeRate *self = (SpikeRate *)measure;
     const char *name = self->course.settings->spikes;
     if (frame->kind == FRAME_CLOSE) {
@@ -180,7 +180,7 @@ static bool take_frame(Measure *measure, Stage *stage, const Frame *frame, Error
         return frame->kind == FRAME_END ? end_spikes(self, stage, err)
                                         : start_spikes(self, stage, frame->table, err);
     }
-    self->train.in_gap |= frame->kind == FRAME_GAP;
+    self->store.in_gap |= frame->kind == FRAME_GAP;
     if (frame->kind == FRAME_ROWS && !take_spikes(self, stage, err)) {
         return false;
     }
@@ -191,18 +191,19 @@ static bool take_frame(Measure *measure, Stage *stage, const Frame *frame, Error
 }
 
 /* Adds each neuron's spikes in a window to counts that lie `stride` apart. */
-static void count_spikes(const SpikeTrain *train, ClockSpan window, double *counts, size_t stride) {
-    size_t end = spike_train_find(train, window.clock, window.times.to - TIE);
-    for (size_t i = spike_train_find(train, window.clock, window.times.from - TIE); i < end; i++) {
-        if (train->spikes[i].neuron != NOT_COUNTED) {
-            counts[train->spikes[i].neuron * stride]++;
+static void count_spikes(const SpikeStore *store, ClockWindow window, double *counts,
+                         size_t stride) {
+    size_t end = spike_store_find(store, window.clock, window.times.to - TIE);
+    for (size_t i = spike_store_find(store, window.clock, window.times.from - TIE); i < end; i++) {
+        if (store->spikes[i].neuron != NOT_COUNTED) {
+            counts[store->spikes[i].neuron * stride]++;
         }
     }
 }
 
-static ClockSpan window_of(const WindowSeries *series, size_t i) {
+static ClockWindow window_of(const WindowSeries *series, size_t i) {
     double time = series_time(series, i);
-    return (ClockSpan){series->clock, {time + series->window.from, time + series->window.to}};
+    return (ClockWindow){series->clock, {time + series->window.from, time + series->window.to}};
 }
 
 /* Neurons x windows, in Hz, for the caller to free. */
@@ -210,7 +211,7 @@ static double *rates_of(const SpikeRate *self, const WindowSeries *series) {
     size_t size = self->course.unit_count * series->count;
     double *rates = NEW(double, size);
     for (size_t w = 0; w < series->count; w++) {
-        count_spikes(&self->train, window_of(series, w), rates + w, series->count);
+        count_spikes(&self->store, window_of(series, w), rates + w, series->count);
     }
     for (size_t i = 0; i < size; i++) {
         rates[i] /= series->window.to - series->window.from;
@@ -237,17 +238,17 @@ static void read_baseline(const SpikeRate *self, const WindowSeries *whole, cons
     }
 }
 
-static Readings *read_rates(Measure *measure, Sampler *sampler, const Epoch *epoch) {
+static Readings *read_rates(EpochMeasure *measure, Sampler *sampler, const EpochWindows *epoch) {
     (void)sampler;
     const SpikeRate *self = (SpikeRate *)measure;
     const WindowSeries *series = &epoch->series;
     Readings *readings = course_readings_new(&self->course, epoch);
-    Interval extent = spike_train_extent(&self->train, series->clock);
+    Interval extent = spike_store_extent(&self->store, series->clock);
     OWNED double *rates = rates_of(self, series);
     for (size_t w = 0; w < series->count; w++) {
         EpochStatus status = epoch->failure
                                  ? epoch->failure
-                                 : spike_train_judge(&self->train, window_of(series, w), extent);
+                                 : spike_store_judge(&self->store, window_of(series, w), extent);
         if (epoch->kind == WINDOW_BASELINE && status == EPOCH_OK) {
             read_baseline(self, series, rates, readings);
             continue;
@@ -261,21 +262,21 @@ static Readings *read_rates(Measure *measure, Sampler *sampler, const Epoch *epo
     return readings;
 }
 
-static void release(Measure *measure) {
+static void release(EpochMeasure *measure) {
     SpikeRate *self = (SpikeRate *)measure;
     table_free(&self->table);
     dictionary_free(&self->keys);
-    spike_train_free(&self->train);
+    spike_store_free(&self->store);
     free(self->neurons);
     free(self);
 }
 
-Measure *spike_rate_new(const CourseSettings *settings) {
+EpochMeasure *spike_rate_new(const CourseSettings *settings) {
     SpikeRate *self = NEW(SpikeRate, 1);
     course_init(&self->course, settings, "rate");
     self->course.axis = "neuron";
     self->course.unit = "Hz";
-    Measure *measure = &self->course.measure;
+    EpochMeasure *measure = &self->course.measure;
     measure->side = take_frame;
     measure->read = read_rates;
     measure->free = release;

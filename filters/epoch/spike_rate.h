@@ -4,4 +4,4 @@
 #include "epoch/course.h"
 
 /* The settings are complete, and outlive the measure. */
-Measure *spike_rate_new(const CourseSettings *settings);
+EpochMeasure *spike_rate_new(const CourseSettings *settings);

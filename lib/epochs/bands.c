@@ -12,7 +12,7 @@ static const double USUAL_CYCLES = 7;
 
 static const char *const default_bands[] = {"theta=5,8", "alpha=9,12", "beta=13,30", "gamma=31,80"};
 
-bool bands_are_spectrum(const Bands *bands) {
+bool bands_are_spectrum(const BandSettings *bands) {
     return !isnan(bands->spectrum.from);
 }
 
@@ -29,7 +29,7 @@ static bool parse_band(const char *text, const char **name, Interval *band, Erro
                       text);
 }
 
-static bool list_bands(Bands *bands, Error *err) {
+static bool list_bands(BandSettings *bands, Error *err) {
     Names *texts = &bands->texts;
     bool given = texts->count > 0;
     for (size_t i = 0; !given && i < COUNT_OF(default_bands); i++) {
@@ -51,7 +51,7 @@ static bool list_bands(Bands *bands, Error *err) {
     return true;
 }
 
-static bool list_frequencies(Bands *bands, Error *err) {
+static bool list_frequencies(BandSettings *bands, Error *err) {
     double count = steps_within(bands->spectrum, bands->resolution) + 1;
     if (bands->texts.count > 0) {
         return FAIL_USAGE(err, "give --band or --spectrum, not both");
@@ -71,7 +71,7 @@ static bool list_frequencies(Bands *bands, Error *err) {
     return true;
 }
 
-static bool check_wavelets(const Bands *bands, Error *err) {
+static bool check_wavelets(const BandSettings *bands, Error *err) {
     double count = 0;
     for (size_t i = 0; i < bands->count; i++) {
         count += steps_within(bands->edges[i], bands->resolution) + 1;
@@ -80,7 +80,7 @@ static bool check_wavelets(const Bands *bands, Error *err) {
            FAIL_USAGE(err, "the bands have over %d wavelets; raise --resolution", MAX_WAVELETS);
 }
 
-bool bands_check_method(const Bands *bands, Error *err) {
+bool bands_check_method(const BandSettings *bands, Error *err) {
     if (bands->cycles.count > 2) {
         return FAIL_USAGE(err, "--cycles takes N, or N,M for the lowest and highest frequency");
     }
@@ -91,20 +91,20 @@ bool bands_check_method(const Bands *bands, Error *err) {
            FAIL_USAGE(err, "--bandwidth is for --method multitaper");
 }
 
-bool bands_complete(Bands *bands, Error *err) {
+bool bands_complete(BandSettings *bands, Error *err) {
     return bands_check_method(bands, err) &&
            (bands_are_spectrum(bands) ? list_frequencies : list_bands)(bands, err) &&
            check_wavelets(bands, err);
 }
 
-void bands_free(Bands *bands) {
+void bands_free(BandSettings *bands) {
     names_free(&bands->texts);
     names_free(&bands->names);
     free(bands->edges);
     free(bands->spreads);
 }
 
-bool bands_add_axis(const Bands *bands, ResultTable *results, Error *err) {
+bool bands_add_axis(const BandSettings *bands, ResultTable *results, Error *err) {
     bool spectrum = bands_are_spectrum(bands);
     OWNED Cell *values = NEW(Cell, bands->count);
     for (size_t i = 0; i < bands->count; i++) {
@@ -114,7 +114,7 @@ bool bands_add_axis(const Bands *bands, ResultTable *results, Error *err) {
                                  values, bands->count, err);
 }
 
-static void complete_plan(EstimatorPlan *plan, const Bands *bands, const Sampler *sampler,
+static void complete_plan(EstimatorPlan *plan, const BandSettings *bands, const Sampler *sampler,
                           const Outputs *outputs) {
     const Numbers *cycles = &bands->cycles;
     *plan = (EstimatorPlan){
@@ -164,7 +164,7 @@ static bool check_tapers(const EstimatorPlan *plan, Error *err) {
                 tapers, size);
 }
 
-static bool check_plan(const EstimatorPlan *plan, const Bands *bands, const Signal *signal,
+static bool check_plan(const EstimatorPlan *plan, const BandSettings *bands, const Signal *signal,
                        Error *err) {
     if (plan->method == ESTIMATOR_MULTITAPER && !check_tapers(plan, err)) {
         return false;
@@ -185,7 +185,7 @@ static bool check_plan(const EstimatorPlan *plan, const Bands *bands, const Sign
     return true;
 }
 
-bool band_estimator_init(BandEstimator *self, const Bands *bands, Sampler *sampler,
+bool band_estimator_init(BandEstimator *self, const BandSettings *bands, Sampler *sampler,
                          const Outputs *outputs, EstimatorPlan plan, Error *err) {
     complete_plan(&plan, bands, sampler, outputs);
     if (!check_plan(&plan, bands, sampler->signal, err)) {

@@ -18,7 +18,7 @@ typedef struct {
     Interval *edges;
     double *spreads; /* NULL, or as in EstimatorPlan */
     Names names;
-} Bands;
+} BandSettings;
 
 /* Rows for a program's table of options, which adds its own for the method. */
 #define BAND_OPTIONS(bands)                                                                        \
@@ -45,14 +45,14 @@ typedef struct {
     }
 
 /* Checks the options against each other, and fills in what follows from them. */
-CHECKED bool bands_complete(Bands *bands, Error *err);
+CHECKED bool bands_complete(BandSettings *bands, Error *err);
 /* The part of that which does not concern the bands themselves. */
-CHECKED bool bands_check_method(const Bands *bands, Error *err);
-void bands_free(Bands *bands);
+CHECKED bool bands_check_method(const BandSettings *bands, Error *err);
+void bands_free(BandSettings *bands);
 
-bool bands_are_spectrum(const Bands *bands);
+bool bands_are_spectrum(const BandSettings *bands);
 /* Adds the axis `frequency` or `band`. */
-CHECKED bool bands_add_axis(const Bands *bands, ResultTable *results, Error *err);
+CHECKED bool bands_add_axis(const BandSettings *bands, ResultTable *results, Error *err);
 
 /* The bands' estimator for a sampler's signal and windows. Starts as {0}. */
 typedef struct {
@@ -62,6 +62,6 @@ typedef struct {
 } BandEstimator;
 
 /* `plan` gives only wants_phase and spacing. This also calls sampler_require. */
-CHECKED bool band_estimator_init(BandEstimator *self, const Bands *bands, Sampler *sampler,
+CHECKED bool band_estimator_init(BandEstimator *self, const BandSettings *bands, Sampler *sampler,
                                  const Outputs *outputs, EstimatorPlan plan, Error *err);
 void band_estimator_free(BandEstimator *self);

@@ -13,7 +13,7 @@ static Sliding sliding;
 
 static bool setup(Stage *stage, Error *err) {
     const EpochSettings *settings = program->settings;
-    Measure *measure = program->setup(stage, err);
+    EpochMeasure *measure = program->setup(stage, err);
     if (!measure) {
         return false;
     }
@@ -39,7 +39,7 @@ static Modes modes(const Stage *stage) {
 
 /* The results are declared once both the trials and what is measured are known. */
 static bool declare_when_ready(Error *err) {
-    Measure *measure = cutter.measure;
+    EpochMeasure *measure = cutter.measure;
     ResultTable *results = &cutter.results;
     const Table *trials = cutter.settings->at ? &locked.rows : &sliding.times;
     bool known = measure->side ? measure->reached.clock > 0 : cutter.sampler.signal != NULL;
@@ -54,7 +54,7 @@ static bool declare_when_ready(Error *err) {
 static bool start_signal(Stage *stage, const Signal *in, Signal *out, Error *err) {
     (void)stage;
     (void)out;
-    Measure *measure = cutter.measure;
+    EpochMeasure *measure = cutter.measure;
     bool slides = !cutter.settings->at;
     if (slides) {
         sliding_init(&sliding, &cutter, in);
@@ -113,7 +113,7 @@ static bool end_table(Stage *stage, Error *err) {
 }
 
 static bool take_side(Stage *stage, const Frame *frame, Error *err) {
-    Measure *measure = cutter.measure;
+    EpochMeasure *measure = cutter.measure;
     return !measure->side || (measure->side(measure, stage, frame, err) &&
                               declare_when_ready(err) && locked_catch_up(&locked, err));
 }
@@ -132,7 +132,7 @@ static void warn_if_blank(void) {
 
 static bool drain(Stage *stage, Table *table, Error *err) {
     (void)table;
-    Measure *measure = cutter.measure;
+    EpochMeasure *measure = cutter.measure;
     if (measure->side && !take_side(stage, &(Frame){.kind = FRAME_CLOSE}, err)) {
         return false;
     }

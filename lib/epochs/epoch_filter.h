@@ -7,7 +7,7 @@ typedef struct {
     Usage usage;
     EpochSettings *settings; /* which its options fill in */
     /* Checks the options, with epoch_settings_complete among the rest. NULL on failure. */
-    Measure *(*setup)(Stage *stage, Error *err);
+    EpochMeasure *(*setup)(Stage *stage, Error *err);
     bool grouped;      /* offers --by */
     bool reads_tables; /* its measure may have a `side` step */
 } EpochFilter;

@@ -151,9 +151,9 @@ static bool write_complete_rows(Locked *locked, Error *err) {
         if (!pending->readings[WINDOW_MAIN] && !fetch_back(locked, pending, err)) {
             return false;
         }
-        Trial trial = {rows,
-                       locked->written,
-                       {pending->readings[WINDOW_MAIN], pending->readings[WINDOW_BASELINE]}};
+        EpochRow trial = {rows,
+                          locked->written,
+                          {pending->readings[WINDOW_MAIN], pending->readings[WINDOW_BASELINE]}};
         if (!count_failures(locked, pending, err) || !cutter_write(locked->cutter, &trial, err)) {
             return false;
         }
@@ -172,7 +172,7 @@ static bool write_complete_rows(Locked *locked, Error *err) {
 
 static bool meet_request(Locked *locked, Request request, Error *err) {
     size_t row = request.row - locked->rows.rows_before;
-    Epoch epoch = {request.kind, locked->models[request.kind], request.failure, NAN};
+    EpochWindows epoch = {request.kind, locked->models[request.kind], request.failure, NAN};
     epoch.series.clock = request.clock;
     epoch.series.anchor = time_of(locked, row, request.kind);
     if (locked->kind_count > WINDOW_BASELINE) {

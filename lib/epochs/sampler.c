@@ -298,7 +298,7 @@ static EpochStatus window_status(const Sampler *sampler, const RingStretch *stre
     return status == EPOCH_OK && lost ? EPOCH_LATE : status;
 }
 
-bool sampler_next_run(Sampler *sampler, const Epoch *epoch, WindowRun *run) {
+bool sampler_next_run(Sampler *sampler, const EpochWindows *epoch, WindowRun *run) {
     const WindowSeries *series = &epoch->series;
     size_t first = run->first + run->windows.count;
     if (first == series->count) {

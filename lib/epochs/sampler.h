@@ -76,7 +76,7 @@ Interval sampler_locate(const Sampler *sampler, const RingStretch *stretch,
                         const WindowSeries *series, size_t i);
 
 /* Moves on to the next run of an epoch, if there is one. `run` starts as {0}. */
-bool sampler_next_run(Sampler *sampler, const Epoch *epoch, WindowRun *run);
+bool sampler_next_run(Sampler *sampler, const EpochWindows *epoch, WindowRun *run);
 /* Whether a pool's samples can be measured in some rows of a run, and `reach` more around them. */
 EpochStatus sampler_judge(Sampler *sampler, const WindowRun *run, Span rows, Reach reach,
                           Pool pool);

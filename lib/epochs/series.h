@@ -22,7 +22,7 @@ typedef struct {
     WindowSeries series;
     EpochStatus failure;  /* where it is known that none of it can be measured */
     double baseline_lead; /* seconds from the end of the row's baseline to its event */
-} Epoch;
+} EpochWindows;
 
 /* The time of window i, before the window's own offset. */
 static inline double series_time(const WindowSeries *series, size_t i) {

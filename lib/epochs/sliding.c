@@ -50,14 +50,14 @@ static bool has_window(const Sliding *sliding, size_t i, double after) {
 }
 
 static bool measure(Sliding *sliding, size_t count, Error *err) {
-    Epoch epoch = {WINDOW_MAIN, sliding->next};
+    EpochWindows epoch = {WINDOW_MAIN, sliding->next};
     epoch.series.count = count;
     sliding->next.first += (double)count;
     OWNED Readings *readings = cutter_read(sliding->cutter, &epoch);
     for (size_t i = 0; i < count; i++) {
         sliding->times.columns[0].cells[0] = series_time(&epoch.series, i);
         sliding->times.columns[1].cells[0] = (double)epoch.series.clock;
-        if (!cutter_write(sliding->cutter, &(Trial){&sliding->times, 0, {readings}, i}, err)) {
+        if (!cutter_write(sliding->cutter, &(EpochRow){&sliding->times, 0, {readings}, i}, err)) {
             return false;
         }
     }

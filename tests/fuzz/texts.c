@@ -57,7 +57,7 @@ void fuzz_protocol(Bytes input) {
 }
 
 static void read_as_bands(const char *text) {
-    Bands bands = {.spectrum = {NAN, NAN}, .resolution = 1};
+    BandSettings bands = {.spectrum = {NAN, NAN}, .resolution = 1};
     names_add(&bands.texts, text);
     Error err;
     const bool read = bands_complete(&bands, &err);

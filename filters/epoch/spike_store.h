@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     int64_t clock;
     Interval times;
-} ClockSpan;
+} ClockWindow;
 
 /* Starts as {0}. */
 typedef struct {
@@ -24,21 +24,21 @@ typedef struct {
     bool unsorted;
     bool in_gap; /* the table has said that some were lost after the last */
     size_t gap_count;
-    ClockSpan *gaps;
+    ClockWindow *gaps;
     Mark forgotten; /* those before this have been dropped */
-} SpikeTrain;
+} SpikeStore;
 
 /* How many it takes to tell where a recording starts. */
 enum { SPIKES_AT_AN_END = 16 };
 
-void spike_train_add(SpikeTrain *train, Spike spike);
+void spike_store_add(SpikeStore *store, Spike spike);
 /* The calls below need the spikes in order. */
-void spike_train_sort(SpikeTrain *train);
+void spike_store_sort(SpikeStore *store);
 /* May drop those before a time, apart from the first few of each clock. */
-void spike_train_forget(SpikeTrain *train, Mark before);
+void spike_store_forget(SpikeStore *store, Mark before);
 /* The first spike at or after a time. */
-size_t spike_train_find(const SpikeTrain *train, int64_t clock, double time);
+size_t spike_store_find(const SpikeStore *store, int64_t clock, double time);
 /* The times that the recording is taken to cover on a clock. */
-Interval spike_train_extent(const SpikeTrain *train, int64_t clock);
-EpochStatus spike_train_judge(const SpikeTrain *train, ClockSpan window, Interval extent);
-void spike_train_free(SpikeTrain *train);
+Interval spike_store_extent(const SpikeStore *store, int64_t clock);
+EpochStatus spike_store_judge(const SpikeStore *store, ClockWindow window, Interval extent);
+void spike_store_free(SpikeStore *store);
