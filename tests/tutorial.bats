@@ -39,3 +39,14 @@ guide() {
         run ! guide page.md
     done
 }
+
+@test "peck(7) names every program, page and pipeline" {
+    for file in "$PECK_ROOT"/man/*.[157]; do
+        name=$(basename "$file")
+        [ "$name" = peck.7 ] || grep -F "Xr ${name%.*} ${name##*.}" "$PECK_ROOT/man/peck.7"
+    done
+    for file in "$PECK_ROOT"/pipelines/*.mk; do
+        name=$(basename "$file")
+        [ "$name" = common.mk ] || grep -F "Pa $name" "$PECK_ROOT/man/peck.7"
+    done
+}
