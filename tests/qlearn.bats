@@ -157,6 +157,32 @@ table() {
     qlearn -i t.peck $fixed -o out.peck
 }
 
+@test "an id that lasts is a subject, and one that changes with the trial is not" {
+    for learner in 'qlearn --fix alpha=0.5,beta=1' hetlearn 'kalman --volatility 1 --stochasticity 1'; do
+        table ID,choice,reward p,{a,b},{0,1,0,1,1} q,a,1
+        refuses 1 'row 11 starts another ID; give --by ID' "$learner -i t.peck"
+        $learner -i t.peck --by ID -o out.peck
+        table id,choice,reward {1..20},{a,b},1
+        $learner -i t.peck -o out.peck
+        table subject,choice,reward p,a,1 p,b,0 p,b,0 q,a,1
+        refuses 1 'row 4 starts another subject' "$learner -i t.peck"
+    done
+}
+
+@test "a column that marks first trials is refused as --reset, and the remedy works" {
+    for learner in 'qlearn --fix alpha=0.5,beta=1' hetlearn; do
+        for marks in '1 0' 'TRUE FALSE' '1 NA'; do
+            read -r on off <<<"$marks"
+            table new,choice,reward "$on,a,1" "$off",{a,b},1 "$on,a,1" "$off",{a,b},1
+            refuses 1 'new marks single rows.*row 5.*cumsum' "$learner -i t.peck --reset new"
+        done
+        table new,choice,reward {1,0,0,1,0,0},a,1 0,b,1
+        derive -i t.peck 'block = cumsum(new)' | $learner --reset block -o out.peck
+        table drug,choice,reward {1,1,0,0,1,0,1,0},a,1 0,b,1
+        $learner -i t.peck --reset drug -o out.peck
+    done
+}
+
 @test "rewards that have one value and blanks are refused, and the remedy works" {
     table choice,reward a,1 b, a,1 ,0
     refuses 1 "'reward' has only 1 and 1 blank.*coalesce" 'qlearn -i t.peck'

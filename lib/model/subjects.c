@@ -13,7 +13,6 @@ bool subjects_init(Subjects *subjects, const Model *model, const TaskDesign *des
                    const Names *by, const Table *table, Error *err) {
     *subjects = (Subjects){.model = model,
                            .design = design,
-                           .identities = identities_of(model, design, by, table),
                            .member_fields = NEW(double, model->set_count *MAX_MEMBERS)};
     for (size_t s = 0; s < model->set_count; s++) {
         for (size_t m = 0; m < model->sets[s].count; m++) {
@@ -23,8 +22,15 @@ bool subjects_init(Subjects *subjects, const Model *model, const TaskDesign *des
     if (design->forced && !table_find(table, design->forced, &subjects->forced_column, err)) {
         return FAIL_WITHIN(err, "--forced");
     }
-    return episodes_init(&subjects->episodes, table, by, &design->reset, err) &&
-           find_contexts(subjects, by, table, err);
+    if (!episodes_init(&subjects->episodes, table, by, &design->reset, err) ||
+        !find_contexts(subjects, by, table, err)) {
+        return false;
+    }
+    episodes_account_for(&subjects->episodes, &subjects->contexts);
+    for (size_t f = 0; f < model->field_count; f++) {
+        identities_excuse(&subjects->episodes.identities, model->fields[f].column);
+    }
+    return true;
 }
 
 void subjects_free(Subjects *subjects) {
@@ -34,7 +40,6 @@ void subjects_free(Subjects *subjects) {
     free(subjects->items);
     free(subjects->context_numbers);
     free(subjects->member_fields);
-    identities_free(&subjects->identities);
     episodes_free(&subjects->episodes);
     groups_free(&subjects->contexts);
 }
@@ -208,8 +213,7 @@ static uint32_t context_of(Subjects *subjects, Trials *trials, const Table *tabl
 bool subjects_add_row(Subjects *subjects, const Table *table, size_t row, size_t *index,
                       Error *err) {
     EpisodeStep step;
-    if (!episodes_step(&subjects->episodes, table, row, &step, err) ||
-        !identities_check(&subjects->identities, table, row, step, err)) {
+    if (!episodes_step(&subjects->episodes, table, row, &step, err)) {
         return false;
     }
     if (step.group == subjects->count) {

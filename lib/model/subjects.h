@@ -1,7 +1,7 @@
 /* Rows of a table, read into the trials of each --by group. */
 #pragma once
 
-#include "model/identities.h"
+#include "model/model.h"
 #include "model/trials.h"
 #include "table/episodes.h"
 
@@ -15,7 +15,6 @@ typedef struct {
     const TaskDesign *design;
     size_t capacity;
     size_t forced_column;
-    Identities identities;
     Groups contexts;           /* by subject and context */
     uint32_t *context_numbers; /* of each of those, within its subject */
     size_t context_capacity;

@@ -3,6 +3,14 @@
 #include "base/memory.h"
 #include "table/cells.h"
 
+#include <strings.h>
+
+void episodes_account_for(Episodes *episodes, const Groups *groups) {
+    for (size_t i = 0; i < groups->column_count; i++) {
+        identities_excuse(&episodes->identities, groups->columns[i]);
+    }
+}
+
 bool episodes_init(Episodes *episodes, const Table *table, const Names *by, const Names *reset,
                    Error *err) {
     *episodes = (Episodes){0};
@@ -10,6 +18,10 @@ bool episodes_init(Episodes *episodes, const Table *table, const Names *by, cons
         by->count == 0 && reset->count == 0 && table_has(table, "run", &episodes->run_column);
     if (groups_init(&episodes->groups, table, by, err) &&
         groups_init(&episodes->resets, table, reset, err)) {
+        episodes->flags = NEW(FlagWatch, episodes->resets.column_count);
+        episodes->identities = identities_of(table, by->count > 0);
+        episodes_account_for(episodes, &episodes->groups);
+        episodes_account_for(episodes, &episodes->resets);
         return true;
     }
     episodes_free(episodes);
@@ -28,6 +40,40 @@ static bool check_run(Episodes *episodes, const Table *table, size_t row, bool f
                 table_row_number(table, row));
 }
 
+static bool is_word(Cell cell, const char *word) {
+    char buffer[NUMBER_TEXT_SIZE];
+    return cell_is_label(cell) && strcasecmp(cell_text(cell, buffer), word) == 0;
+}
+
+static bool is_on(Cell cell) {
+    return cell == 1 || is_word(cell, "true");
+}
+
+static bool is_off(Cell cell) {
+    return cell == 0 || cell_is_missing(cell) || is_word(cell, "false");
+}
+
+/* `before` has the --reset columns in the group's previous row. One mark could be a block of one
+ * trial, so it takes two. */
+static bool check_flags(Episodes *episodes, const Table *table, size_t row, const Cell *before,
+                        Error *err) {
+    for (size_t i = 0; i < episodes->resets.column_count; i++) {
+        FlagWatch *flag = &episodes->flags[i];
+        const Column *column = &table->columns[episodes->resets.columns[i]];
+        const Cell cell = column->cells[row];
+        flag->is_ruled_out =
+            flag->is_ruled_out || !(is_off(cell) || (is_on(cell) && is_off(before[i])));
+        if (!flag->is_ruled_out && is_on(before[i]) && ++flag->marks == 2) {
+            return FAIL(err,
+                        "--reset starts afresh at every change, but %s marks single rows, such as "
+                        "the one before row %zu; number the blocks with derive and cumsum(), and "
+                        "reset on that",
+                        column->name, table_row_number(table, row));
+        }
+    }
+    return true;
+}
+
 bool episodes_step(Episodes *episodes, const Table *table, size_t row, EpisodeStep *step,
                    Error *err) {
     size_t known = groups_count(&episodes->groups);
@@ -39,24 +85,41 @@ bool episodes_step(Episodes *episodes, const Table *table, size_t row, EpisodeSt
     if (episodes->resets.column_count > 0) {
         size_t reset = groups_of_row(&episodes->resets, table, row);
         RESERVE(episodes->latest_reset, episodes->capacity, step->group + 1);
+        if (!step->fresh &&
+            !check_flags(episodes, table, row,
+                         groups_cells(&episodes->resets, episodes->latest_reset[step->group]),
+                         err)) {
+            return false;
+        }
         step->fresh = step->fresh || episodes->latest_reset[step->group] != reset;
         episodes->latest_reset[step->group] = reset;
     }
-    return !episodes->guards_runs || check_run(episodes, table, row, step->fresh, err);
+    return (!episodes->guards_runs || check_run(episodes, table, row, step->fresh, err)) &&
+           identities_check(&episodes->identities, table, row, step->group, step->fresh, err);
 }
 
 size_t episodes_extent(const Episodes *episodes, const Table *table, size_t row) {
     size_t most = table->row_count - row;
+    for (size_t i = 0; i < episodes->resets.column_count; i++) {
+        const Cell cell = table->columns[episodes->resets.columns[i]].cells[row];
+        most = !episodes->flags[i].is_ruled_out && is_on(cell) ? 1 : most;
+    }
+    if (identities_in_doubt(&episodes->identities)) {
+        return 1;
+    }
     if (episodes->guards_runs) {
-        return cells_repeats(table->columns[episodes->run_column].cells + row, most);
+        most = cells_repeats(table->columns[episodes->run_column].cells + row, most);
     }
     most = groups_extent(&episodes->groups, table, row, most);
-    return groups_extent(&episodes->resets, table, row, most);
+    most = groups_extent(&episodes->resets, table, row, most);
+    return identities_extent(&episodes->identities, table, row, most);
 }
 
 void episodes_free(Episodes *episodes) {
     groups_free(&episodes->groups);
     groups_free(&episodes->resets);
     free(episodes->latest_reset);
+    free(episodes->flags);
+    identities_free(&episodes->identities);
     *episodes = (Episodes){0};
 }

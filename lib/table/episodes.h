@@ -3,12 +3,21 @@
 #pragma once
 
 #include "table/groups.h"
+#include "table/identities.h"
+
+/* Whether a --reset column only marks first trials, as 1,0,0,1,0,0 does. */
+typedef struct {
+    bool is_ruled_out;
+    size_t marks; /* how often it has been 1 for a single row */
+} FlagWatch;
 
 typedef struct {
     Groups groups;
     Groups resets;
     size_t *latest_reset; /* for each group */
     size_t capacity;
+    FlagWatch *flags; /* for each --reset column */
+    Identities identities;
     bool guards_runs; /* neither --by nor --reset was given, and there is a column `run` */
     size_t run_column;
     Cell first_run;
@@ -21,7 +30,10 @@ typedef struct {
 
 CHECKED bool episodes_init(Episodes *episodes, const Table *table, const Names *by,
                            const Names *reset, Error *err);
-/* Called once for each row, in order. Refuses to learn across simulated runs by accident. */
+/* Lets these columns change within a group, even if they are named like subjects. */
+void episodes_account_for(Episodes *episodes, const Groups *groups);
+/* Called once for each row, in order. Refuses to learn across subjects or simulated runs by
+ * accident, and a --reset column that would start each block twice. */
 CHECKED bool episodes_step(Episodes *episodes, const Table *table, size_t row, EpisodeStep *step,
                            Error *err);
 /* How many rows, from `row` on, go on with its episode without a break. A learner may step on the
