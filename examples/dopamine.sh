@@ -5,13 +5,10 @@
 set -euo pipefail
 format=${3:-svg}
 
-# The cue times are a bare list of numbers, so they are read as a signal and made a table.
-acquire "$2" --rate 1 | plot-export --columns ch1 | acquire |
-    derive 'trial=time + 1' cue_time=ch1 --keep trial,cue_time | plot-export -o cues.csv
-
 # analog_1 is the dopamine sensor, and analog_2 a control that sees only movement and bleaching.
 # dF/F needs the true brightness, so slow drift is removed after it.
-acquire "$1" cues.csv | bandpass --high 10 --order 2 --zero-phase |
+acquire "$1" "$2" --columns cue_time | derive 'trial = row()' |
+    bandpass --high 10 --order 2 --zero-phase |
     reref --dff --reference analog_2 | bandpass --low 0.01 --order 2 --zero-phase |
     epoch --at cue_time --window -1,4 --every 0.05 --baseline-window -1,0 -o cues.peck
 

@@ -205,6 +205,27 @@ sampled() {
     acquire --rate 250 table.csv | frames | grep 'neural: ramp, reaction time'
 }
 
+@test "a plain .npy is a table once its columns are named" {
+    "$PYTHON" -c 'import numpy as np
+np.save("times.npy", [0.5, 2.25, 7])
+np.save("row.npy", [[0.5, 2.25, 7]])
+pairs = np.arange(140000, dtype="int32").reshape(-1, 2) ** 2 % 1009
+np.save("rows.npy", pairs)
+np.save("columns.npy", np.asfortranarray(pairs))
+np.savetxt("pairs.csv", pairs, "%d", ",", header="a,b", comments="")'
+    refuses 2 'give its --rate .* or name its --columns' 'acquire times.npy'
+    for file in times.npy row.npy; do
+        [ "$(acquire "$file" --columns cue_time | plot-export | xargs)" = 'cue_time 0.5 2.25 7' ]
+    done
+    for file in rows.npy columns.npy; do
+        acquire "$file" --columns a,b | plot-export | cmp - pairs.csv
+    done
+    refuses 1 'it has 2 columns, but --columns names 3' 'acquire rows.npy --columns a,b,c'
+    head -c 1000 columns.npy >short.npy
+    refuses 1 'should have 70000 rows' 'acquire short.npy --columns a,b'
+    refuses 1 'no signal.*acquire --rate' 'acquire times.npy --columns ch1 | bandpass --low 1'
+}
+
 @test "an exported .npy comes back with its times and its pause" {
     "$PYTHON" -c 'from recordings import *
 nsx("day.ns2", [(3000, noise(20000, 2)), (900000, noise(300, 2))], names=["ch1", "ch2"])'

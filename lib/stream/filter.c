@@ -198,7 +198,9 @@ static bool take_close(Loop *loop, Error *err) {
     const Stage *stage = loop->stage;
     const char *streams = inlet_stream_names(stage->inlet);
     if (loop->signal_phase == AWAITED) {
-        return FAIL(err, "the input has no signal '%s', but has %s; name one with -s",
+        return FAIL(err,
+                    "the input has no signal '%s', but has %s; name one with -s, pass it on with "
+                    "--keep-signal, or make one of a table with acquire --rate",
                     stage->signal, streams);
     }
     if (loop->table_phase == AWAITED) {

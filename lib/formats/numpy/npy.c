@@ -1,4 +1,4 @@
-/* A NumPy array: a signal or, if it is structured, a table. */
+/* A NumPy array: a signal or, if it is structured or has names and no rate, a table. */
 #include "base/limits.h"
 #include "formats/array_store.h"
 #include "formats/column_role.h"
@@ -48,6 +48,25 @@ static bool has_times(const Npy *npy, ReadOptions *options, bool *timed, Error *
     return true;
 }
 
+/* Without a rate, --columns makes it a table, such as the times of cues. */
+static bool start_table(Reader *reader, const Npy *npy, Error *err) {
+    const size_t named = reader->options.columns.count;
+    const size_t width = npy->rank == 2 ? npy->shape[1] : 1;
+    const bool is_list = named == 1 && npy->rank == 2 && npy->shape[0] == 1;
+    if (named == 0) {
+        return FAIL_USAGE(err,
+                          "%s is a bare array; give its --rate if it is a signal, or name its "
+                          "--columns if it is a table",
+                          reader->name);
+    }
+    if (named != width && !is_list) {
+        return FAIL_IN(reader->input, err, "it has %zu columns, but --columns names %zu", width,
+                       named);
+    }
+    return npy_start_matrix((NpyRecords *)reader, npy, npy->rank == 0 ? 1 : npy->shape[is_list],
+                            err);
+}
+
 static bool open_npy(Reader *reader, const char *address, Error *err) {
     (void)address;
     const ReadOptions *options = &reader->options;
@@ -70,7 +89,7 @@ static bool open_npy(Reader *reader, const char *address, Error *err) {
         return true;
     }
     if (isnan(options->rate)) {
-        return FAIL_USAGE(err, "%s is a bare array; give its --rate", reader->name);
+        return start_table(reader, &npy, err);
     }
     size_t axis = 1;
     npy.shape[1] = npy.rank == 1 ? 1 : npy.shape[1];

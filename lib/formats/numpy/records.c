@@ -50,6 +50,27 @@ static size_t field_bytes(const NpyRecords *self, size_t field) {
     return self->fields[field].count * self->types[field].element.size;
 }
 
+static bool read_records(const NpyRecords *self, size_t count, unsigned char *records, Error *err) {
+    Input *input = self->reader.input;
+    if (self->column_rows == 0) {
+        return input_read_at(input, self->offset, records, count * self->size, err);
+    }
+    const size_t item = field_bytes(self, 0);
+    const size_t done = self->column_rows - self->left;
+    const off_t first = self->offset - (off_t)(done * self->size);
+    OWNED unsigned char *column = memory_new(count, item);
+    for (size_t i = 0; i < self->field_count; i++) {
+        const off_t at = first + (off_t)((i * self->column_rows + done) * item);
+        if (!input_read_at(input, at, column, count * item, err)) {
+            return false;
+        }
+        for (size_t row = 0; row < count; row++) {
+            memcpy(records + row * self->size + i * item, column + row * item, item);
+        }
+    }
+    return true;
+}
+
 static bool next(Reader *reader, Frame *frame, Error *err) {
     NpyRecords *self = (NpyRecords *)reader;
     Stream *stream = reader->catalogue.streams[0];
@@ -60,7 +81,7 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
         return true;
     }
     OWNED unsigned char *records = memory_resize(NULL, count, self->size);
-    if (!input_read_at(reader->input, self->offset, records, count * self->size, err)) {
+    if (!read_records(self, count, records, err)) {
         return false;
     }
     table_drop_rows(table, table->row_count);
@@ -229,6 +250,22 @@ static bool declare(NpyRecords *self, const Npy *npy, Error *err) {
 
 bool npy_start_records(NpyRecords *self, const Npy *npy, Error *err) {
     return declare(self, npy, err) || FAIL_WITHIN(err, "%s", npy->input->name);
+}
+
+bool npy_start_matrix(NpyRecords *self, const Npy *npy, size_t rows, Error *err) {
+    const Names *names = &self->reader.options.columns;
+    Table *table = start(self, npy);
+    OWNED_BY(dictionary_free) Dictionary taken = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        add_field(self, name_unique(&taken, names->items[i]), (NpyType){npy->element}, 1);
+    }
+    self->left = rows;
+    self->column_rows = npy->fortran_order ? rows : 0;
+    if (npy->count / names->count < rows) {
+        return FAIL_IN(npy->input, err, "it should have %zu rows, and holds %zu", rows,
+                       npy->count / names->count);
+    }
+    return declare_plain(self, table, err);
 }
 
 void npy_start_timed(NpyRecords *self, const Npy *npy) {
