@@ -171,7 +171,7 @@ table() {
 
 @test "a column that marks first trials is refused as --reset, and the remedy works" {
     for learner in 'qlearn --fix alpha=0.5,beta=1' hetlearn; do
-        for marks in '1 0' 'TRUE FALSE' '1 NA'; do
+        for marks in '1 0' 'TRUE FALSE' 'start NA'; do
             read -r on off <<<"$marks"
             table new,choice,reward "$on,a,1" "$off",{a,b},1 "$on,a,1" "$off",{a,b},1
             refuses 1 'new marks single rows.*row 5.*cumsum' "$learner -i t.peck --reset new"

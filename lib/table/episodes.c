@@ -40,17 +40,10 @@ static bool check_run(Episodes *episodes, const Table *table, size_t row, bool f
                 table_row_number(table, row));
 }
 
-static bool is_word(Cell cell, const char *word) {
+static bool is_marked(Cell cell) {
     char buffer[NUMBER_TEXT_SIZE];
-    return cell_is_label(cell) && strcasecmp(cell_text(cell, buffer), word) == 0;
-}
-
-static bool is_on(Cell cell) {
-    return cell == 1 || is_word(cell, "true");
-}
-
-static bool is_off(Cell cell) {
-    return cell == 0 || cell_is_missing(cell) || is_word(cell, "false");
+    return cell_is_label(cell) ? strcasecmp(cell_text(cell, buffer), "false") != 0
+                               : cell_is_number(cell) && cell != 0;
 }
 
 /* `before` has the --reset columns in the group's previous row. One mark could be a block of one
@@ -61,14 +54,13 @@ static bool check_flags(Episodes *episodes, const Table *table, size_t row, cons
         FlagWatch *flag = &episodes->flags[i];
         const Column *column = &table->columns[episodes->resets.columns[i]];
         const Cell cell = column->cells[row];
-        flag->is_ruled_out =
-            flag->is_ruled_out || !(is_off(cell) || (is_on(cell) && is_off(before[i])));
-        if (!flag->is_ruled_out && is_on(before[i]) && ++flag->marks == 2) {
-            return FAIL(err,
-                        "--reset starts afresh at every change, but %s marks single rows, such as "
-                        "the one before row %zu; number the blocks with derive and cumsum(), and "
-                        "reset on that",
-                        column->name, table_row_number(table, row));
+        flag->is_ruled_out = flag->is_ruled_out || (is_marked(cell) && is_marked(before[i]));
+        if (!flag->is_ruled_out && is_marked(before[i]) && ++flag->marks == 2) {
+            return FAIL(
+                err,
+                "--reset starts afresh at every change, but %s marks single rows, such as the one "
+                "before row %zu; give every row its block, with cumsum() or fill() in derive",
+                column->name, table_row_number(table, row));
         }
     }
     return true;
@@ -102,7 +94,7 @@ size_t episodes_extent(const Episodes *episodes, const Table *table, size_t row)
     size_t most = table->row_count - row;
     for (size_t i = 0; i < episodes->resets.column_count; i++) {
         const Cell cell = table->columns[episodes->resets.columns[i]].cells[row];
-        most = !episodes->flags[i].is_ruled_out && is_on(cell) ? 1 : most;
+        most = !episodes->flags[i].is_ruled_out && is_marked(cell) ? 1 : most;
     }
     if (identities_in_doubt(&episodes->identities)) {
         return 1;

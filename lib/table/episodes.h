@@ -5,10 +5,10 @@
 #include "table/groups.h"
 #include "table/identities.h"
 
-/* Whether a --reset column only marks first trials, as 1,0,0,1,0,0 does. */
+/* Whether a --reset column only marks first trials, as 1,0,0,1,0,0 and 1,,,2,,, do. */
 typedef struct {
     bool is_ruled_out;
-    size_t marks; /* how often it has been 1 for a single row */
+    size_t marks; /* how often it has had a value for a single row */
 } FlagWatch;
 
 typedef struct {

@@ -63,8 +63,12 @@ static bool start_table(Reader *reader, const Npy *npy, Error *err) {
         return FAIL_IN(reader->input, err, "it has %zu columns, but --columns names %zu", width,
                        named);
     }
-    return npy_start_matrix((NpyRecords *)reader, npy, npy->rank == 0 ? 1 : npy->shape[is_list],
-                            err);
+    const size_t rows = npy->rank == 0 ? 1 : npy->shape[is_list];
+    if (npy->count / named < rows) {
+        return FAIL_IN(reader->input, err, "it should have %zu rows, and holds %zu", rows,
+                       npy->count / named);
+    }
+    return npy_start_matrix((NpyRecords *)reader, npy, rows, err);
 }
 
 static bool open_npy(Reader *reader, const char *address, Error *err) {

@@ -261,10 +261,6 @@ bool npy_start_matrix(NpyRecords *self, const Npy *npy, size_t rows, Error *err)
     }
     self->left = rows;
     self->column_rows = npy->fortran_order ? rows : 0;
-    if (npy->count / names->count < rows) {
-        return FAIL_IN(npy->input, err, "it should have %zu rows, and holds %zu", rows,
-                       npy->count / names->count);
-    }
     return declare_plain(self, table, err);
 }
 
