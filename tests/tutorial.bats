@@ -50,3 +50,11 @@ guide() {
         [ "$name" = common.mk ] || grep -F "Pa $name" "$PECK_ROOT/man/peck.7"
     done
 }
+
+@test "every page gives its examples before its options and its exit status" {
+    for page in "$PECK_ROOT"/man/*.[17]; do
+        echo "$page"
+        grep -Em1 '^\.Sh (EXAMPLES|OPTIONS|EXIT STATUS)' "$page" >first || continue
+        [ "$(cat first)" = '.Sh EXAMPLES' ]
+    done
+}
