@@ -18,8 +18,9 @@ bool routine_prepare(Model *model, unsigned kind, Buffer *text, Error *err) {
         return true;
     }
     /* A copy of the graph gives the same text whichever kinds were prepared before. */
-    OWNED_BY(recurrence_free) Recurrence copy = recurrence_copy(&code->recurrence);
     const Order order = kind & (KERNEL_GRADIENT | KERNEL_INFORMATION);
+    OWNED_BY(recurrence_free)
+    Recurrence copy = recurrence_copy(&code->recurrence, order == ORDER_VALUE);
     routine->loop = loop_of(&copy, model->parameter_count, code->inputs.results.count, order);
     if (copy.graph.overflowed) {
         return FAIL_USAGE(err, "the model is too large: with its derivatives, a trial may take up "

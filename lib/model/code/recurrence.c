@@ -74,11 +74,33 @@ Recurrence recurrence_hoist(const Recurrence *whole, Listing *inputs) {
     return rest;
 }
 
-Recurrence recurrence_copy(const Recurrence *original) {
+/* q + if(test, a, b) x becomes if(test, q + a x, q + b x), whose sums need not wait for the test.
+ */
+static Node select_last(Graph *graph, Node node) {
+    const Instruction sum = graph->instructions[node];
+    const Instruction product = sum.op == OP_ADD ? graph->instructions[sum.operands[1]] : sum;
+    if (sum.op != OP_ADD || product.op != OP_MULTIPLY) {
+        return node;
+    }
+    const Instruction rate = graph->instructions[product.operands[0]];
+    if (rate.op != OP_SELECT || !graph_is_learned(graph, rate.operands[0])) {
+        return node;
+    }
+    Node sums[2];
+    for (size_t i = 0; i < 2; i++) {
+        const Node step =
+            graph_binary(graph, OP_MULTIPLY, rate.operands[1 + i], product.operands[1]);
+        sums[i] = graph_binary(graph, OP_ADD, sum.operands[0], step);
+    }
+    return graph_select(graph, rate.operands[0], sums[0], sums[1]);
+}
+
+Recurrence recurrence_copy(const Recurrence *original, bool for_latency) {
     OWNED Node *copies = NEW(Node, original->graph.count);
     Recurrence result = recurrence_new();
     for (Node node = 0; node < original->graph.count; node++) {
         copies[node] = copy(&result.graph, &original->graph.instructions[node], copies);
+        copies[node] = for_latency ? select_last(&result.graph, copies[node]) : copies[node];
     }
     copy_roots(&result, original, copies);
     return result;

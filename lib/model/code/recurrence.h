@@ -22,4 +22,6 @@ void recurrence_free(Recurrence *recurrence);
 /* The same recurrence, without what the likelihood does not need. Its inputs are all that can be
  * worked out from the data alone, and `inputs` makes those from the original's. */
 Recurrence recurrence_hoist(const Recurrence *whole, Listing *inputs);
-Recurrence recurrence_copy(const Recurrence *original);
+/* With `for_latency`, some steps are done twice so that fewer wait on each other. That pays where
+ * there are no derivatives to keep the CPU busy. */
+Recurrence recurrence_copy(const Recurrence *original, bool for_latency);
