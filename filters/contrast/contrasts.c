@@ -41,20 +41,20 @@ static void put_result(ResultRow *row, const ContrastResult *result) {
 }
 
 /* The kept columns are each y, and then each to compare it against. */
-static Roles roles_of(const ContrastSettings *settings, size_t test) {
+static TestPlaces places_of(const ContrastSettings *settings, size_t test) {
     size_t against =
         PLACE_FIRST_KEPT + settings->y.count + (settings->against.count > 1 ? test : 0);
-    return (Roles){.y = PLACE_FIRST_KEPT + test,
-                   .x = settings->against.count ? against : PLACE_LEVEL};
+    return (TestPlaces){.y = PLACE_FIRST_KEPT + test,
+                        .x = settings->against.count ? against : PLACE_LEVEL};
 }
 
 static void put_names(void *context, ResultRow *row, size_t test) {
     const Contrasts *contrasts = context;
     const ContrastSettings *settings = contrasts->settings;
     const Collection *collection = &contrasts->analysis.collection;
-    Roles roles = roles_of(settings, test);
-    Cell name = cell_label(collection_kept(collection, roles.y)->name);
-    Cell other = settings->against.count ? cell_label(collection_kept(collection, roles.x)->name)
+    TestPlaces places = places_of(settings, test);
+    Cell name = cell_label(collection_kept(collection, places.y)->name);
+    Cell other = settings->against.count ? cell_label(collection_kept(collection, places.x)->name)
                                          : settings->mu;
     result_put(row, "variable", name);
     result_put(row, "a", settings->between ? contrasts->levels.cells[LEVEL_A] : name);
@@ -132,8 +132,8 @@ static bool put_cell(void *context, ResultRow *row, size_t test, CellReader *rea
                      NullScores *scores, Error *err) {
     Contrasts *contrasts = context;
     const ContrastSettings *settings = contrasts->settings;
-    Roles roles = roles_of(settings, test);
-    if (!observe(&contrasts->observations, reader, &roles, err)) {
+    TestPlaces places = places_of(settings, test);
+    if (!observe(&contrasts->observations, reader, &places, err)) {
         return false;
     }
     contrasts->of_rows.brief = contrasts->of_units.brief = reader->collection->grid.cell_count > 1;

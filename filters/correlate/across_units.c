@@ -110,7 +110,8 @@ typedef struct {
 } UnitMeans;
 
 /* What a unit gives to the test; NAN for nothing. */
-static double value_of_unit(UnitSet *set, Unit *unit, const Fit *fit, double z, UnitMeans *means) {
+static double value_of_unit(UnitSet *set, Unit *unit, const PredictorFit *fit, double z,
+                            UnitMeans *means) {
     const Predictor *predictor = &unit->predictor;
     if (set->test == UNITS_OWN_COURSE) {
         return series_dot(unit->own, predictor->y, predictor->design.count) / sqrt(fit->chosen.yy);
@@ -136,7 +137,7 @@ static UnitMeans fit_units(UnitSet *set, const double *y, size_t *rows) {
     }
     for (size_t u = 0; u < set->count; u++) {
         Unit *unit = &set->units[u];
-        Fit fit = predictor_fit(&unit->predictor, y + unit->first);
+        PredictorFit fit = predictor_fit(&unit->predictor, y + unit->first);
         if (isnan(fit.chosen.rho)) {
             continue;
         }

@@ -28,29 +28,29 @@ static void put_finding(ResultRow *row, const Finding *finding) {
 
 /* The kept columns are each y, each x, each control and each factor.
  * Tests go through the x of each y. */
-static Roles roles_of(const Correlations *correlations, size_t test) {
+static TestPlaces places_of(const Correlations *correlations, size_t test) {
     const CorrelationSettings *settings = correlations->settings;
     size_t first_x = PLACE_FIRST_KEPT + settings->y.count;
     size_t first_control = first_x + settings->x.count;
-    Roles roles = {.y = PLACE_FIRST_KEPT + test / settings->x.count,
-                   .x = first_x + test % settings->x.count,
-                   .controls = correlations->controls,
-                   .factor_count = settings->factors.count};
+    TestPlaces places = {.y = PLACE_FIRST_KEPT + test / settings->x.count,
+                         .x = first_x + test % settings->x.count,
+                         .controls = correlations->controls,
+                         .factor_count = settings->factors.count};
     for (size_t place = settings->joint ? first_x : first_control;
          place < first_control + settings->controls.count + settings->factors.count; place++) {
-        if (place != roles.x) {
-            correlations->controls[roles.control_count++] = place;
+        if (place != places.x) {
+            correlations->controls[places.control_count++] = place;
         }
     }
-    return roles;
+    return places;
 }
 
 static void put_names(void *context, ResultRow *row, size_t test) {
     const Correlations *correlations = context;
     const Collection *collection = &correlations->analysis.collection;
-    Roles roles = roles_of(correlations, test);
-    result_put(row, "x", cell_label(collection_kept(collection, roles.x)->name));
-    result_put(row, "y", cell_label(collection_kept(collection, roles.y)->name));
+    TestPlaces places = places_of(correlations, test);
+    result_put(row, "x", cell_label(collection_kept(collection, places.x)->name));
+    result_put(row, "y", cell_label(collection_kept(collection, places.y)->name));
 }
 
 static void put_heading(void *context, ResultRow *heading) {
@@ -86,7 +86,7 @@ static void prepare(Correlations *correlations, const CellReader *reader) {
 }
 
 static void test_independent_rows(Correlations *correlations, const CellReader *reader,
-                                  const Fit *fit, NullScores *scores, Finding *finding) {
+                                  const PredictorFit *fit, NullScores *scores, Finding *finding) {
     Predictor *pooled = &correlations->pooled;
     double confidence = correlations->settings->inference.confidence;
     double p_exact = pooled->ranks ? correlation_exact_p(&pooled->by_rank, pooled->y) : NAN;
@@ -101,7 +101,8 @@ static void test_independent_rows(Correlations *correlations, const CellReader *
                           fit->chosen.slope.df);
 }
 
-static Finding describe(const Fit *fit, size_t rows, size_t n, const Inference *inference) {
+static Finding describe(const PredictorFit *fit, size_t rows, size_t n,
+                        const Inference *inference) {
     const Interval none = {NAN, NAN};
     Finding finding = {
         .rows = rows,
@@ -127,7 +128,7 @@ static Finding describe(const Fit *fit, size_t rows, size_t n, const Inference *
 static Finding find(Correlations *correlations, const CellReader *reader, NullScores *scores) {
     const Inference *inference = &correlations->settings->inference;
     const Observations *observations = &correlations->observations;
-    Fit fit = predictor_fit(&correlations->pooled, observations->y);
+    PredictorFit fit = predictor_fit(&correlations->pooled, observations->y);
     Finding finding = describe(&fit, reader->count, observations->design.count, inference);
     if (inference->unit.count) {
         unit_set_find(&correlations->units, observations->y, inference->confidence, scores,
@@ -156,8 +157,8 @@ static Finding find(Correlations *correlations, const CellReader *reader, NullSc
 static bool put_cell(void *context, ResultRow *row, size_t test, CellReader *reader,
                      NullScores *scores, Error *err) {
     Correlations *correlations = context;
-    Roles roles = roles_of(correlations, test);
-    if (!observe(&correlations->observations, reader, &roles, err)) {
+    TestPlaces places = places_of(correlations, test);
+    if (!observe(&correlations->observations, reader, &places, err)) {
         return false;
     }
     if (correlations->observations.changed) {

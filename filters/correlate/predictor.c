@@ -23,9 +23,9 @@ Predictor predictor_of(const Design *design, bool ranked) {
     return predictor;
 }
 
-Fit predictor_fit(Predictor *predictor, const double *y) {
+PredictorFit predictor_fit(Predictor *predictor, const double *y) {
     size_t count = predictor->design.count;
-    Fit fit;
+    PredictorFit fit;
     fit.line = fit.chosen =
         regression_fit(&predictor->by_value, memcpy(predictor->y, y, count * sizeof *y));
     if (predictor->ranks) {

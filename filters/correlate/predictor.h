@@ -15,10 +15,10 @@ typedef struct {
 typedef struct {
     Correlation line;   /* of the values */
     Correlation chosen; /* of the ranks or the values */
-} Fit;
+} PredictorFit;
 
 Predictor predictor_of(const Design *design, bool ranked);
-Fit predictor_fit(Predictor *predictor, const double *y);
+PredictorFit predictor_fit(Predictor *predictor, const double *y);
 void predictor_free(Predictor *predictor);
 
 static inline const Regression *predictor_chosen(const Predictor *predictor) {

@@ -27,10 +27,10 @@ static bool same_rows_known(const Observations *observations, const double *y, s
     return same;
 }
 
-static bool predictors_changed(const CellReader *reader, const Roles *roles) {
-    bool changed = cell_reader_changed(reader, roles->x);
-    for (size_t i = 0; i < roles->control_count; i++) {
-        changed |= cell_reader_changed(reader, roles->controls[i]);
+static bool predictors_changed(const CellReader *reader, const TestPlaces *places) {
+    bool changed = cell_reader_changed(reader, places->x);
+    for (size_t i = 0; i < places->control_count; i++) {
+        changed |= cell_reader_changed(reader, places->controls[i]);
     }
     return changed;
 }
@@ -109,12 +109,12 @@ static bool add_predictor(Observations *observations, const double *column, bool
     return levels.count <= MOST_LEVELS;
 }
 
-static bool observe_anew(Observations *observations, CellReader *reader, const Roles *roles,
+static bool observe_anew(Observations *observations, CellReader *reader, const TestPlaces *places,
                          const double *y, Error *err) {
-    size_t predictor_count = 1 + roles->control_count;
+    size_t predictor_count = 1 + places->control_count;
     OWNED const double **predictors = NEW(const double *, predictor_count);
     for (size_t k = 0; k < predictor_count; k++) {
-        predictors[k] = cell_reader_series(reader, k ? roles->controls[k - 1] : roles->x, err);
+        predictors[k] = cell_reader_series(reader, k ? places->controls[k - 1] : places->x, err);
         if (!predictors[k]) {
             return false;
         }
@@ -124,12 +124,12 @@ static bool observe_anew(Observations *observations, CellReader *reader, const R
     find_units(observations, reader);
     size_t series_count = 0;
     for (size_t k = 0; k < predictor_count; k++) {
-        if (!add_predictor(observations, predictors[k], k + roles->factor_count >= predictor_count,
+        if (!add_predictor(observations, predictors[k], k + places->factor_count >= predictor_count,
                            &series_count)) {
             return FAIL(err,
                         "cannot hold column %s constant by its labels, since it has over %d "
                         "values; make it all numbers for --partial, or give it to --by",
-                        collection_kept(reader->collection, roles->controls[k - 1])->name,
+                        collection_kept(reader->collection, places->controls[k - 1])->name,
                         MOST_LEVELS);
         }
     }
@@ -140,14 +140,14 @@ static bool observe_anew(Observations *observations, CellReader *reader, const R
     return true;
 }
 
-bool observe(Observations *observations, CellReader *reader, const Roles *roles, Error *err) {
-    const double *y = cell_reader_series(reader, roles->y, err);
+bool observe(Observations *observations, CellReader *reader, const TestPlaces *places, Error *err) {
+    const double *y = cell_reader_series(reader, places->y, err);
     if (!y) {
         return false;
     }
     bool changed =
-        predictors_changed(reader, roles) || !same_rows_known(observations, y, reader->count);
-    if (changed && !observe_anew(observations, reader, roles, y, err)) {
+        predictors_changed(reader, places) || !same_rows_known(observations, y, reader->count);
+    if (changed && !observe_anew(observations, reader, places, y, err)) {
         return false;
     }
     observations->changed = changed;

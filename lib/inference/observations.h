@@ -10,7 +10,7 @@ typedef struct {
     const size_t *controls;
     size_t control_count;
     size_t factor_count; /* so many of the last controls have levels, even if these are numbers */
-} Roles;
+} TestPlaces;
 
 /* Starts as {0}, and is used for cell after cell. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
     bool *y_known; /* for each of the cell's rows; NULL when all are */
 } Observations;
 
-CHECKED bool observe(Observations *observations, CellReader *reader, const Roles *roles,
+CHECKED bool observe(Observations *observations, CellReader *reader, const TestPlaces *places,
                      Error *err);
 void observations_free(Observations *observations);
 

@@ -151,6 +151,15 @@ static void add_axis_of_values(const Groups *across, size_t key, const Column *c
     }
 }
 
+/* A result has room for every combination, so memory would outgrow the input. */
+static bool check_filled(const Table *layout, size_t combinations, Error *err) {
+    enum { ALWAYS_ALLOWED = 100000, MOST_CELLS_A_COMBINATION = 100 };
+    size_t cells = table_block_size(layout);
+    return cells <= size_max(ALWAYS_ALLOWED, MOST_CELLS_A_COMBINATION * combinations) ||
+           FAIL(err, "only %zu of the %zu combinations of %s occur; give --across fewer columns",
+                combinations, cells, table_axis_names(layout, table_all_axes(layout)));
+}
+
 uint32_t *parts_grid_of_values(const Groups *across, const Table *table, const Inference *inference,
                                CellGrid *grid, Error *err) {
     size_t count = groups_count(across);
@@ -163,7 +172,7 @@ uint32_t *parts_grid_of_values(const Groups *across, const Table *table, const I
             add_axis_of_values(across, key, column, &grid->layout, indices);
         }
     }
-    if (!table_check_axes(&grid->layout, err)) {
+    if (!table_check_axes(&grid->layout, err) || !check_filled(&grid->layout, count, err)) {
         return NULL;
     }
     cell_grid_arrange(grid, inference);
