@@ -88,6 +88,7 @@ check() {
     refuses 1 'with itself' 'coupling -i day.peck --pairs ch1:ch1'
     refuses 1 'needs two' 'acquire day.peck --channels ch1 | coupling'
     refuses 1 'fully coupled' 'coupling -i day.peck --every 1 --method welch'
+    refuses 0 'windows under 0.56 s' 'coupling -i day.peck --every 0.1'
     refuses 1 'amplitude 200,300 reaches' 'coupling -i day.peck --measure pac --amplitude 200,300'
     head -c 90000 /dev/urandom >wide.raw
     refuses 1 'over 100000 pairs' 'acquire wide.raw --raw int16 --channel-count 450 --rate 500 | coupling'

@@ -56,6 +56,12 @@ static bool find_shape(Coupling *self, const Sampler *sampler, Error *err) {
                     "one short window always looks fully coupled; lengthen it, or for --method "
                     "welch raise --resolution");
     }
+    if (settings->scope == OVER_WINDOW && !is_pac(settings) &&
+        (double)sampler->shortest < self->bands.reach.after / 2) {
+        WARN("windows under %.2g s make even noise look coupled in the slowest band; lengthen "
+             "--window or lower --cycles",
+             self->bands.reach.after / 2 / plan->rate);
+    }
     double size = (double)sampler->models[WINDOW_MAIN].count * (double)shape->looks *
                   (double)(shape->tracks * shape->components);
     return 2 * size <= MAX_COEFFICIENTS ||
