@@ -150,3 +150,21 @@ END
     [ "$(grep -c $'\e\\[H\e\\[J' screen)" -ge 2 ]
     grep -q ch2 screen
 }
+
+@test "tests of epochs and mean spectra are drawn without naming their measure" {
+    simulate bandit --lfp --trials 12 --channels 2 --rate 250 -o day.peck
+    epoch -i day.peck --at outcome_time --window 0,0.2 -o epochs.peck
+    bandpower -i day.peck --at outcome_time --window 0,1 --spectrum 5,20 --per-channel |
+        summarize -t power --y power --by reward,channel,frequency -o spectra.peck
+    contrast -i epochs.peck -t epochs --y amplitude --between reward --independent -o test.peck
+    correlate -i epochs.peck -t epochs --y amplitude --x true_rpe --independent -o rho.peck
+    # drawn FILE OPTION...: the numbers in the figure.
+    drawn() { plot-export -i "$@" --format gp | grep '^-\?[0-9]'; }
+    [ "$(drawn test.peck --plot evoked)" = "$(drawn test.peck --plot evoked --y difference)" ]
+    [ "$(drawn test.peck --plot heat)" = "$(drawn test.peck --plot heat --z difference)" ]
+    [ "$(drawn rho.peck --plot evoked)" = "$(drawn rho.peck --plot evoked --y rho)" ]
+    drawn test.peck --plot evoked >points
+    drawn rho.peck --plot heat >points
+    drawn spectra.peck --plot spectrum >points
+    drawn spectra.peck --plot spectrum --y power_mean --panel reward | cmp - points
+}

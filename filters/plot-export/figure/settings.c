@@ -200,9 +200,9 @@ const char *figure_settings_usual_measure(const Table *table, bool *is_result) {
             continue;
         }
         const char *ending = strrchr(column->name, '_');
-        *is_result = name_among(ending ? ending + 1 : column->name,
-                                (const char *const[]){"mean", "rho", "difference", NULL}) &&
-                     column->storage == STORED_CELLS;
+        *is_result = name_among(column->name, (const char *const[]){"rho", "difference", NULL}) ||
+                     (strcmp(ending ? ending + 1 : column->name, "mean") == 0 &&
+                      column->storage == STORED_CELLS);
         if (*is_result) {
             return column->name;
         }
@@ -213,8 +213,12 @@ const char *figure_settings_usual_measure(const Table *table, bool *is_result) {
 }
 
 void figure_settings_take_spare_groups(FigureSettings *settings, const Table *table, Names *role) {
+    /* A contrast's sides follow from its variable, and tell no groups apart. */
+    bool is_contrast = table_has(table, "difference", NULL);
     for (size_t c = 0; table->axis_count > 0 && c < table->column_count; c++) {
-        if (!table->columns[c].along && !figure_settings_use(settings, table, c)) {
+        bool is_side = is_contrast &&
+                       name_among(table->columns[c].name, (const char *const[]){"a", "b", NULL});
+        if (!table->columns[c].along && !is_side && !figure_settings_use(settings, table, c)) {
             names_add(role, table->columns[c].name);
         }
     }
