@@ -76,6 +76,7 @@ static bool gap(Stage *stage, const char *reason, Error *err) {
 }
 
 static bool drain(Stage *stage, Table *table, Error *err) {
+    peak_to_peak_warn(&amplitudes, table);
     for (size_t taken = 0; taken < held.count;) {
         if (!held_rows_next(&held, NULL, &taken, table, err)) {
             return false;
@@ -100,7 +101,7 @@ static const Filter filter = {
 int main(int argc, char **argv) {
     int status = filter_main(&filter, argc, argv);
     outliers_free(&outliers);
-    courses_free(&amplitudes.courses);
+    peak_to_peak_free(&amplitudes);
     held_rows_free(&held);
     return status;
 }

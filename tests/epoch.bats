@@ -54,6 +54,15 @@ check() {
     near "$(column lag_last <clusters.csv | sed -n 1p)" 0.4 0.05
 }
 
+@test "warns when a filter's settling costs more than the first trials" {
+    simulate bandit --lfp --trials 20 --channels 1 --rate 250 -o day.peck
+    epochs_above() { bandpass -i day.peck --zero-phase --low "$1" | epoch --at outcome_time --window 0,1; }
+    epochs_above 0.05 2>warning | plot-export --where 'lag == 0' -o epochs.csv
+    grep "$(grep -c unsettled epochs.csv) of 20 rows were lost while a filter settled" warning
+    epochs_above 1 2>warning >epochs.peck
+    [ ! -s warning ]
+}
+
 @test "refuses what it cannot do" {
     refuses 2 'needs --baseline-window' 'epoch --at t --window 0,1 --scale z'
     refuses 2 'needs --spikes' 'epoch --at t --window 0,1 --neurons 1'

@@ -111,3 +111,13 @@ flagged() {
     check peak_to_peak
     refuses 1 'no axis lag' 'simulate bandit --lfp --trials 1 | quality | reject -t quality --peak-to-peak 9'
 }
+
+@test "--peak-to-peak warns when it blanks most epochs, and names the worst channel" {
+    printf '%s\n' a,b,c 0,0,0 9,9,1 0,0,0 1,9,1 0,0,0 1,5,1 0,0,0 1,2,1 >eeg.csv
+    printf '%s\n' at 0 2 4 6 7 >trials.csv
+    acquire --rate 1 eeg.csv trials.csv | epoch --at at --window 0,2 -o epochs.peck
+    reject -i epochs.peck --peak-to-peak 4 -o out.peck 2>warning
+    grep '3 of 4 epochs were blanked.* such as b, which is over it in 3' warning
+    reject -i epochs.peck --peak-to-peak 6 -o out.peck 2>warning
+    [ ! -s warning ]
+}

@@ -1,7 +1,11 @@
 #include "reject/peak_to_peak.h"
 
+#include "base/memory.h"
+#include "cli/report.h"
+
 bool peak_to_peak_start(PeakToPeak *test, const Stage *stage, Table *table, Error *err) {
     test->courses = courses_new(table);
+    test->excesses = NEW(size_t, test->courses.course_count);
     if (test->courses.others == table_all_axes(table)) {
         return FAIL(err,
                     "'%s' has no axis lag; --peak-to-peak works on the table that epoch writes",
@@ -33,9 +37,16 @@ bool peak_to_peak_blank(PeakToPeak *test, Table *table, Error *err) {
     for (size_t row = 0; row < table->row_count; row++) {
         courses_read(courses, table, test->amplitude, row);
         size_t count = 0;
+        bool has_values = false;
         for (size_t course = 0; course < courses->course_count; course++) {
-            count += swing(courses, course) > test->limit;
+            double range = swing(courses, course);
+            bool is_over = range > test->limit;
+            has_values |= range >= 0;
+            count += is_over;
+            test->excesses[course] += is_over;
         }
+        test->rows += has_values;
+        test->blanked += count > 0;
         for (size_t course = 0; count > 0 && course < courses->course_count; course++) {
             courses_blank(courses, table, test->amplitude, row, course);
         }
@@ -44,4 +55,31 @@ bool peak_to_peak_blank(PeakToPeak *test, Table *table, Error *err) {
             cell_label(count > 0 ? "peak_to_peak" : "ok");
     }
     return true;
+}
+
+void peak_to_peak_warn(const PeakToPeak *test, const Table *table) {
+    if (2 * test->blanked <= test->rows) {
+        return;
+    }
+    size_t worst = 0;
+    for (size_t course = 1; course < test->courses.course_count; course++) {
+        worst = test->excesses[course] > test->excesses[worst] ? course : worst;
+    }
+    const char *blame = "";
+    size_t channel = 0;
+    if (table_has(table, "channel", &channel) && table->columns[channel].storage == STORED_AXIS) {
+        const Column *column = &table->columns[channel];
+        size_t place = table_project(table, table_all_axes(table),
+                                     courses_start(&test->courses, worst), column->along);
+        blame = intern_format(", or leave out channels such as %s, which is over it in %zu",
+                              cell_name(table->axes[column_axis(column)].values[place]),
+                              test->excesses[worst]);
+    }
+    WARN("%zu of %zu epochs were blanked; raise --peak-to-peak%s", test->blanked, test->rows,
+         blame);
+}
+
+void peak_to_peak_free(PeakToPeak *test) {
+    courses_free(&test->courses);
+    free(test->excesses);
 }

@@ -421,7 +421,8 @@ bool trial_builder_finish(TrialBuilder *builder, Error *err) {
     }
     for (size_t f = 0; f < builder->formulas.count; f++) {
         if (builder->repeats[f] > 0) {
-            WARN("'%s' kept its first value in a trial and passed over %zu more; see --last%s",
+            WARN("'%s' kept its first value in a trial and passed over %zu more; see --last or "
+                 "--sum%s",
                  builder->formulas.items[f].name, builder->repeats[f],
                  builder->end ? "" : ", or --end if start events were lost");
         }

@@ -1,6 +1,7 @@
 #include "epochs/event_locked.h"
 
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "cli/report.h"
 
 /* In a live stream, a row that holds others back is not awaited for more seconds than this. */
@@ -320,11 +321,15 @@ bool locked_warn(const Locked *locked) {
         [EPOCH_BAD_SAMPLES] = "meet samples that are NaN or infinite",
         [EPOCH_NEAR_EVENT] =
             "have a baseline too near the event for the slowest bands; start it earlier",
+        [EPOCH_UNSETTLED] =
+            "were lost while a filter settled; raise bandpass --low, or lower its --order",
     };
     bool explained = false;
     for (EpochStatus status = 0; status < EPOCH_STATUS_COUNT; status++) {
         size_t count = locked->failures[status];
-        if (warnings[status] && count > 0) {
+        /* Any filter costs the first trial or two. */
+        size_t usual = status == EPOCH_UNSETTLED ? size_max(2, locked->rows.rows_before / 10) : 0;
+        if (warnings[status] && count > usual) {
             WARN("%zu of %zu rows %s", count, locked->rows.rows_before, warnings[status]);
             explained |= count == locked->rows.rows_before;
         }
