@@ -30,7 +30,7 @@ check() {
     check rates
 }
 
-@test "spikes that were lost give a gap, not a low rate" {
+@test "spikes that were lost or paused give a gap, not a low rate" {
     check lost_spikes
 }
 

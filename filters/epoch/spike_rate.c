@@ -6,7 +6,6 @@
 
 /* A spike on the edge between two steps belongs to the later, however its time was rounded. */
 static const double TIE = 1e-9;
-static const uint32_t NOT_COUNTED = UINT32_MAX;
 
 typedef struct {
     Course course;
@@ -15,8 +14,8 @@ typedef struct {
     size_t time_column;
     size_t neuron_column; /* SIZE_MAX where there is none */
     size_t clock_column;  /* the same */
-    bool neurons_fixed;
-    Dictionary keys; /* of the neurons, in order of appearance */
+    size_t counted;       /* the first of the neurons; 0 until that is known */
+    Dictionary keys;      /* of the neurons, in order of appearance */
     Cell *neurons;
     size_t neuron_capacity;
     SpikeStore store;
@@ -24,12 +23,7 @@ typedef struct {
 
 static uint32_t neuron_number(SpikeRate *self, Cell neuron) {
     uint64_t key = cell_key(neuron);
-    size_t number;
-    if (self->neurons_fixed) {
-        return dictionary_find(&self->keys, &key, sizeof key, &number) ? (uint32_t)number
-                                                                       : NOT_COUNTED;
-    }
-    number = dictionary_add(&self->keys, &key, sizeof key);
+    size_t number = dictionary_add(&self->keys, &key, sizeof key);
     RESERVE(self->neurons, self->neuron_capacity, number + 1);
     self->neurons[number] = neuron;
     return (uint32_t)number;
@@ -51,8 +45,8 @@ static bool start_spikes(SpikeRate *self, const Stage *stage, const Table *model
     if (!has_neurons) {
         neuron_number(self, 1);
     }
-    self->neurons_fixed = self->keys.count > 0;
-    return self->neurons_fixed || !stage->opening.live ||
+    self->counted = self->keys.count;
+    return self->counted > 0 || !stage->opening.live ||
            FAIL(err, "the neurons of a live stream must be known at its start; give --neurons");
 }
 
@@ -94,11 +88,14 @@ static int compare_neurons(const void *left, const void *right) {
 static void sort_neurons(SpikeRate *self) {
     size_t count = self->keys.count;
     OWNED uint32_t *places = NEW(uint32_t, count);
-    qsort(self->neurons, count, sizeof(Cell), compare_neurons);
-    self->neurons_fixed = true;
+    Cell *sorted = cells_copy(self->neurons, count);
+    qsort(sorted, count, sizeof(Cell), compare_neurons);
     for (size_t i = 0; i < count; i++) {
-        places[neuron_number(self, self->neurons[i])] = (uint32_t)i;
+        places[neuron_number(self, sorted[i])] = (uint32_t)i;
     }
+    free(self->neurons);
+    self->neurons = sorted;
+    self->neuron_capacity = self->counted = count;
     for (size_t i = 0; i < self->store.count; i++) {
         self->store.spikes[i].neuron = places[self->store.spikes[i].neuron];
     }
@@ -107,7 +104,7 @@ static void sort_neurons(SpikeRate *self) {
 static void reach(SpikeRate *self, Mark mark) {
     Mark *reached = &self->course.measure.reached;
     spike_store_sort(&self->store);
-    self->course.unit_count = self->keys.count;
+    self->course.unit_count = self->counted;
     self->course.labels = self->neurons;
     if (mark.clock > reached->clock ||
         (mark.clock == reached->clock && mark.time > reached->time)) {
@@ -119,11 +116,9 @@ static void reach(SpikeRate *self, Mark mark) {
 static bool check_named(const SpikeRate *self, Error *err) {
     OWNED bool *fired = NEW(bool, self->keys.count);
     for (size_t i = 0; i < self->store.count; i++) {
-        if (self->store.spikes[i].neuron != NOT_COUNTED) {
-            fired[self->store.spikes[i].neuron] = true;
-        }
+        fired[self->store.spikes[i].neuron] = true;
     }
-    for (size_t i = 0; i < self->keys.count; i++) {
+    for (size_t i = 0; i < self->counted; i++) {
         if (!fired[i]) {
             return FAIL(err, "'%s' has no spike of neuron '%s'; check --neurons",
                         self->course.settings->spikes, cell_name(self->neurons[i]));
@@ -136,7 +131,7 @@ static bool end_spikes(SpikeRate *self, const Stage *stage, Error *err) {
     if (!stage->opening.live && self->store.count == 0) {
         return FAIL(err, "the table '%s' has no spikes", self->course.settings->spikes);
     }
-    if (!self->neurons_fixed) {
+    if (self->counted == 0) {
         sort_neurons(self);
     } else if (!stage->opening.live && !check_named(self, err)) {
         return false;
@@ -191,11 +186,11 @@ static bool take_frame(EpochMeasure *measure, Stage *stage, const Frame *frame, 
 }
 
 /* Adds each neuron's spikes in a window to counts that lie `stride` apart. */
-static void count_spikes(const SpikeStore *store, ClockWindow window, double *counts,
-                         size_t stride) {
+static void count_spikes(const SpikeRate *self, ClockWindow window, double *counts, size_t stride) {
+    const SpikeStore *store = &self->store;
     size_t end = spike_store_find(store, window.clock, window.times.to - TIE);
     for (size_t i = spike_store_find(store, window.clock, window.times.from - TIE); i < end; i++) {
-        if (store->spikes[i].neuron != NOT_COUNTED) {
+        if (store->spikes[i].neuron < self->counted) {
             counts[store->spikes[i].neuron * stride]++;
         }
     }
@@ -211,7 +206,7 @@ static double *rates_of(const SpikeRate *self, const WindowSeries *series) {
     size_t size = self->course.unit_count * series->count;
     double *rates = NEW(double, size);
     for (size_t w = 0; w < series->count; w++) {
-        count_spikes(&self->store, window_of(series, w), rates + w, series->count);
+        count_spikes(self, window_of(series, w), rates + w, series->count);
     }
     for (size_t i = 0; i < size; i++) {
         rates[i] /= series->window.to - series->window.from;

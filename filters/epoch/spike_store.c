@@ -2,6 +2,10 @@
 
 #include "base/memory.h"
 
+/* A recording was paused where this many busy neurons all stop at once, for at least these seconds
+ * and for this many times as long as their last few spikes took. */
+enum { PAUSE_NEURONS = 8, PAUSE_SECONDS = 2, PAUSE_RATIO = 100 };
+
 static int compare_spikes(const void *left, const void *right) {
     const Spike *a = left;
     const Spike *b = right;
@@ -72,6 +76,36 @@ Interval spike_store_extent(const SpikeStore *store, int64_t clock) {
     return extent;
 }
 
+/* `next` has SPIKES_AT_AN_END spikes before it. */
+static bool follows_pause(const Spike *next) {
+    const Spike *first = next - SPIKES_AT_AN_END;
+    double silence = next->time - next[-1].time;
+    if (silence < PAUSE_SECONDS || first->clock != next->clock ||
+        silence < PAUSE_RATIO * (next[-1].time - first->time)) {
+        return false;
+    }
+    size_t neurons = 0;
+    for (const Spike *spike = first; spike < next; spike++) {
+        const Spike *earliest = first;
+        while (earliest->neuron != spike->neuron) {
+            earliest++;
+        }
+        neurons += earliest == spike;
+    }
+    return neurons >= PAUSE_NEURONS;
+}
+
+static bool meets_pause(const SpikeStore *store, ClockWindow window) {
+    size_t first = spike_store_find(store, window.clock, window.times.from);
+    size_t last = spike_store_find(store, window.clock, window.times.to);
+    for (size_t i = size_max(first, SPIKES_AT_AN_END); i <= last && i < store->count; i++) {
+        if (follows_pause(&store->spikes[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 EpochStatus spike_store_judge(const SpikeStore *store, ClockWindow window, Interval extent) {
     Interval times = window.times;
     if (times.to <= extent.from || times.from >= extent.to) {
@@ -87,6 +121,9 @@ EpochStatus spike_store_judge(const SpikeStore *store, ClockWindow window, Inter
             times.to > gap->times.from) {
             return EPOCH_GAP;
         }
+    }
+    if (meets_pause(store, window)) {
+        return EPOCH_GAP;
     }
     return times.from < extent.from - 1e-6 || times.to > extent.to ? EPOCH_EDGE : EPOCH_OK;
 }

@@ -112,6 +112,12 @@ def lost_spikes():
     data = writer.put("gap", "spikes", text="lost").rows({"time": times[1100:]}, "spikes").close()
     got = run(f"{AT} --spikes spikes", data)["epochs"]
     assert got["epoch_status"] == ["ok", "gap", "ok"] and got["rate"] == [100, None, 100]
+    busy = np.r_[0:8:0.001, 12:20:0.001]
+    for count, status in (20, "gap"), (1, "ok"):
+        spikes = {"time": busy, "neuron": np.arange(len(busy)) % count}
+        paused = Writer().rows({"t": [2, 9.5, 15]}).rows(spikes, "spikes").close()
+        got = run(f"{AT} --spikes spikes --neurons 0", paused)["epochs"]
+        assert got["epoch_status"] == ["ok", status, "ok"]
     silent = Writer(live=True).rows({"t": [2]}).rows({"time": []}, "spikes").close()
     assert run(f"{AT} --spikes spikes 2>/dev/null", silent)["epochs"]["rate"] == [None]
 
