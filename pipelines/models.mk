@@ -63,7 +63,7 @@ model = $(call option,model,$(firstword $(call parts,$(1)))) $(design) \
 $(work)/task.peck: $(work)/trials.peck $(call remember,$(work)/task.settings,$(PREPARE))
 	derive -i $< $(PREPARE) -o $@
 
-$(work)/task.csv: $(work)/task.peck
+$(work)/task.jsonl: $(work)/task.peck
 	plot-export -i $< -o $@
 
 # A model's file counts among its settings.
@@ -83,8 +83,8 @@ $(fitted): $(work)/fitted_%.peck: $(work)/task.peck
 		$(call option,correct,$(CORRECT)) -o $@
 
 # $(call simulate,fits|draws,RUNS): model $* plays the task, from that table of its fitted stream.
-simulate = simulate task $(work)/task.csv $(by) $(call model,$*) $(TASK) --runs $(2) --seed $* \
-	--$(1) <(plot-export -i $(work)/fitted_$*.peck -t $(1))
+simulate = simulate task $(work)/task.jsonl $(by) $(call model,$*) $(TASK) --runs $(2) --seed $* \
+	--$(1) <(plot-export -i $(work)/fitted_$*.peck -t $(1) --format jsonl)
 
 include $(PIPELINES)models/posteriors.mk
 include $(PIPELINES)models/checks.mk

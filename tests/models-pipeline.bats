@@ -17,10 +17,10 @@ cell() {
     { echo rat,a,b && seq 0 1999 | awk '{ print int($1 / 200) "," (int($1 / 40) % 2 ? "0.2,0.8" : "0.8,0.2") }'; } >task.csv
     printf '%s\n' model,alpha,beta,stickiness,alpha_spread,beta_spread,stickiness_spread \
         one-rate+stickiness,0.4,2.5,1.2,0.6,0.3,0.5 >population.csv
-    simulate task task.csv --by rat --arms L,R --odds a,b --draws population.csv |
-        derive --rename lever=choice --keep rat,a,b,lever,reward | plot-export -o rats.csv
-    settings=(TRIALS=rats.csv BY=rat CHOICE=lever 'ARMS=L,R' 'TASK=--odds a,b' CORRECT=best
-        "PREPARE=\"best = if(a > b, 'L', 'R')\"" MODELS='one-rate one-rate+stickiness')
+    simulate task task.csv --by rat --arms L,-R --odds a,b --draws population.csv |
+        derive --rename lever=choice --keep rat,a,b,lever,reward | plot-export | tr -d "'" >rats.csv
+    settings=(TRIALS=rats.csv BY=rat CHOICE=lever 'ARMS=L,-R' 'TASK=--odds a,b' CORRECT=best
+        "PREPARE=\"best = if(a > b, 'L', '-R')\"" MODELS='one-rate one-rate+stickiness')
     models "${settings[@]}"
     near "$(cell evidence one-rate+stickiness protected_exceedance)" 1 0.1
     near "$(cell cohort one-rate+stickiness,stickiness centre)" 1.2 0.4

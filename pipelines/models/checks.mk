@@ -36,7 +36,7 @@ course = derive $(episode) --replace 'place_in_episode = row()' | \
 $(work)/course_0.peck: $(work)/task.peck $(work)/bin
 	derive -i $< --replace replica=0 | $(call course,Subjects) -o $@
 
-$(work)/course_%.peck: $(work)/fitted_%.peck $(work)/task.csv $(work)/bin
+$(work)/course_%.peck: $(work)/fitted_%.peck $(work)/task.jsonl $(work)/bin
 	$(call simulate,fits,$(CHECK_RUNS)) | $(call course,$(word $*,$(MODELS))) -o $@
 
 $(OUT)/checks.svg: $(work)/course_0.peck $(numbers:%=$(work)/course_%.peck) $(listed)

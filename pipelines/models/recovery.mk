@@ -4,7 +4,7 @@
 recovery_settings := $(call remember,$(work)/recovery.settings,$(TASK) $(RECOVERY_RUNS))
 learner := replica,$(call quote,$(BY))
 
-$(work)/refitted_%.peck: $(fitted) $(work)/task.csv $(recovery_settings) $(listed)
+$(work)/refitted_%.peck: $(fitted) $(work)/task.jsonl $(recovery_settings) $(listed)
 	echo recovering $(call quote,$(word $*,$(MODELS)))
 	$(call simulate,draws,$(RECOVERY_RUNS)) | \
 	$(foreach number,$(numbers),qlearn --by $(learner) $(call model,$(number)) --prefix m$(number)_ |) \
