@@ -91,8 +91,10 @@ play() {
 
 @test "what qlearn draws can be played, and a run does not depend on how many there are" {
     schedule 4 50 >task.csv
-    play --fix alpha=0.3,beta=3 | qlearn --by rat --prior cohort --effects beta=group,bias=rat |
-        plot-export -t draws -o draws.csv
+    play --fix alpha=0.3,beta=3 | qlearn --by rat --prior cohort --effects beta=group,bias=rat \
+        --q0 1.5 --fix stickiness=0.25 | plot-export -t draws -o draws.csv
+    play --draws draws.csv | plot-export -t truth >truth.csv
+    [ "$(column true_q0 <truth.csv | uniq) $(column true_stickiness <truth.csv | uniq)" = '1.5 0.25' ]
     diff <(play --draws draws.csv | plot-export) \
         <(play --draws draws.csv --runs 3 | plot-export --where 'replica == 1')
     [ "$(play --runs 3 | plot-export -t truth | column true_beta | sort -u | wc -l)" -eq 12 ]

@@ -21,6 +21,16 @@ static const double *finite_column(const Table *table, const char *name, Error *
     return cells;
 }
 
+static bool is_constant(const Table *table, const char *name, double *value) {
+    *value = table_cell_or(table, name, 0, CELL_MISSING);
+    for (size_t row = 1; row < table->row_count; row++) {
+        if (table_cell_or(table, name, row, CELL_MISSING) != *value) {
+            return false;
+        }
+    }
+    return isfinite(*value);
+}
+
 static bool read_centres(PopulationDraws *draws, const Table *table, Error *err) {
     const Traits *traits = &draws->traits;
     draws->centres = NEW(double, (draws->count * traits->count));
@@ -98,6 +108,10 @@ bool population_draws_read(PopulationDraws *draws, const Table *table, const Sub
     draws->traits = traits_of(model, table_has_exactly(table, LOGIT_MEAN "_spread", NULL));
     for (size_t k = 0; k < draws->traits.count; k++) {
         const char *name = intern_format("%s_spread", traits_name(&draws->traits, model, k));
+        const char *parameter = model->parameters[draws->traits.parameters[k]].name;
+        if (!table_has(table, name, NULL) && is_constant(table, parameter, &draws->held[k])) {
+            continue;
+        }
         draws->spreads[k] = finite_column(table, name, err);
         if (!draws->spreads[k]) {
             return false;
@@ -118,13 +132,19 @@ Parameters population_draws_subject(const PopulationDraws *draws, size_t draw, s
                                     gsl_rng *rng) {
     double point[MAX_TRAITS];
     for (size_t k = 0; k < draws->traits.count; k++) {
-        point[k] = draws->centres[draw * draws->traits.count + k] +
-                   draws->spreads[k][draw] * gsl_ran_ugaussian(rng);
+        double spread = draws->spreads[k] ? draws->spreads[k][draw] : 0;
+        point[k] = draws->centres[draw * draws->traits.count + k] + spread * gsl_ran_ugaussian(rng);
         for (size_t e = 0; e < draws->effect_count; e++) {
             const DrawnEffect *effect = &draws->effects[e];
             point[k] +=
                 effect->coefficients[draw] * effect->covariates[subject] * effect->direction[k];
         }
     }
-    return traits_parameters(&draws->traits, draws->model, point);
+    Parameters parameters = traits_parameters(&draws->traits, draws->model, point);
+    for (size_t k = 0; k < draws->traits.count; k++) {
+        if (!draws->spreads[k]) {
+            parameters.of[draws->traits.parameters[k]] = draws->held[k];
+        }
+    }
+    return parameters;
 }

@@ -17,8 +17,9 @@ typedef struct {
     const Model *model;
     size_t count;
     Traits traits;
-    double *centres; /* by draw, then trait */
-    const double *spreads[MAX_TRAITS];
+    double *centres;                   /* by draw, then trait */
+    const double *spreads[MAX_TRAITS]; /* NULL for a parameter that qlearn held fixed */
+    double held[MAX_TRAITS];           /* at this value */
     DrawnEffect *effects;
     size_t effect_count;
 } PopulationDraws;

@@ -36,7 +36,7 @@ bool player_load(Player *player, const ModelSettings *settings, const Table *fit
         }
     }
     chosen.recipe.with = with;
-    if (table_has_exactly(fitted, "q0", NULL)) {
+    if (table_has(fitted, "q0", NULL)) {
         chosen.recipe.q0 = "fit";
     }
     if (parts.count > 0 && !settings->model_given) {
