@@ -134,10 +134,10 @@ def stream_of(rng, kind, worlds):
     return writer.close()
 
 
-def share_found(command, data):
+def found_in_runs(command, data):
     output = peck_stream.output(f"{command} --y power --by run --drop-input", data)
     table = peck_stream.read(output)[peck_stream.frames(output)[0]["main"]]
-    return np.mean(np.array(table["p"], float) <= 0.05)
+    return np.array(table["p"], float) <= 0.05
 
 
 def with_one_x(worlds):
@@ -164,7 +164,7 @@ def trial_rates(rng, runs):
         yield kind, [
             None if ("scatter" in kind and "--unit" not in command)
             or ("contrast" in command and "follows" in kind.lower())
-            else share_found(command + held, stream_of(rng, kind, worlds))
+            else found_in_runs(command + held, stream_of(rng, kind, worlds))
             for command, worlds in designs.values()]
 
 
@@ -189,7 +189,7 @@ def any_passes(command, data):
 
 
 def map_rates(rng, runs):
-    """The share of runs in which any cell of a map of noise passes."""
+    """Yields the rows for maps: in each run, whether any cell of noise passes."""
     axes = {"channel": ["a", "b"], "frequency": np.arange(5.0), "lag": np.arange(12.0)}
     yield "maps", ["cluster", "max", "fdr"]
     for name, size, command in (
@@ -211,19 +211,22 @@ def map_rates(rng, runs):
             data = writer.close()
             found.append([any_passes(f"{command} --correct {method}", data)
                           for method in ("cluster", "max", "fdr")])
-        yield name, list(np.mean(found, axis=0))
+        yield name, list(np.transpose(found))
+
+
+def too_often(found):
+    """Under 200 runs, this allows three standard errors of the chance that their fewness adds."""
+    return found.mean() > MOST_FALSE + 3 * np.sqrt(MOST_FALSE * max(1 / len(found) - 1 / 200, 0))
 
 
 def main(runs="400", seed="1", part="trials,maps"):
-    rng, runs, missed = np.random.default_rng(int(seed)), int(runs), 0
-    bound = MOST_FALSE + 2 * np.sqrt(MOST_FALSE * max(1 / runs - 1 / 400, 0))
+    rng, missed = np.random.default_rng(int(seed)), 0
     for name in part.split(","):
-        for kind, cells in {"trials": trial_rates, "maps": map_rates}[name](rng, runs):
-            shown = (f"{cell:.1%}" if isinstance(cell, float) else cell or "" for cell in cells)
+        for kind, cells in {"trials": trial_rates, "maps": map_rates}[name](rng, int(runs)):
+            shown = (f"{cell.mean():.1%}" if np.ndim(cell) else cell or "" for cell in cells)
             print(f"| {kind:32} | " + " | ".join(f"{cell:>9}" for cell in shown) + " |", flush=True)
-            missed += sum(isinstance(cell, float) and cell > bound for cell in cells
-                          if not kind.isupper())
-    sys.exit(f"{missed} rates are above {bound:.1%}" if missed else 0)
+            missed += sum(too_often(cell) for cell in cells if np.ndim(cell) and not kind.isupper())
+    sys.exit(f"{missed} rates are too high" if missed else 0)
 
 
 if __name__ == "__main__":
