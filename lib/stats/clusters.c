@@ -41,9 +41,9 @@ static bool same_sign(float a, float b) {
     return (a > 0) == (b > 0);
 }
 
-static void add_to_runs(Runs *runs, uint32_t cell, bool starts_line, float t) {
+static void add_to_runs(CellRuns *runs, uint32_t cell, bool starts_line, float t) {
     if (runs->count > 0 && !starts_line) {
-        Run *last = &runs->items[runs->count - 1];
+        CellRun *last = &runs->items[runs->count - 1];
         if (last->end == cell && same_sign(last->mass, t)) {
             last->end++;
             last->mass += t;
@@ -53,14 +53,14 @@ static void add_to_runs(Runs *runs, uint32_t cell, bool starts_line, float t) {
     if (runs->count == runs->capacity) {
         RESERVE(runs->items, runs->capacity, runs->count + 1);
     }
-    runs->items[runs->count] = (Run){cell, cell + 1, (uint32_t)runs->count, t};
+    runs->items[runs->count] = (CellRun){cell, cell + 1, (uint32_t)runs->count, t};
     runs->count++;
 }
 
 void cluster_finder_add(ClusterFinder *finder, size_t cell, const float *t, float threshold) {
     size_t count = finder->replica_count;
     if (!finder->runs) {
-        finder->runs = NEW(Runs, count);
+        finder->runs = NEW(CellRuns, count);
         finder->passing = NEW(uint32_t, replicas_room(count) / WORD_BITS);
     }
     bool starts_line = cell % finder->sheet.sizes[finder->sheet.axis_count - 1] == 0;
@@ -73,22 +73,22 @@ void cluster_finder_add(ClusterFinder *finder, size_t cell, const float *t, floa
     }
 }
 
-static uint32_t root_of(Run *runs, uint32_t run) {
+static uint32_t root_of(CellRun *runs, uint32_t run) {
     while (runs[run].parent != run) {
         run = runs[run].parent = runs[runs[run].parent].parent;
     }
     return run;
 }
 
-static void join(Run *runs, uint32_t a, uint32_t b) {
+static void join(CellRun *runs, uint32_t a, uint32_t b) {
     a = root_of(runs, a);
     b = root_of(runs, b);
     runs[a > b ? a : b].parent = a > b ? b : a;
 }
 
 /* Joins each run to those that it touches one step back along an axis with this stride. */
-static void join_along(Runs *list, uint32_t stride, uint32_t size) {
-    Run *runs = list->items;
+static void join_along(CellRuns *list, uint32_t stride, uint32_t size) {
+    CellRun *runs = list->items;
     uint32_t behind = 0;
     for (uint32_t i = 0; i < list->count; i++) {
         if (runs[i].first % (stride * size) < stride) {
@@ -106,14 +106,14 @@ static void join_along(Runs *list, uint32_t stride, uint32_t size) {
 }
 
 float cluster_finder_join(ClusterFinder *finder, size_t replica) {
-    Runs *list = &finder->runs[replica];
+    CellRuns *list = &finder->runs[replica];
     const Sheet *sheet = &finder->sheet;
     size_t stride = 1;
     for (size_t axis = sheet->axis_count - 1; axis > 0; axis--) {
         stride *= sheet->sizes[axis];
         join_along(list, (uint32_t)stride, (uint32_t)sheet->sizes[axis - 1]);
     }
-    Run *runs = list->items;
+    CellRun *runs = list->items;
     float greatest = 0;
     for (uint32_t i = 0; i < list->count; i++) {
         uint32_t root = runs[i].parent = runs[runs[i].parent].parent;

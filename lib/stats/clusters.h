@@ -19,19 +19,19 @@ typedef struct {
     uint32_t end;
     uint32_t parent; /* a run of the same cluster that is no later */
     float mass;      /* the sum of t */
-} Run;
+} CellRun;
 
 typedef struct {
-    Run *items;
+    CellRun *items;
     size_t count;
     size_t capacity;
-} Runs;
+} CellRuns;
 
 /* Starts as {.sheet, .replica_count}. */
 typedef struct {
     Sheet sheet;
     size_t replica_count;
-    Runs *runs; /* of each replica */
+    CellRuns *runs; /* of each replica */
     uint32_t *passing;
 } ClusterFinder;
 

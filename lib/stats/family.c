@@ -55,7 +55,7 @@ static void close_sheet(Family *family) {
         greatest[replica] = cluster_finder_join(finder, replica);
     }
     uint32_t *peak_of_cell = family->peak_of_cell + family->open_sheet * family->sheet_cells;
-    const Run *runs = finder->runs[0].items;
+    const CellRun *runs = finder->runs[0].items;
     for (size_t i = 0; i < finder->runs[0].count; i++) {
         uint32_t peak = runs[i].parent == i ? add_peak(family, family->open_sheet, runs[i].mass)
                                             : peak_of_cell[runs[runs[i].parent].first];
