@@ -64,7 +64,7 @@ static bool choose_accuracy(RigFacts *facts, const Table *table, const RigRules 
 
 /* What a stage says of a trial that the task has mislabelled or mistimed. */
 static void note_fault(RigFacts *facts, const Table *table, size_t row) {
-    static const char *const faults[] = {"unknown_choice", "no_signal", "too_late", NULL};
+    static const char *const faults[] = {"unknown_choice", "outside_recording", "too_late", NULL};
     for (const Column *column = table->columns; column < table->columns + table->column_count;
          column++) {
         const char *suffix = strrchr(column->name, '_');
