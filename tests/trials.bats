@@ -26,8 +26,8 @@ check() {
 @test "a repeated event gives the first value and a warning, or the last on request" {
     check repeats
     printf '%s\n' time,label 1,1 2,5 >events.csv
-    acquire events.csv | trials -t trials --start 'label == 1' 'food = label == 5' 2>warning >out
-    grep -e '--sum' warning
+    refuses 1 "'food' is 0 in every trial.*--sum food" \
+        "acquire events.csv | trials -t trials --start 'label == 1' 'food = label == 5'"
 }
 
 @test "--within ends a trial" {

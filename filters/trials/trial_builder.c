@@ -39,6 +39,7 @@ struct TrialBuilder {
     Formulas formulas;
     Take *takes;
     size_t *repeats;  /* for each formula, the values passed over */
+    bool *nonzero;    /* for each formula, whether a trial has got anything but 0 from it */
     bool ends_filled; /* a trial is complete once each column has a value */
 
     size_t event_time;
@@ -116,6 +117,7 @@ static bool compile_rules(TrialBuilder *builder, const Table *events, Error *err
     }
     builder->takes = NEW(Take, builder->formulas.count);
     builder->repeats = NEW(size_t, builder->formulas.count);
+    builder->nonzero = NEW(bool, builder->formulas.count);
     builder->ends_filled = !rules->end && rules->last.count == 0 && rules->sum.count == 0;
     return set_takes(builder, &rules->last, TAKE_LAST, err) &&
            set_takes(builder, &rules->sum, TAKE_SUM, err);
@@ -217,6 +219,7 @@ static void finish_row(TrialBuilder *builder, const Progress *progress, const ch
     size_t row = progress->row - builder->trials.rows_before;
     for (size_t f = 0; f < builder->formulas.count; f++) {
         columns[builder->formulas.items[f].column].cells[row] = progress->values[f];
+        builder->nonzero[f] |= !cell_is_missing(progress->values[f]) && progress->values[f] != 0;
     }
     const Formula *unfilled = first_unfilled(builder, progress);
     lack = !lack && unfilled ? unfilled->name : lack;
@@ -420,6 +423,12 @@ bool trial_builder_finish(TrialBuilder *builder, Error *err) {
         WARN("trials with an end but no start: %zu", builder->unstarted_count);
     }
     for (size_t f = 0; f < builder->formulas.count; f++) {
+        if (builder->repeats[f] > 0 && !builder->nonzero[f]) {
+            return FAIL(err,
+                        "'%s' is 0 in every trial, since only its first value counts; to count the "
+                        "events for which it holds, give --sum %s",
+                        builder->formulas.items[f].name, builder->formulas.items[f].name);
+        }
         if (builder->repeats[f] > 0) {
             WARN("'%s' kept its first value in a trial and passed over %zu more; see --last or "
                  "--sum%s",
@@ -442,6 +451,7 @@ void trial_builder_free(TrialBuilder *builder) {
     free(builder->owners);
     free(builder->takes);
     free(builder->repeats);
+    free(builder->nonzero);
     expression_free(builder->start);
     expression_free(builder->end);
     formulas_free(&builder->formulas);
