@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 PROGRAM_PREFIX ?=
 ROOT = $(DESTDIR)$(PREFIX)
 # What a filter of the user's own includes, and so all that is installed, with what these include.
-FILTER_HEADERS := base/memory.h stream/filter.h
+FILTER_HEADERS := base/memory.h cli/report.h stream/filter.h table/groups.h
 PUBLIC_HEADERS = $(sort $(filter lib/%.h,$(shell $(CC) $(LANGUAGE) -MM $(FILTER_HEADERS:%=lib/%))))
 OTHER_PAGES := $(patsubst $(BUILD)/%,%,$(filter-out %.1,$(PAGES)))
 COMPLETIONS = $(ROOT)/share/bash-completion/completions

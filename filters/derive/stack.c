@@ -1,6 +1,7 @@
 #include "derive/stack.h"
 
 #include "base/memory.h"
+#include "cli/options.h"
 #include "table/axes.h"
 #include "table/patterns.h"
 

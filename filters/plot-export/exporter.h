@@ -3,6 +3,7 @@
 
 #include "plot-export/drawing.h"
 #include "plot-export/export_selection.h"
+#include "stream/link.h"
 #include "stream/stage.h"
 
 typedef struct {

@@ -107,9 +107,12 @@ Cell spellings_note(ColumnSpellings *column, const char *text, size_t size, Cell
 }
 
 const char *spellings_clash(const Spellings *spellings, const char *column) {
+    if (spellings == NULL || spellings->names.count == 0) {
+        return NULL;
+    }
     const char *key = key_of(column);
     size_t index;
-    return spellings != NULL && dictionary_find(&spellings->names, key, strlen(key), &index)
+    return dictionary_find(&spellings->names, key, strlen(key), &index)
                ? spellings->columns[index]->clash
                : NULL;
 }

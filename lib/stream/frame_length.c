@@ -35,49 +35,49 @@ static Form form_of(uint8_t first) {
     return (Form){.length_bytes = form[0], .fixed_bytes = form[1], .items = form[2]};
 }
 
-static bool take_value(Measure *measure, Form form, uint64_t length, Error *err) {
+static bool take_value(FrameLength *progress, Form form, uint64_t length, Error *err) {
     const uint64_t size = 1U + form.length_bytes + form.fixed_bytes + (form.items ? 0 : length);
     const uint64_t items = form.items * length;
-    if (size > MAX_FRAME_BYTES - measure->size) {
+    if (size > MAX_FRAME_BYTES - progress->size) {
         return FAIL(err, "a frame is over the limit of %d MiB", MAX_FRAME_BYTES >> 20);
     }
-    if (items > MAX_FRAME_VALUES - measure->values) {
+    if (items > MAX_FRAME_VALUES - progress->values) {
         return FAIL(err, "a frame is over the limit of %d values", MAX_FRAME_VALUES);
     }
-    if (form.items && measure->depth == MAX_FRAME_DEPTH) {
+    if (form.items && progress->depth == MAX_FRAME_DEPTH) {
         return FAIL(err, "a frame nests deeper than the limit of %d", MAX_FRAME_DEPTH);
     }
-    measure->size += size;
-    measure->values += items;
+    progress->size += size;
+    progress->values += items;
     if (items > 0) {
-        measure->awaited[measure->depth++] = (uint32_t)items;
+        progress->awaited[progress->depth++] = (uint32_t)items;
         return true;
     }
-    while (measure->depth > 0 && --measure->awaited[measure->depth - 1] == 0) {
-        measure->depth--;
+    while (progress->depth > 0 && --progress->awaited[progress->depth - 1] == 0) {
+        progress->depth--;
     }
     return true;
 }
 
-static bool all_values_seen(const Measure *measure) {
-    return measure->size > 0 && measure->depth == 0;
+static bool all_values_seen(const FrameLength *progress) {
+    return progress->size > 0 && progress->depth == 0;
 }
 
-bool frame_length(Measure *measure, const char *bytes, size_t held, Error *err) {
-    while (measure->size < held && !all_values_seen(measure)) {
-        const uint8_t *head = (const uint8_t *)bytes + measure->size;
+bool frame_length(FrameLength *progress, const char *bytes, size_t held, Error *err) {
+    while (progress->size < held && !all_values_seen(progress)) {
+        const uint8_t *head = (const uint8_t *)bytes + progress->size;
         const Form form = form_of(head[0]);
-        if (held - measure->size <= form.length_bytes) {
+        if (held - progress->size <= form.length_bytes) {
             break;
         }
         uint64_t length = form.length;
         for (size_t i = 1; i <= form.length_bytes; i++) {
             length = length << 8 | head[i];
         }
-        if (!take_value(measure, form, length, err)) {
+        if (!take_value(progress, form, length, err)) {
             return false;
         }
     }
-    measure->whole = all_values_seen(measure) && measure->size <= held;
+    progress->whole = all_values_seen(progress) && progress->size <= held;
     return true;
 }

@@ -16,7 +16,7 @@ typedef struct {
     size_t values; /* seen or promised */
     size_t depth;
     uint32_t awaited[MAX_FRAME_DEPTH]; /* the items still to come in each open array or map */
-} Measure;
+} FrameLength;
 
 /* `bytes` start the frame. Until it is whole, call again when more are held: none is read twice. */
-CHECKED bool frame_length(Measure *measure, const char *bytes, size_t held, Error *err);
+CHECKED bool frame_length(FrameLength *progress, const char *bytes, size_t held, Error *err);

@@ -211,23 +211,23 @@ static bool take_end_of_input(Inlet *inlet, Error *err) {
 /* Parses the next object into `current`, reading as much as that takes. */
 static bool read_object(Inlet *inlet, Frame *frame, Error *err) {
     const char *name = inlet->receiver->name;
-    for (Measure measure = {0};;) {
+    for (FrameLength progress = {0};;) {
         const char *bytes = inlet->unparsed;
         size_t held = inlet->held;
         if (!inlet->opened && held >= STREAM_MAGIC_BYTES && !stream_recognise(bytes, held)) {
             return FAIL(err, "%s is not a peck stream; read it with acquire", name);
         }
         if ((inlet->opened || held >= STREAM_MAGIC_BYTES) &&
-            !frame_length(&measure, bytes, held, err)) {
+            !frame_length(&progress, bytes, held, err)) {
             return failed_here(inlet, err);
         }
         size_t size = 0;
-        if (measure.whole) {
-            *frame = (Frame){.bytes = bytes, .size = measure.size, .position = inlet->position};
-            inlet->position += measure.size;
-            inlet->unparsed += measure.size;
-            inlet->held -= measure.size;
-            return msgpack_unpack_next(&inlet->current, bytes, measure.size, &size) ==
+        if (progress.whole) {
+            *frame = (Frame){.bytes = bytes, .size = progress.size, .position = inlet->position};
+            inlet->position += progress.size;
+            inlet->unparsed += progress.size;
+            inlet->held -= progress.size;
+            return msgpack_unpack_next(&inlet->current, bytes, progress.size, &size) ==
                        MSGPACK_UNPACK_SUCCESS ||
                    FAIL(err, "%s is damaged: a frame is not valid MessagePack", name);
         }
@@ -236,7 +236,7 @@ static bool read_object(Inlet *inlet, Frame *frame, Error *err) {
             return false;
         }
         if (size == 0) {
-            measure = (Measure){0};
+            progress = (FrameLength){0};
             if (!take_end_of_input(inlet, err)) {
                 return false;
             }

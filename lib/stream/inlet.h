@@ -4,6 +4,7 @@
 #include "stream/outlet.h"
 
 typedef struct Inlet Inlet;
+typedef struct Receiver Receiver;
 
 /* Takes over the receiver. */
 Inlet *inlet_new(Receiver *receiver);

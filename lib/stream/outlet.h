@@ -1,9 +1,10 @@
 /* Writes a stream: declares, numbers and ends its named streams, and gathers small frames. */
 #pragma once
 
-#include "stream/link.h"
+#include "stream/frame.h"
 
 typedef struct Outlet Outlet;
+typedef struct Sender Sender;
 
 /* Takes over the sender. */
 Outlet *outlet_new(Sender *sender, const Opening *opening);

@@ -2,7 +2,7 @@
  * to filter_main, source_main or sink_main, which drive its steps. */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/option.h"
 #include "stream/inlet.h"
 
 typedef struct {

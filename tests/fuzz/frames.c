@@ -3,6 +3,7 @@
 #include "base/scalar.h"
 #include "fuzz.h"
 #include "stream/inlet.h"
+#include "stream/link.h"
 #include "stream/socket/message.h"
 #include "stream/socket/tap_resync.h"
 #include "table/axes.h"

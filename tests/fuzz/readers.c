@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "formats/live/plugin_message.h"
 #include "fuzz.h"
+#include "stream/link.h"
 
 #include <dlfcn.h>
 #include <signal.h>

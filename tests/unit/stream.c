@@ -6,6 +6,7 @@
 #include "base/scalar.h"
 #include "stats/random.h"
 #include "stream/inlet.h"
+#include "stream/link.h"
 
 typedef struct {
     Sender sender;

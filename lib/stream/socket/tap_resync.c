@@ -46,11 +46,11 @@ static bool renumber(TapResync *resync, const msgpack_object *frame, Error *err)
 bool resync_take(TapResync *resync, const char *bytes, size_t size, Error *err) {
     resync->output.size = 0;
     OWNED_BY(msgpack_unpacked_destroy) msgpack_unpacked frame = {0};
-    Measure measure = {0};
-    if (!frame_length(&measure, bytes, size, err)) {
+    FrameLength progress = {0};
+    if (!frame_length(&progress, bytes, size, err)) {
         return false;
     }
-    if (!measure.whole ||
+    if (!progress.whole ||
         msgpack_unpack_next(&frame, bytes, size, &(size_t){0}) != MSGPACK_UNPACK_SUCCESS) {
         return FAIL(err, "a frame is not valid MessagePack");
     }
