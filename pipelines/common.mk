@@ -21,6 +21,12 @@ as_column = [$(subst ],]],$(1))]
 verbatim = $(foreach name,$(1),$(if $(filter command environment,$(origin $(name))), \
 	$(eval override $(name) := $$(value $(name)))))
 
+# This comes before any $(shell), to which make 4.4 would export these settings, expanding them.
+not_settings := .% MAKE% GNUMAKEFLAGS MFLAGS SHELL CURDIR PATH TMPDIR LANG LC_% PECK_%
+settings_typed := $(settings_typed) $(filter-out $(not_settings), \
+	$(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name))))
+$(call verbatim,$(settings_typed))
+
 # OUT is part of the names of targets, and these go to the shell as they are.
 $(call verbatim,OUT)
 ifneq ($(origin OUT),undefined)
@@ -44,8 +50,7 @@ remember = $(shell mkdir -p $(dir $(1)) && { cmp -s $(1) <<<$(call quote,$(2)) |
 
 # A setting that no makefile reads is a slip, such as MAIN=60 for MAINS=60. Make tries this rule
 # when it has read all the makefiles, and before it makes anything else.
-settings_given := $(filter-out .% MAKE% GNUMAKEFLAGS MFLAGS SHELL CURDIR PATH TMPDIR LANG LC_% PECK_%, \
-	$(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name))) \
+settings_given := $(settings_typed) $(filter-out $(not_settings), \
 	$(shell sed -n 's/^\([A-Z][A-Z0-9_]*\) *:\{0,2\}=.*/\1/p' $(MAKEFILE_LIST)))
 settings_offered = $(sort $(shell sed -n 's/^\([A-Z][A-Z0-9_]*\) *?=.*/\1/p' $(MAKEFILE_LIST)))
 variables_read = $(settings_offered) $(shell grep -ohE '[$$]\W[[:alnum:]_]+' $(MAKEFILE_LIST) | cut -c3-)
