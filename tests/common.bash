@@ -26,11 +26,15 @@ need_data() {
     [ -d "${PECK_DATA:-}" ] || skip "PECK_DATA does not name the public data"
 }
 
+# What a socket says when its other end takes 5 s to start, as it may on a busy machine.
+export SLOW_START=': waiting for a (sender at|reader of) '
+
 # refuses STATUS PATTERN PIPELINE: the last stage exits with STATUS, and the whole pipeline prints
 # one line on stderr, which matches the extended regular expression.
 refuses() {
     local exited=0 said=$BATS_TEST_TMPDIR/.stderr
     bash -c "$3" >/dev/null 2>"$said" || exited=$?
+    sed -i -E "/$SLOW_START/d" "$said"
     if [ "$exited" -ne "$1" ] || [ "$(wc -l <"$said")" -ne 1 ] || ! grep -Eq -- "$2" "$said"; then
         echo "$3: exit $exited: $(cat "$said")"
         return 1

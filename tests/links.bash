@@ -40,6 +40,7 @@ ends() {
     eventually stopped "$1" || { cat "$1.err" && return 1; }
     wait "${started[$1]}" || exited=$?
     unset "started[$1]"
+    sed -i -E "/$SLOW_START/d" "$1.err"
     echo "$1 exit $exited: $(cat "$1.err")"
     [ "$exited" -eq "$2" ] && [ "$(wc -l <"$1.err")" -eq $(($# - 2)) ] &&
         { [ $# -eq 2 ] || grep -Eq -- "$3" "$1.err"; }

@@ -32,7 +32,7 @@ has() {
 }
 
 power() {
-    notch 50 -s "$1.signal" | bandpower -s "$1.signal" -t "$1.trials" --at time --window 0,0.3 |
+    notch 50 --width 10 -s "$1.signal" | bandpower -s "$1.signal" -t "$1.trials" --at time --window 0,0.3 |
         plot-export
 }
 
