@@ -73,7 +73,8 @@ Mark track_row_time(const Track *track, double row) {
         return (Mark){1, row / track->stored.rate};
     }
     for (size_t count = track->store->stretch_count; count > 1; count -= count / 2) {
-        stretch += (double)stretch[count / 2].first <= row ? count / 2 : 0;
+        const size_t half = count / 2;
+        stretch += (double)stretch[half].first <= row ? half : 0;
     }
     return (Mark){stretch->clock,
                   stretch->origin + (row - (double)stretch->first) / track->stored.rate};

@@ -13,7 +13,7 @@ void observations_free(Observations *observations) {
     free(observations->positions);
     free(observations->gathered_y);
     free(observations->y_known);
-    *observations = (Observations){0};
+    memset(observations, 0, sizeof *observations);
 }
 
 static bool same_rows_known(const Observations *observations, const double *y, size_t count) {

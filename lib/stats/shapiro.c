@@ -72,7 +72,8 @@ double shapiro_p(ShapiroWeights *kept, const double *values, size_t count) {
     OWNED size_t *order = ranks_order(values, count);
     if (kept->count != count) {
         free(kept->weights);
-        *kept = (ShapiroWeights){count, half_weights(count)};
+        kept->count = count;
+        kept->weights = half_weights(count);
     }
     const double *weights = kept->weights;
     double sum = 0;

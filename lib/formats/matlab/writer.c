@@ -256,7 +256,7 @@ bool matlab_write(const Dataset *dataset, Output *output, Error *err) {
     if (!DYNAMIC_LOAD(matio, MATIO_SYMBOLS, MATIO_LIBRARY, err)) {
         return false;
     }
-    const bool has_axes = dataset->table && dataset->table->axis_count > 0;
+    const bool has_axes = !dataset->signal && dataset->table->axis_count > 0;
     Workspace workspace = {matio.Mat_CreateVer(output->temporary,
                                                has_axes ? MATLAB_EXPORT_WITH_AXES : MATLAB_EXPORT,
                                                MAT_FT_MAT5),

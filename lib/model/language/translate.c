@@ -176,13 +176,14 @@ static void open_states(Translation *work, Nodes *has_flag) {
     }
 }
 
-static void close_states(Translation *work, const Node *has_flag) {
+static void close_states(Translation *work, const Nodes *has_flag) {
     Graph *g = work->scope.graph;
+    size_t entry = 0;
     for (size_t s = 0; s < work->scope.names.count; s++) {
         const Symbol *symbol = work->scope.symbols[s];
         for (size_t i = 0; symbol->kind == SYMBOL_STATE && i < symbol->shape.size; i++) {
             nodes_add(&work->recurrence.nexts, symbol->entries[i].number);
-            if (*has_flag++) {
+            if (entry < has_flag->count && has_flag->items[entry++]) {
                 nodes_add(&work->recurrence.nexts, COUNTED(symbol->entries[i].missing));
             }
         }
@@ -258,7 +259,7 @@ static bool do_lines(Translation *work) {
     if (!do_pass(work, STATEMENT_SCORE, STATEMENT_ASSIGNMENT, do_line)) {
         return false;
     }
-    close_states(work, has_flag.items);
+    close_states(work, &has_flag);
     show(work, SYMBOL_VALUE);
     for (size_t i = 0; i < model->score_count; i++) {
         model->scores[i].first_output += work->outputs.count;
