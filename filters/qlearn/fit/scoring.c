@@ -10,7 +10,11 @@ static size_t triangle(size_t i) {
 
 void scoring_start(Scoring *scoring, size_t lane, const Coordinates *position) {
     for (size_t i = 0; i < scoring->objective->count; i++) {
-        scoring->next.positions[i].at[lane] = position->at[i];
+        scoring->here.positions[i].at[lane] = scoring->next.positions[i].at[lane] = position->at[i];
+        scoring->here.gradient[i].at[lane] = 0;
+    }
+    for (size_t k = 0; k < triangle(scoring->objective->count); k++) {
+        scoring->here.curvature[k].at[lane] = 0;
     }
     scoring->here.cost.at[lane] = INFINITY;
     scoring->held_axis.at[lane] = -1;
