@@ -17,10 +17,12 @@ static size_t input_count(const Model *model) {
 /* An input may be a truth, which has every bit set in either precision. */
 static void set_input(Sequence *sequence, size_t index, double value) {
     sequence->inputs[index] = value;
-    sequence->rough_inputs[index] = (float)value;
-    if (cell_bits(value) == UINT64_MAX) {
-        memset(&sequence->rough_inputs[index], UINT8_MAX, sizeof(float));
-    }
+    const float rough = (float)value;
+    uint32_t bits;
+    memcpy(&bits, &rough, sizeof bits);
+    bits |=
+        -(uint32_t)(cell_bits(value) == UINT64_MAX); /* with no branch for a choice to mislead */
+    memcpy(&sequence->rough_inputs[index], &bits, sizeof bits);
 }
 
 /* Past this size, or below its reciprocal, squares leave the range of a float. */

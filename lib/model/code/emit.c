@@ -30,6 +30,24 @@ static void emit_leaf(Buffer *text, Op kind, Node index, Purpose purpose) {
     buffer_printf(text, "%s%" PRIu32 "%s", around[0], index, around[1]);
 }
 
+static void emit_select(Buffer *text, const Listing *listing, const Node *operands,
+                        Purpose purpose) {
+    const Instruction *test = &listing->instructions[operands[0]];
+    if (purpose == FOR_SEQUENCE && test->op == OP_INPUT) {
+        /* Every lane has the same data, so a branch can skip the arm that was not chosen. */
+        buffer_printf(text, "in[%" PRIu32 "] ? v%" PRIu32 " : v%" PRIu32, test->operands[0],
+                      operands[1], operands[2]);
+        return;
+    }
+    if (test->op == OP_LESS || test->op == OP_AT_MOST) {
+        buffer_printf(text, "%s_select(v%" PRIu32 ", v%" PRIu32, op_function(test->op),
+                      test->operands[0], test->operands[1]);
+    } else {
+        buffer_printf(text, "op_select(v%" PRIu32, operands[0]);
+    }
+    buffer_printf(text, ", v%" PRIu32 ", v%" PRIu32 ")", operands[1], operands[2]);
+}
+
 /* Instruction i becomes the variable vi. */
 static void emit_listing(Buffer *text, const Listing *listing, Purpose purpose) {
     for (size_t i = 0; i < listing->count; i++) {
@@ -39,12 +57,8 @@ static void emit_listing(Buffer *text, const Listing *listing, Purpose purpose) 
             emit_leaf(text, instruction->op, instruction->operands[0], purpose);
         } else if (instruction->op == OP_CONSTANT) {
             emit_constant(text, instruction->constant);
-        } else if (purpose == FOR_SEQUENCE && instruction->op == OP_SELECT &&
-                   listing->instructions[instruction->operands[0]].op == OP_INPUT) {
-            /* Every lane has the same data, so a branch can skip the arm that was not chosen. */
-            buffer_printf(text, "in[%" PRIu32 "] ? v%" PRIu32 " : v%" PRIu32,
-                          listing->instructions[instruction->operands[0]].operands[0],
-                          instruction->operands[1], instruction->operands[2]);
+        } else if (instruction->op == OP_SELECT) {
+            emit_select(text, listing, instruction->operands, purpose);
         } else {
             buffer_add_text(text, op_function(instruction->op));
             for (size_t k = 0; k < op_operand_count(instruction->op); k++) {
@@ -121,8 +135,10 @@ static void emit_chunk(Buffer *text, const Loop *loop, bool packed) {
     for (size_t i = 0; i < loop->sum_count; i++) {
         buffer_printf(text, "Real r%zu = {0};\n", i);
     }
-    buffer_printf(text, "for (int t = 0; t < %zu && left > 0; t++, left--, in += %zu) {\n",
-                  loop->trials_per_log, loop->input_count * (packed ? LANES : 1));
+    buffer_printf(text, "unsigned long t = left < %zu ? left : %zu;\n", loop->trials_per_log,
+                  loop->trials_per_log);
+    buffer_printf(text, "for (left -= t; t > 0; t--, in += %zu) {\n",
+                  loop->input_count * (packed ? LANES : 1));
     emit_listing(text, &loop->body, packed ? FOR_PACK : FOR_SEQUENCE);
     for (size_t s = 0; s < loop->state_count; s++) {
         buffer_printf(text, "s%zu = v%" PRIu32 ";\n", s, *results++);

@@ -44,7 +44,14 @@ uint32_t *recurrence_dependence(const Recurrence *recurrence) {
     return nodes;
 }
 
+/* The derivative of a choice between parameters is 1 or 0, which needs no multiplying. */
 static Node times(Graph *graph, Node a, Node b) {
+    const Instruction factor = graph->instructions[a];
+    const Node *operands = factor.operands;
+    if (factor.op == OP_SELECT && operands[1] + operands[2] == NODE_ZERO + NODE_ONE) {
+        return graph_select(graph, operands[0], operands[1] == NODE_ONE ? b : NODE_ZERO,
+                            operands[2] == NODE_ONE ? b : NODE_ZERO);
+    }
     return graph_binary(graph, OP_MULTIPLY, a, b);
 }
 

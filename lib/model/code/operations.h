@@ -103,6 +103,26 @@ OPERATION Real op_select(Real truth, Real yes, Real no) {
     return op_either(op_both(truth, yes), op_both(op_opposite(truth), no));
 }
 
+/* A comparison and a choice in one. AVX-512 compares into a mask register, which GCC would first
+ * spread over a vector. */
+#if KERNEL_BYTES == 64
+#define SELECT_BY(comparison, instruction)                                                         \
+    OPERATION Real comparison##_select(Real a, Real b, Real yes, Real no) {                        \
+        unsigned short mask;                                                                       \
+        __asm__(instruction PACKED " %2, %1, %0" : "=Yk"(mask) : "v"(a), "v"(b));                  \
+        __asm__("vblendm" PACKED " %2, %1, %0%{%3%}" : "=v"(a) : "v"(no), "v"(yes), "Yk"(mask));   \
+        return a;                                                                                  \
+    }
+#else
+#define SELECT_BY(comparison, instruction)                                                         \
+    OPERATION Real comparison##_select(Real a, Real b, Real yes, Real no) {                        \
+        return op_select(comparison(a, b), yes, no);                                               \
+    }
+#endif
+
+SELECT_BY(op_less, "vcmplt")
+SELECT_BY(op_at_most, "vcmple")
+
 /* Both give `b` where either is NAN. No C expression gets the one instruction from every compiler.
  */
 OPERATION Real op_lesser(Real a, Real b) {
