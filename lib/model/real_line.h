@@ -43,12 +43,18 @@ VECTOR_INLINE Doubles real_line_values(const RealLine *line, Doubles positions, 
     return (line->bounds == BOUNDED_BELOW ? line->range.from : line->range.to) + *slopes;
 }
 
+/* The log prior of some values, less its powers of their distances from the bounds. */
+VECTOR_INLINE Doubles real_line_smooth_prior(const RealLine *line, Doubles values) {
+    const Penalty *penalty = &line->penalty;
+    Doubles offsets = values - penalty->centre;
+    return line->log_constant - penalty->linear * values -
+           penalty->quadratic / 2 * offsets * offsets;
+}
+
 /* The log density of the positions, when their values follow the prior. */
 VECTOR_INLINE Doubles real_line_log_prior(const RealLine *line, Doubles positions, Doubles values) {
     const Penalty *penalty = &line->penalty;
-    Doubles offsets = values - penalty->centre;
-    Doubles sum =
-        line->log_constant - penalty->linear * values - penalty->quadratic / 2 * offsets * offsets;
+    Doubles sum = real_line_smooth_prior(line, values);
     if (line->bounds == BOUNDED_BOTH) {
         Doubles log_share = doubles_min(positions, doubles_of(0)) -
                             doubles_log(1 + doubles_exp(-doubles_magnitude(positions)));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/simd_math.h"
+#include "model/lanes.h"
 #include "model/likelihood.h"
 #include "qlearn/fit/axis.h"
 #include "qlearn/fit/newton.h"
@@ -34,10 +35,6 @@ Coordinates objective_position(const Objective *objective, const Parameters *par
 Parameters objective_parameters(const Objective *objective, const Coordinates *position);
 /* Minus the log prior of the fitted parameters. */
 double objective_penalty(const Objective *objective, const Parameters *parameters);
-
-/* Lanes are worked on a vector at a time. */
-enum { VECTORS = LANES / DOUBLE_LANES };
-#define VECTOR(lanes, v) (((Doubles *)(lanes).at)[v])
 
 enum { MAX_CURVATURES = MAX_VARIABLES * (MAX_VARIABLES + 1) / 2 };
 

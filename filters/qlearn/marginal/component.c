@@ -3,8 +3,11 @@
 #include "base/memory.h"
 #include "stats/cholesky.h"
 
-/* L over the target's SD. The t's own SD is 1.4, so the component is well the wider. */
-static const double tightness = 1.1;
+/* L over the target's SD. The t's own SD is 1.4, so the component is well the wider. Width finds
+ * far ridges, but wastes a share of the points for each dimension. */
+static double tightness_of(size_t size) {
+    return 1 + 0.9 / (double)size_max(size, 3);
+}
 
 static size_t sum_count(size_t size) {
     return 2 + size + size * size;
@@ -25,6 +28,7 @@ Component component_new(size_t size, const double *centre, double *covariance) {
                            .reciprocals = numbers + size,
                            .lower = numbers + 2 * size,
                            .sums = NEW_ALIGNED(Doubles, sum_count(size))};
+    const double tightness = tightness_of(size);
     bool sound = cholesky_factor(covariance, size);
     for (size_t i = 0; i < size; i++) {
         for (size_t j = 0; j <= i; j++) {
@@ -51,6 +55,7 @@ void component_adapt(Component *component) {
     if (!(effective >= 0.5)) {
         return;
     }
+    const double tightness = tightness_of(size);
     double trust = effective / (effective + (double)size + 1);
     double mean[MAX_TRAITS];
     double spread[MAX_TRAITS * MAX_TRAITS];
@@ -81,6 +86,7 @@ void component_adapt(Component *component) {
 Component component_split(Component *component) {
     const double apart = 0.75; /* SDs from the centre to each half's */
     size_t size = component->size;
+    const double tightness = tightness_of(size);
     double covariance[MAX_TRAITS * MAX_TRAITS] = {0};
     size_t widest = 0;
     for (size_t i = 0; i < size; i++) {

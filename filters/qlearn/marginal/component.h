@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "model/lanes.h"
 #include "model/traits.h"
 
 typedef struct {
@@ -31,38 +32,76 @@ void component_clear(Component *component);
 /* Halves the component across its widest coordinate, and returns the other half. */
 Component component_split(Component *component);
 
-VECTOR_INLINE void component_place(const Component *component, const Doubles *x, Doubles *point) {
+/* The rest work on LANES points at once, with Vectors for each coordinate. */
+VECTOR_INLINE void component_place(const Component *component, const Vectors *x, Vectors *points) {
     for (size_t i = 0; i < component->size; i++) {
-        point[i] = doubles_of(component->centre[i]);
+        Doubles sums[VECTORS];
+        EACH_VECTOR(v) {
+            sums[v] = doubles_of(component->centre[i]);
+        }
         for (size_t j = 0; j <= i; j++) {
-            point[i] += component->lower[i * component->size + j] * x[j];
+            EACH_VECTOR(v) {
+                sums[v] += component->lower[i * component->size + j] * x[j].of[v];
+            }
+        }
+        EACH_VECTOR(v) {
+            points[i].of[v] = sums[v];
         }
     }
 }
 
-/* Also finds the point's x. */
-VECTOR_INLINE Doubles component_density(const Component *component, const Doubles *point,
-                                        Doubles *x) {
-    Doubles product = doubles_of(1);
+/* The density times point_count. Also finds the points' x. */
+VECTOR_INLINE void component_density(const Component *component, const Vectors *points, Vectors *x,
+                                     Doubles *densities) {
+    Doubles products[VECTORS];
+    EACH_VECTOR(v) {
+        products[v] = doubles_of(1);
+    }
     for (size_t i = 0; i < component->size; i++) {
-        Doubles rest = point[i] - component->centre[i];
+        Doubles rests[VECTORS];
+        EACH_VECTOR(v) {
+            rests[v] = points[i].of[v] - component->centre[i];
+        }
         for (size_t j = 0; j < i; j++) {
-            rest -= component->lower[i * component->size + j] * x[j];
+            EACH_VECTOR(v) {
+                rests[v] -= component->lower[i * component->size + j] * x[j].of[v];
+            }
         }
-        x[i] = rest * component->reciprocals[i];
-        product *= 1 + x[i] * x[i] / 4;
+        EACH_VECTOR(v) {
+            rests[v] *= component->reciprocals[i];
+            x[i].of[v] = rests[v];
+            products[v] *= 1 + rests[v] * rests[v] / 4;
+        }
     }
-    return component->height / (product * product * doubles_sqrt(product));
+    const double height = (double)component->point_count * component->height;
+    EACH_VECTOR(v) {
+        densities[v] = height / (products[v] * products[v] * doubles_sqrt(products[v]));
+    }
 }
 
-VECTOR_INLINE void component_gather(Component *component, const Doubles *x, Doubles weight) {
+VECTOR_INLINE void add_products(Doubles *sum, const Doubles *a, const Doubles *b) {
+    Doubles total = *sum;
+    EACH_VECTOR(v) {
+        total += a[v] * b[v];
+    }
+    *sum = total;
+}
+
+VECTOR_INLINE void component_gather(Component *component, const Vectors *x,
+                                    const Doubles *weights) {
     Doubles *products = component->sums + 2 + component->size;
-    component->sums[0] += weight;
-    component->sums[1] += weight * weight;
+    EACH_VECTOR(v) {
+        component->sums[0] += weights[v];
+    }
+    add_products(&component->sums[1], weights, weights);
     for (size_t i = 0; i < component->size; i++) {
-        component->sums[2 + i] += weight * x[i];
+        Doubles moments[VECTORS];
+        EACH_VECTOR(v) {
+            moments[v] = weights[v] * x[i].of[v];
+        }
+        add_products(&component->sums[2 + i], weights, x[i].of);
         for (size_t j = 0; j <= i; j++) {
-            products[i * component->size + j] += weight * x[i] * x[j];
+            add_products(&products[i * component->size + j], moments, x[j].of);
         }
     }
 }

@@ -3,9 +3,10 @@
 #include "base/memory.h"
 #include "qlearn/marginal/component.h"
 #include "qlearn/marginal/nodes.h"
+#include "qlearn/marginal/scale.h"
 #include "stats/cholesky.h"
 
-enum { MAX_PEAKS = 3, MAX_COMPONENTS = 8, VECTORS = LANES / DOUBLE_LANES };
+enum { MAX_PEAKS = 3, MAX_COMPONENTS = 8 };
 enum { BROAD }; /* the component that covers the prior, and is never adapted */
 
 typedef struct {
@@ -34,15 +35,22 @@ void integrator_free(Integrator *integrator) {
     free(integrator->nodes);
 }
 
+/* Roughly, on the scale of integration. */
+static double prior_variance(const RealLine *line) {
+    const double stretch = scale_point(line, real_line_inside(line, NAN)).stretch;
+    return real_line_prior_variance(line) / (stretch * stretch);
+}
+
+/* A t variable's variance is twice its scale's square, hence the halving. */
 static void add_broad_component(Integral *integral) {
     size_t size = integral->traits.count;
     double centre[MAX_TRAITS];
     double covariance[MAX_TRAITS * MAX_TRAITS];
     for (size_t i = 0; i < size; i++) {
         const RealLine *line = &integral->traits.lines[i];
-        centre[i] = real_line_inside(line, NAN);
+        centre[i] = scale_point(line, real_line_inside(line, NAN)).place;
         for (size_t j = 0; j <= i; j++) {
-            covariance[i * size + j] = i == j ? real_line_prior_variance(line) : 0;
+            covariance[i * size + j] = i == j ? prior_variance(line) / 2 : 0;
         }
     }
     integral->components[integral->count++] = component_new(size, centre, covariance);
@@ -56,9 +64,13 @@ static void add_peak_component(Integral *integral, const Parameters *peak) {
     double centre[MAX_TRAITS];
     Doubles slopes[MAX_TRAITS];
     for (size_t k = 0; k < size; k++) {
-        centre[k] = real_line_inside(&traits->lines[k], peak->of[traits->parameters[k]]);
+        const RealLine *line = &traits->lines[k];
+        const double position = real_line_inside(line, peak->of[traits->parameters[k]]);
+        const ScalePoint point = scale_point(line, position);
         integral->parameters[traits->parameters[k]].at[0] =
-            real_line_values(&traits->lines[k], doubles_of(centre[k]), &slopes[k])[0];
+            real_line_values(line, doubles_of(position), &slopes[k])[0];
+        centre[k] = point.place;
+        slopes[k] *= point.stretch;
     }
     OWNED Lanes *results =
         memory_aligned(information_index(model, model->parameter_count, 0), sizeof(Lanes));
@@ -71,7 +83,7 @@ static void add_peak_component(Integral *integral, const Parameters *peak) {
             size_t index = information_index(model, traits->parameters[i], traits->parameters[j]);
             matrix[i * size + j] = results[index].at[0] * slopes[i][0] * slopes[j][0];
         }
-        matrix[i * size + i] += 1 / real_line_prior_variance(&traits->lines[i]);
+        matrix[i * size + i] += 1 / prior_variance(&traits->lines[i]);
     }
     if (cholesky_factor(matrix, size)) {
         cholesky_invert(matrix, size);
@@ -82,52 +94,55 @@ static void add_peak_component(Integral *integral, const Parameters *peak) {
 }
 
 /* Weighs points by the posterior over the mixture, and shares them among its components. */
-VECTOR_INLINE void weigh(Integral *integral, const Doubles *point, Doubles log_posterior) {
-    Doubles x[MAX_COMPONENTS][MAX_TRAITS];
-    Doubles densities[MAX_COMPONENTS];
-    Doubles mixture = {0};
+VECTOR_INLINE void weigh(Integral *integral, const Vectors *points, const Doubles *log_posteriors) {
+    Vectors x[MAX_COMPONENTS][MAX_TRAITS];
+    Doubles mixture[VECTORS] = {0};
+    Doubles parts[MAX_COMPONENTS][VECTORS];
     for (size_t c = 0; c < integral->count; c++) {
-        const Component *component = &integral->components[c];
-        densities[c] = (double)component->point_count * component_density(component, point, x[c]);
-        mixture += densities[c];
+        component_density(&integral->components[c], points, x[c], parts[c]);
+        EACH_VECTOR(v) {
+            mixture[v] += parts[c][v];
+        }
     }
-    Doubles reciprocal = 1 / mixture;
-    Doubles weight = doubles_exp(doubles_min(log_posterior, doubles_of(300))) * reciprocal;
-    weight = doubles_select(log_posterior > -600, weight, doubles_of(0));
-    integral->squares += weight * weight;
-    integral->components[BROAD].sums[0] += weight * densities[BROAD] * reciprocal;
+    Doubles scales[VECTORS]; /* the posterior over the square of the mixture */
+    EACH_VECTOR(v) {
+        const Doubles reciprocal = 1 / mixture[v];
+        Doubles weight = doubles_exp(doubles_min(log_posteriors[v], doubles_of(300))) * reciprocal;
+        weight = doubles_select(log_posteriors[v] > -600, weight, doubles_of(0));
+        integral->squares += weight * weight;
+        scales[v] = weight * reciprocal;
+    }
+    add_products(integral->components[BROAD].sums, scales, parts[BROAD]);
     for (size_t c = BROAD + 1; c < integral->count; c++) {
-        component_gather(&integral->components[c], x[c], weight * densities[c] * reciprocal);
+        EACH_VECTOR(v) {
+            parts[c][v] *= scales[v];
+        }
+        component_gather(&integral->components[c], x[c], parts[c]);
     }
 }
 
 VECTORISED static void take_lanes(Integral *integral, const Component *source, size_t first_node) {
     const Traits *traits = &integral->traits;
-    Doubles points[VECTORS][MAX_TRAITS];
-    Doubles log_priors[VECTORS];
-    for (size_t v = 0; v < VECTORS; v++) {
-        Doubles x[MAX_TRAITS];
-        for (size_t k = 0; k < traits->count; k++) {
-            x[k] = doubles_load(integral->nodes + k * NODE_COUNT + first_node + v * DOUBLE_LANES,
-                                DOUBLE_LANES);
+    Vectors x[MAX_TRAITS];
+    for (size_t k = 0; k < traits->count; k++) {
+        EACH_VECTOR(v) {
+            x[k].of[v] = ((const Doubles *)(integral->nodes + k * NODE_COUNT + first_node))[v];
         }
-        component_place(source, x, points[v]);
-        log_priors[v] = doubles_of(-integral->reference);
-        for (size_t k = 0; k < traits->count; k++) {
-            Doubles slopes;
-            Doubles values = real_line_values(&traits->lines[k], points[v][k], &slopes);
-            log_priors[v] += real_line_log_prior(&traits->lines[k], points[v][k], values);
-            doubles_store(integral->parameters[traits->parameters[k]].at + v * DOUBLE_LANES, values,
-                          DOUBLE_LANES);
-        }
+    }
+    Vectors points[MAX_TRAITS];
+    component_place(source, x, points);
+    Doubles log_posteriors[VECTORS] = {0};
+    for (size_t k = 0; k < traits->count; k++) {
+        scale_values(&traits->lines[k], points[k].of,
+                     &VECTOR(integral->parameters[traits->parameters[k]], 0), log_posteriors);
     }
     Lanes result;
     sequence_evaluate(integral->sequence, KERNEL_VALUE | KERNEL_ROUGH, integral->parameters, LANES,
                       &result);
-    for (size_t v = 0; v < VECTORS; v++) {
-        weigh(integral, points[v],
-              log_priors[v] + doubles_load(result.at + v * DOUBLE_LANES, DOUBLE_LANES));
+    EACH_VECTOR(v) {
+        log_posteriors[v] += VECTOR(result, v) - integral->reference;
     }
+    weigh(integral, points, log_posteriors);
 }
 
 typedef struct {
@@ -195,30 +210,38 @@ static void plan_round(Integral *integral, const Round *last, double planned, bo
     }
 }
 
+/* That of the logarithm of a round's value, with room to spare. Even points do better than random
+ * ones, and the more so with many points in few dimensions. */
+static double variance_of(const Round *round, size_t dimensions) {
+    const double if_random =
+        fmax(1 / round->effective - 1 / round->point_count, 0.1 / round->point_count);
+    const double ease = 3 / (double)size_max(dimensions, 3);
+    return if_random / 2 * pow(round->point_count / LANES, -ease * ease / 2);
+}
+
 /* Rounds are averaged with weights that go as their precision. The first only places the mixture.
  */
 static double integrate(Integral *integral) {
     enum { MOST_ROUNDS = 20 };
-    double size = (double)integral->traits.count;
-    /* The standard error if the points were random. Being even, they do about three times better.
-     */
-    const double tolerance = 0.03;
-    double planned = 20 * size;
+    const double tolerance = 0.017; /* a standard error */
+    const double growth = 1.8;
+    const double poor_fit = 0.3; /* effective points over all points */
+    double planned = 16 * (double)integral->traits.count;
     for (size_t c = 0; c < integral->count; c++) {
         integral->components[c].point_count =
-            power_of_two_near(c == BROAD + 1 ? planned : planned / 2);
+            power_of_two_near(c == BROAD + 1 ? planned : planned * 0.7);
     }
     Round round = run_round(integral);
     double sum = 0;
     double precision = 0;
     for (size_t number = 1; number < MOST_ROUNDS && precision * tolerance * tolerance < 1;
          number++) {
-        planned = fmin(M_SQRT2 * planned, 2 * NODE_COUNT);
-        plan_round(integral, &round, planned, number > 1);
+        planned = fmin(growth * planned, 2 * NODE_COUNT);
+        plan_round(integral, &round, planned,
+                   number > 1 && round.effective < poor_fit * round.point_count);
         round = run_round(integral);
         if (round.effective > 0) {
-            double variance =
-                fmax(1 / round.effective - 1 / round.point_count, 0.1 / round.point_count);
+            const double variance = variance_of(&round, integral->traits.count);
             sum += round.value / variance;
             precision += 1 / variance;
         }

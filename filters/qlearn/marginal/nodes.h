@@ -1,5 +1,6 @@
-/* Evenly spread points whose coordinates follow Student's t with four degrees of freedom: Sobol's
- * sequence, of which every aligned run of a power of two is itself evenly spread. */
+/* Evenly spread points whose coordinates follow Student's t with four degrees of freedom: a rank-1
+ * lattice sequence, of which every aligned run of a power of two is itself evenly spread. Lattices
+ * suit integrands that fade towards the edges, as a posterior over a wider density does. */
 #pragma once
 
 #include <stddef.h>
