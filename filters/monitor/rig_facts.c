@@ -65,8 +65,8 @@ static bool choose_accuracy(RigFacts *facts, const Table *table, const RigRules 
 /* What a stage says of a trial that the task has mislabelled or mistimed. */
 static void note_fault(RigFacts *facts, const Table *table, size_t row) {
     static const char *const faults[] = {"unknown_choice", "outside_recording", "too_late", NULL};
-    for (const Column *column = table->columns; column < table->columns + table->column_count;
-         column++) {
+    for (size_t c = 0; c < table->column_count; c++) {
+        const Column *column = &table->columns[c];
         const char *suffix = strrchr(column->name, '_');
         const Cell cell = column->cells[row];
         if (suffix && strcmp(suffix, "_status") == 0 && cell_is_label(cell) &&

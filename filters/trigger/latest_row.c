@@ -19,8 +19,8 @@ bool latest_row_take(LatestRow *latest, const Stage *stage, const Frame *frame, 
 
 void latest_row_add_columns(const LatestRow *latest, Table *joined) {
     const Table *side = &latest->side.table;
-    for (const Column *column = side->columns; column < side->columns + side->column_count;
-         column++) {
+    for (size_t c = 0; c < side->column_count; c++) {
+        const Column *column = &side->columns[c];
         const bool taken = table_has_exactly(joined, column->name, NULL);
         table_add_column(
             joined, taken ? intern_format("%s_%s", latest->side.name, column->name) : column->name,
