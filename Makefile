@@ -1,6 +1,6 @@
 # `make` builds into build/ and installs nothing. The README lists the other targets.
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 BUILD ?= build
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)

@@ -11,17 +11,17 @@ typedef struct {
     double beta_max;
     double reward_scale;
 
-    bool skips_evidence;
     int64_t folds;
     int64_t stages;
     int64_t window;
-    WindowStart start;
     int64_t resamples;
     int64_t seed;
     Names effects;
     int64_t draws;
-    bool running;
     int64_t refit_every;
+    WindowStart start;
+    bool running;
+    bool skips_evidence;
 } QlearnSettings;
 
 /* Whether the last of paper, none and cohort among the priors is cohort. */

@@ -115,8 +115,20 @@ def compare_trials(bench, work, recording, at_least=10):
             recording.baseline("trials", recording.onsets.name), at_least)
 
 
+def compare_with_tuned(bench, recording):
+    ours = recording.peck(*FRONT_END)
+    theirs = ("env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OPENBLAS_NUM_THREADS=1 "
+              f"{bench.script('baseline_signal_tuned.py')} {recording.path.name} "
+              f"{recording.channels} {recording.onsets.name}")
+    seconds = min(float(bench.shell(theirs)) for _ in range(3))
+    assert np.allclose(band_powers(bench.shell(ours)), np.load(bench.folder / "tuned.npy"), 0.01)
+    bench.speedup("band power, 96 channels at 30 kHz, in CPU time against tuned NumPy",
+                  bench.cpu_seconds(ours), seconds, at_least=2)
+
+
 def time_main_pipeline(bench):
     with Recording(bench) as recording:
+        compare_with_tuned(bench, recording)
         compare_trials(bench, "96 channels at 30 kHz", recording, at_least=20)
         ours = bench.seconds(recording.peck(*FRONT_END))
         bench.overhead("the same, against cat | cat", ours,

@@ -193,7 +193,7 @@ static void check_pack(const Case *test, unsigned kind, double tolerance) {
     enum { COUNT = 11 };
     Sequence sequences[COUNT];
     const Sequence *pointers[COUNT];
-    Lanes lanes[MAX_PARAMETERS];
+    Lanes lanes[MAX_PARAMETERS] = {0};
     Lanes packed[MAX_RESULTS];
     Lanes alone[MAX_RESULTS];
     spread(test, lanes);
