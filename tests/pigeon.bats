@@ -86,10 +86,10 @@ study() {
 @test "SRUN runs each recording's pipeline as one job" {
     small_study
     # shellcheck disable=SC2016 # the script expands these
-    printf '%s\n' '#!/bin/sh' 'echo "$1" >>jobs; shift; exec "$@"' >runner
+    printf '%s\n' '#!/bin/sh' 'echo "$1" >>jobs.log; shift; exec "$@"' >runner
     chmod +x runner
     study SRUN='./runner --cpus=2' results/work/cohort.peck
-    [ "$(xargs <jobs)" = '--cpus=2 --cpus=2' ]
+    [ "$(xargs <jobs.log)" = '--cpus=2 --cpus=2' ]
 }
 
 @test "the template is a whole study" {

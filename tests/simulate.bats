@@ -29,10 +29,10 @@ load common
 
 @test "--files replaces nothing unless it is told to" {
     echo precious >day2.csv
-    study='simulate bandit --trials 4 --session-trials 2 --channels 1 --files day'
-    refuses 2 'day2.csv exists.*--overwrite' "$study"
+    again='simulate bandit --trials 4 --session-trials 2 --channels 1 --files day'
+    refuses 2 'day2.csv exists.*--overwrite' "$again"
     [ "$(ls) $(<day2.csv)" = 'day2.csv precious' ]
-    $study --overwrite
+    $again --overwrite
     [ "$(column trial <day2.csv | xargs)" = '3 4' ]
 }
 
