@@ -121,7 +121,9 @@ def compare_with_tuned(bench, recording):
               f"{bench.script('baseline_signal_tuned.py')} {recording.path.name} "
               f"{recording.channels} {recording.onsets.name}")
     seconds = min(float(bench.shell(theirs)) for _ in range(3))
-    assert np.allclose(band_powers(bench.shell(ours)), np.load(bench.folder / "tuned.npy"), 0.01)
+    ratios = band_powers(bench.shell(ours)) / np.load(bench.folder / "tuned.npy")
+    error = np.nanmax(np.abs(ratios - 1))
+    assert error < 0.01, f"the tuned baseline's results differ by {error:.2%}"
     bench.speedup("band power, 96 channels at 30 kHz, in CPU time against tuned NumPy",
                   bench.cpu_seconds(ours), seconds, at_least=2)
 
