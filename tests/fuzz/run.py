@@ -1,17 +1,19 @@
 """Seeds and runs fuzz targets: run.py [--seconds S] [--jobs N] FOLDER [TARGET...]
 
 FOLDER has the program fuzz-targets. Each target keeps its corpus, its log and any input that it
-fails on in FOLDER/TARGET. Without --seconds, it makes a fixed number of runs from its seeds alone.
+fails on in FOLDER/TARGET. The seconds are of CPU time. Without them, it makes a fixed number of
+runs from its seeds alone.
 """
 import argparse
 import contextlib
 import os
 import re
+import resource
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -47,23 +49,24 @@ def prepare(folder, name, afresh):
     return files
 
 
-def fuzz(folder, name, files, length):
+def fuzz(folder, name, files, seconds):
     home = folder / name
     command = [folder / "fuzz-targets", f"--target={name}", f"--files={','.join(files)}", *LIMITS,
-               *length, "-close_fd_mask=2", "-print_funcs=0", "-print_final_stats=1",
-               f"-artifact_prefix={home}/"]
-    started = time.monotonic()
+               *([] if seconds else ["-seed=1", f"-runs={SHORT_RUNS}"]), "-close_fd_mask=2",
+               "-print_funcs=0", f"-artifact_prefix={home}/"]
     with tempfile.TemporaryDirectory() as scratch, open(home / "log", "w") as log:
         for path in files:
             Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
         child = subprocess.Popen([*command, home / "corpus"], cwd=scratch, stdout=log, stderr=log)
+        if seconds:
+            resource.prlimit(child.pid, resource.RLIMIT_CPU, (seconds, resource.RLIM_INFINITY))
         _, status, usage = os.wait4(child.pid, 0)
+    passed = os.waitstatus_to_exitcode(status) in (0, -signal.SIGXCPU)
     said = (home / "log").read_text(errors="replace")
-    runs = "".join(re.findall(r"executed_units: (\d+)", said))
-    print(f"{name}: {runs} runs, {time.monotonic() - started:.0f} s,",
-          f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU, {'FAILED' if status else 'ok'}",
-          *([re.sub(r"(?m)^#\d+\t.*\n", "", said)] if status else []), flush=True)
-    return status == 0
+    runs = max(map(int, re.findall(r"(?m)^#(\d+)\t", said)), default=0)
+    print(f"{name}: at least {runs} runs, {usage.ru_utime + usage.ru_stime:.0f} s of CPU,",
+          "ok" if passed else "FAILED " + re.sub(r"(?m)^#\d+\t.*\n", "", said), flush=True)
+    return passed
 
 
 def main():
@@ -73,11 +76,10 @@ def main():
     parser.add_argument("folder", type=lambda text: Path(text).resolve())
     parser.add_argument("targets", nargs="*", default=list(TARGETS))
     given = parser.parse_args()
-    length = ([f"-max_total_time={given.seconds}"] if given.seconds
-              else ["-seed=1", f"-runs={SHORT_RUNS}"])
     files = {name: prepare(given.folder, name, not given.seconds) for name in given.targets}
     with ThreadPoolExecutor(given.jobs) as pool:
-        passed = list(pool.map(lambda name: fuzz(given.folder, name, files[name], length), files))
+        passed = list(pool.map(lambda name: fuzz(given.folder, name, files[name], given.seconds),
+                               files))
     sys.exit(not all(passed))
 
 
