@@ -14,7 +14,6 @@
 #include "table/axes.h"
 
 enum {
-
     READ_SIZE = 256 << 10, /* small enough to be still in the cache when it is used */
     BUFFER_SIZE = 2 << 20, /* large enough that a part frame is seldom moved to the front */
 };

@@ -19,7 +19,7 @@ static Sender *open_main(const char *address, bool live, Error *err) {
         return NULL;
     }
     bool spools_unasked = live && !spool && !socket_settings.no_spool && link_is_endpoint(address);
-    bool rotates = !isnan(socket_settings.spool_size) || !isnan(socket_settings.spool_age);
+    bool rotates = socket_spool_rotates();
     if (rotates ? !spool && !spools_unasked : !isnan(socket_settings.spool_keep)) {
         error_set(err, ERROR_USAGE, "%s",
                   rotates ? "--spool-size and --spool-age need a spool; give --spool and a socket"

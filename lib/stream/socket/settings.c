@@ -33,3 +33,7 @@ const Option sender_options[] = {
      .text = &socket_settings.tap, .for_sockets = true},
     {0},
 };
+
+bool socket_spool_rotates(void) {
+    return !isnan(socket_settings.spool_size) || !isnan(socket_settings.spool_age);
+}

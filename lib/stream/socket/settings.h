@@ -19,6 +19,9 @@ typedef struct {
 
 extern SocketSettings socket_settings;
 
+/* Whether a spool goes on in a new file at some size or age. */
+bool socket_spool_rotates(void);
+
 /* What every program offers, and what one that writes a stream offers besides -o. */
 extern const Option link_options[];
 extern const Option sender_options[];

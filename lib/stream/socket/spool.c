@@ -156,7 +156,7 @@ static const char *describe(const Spool *spool) {
 Spool *spool_open(const char *place, Sender *sender, size_t chunk, Error *err) {
     Spool *spool = NEW(Spool, 1);
     spool->sender = sender;
-    spool->rotates = !isnan(socket_settings.spool_size) || !isnan(socket_settings.spool_age);
+    spool->rotates = socket_spool_rotates();
     spool->files = SPOOL_FILES_EMPTY;
     spool->stop_wakeup = -1;
     spool->chunk = chunk;
