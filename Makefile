@@ -13,7 +13,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPECK_VERSION='"$(VERSION)"' \
 	-Ilib -Ifilters
 # Libraries, by their names in pkg-config. msgpack-c's was msgpack before its release 6.
-PACKAGES = fftw3 fftw3f gsl jansson expat libutf8proc libdeflate libzip libmicrohttpd \
+PACKAGES = fftw3 fftw3f gsl jansson expat libutf8proc libdeflate zlib libzip libmicrohttpd \
 	$(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
 # These are large, and are loaded only by the runs that need them.
 ON_DEMAND := hdf5 matio libzmq

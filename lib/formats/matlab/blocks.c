@@ -3,8 +3,8 @@
 #include "base/limits.h"
 #include "formats/array_table.h"
 #include "formats/fields.h"
-#include "formats/matlab/arrays.h"
-#include "formats/matlab/export.h"
+#include "formats/matlab/flatten.h"
+#include "formats/matlab/level5.h"
 #include "formats/recording.h"
 
 typedef struct {
@@ -116,9 +116,9 @@ static bool make_table(Table *table, const Variables *variables, Error *err) {
 static bool open_blocks(Reader *reader, const char *address, Error *err) {
     (void)address;
     Recording *recording = recording_init(reader);
-    OWNED_BY(variables_free) Variables variables = {.flattens = true};
+    OWNED_BY(variables_free) Variables variables = {.any_rank = true};
     OWNED_BY(table_free) Table table = {0};
-    if (!matlab_read(&variables, reader, SIZE_MAX, err)) {
+    if (!matlab_read(&variables, reader, err)) {
         return false;
     }
     if (!make_table(&table, &variables, err)) {

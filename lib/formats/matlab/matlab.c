@@ -1,16 +1,14 @@
 /* MATLAB files as a table, or as the trials and events of Bpod. */
 #include "formats/fields.h"
 #include "formats/held_tables.h"
-#include "formats/matlab/arrays.h"
-#include "formats/matlab/stack.h"
+#include "formats/matlab/flatten.h"
+#include "formats/matlab/layout.h"
 #include "formats/task_logs/bpod.h"
-
-enum { AT_SUBSYSTEM = 116, AT_VERSION = 124, HEADER_BYTES = 128 };
 
 typedef struct {
     HeldTables held; /* for Bpod */
     Variables arrays;
-    Stack stack;
+    MatLayout layout;
 } Matlab;
 
 /* How many different variables there are of each kind. */
@@ -23,11 +21,11 @@ typedef struct {
 
 static bool next(Reader *reader, Frame *frame, Error *err) {
     (void)err;
-    Stack *stack = &((Matlab *)reader)->stack;
+    MatLayout *layout = &((Matlab *)reader)->layout;
     Stream *trials = reader->catalogue.streams[0];
     table_drop_rows(&trials->table, trials->table.row_count);
-    stack_add_rows(stack, &trials->table);
-    reader->progress = (double)trials->table.rows_before / (double)stack->row_count;
+    mat_layout_add_rows(layout, &trials->table);
+    reader->progress = (double)trials->table.rows_before / (double)layout->row_count;
     *frame = trials->table.row_count > 0 ? stream_frame(trials, FRAME_ROWS)
                                          : (Frame){.kind = FRAME_CLOSE};
     return true;
@@ -91,15 +89,16 @@ static bool lay_out(Matlab *self, Table *table, Error *err) {
         return FAIL_IN(reader->input, err, "%s is in several pieces, and cannot be one signal",
                        names_join(&found.nested));
     }
-    stacked = stacked && stack_init(&self->stack, &self->arrays, found.depth, sampled, table, err);
+    stacked =
+        stacked && mat_layout_init(&self->layout, &self->arrays, found.depth, sampled, table, err);
     Names *left_out = &self->arrays.unread;
     if (stacked || self->arrays.count == 0) {
         return report_left_out(self, left_out, found.vectors + found.nested.count, err) &&
                (stacked || FAIL_WITHIN(err, "%s", reader->name));
     }
-    stack_free(&self->stack);
+    mat_layout_free(&self->layout);
     table_free(table);
-    if (!may_be_trials || !stack_init(&self->stack, &self->arrays, 0, sampled, table, err)) {
+    if (!may_be_trials || !mat_layout_init(&self->layout, &self->arrays, 0, sampled, table, err)) {
         return FAIL_WITHIN(err, "%s", reader->name);
     }
     names_add_all(left_out, &found.nested);
@@ -109,7 +108,7 @@ static bool lay_out(Matlab *self, Table *table, Error *err) {
 static bool rename_columns(const Matlab *self, Table *table, Error *err) {
     const Reader *reader = &self->held.reader;
     const Names *names = &reader->options.columns;
-    const size_t own = self->stack.depth;
+    const size_t own = self->layout.depth;
     if (names->count > 0 && own + names->count != table->column_count) {
         return FAIL_IN(reader->input, err, "it has %zu columns, and --columns names %zu",
                        table->column_count - own, names->count);
@@ -122,34 +121,9 @@ static bool rename_columns(const Matlab *self, Table *table, Error *err) {
     return true;
 }
 
-/* matio takes a file that is cut short for one with fewer variables, or pads them with zeros. Up to
- * version 7 each variable starts with its type and size, so that is easily seen. The contents of
- * objects come last, in a block that matio takes for damage, and which is not counted. */
-static bool count_variables(const Input *input, size_t *count, Error *err) {
-    unsigned char header[HEADER_BYTES];
-    unsigned char tag[8];
-    *count = SIZE_MAX;
-    if (!input_read_at(input, 0, header, sizeof header, err)) {
-        return false;
-    }
-    if (memcmp(header + AT_VERSION, "\0\1IM", 4) != 0) {
-        return true;
-    }
-    off_t offset = HEADER_BYTES;
-    for (size_t before = 0; offset < input->size; before++) {
-        if (!input_read_at(input, offset, tag, sizeof tag, err)) {
-            return false;
-        }
-        const bool subsystem = (uint64_t)offset == field_u64(header + AT_SUBSYSTEM);
-        offset += (off_t)sizeof tag + field_u32(tag + 4);
-        *count = subsystem && offset == input->size ? before : *count;
-    }
-    return offset == input->size || FAIL_IN(input, err, "the file is cut short");
-}
-
 static void release(Reader *reader) {
     Matlab *self = (Matlab *)reader;
-    stack_free(&self->stack);
+    mat_layout_free(&self->layout);
     variables_free(&self->arrays);
 }
 
@@ -157,9 +131,7 @@ static bool open_matlab(Reader *reader, const char *address, Error *err) {
     (void)address;
     Matlab *self = (Matlab *)reader;
     reader->release = release;
-    size_t count;
-    if (!count_variables(reader->input, &count, err) ||
-        !matlab_read(&self->arrays, reader, count, err)) {
+    if (!matlab_read(&self->arrays, reader, err)) {
         return false;
     }
     const char *session = reader->options.variables.count == 0 ? bpod_find(&self->arrays) : NULL;
@@ -187,5 +159,4 @@ const Format matlab_format = {
     .open = open_matlab,
     .extension = "mat",
     .write = matlab_write,
-    .needs_file = true,
 };

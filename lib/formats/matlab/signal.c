@@ -3,14 +3,11 @@
 #include "base/limits.h"
 #include "formats/array_store.h"
 #include "formats/fields.h"
-#include "formats/matlab/export.h"
+#include "formats/matlab/level5.h"
 #include "formats/recording.h"
 
-/* A matrix of doubles with a name of four letters, after MathWorks' "MAT-File Format", level 5. */
+/* A matrix of doubles with a name of four letters. */
 enum {
-    FILE_HEADER_BYTES = 128,
-    MI_MATRIX = 14,
-    MI_DOUBLE = 9,
     AT_ROWS = 32,
     AT_COLUMNS = 36,
     AT_NAME = 44,
@@ -91,7 +88,7 @@ static bool open_signal(Reader *reader, const char *address, Error *err) {
     (void)address;
     Recording *recording = recording_init(reader);
     const Input *input = reader->input;
-    off_t offset = FILE_HEADER_BYTES;
+    off_t offset = MAT_HEADER_BYTES;
     Matrix data;
     Matrix time;
     Matrix rate;
@@ -113,11 +110,11 @@ static bool open_signal(Reader *reader, const char *address, Error *err) {
 
 /* The columns of a table are one wide. */
 static bool recognise(const unsigned char *head, size_t size, const ReadOptions *options) {
-    if (size < FILE_HEADER_BYTES + MATRIX_HEADER_BYTES || options->variables.count > 0 ||
+    if (size < MAT_HEADER_BYTES + MATRIX_HEADER_BYTES || options->variables.count > 0 ||
         !field_starts(head, size, MATLAB_EXPORT)) {
         return false;
     }
-    const unsigned char *first = head + FILE_HEADER_BYTES;
+    const unsigned char *first = head + MAT_HEADER_BYTES;
     return is_matrix(first, "data") && field_u32(first + AT_ROWS) > 0 &&
            field_u32(first + AT_COLUMNS) > 1;
 }

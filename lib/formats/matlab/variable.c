@@ -1,13 +1,26 @@
 #include "formats/matlab/variable.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 
-void variables_free(Variables *arrays) {
-    for (size_t i = 0; i < arrays->count; i++) {
-        free(arrays->items[i].cells);
+void variables_add(Variables *variables, Variable variable) {
+    RESERVE(variables->items, variables->capacity, variables->count + 1);
+    variables->items[variables->count++] = variable;
+}
+
+void *variables_own(Variables *variables, void *memory) {
+    RESERVE(variables->owned, variables->owned_capacity, variables->owned_count + 1);
+    return variables->owned[variables->owned_count++] = memory;
+}
+
+void variables_free(Variables *variables) {
+    for (size_t i = 0; i < variables->owned_count; i++) {
+        free(variables->owned[i]);
     }
-    free(arrays->items);
-    names_free(&arrays->unread);
+    free(variables->owned);
+    free(variables->items);
+    names_free(&variables->unread);
 }
 
 bool path_lies_in(const char *path, const char *outer) {

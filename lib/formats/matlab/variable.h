@@ -20,23 +20,28 @@ typedef struct {
     bool gathered; /* it has one value from each element of a cell array or structure array */
     size_t rows;
     size_t columns;
-    Cell *cells; /* a column after another */
-    /* Under `flattens`: */
-    unsigned wide;     /* a bit for each of its dimensions whose size is not 1 */
-    size_t value_size; /* the bytes of each number, as MATLAB holds it */
+    const Cell *cells; /* a column after another */
+    unsigned wide;     /* as in MatArray */
+    size_t value_size; /* likewise; 0 for texts and cell arrays */
 } Variable;
 
 /* Starts as {0}. */
 typedef struct {
-    bool flattens; /* set before reading: a variable of more dimensions is taken as a matrix */
+    bool any_rank; /* set before reading: an array of more dimensions is taken as a matrix */
     size_t count;
     size_t capacity;
     Variable *items;
     Names unread;     /* the paths of what is no matrix of real numbers or texts... */
     bool has_objects; /* ...apart from objects and functions */
+    size_t owned_count;
+    size_t owned_capacity;
+    void **owned; /* the memory that the cells lie in */
 } Variables;
 
-void variables_free(Variables *arrays);
+void variables_add(Variables *variables, Variable variable);
+/* Returns the memory, which is then freed with them. */
+void *variables_own(Variables *variables, void *memory);
+void variables_free(Variables *variables);
 
 /* Whether `path` is `outer`, or a field inside it. */
 bool path_lies_in(const char *path, const char *outer);

@@ -1,57 +1,38 @@
 /* MATLAB's version 5 files, which Octave and SciPy read too. */
 #include "base/buffer.h"
-#include "base/dynamic.h"
 #include "base/limits.h"
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "formats/dataset.h"
-#include "formats/matlab/export.h"
+#include "formats/matlab/level5.h"
 #include "formats/provenance_text.h"
 #include "table/axes.h"
 #include "table/cells.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <matio.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <libdeflate.h>
 
-enum { LONGEST_NAME = 56 }; /* MATLAB allows 63 letters, and a number may have to follow */
-#define MOST_VALUES ((size_t)(INT32_MAX - 1024) / sizeof(double))
+enum {
+    LONGEST_NAME = 56,             /* MATLAB allows 63 letters, and a number may have to follow */
+    MOST_BYTES = INT32_MAX - 1024, /* of a variable */
+};
 
-#define MATIO_SYMBOLS(X)                                                                           \
-    X(Mat_CreateVer)                                                                               \
-    X(Mat_VarCreate)                                                                               \
-    X(Mat_VarWrite)                                                                                \
-    X(Mat_VarFree)                                                                                 \
-    X(Mat_Close)
-
-static struct { MATIO_SYMBOLS(DYNAMIC_FIELD) } matio;
-
+/* An array, but for its values. The first dimension runs fastest. */
 typedef struct {
-    mat_t *file;
-    Output *output;
-} Workspace;
-
-typedef struct {
-    Output times;
-    Output values;
-} Matrices;
-
-/* The first dimension runs fastest. */
-typedef struct {
-    int rank;
+    const char *name;
+    Storage storage;
+    size_t rank;
     size_t sizes[MAX_AXES + 1];
-} Shape;
+} Heading;
 
-static Shape matrix(size_t rows, size_t columns) {
-    return (Shape){2, {rows, columns}};
+static Heading matrix(const char *name, size_t rows, size_t columns) {
+    return (Heading){name, STORED_CELLS, 2, {rows, columns}};
 }
 
-static size_t shape_count(Shape shape) {
+static size_t value_count(const Heading *heading) {
     size_t count = 1;
-    for (int i = 0; i < shape.rank; i++) {
-        count *= shape.sizes[i];
+    for (size_t i = 0; i < heading->rank; i++) {
+        count *= heading->sizes[i];
     }
     return count;
 }
@@ -70,129 +51,185 @@ static const char *variable_name(const char *column) {
     return intern_bytes(name.bytes, size_min(name.size, LONGEST_NAME));
 }
 
-/* The array borrows its data. */
-static matvar_t *array(const char *name, enum matio_classes class, enum matio_types type,
-                       Shape shape, const void *data) {
-    return matio.Mat_VarCreate(name, class, type, shape.rank, shape.sizes,
-                               output_part(data, 0).iov_base, MAT_F_DONT_COPY_DATA);
+static size_t padding(size_t size) {
+    return -size % MAT_TAG_BYTES;
 }
 
-/* matio does not check its own writes, so a full disk shows only in errno. */
-static bool check_written(const Workspace *workspace, int status, Error *err) {
-    bool failed = errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO;
-    return (status == 0 && !failed) || output_failed(workspace->output, err);
+static void add_tag(Buffer *out, uint32_t type, size_t size) {
+    buffer_add(out, (uint32_t[]){type, (uint32_t)size}, MAT_TAG_BYTES);
 }
 
-static bool put(const Workspace *workspace, matvar_t *variable, Error *err) {
-    errno = 0;
-    int status = matio.Mat_VarWrite(workspace->file, variable,
-                                    variable->class_type == MAT_C_CELL ? MAT_COMPRESSION_ZLIB
-                                                                       : MAT_COMPRESSION_NONE);
-    bool ok = check_written(workspace, status, err);
-    matio.Mat_VarFree(variable);
-    return ok;
-}
-
-static bool put_texts(const Workspace *workspace, const char *name, Shape shape, const Cell *cells,
-                      Error *err) {
-    size_t count = shape_count(shape);
-    OWNED_BY(dictionary_free) Dictionary texts = {0};
-    OWNED matvar_t **distinct = NEW(matvar_t *, count);
-    OWNED matvar_t **elements = NEW(matvar_t *, count);
-    for (size_t i = 0; i < count; i++) {
-        const char *text = cell_name(cells[i]);
-        size_t number = dictionary_add(&texts, text, strlen(text));
-        if (!distinct[number]) {
-            distinct[number] = array(NULL, MAT_C_CHAR, MAT_T_UTF8,
-                                     matrix(*text ? 1 : 0, letter_count(text)), text);
-        }
-        elements[i] = distinct[number];
+static void add_element(Buffer *out, uint32_t type, const void *bytes, size_t size) {
+    if (size > 0 && size <= sizeof(uint32_t)) {
+        buffer_add(out, &(uint32_t){type | (uint32_t)size << 16}, sizeof(uint32_t));
+    } else {
+        add_tag(out, type, size);
     }
-    bool ok = put(workspace, array(name, MAT_C_CELL, MAT_T_CELL, shape, elements), err);
-    for (size_t number = 0; number < texts.count; number++) {
-        matio.Mat_VarFree(distinct[number]);
-    }
-    return ok;
+    buffer_add(out, bytes, size);
+    buffer_add(out, (char[MAT_TAG_BYTES]){0}, padding(out->size));
 }
 
-static bool put_values(const Workspace *workspace, const char *name, Shape shape, Storage storage,
-                       const void *values, Error *err) {
-    if (storage == STORED_FLOATS) {
-        return put(workspace, array(name, MAT_C_SINGLE, MAT_T_SINGLE, shape, values), err);
+/* Starts an array in the empty buffer. */
+static void add_heading(Buffer *out, const Heading *heading, uint32_t class) {
+    uint32_t sizes[MAX_AXES + 1];
+    for (size_t i = 0; i < heading->rank; i++) {
+        sizes[i] = (uint32_t)heading->sizes[i];
     }
-    if (storage == STORED_CODES) {
-        return put(workspace, array(name, MAT_C_UINT8, MAT_T_UINT8, shape, values), err);
-    }
-    return cells_have_label(values, shape_count(shape))
-               ? put_texts(workspace, name, shape, values, err)
-               : put(workspace, array(name, MAT_C_DOUBLE, MAT_T_DOUBLE, shape, values), err);
+    add_tag(out, MI_MATRIX, 0);
+    add_element(out, MI_UINT32, (uint32_t[]){class, 0}, 2 * sizeof(uint32_t));
+    add_element(out, MI_INT32, sizes, heading->rank * sizeof *sizes);
+    add_element(out, MI_INT8, heading->name, strlen(heading->name));
 }
 
-static bool put_list(const Workspace *workspace, const char *name, const Cell *cells, size_t count,
+/* Fills in the size of that array, of which `more` bytes are still to come. */
+static void set_size(Buffer *out, size_t more) {
+    const uint32_t size = (uint32_t)(out->size - MAT_TAG_BYTES + more);
+    memcpy(out->bytes + sizeof size, &size, sizeof size);
+}
+
+static bool check_size(const Heading *heading, size_t size, Error *err) {
+    return size <= MOST_BYTES || FAIL(err,
+                                      "'%s' is over MATLAB's limit of 2 GB for a variable; "
+                                      "downsample it, take a part with --where, or write NWB",
+                                      heading->name);
+}
+
+static size_t value_size(const Heading *heading) {
+    return heading->storage == STORED_CELLS    ? sizeof(Cell)
+           : heading->storage == STORED_FLOATS ? sizeof(float)
+                                               : 1;
+}
+
+/* The caller then writes the values, and ends the array. */
+static bool start_numbers(Output *output, const Heading *heading, Error *err) {
+    static const struct {
+        uint32_t class;
+        uint32_t type;
+    } kinds[] = {[STORED_CELLS] = {MX_DOUBLE, MI_DOUBLE},
+                 [STORED_FLOATS] = {MX_SINGLE, MI_SINGLE},
+                 [STORED_CODES] = {MX_UINT8, MI_UINT8}};
+    const size_t size = value_count(heading) * value_size(heading);
+    OWNED_BY(buffer_free) Buffer out = {0};
+    add_heading(&out, heading, kinds[heading->storage].class);
+    add_tag(&out, kinds[heading->storage].type, size);
+    set_size(&out, size + padding(size));
+    return check_size(heading, size, err) && output_write(output, out.bytes, out.size, err);
+}
+
+static bool end_numbers(Output *output, const Heading *heading, Error *err) {
+    return output_write(output, (char[MAT_TAG_BYTES]){0},
+                        padding(value_count(heading) * value_size(heading)), err);
+}
+
+/* Each text of a cell array takes 56 bytes or more, and most are repeats. */
+static bool put_packed(Output *output, const Buffer *array, Error *err) {
+    struct libdeflate_compressor *packer = libdeflate_alloc_compressor(1);
+    if (packer == NULL) {
+        memory_exhausted();
+    }
+    const size_t room = libdeflate_zlib_compress_bound(packer, array->size);
+    OWNED_BY(buffer_free) Buffer out = {0};
+    add_tag(&out, MI_COMPRESSED, 0);
+    out.size +=
+        libdeflate_zlib_compress(packer, array->bytes, array->size, buffer_room(&out, room), room);
+    libdeflate_free_compressor(packer);
+    set_size(&out, 0);
+    return output_write(output, out.bytes, out.size, err);
+}
+
+static Buffer text_array(Cell cell) {
+    const char *text = cell_name(cell);
+    const Heading heading = matrix("", *text ? 1 : 0, letter_count(text));
+    Buffer array = {0};
+    add_heading(&array, &heading, MX_CHAR);
+    add_element(&array, MI_UTF8, text, strlen(text));
+    set_size(&array, 0);
+    return array;
+}
+
+static bool put_texts(Output *output, const Heading *heading, const Cell *cells, Error *err) {
+    const size_t count = value_count(heading);
+    OWNED_BY(dictionary_free) Dictionary seen = {0};
+    OWNED Buffer *texts = NEW(Buffer, count);
+    OWNED_BY(buffer_free) Buffer array = {0};
+    add_heading(&array, heading, MX_CELL);
+    for (size_t i = 0; i < count && array.size <= MOST_BYTES; i++) {
+        Buffer *text = &texts[dictionary_add(&seen, &cells[i], sizeof *cells)];
+        *text = text->size > 0 ? *text : text_array(cells[i]);
+        buffer_add(&array, text->bytes, text->size);
+    }
+    for (size_t i = 0; i < seen.count; i++) {
+        buffer_free(&texts[i]);
+    }
+    set_size(&array, 0);
+    return check_size(heading, array.size, err) && put_packed(output, &array, err);
+}
+
+static bool put_list(Output *output, const char *name, const Cell *cells, size_t count,
                      Error *err) {
-    return put_values(workspace, name, matrix(count, 1), STORED_CELLS, cells, err);
+    const Heading heading = matrix(name, count, 1);
+    return cells_have_label(cells, count)
+               ? put_texts(output, &heading, cells, err)
+               : start_numbers(output, &heading, err) &&
+                     output_write(output, cells, count * sizeof *cells, err);
 }
 
-/* matio wants a whole array at once. A mapped file gives it that, and can be paged out. */
-static bool put_mapped(const Workspace *workspace, const char *name, Shape shape, Storage storage,
-                       const Output *file, Error *err) {
-    size_t size = size_max((size_t)lseek(file->fd, 0, SEEK_END), 1);
-    void *values = mmap(NULL, size, PROT_READ, MAP_SHARED, file->fd, 0);
-    if (values == MAP_FAILED) {
-        return output_failed(file, err);
-    }
-    bool ok = put_values(workspace, name, shape, storage, values, err);
-    munmap(values, size);
-    return ok;
-}
-
-/* Turns each block round, so that its first axis runs fastest. Codes count from 1, as indices do.
- */
-static bool write_transposed(const Table *table, const Column *column, Shape shape, Output *file,
-                             Error *err) {
-    size_t width = table_width(table, column->along);
-    size_t bytes = table_row_bytes(table, column);
-    size_t size = bytes / width;
-    OWNED size_t *sources = NEW(size_t, width);
+/* Where each value of a block comes from, once its first axis runs fastest. The caller frees it. */
+static uint32_t *transposed_order(const Heading *heading, size_t width) {
+    uint32_t *sources = NEW(uint32_t, width);
     for (size_t i = 0; i < width; i++) {
-        for (size_t a = 0, rest = i; a < table->axis_count; rest /= shape.sizes[a++]) {
-            sources[i] = sources[i] * shape.sizes[a] + rest % shape.sizes[a];
+        for (size_t a = 0, rest = i; a + 1 < heading->rank; rest /= heading->sizes[a++]) {
+            sources[i] = (uint32_t)(sources[i] * heading->sizes[a] + rest % heading->sizes[a]);
         }
     }
-    OWNED uint8_t *block = NEW(uint8_t, bytes);
-    bool ok = true;
-    for (size_t row = 0; ok && row < table->row_count; row++) {
-        for (size_t i = 0; i < width; i++) {
-            memcpy(block + i * size, column->codes + row * bytes + sources[i] * size, size);
-            block[i * size] = (uint8_t)(block[i * size] + (column->level_count > 0));
-        }
-        ok = output_write(file, block, bytes, err);
-        captured_release(table, column, row);
+    return sources;
+}
+
+/* Codes count from 1, as MATLAB's indices do. */
+static void add_transposed(Buffer *out, const Column *column, size_t first, const uint32_t *sources,
+                           size_t width, size_t size) {
+    void *to = buffer_room(out, width * size);
+    out->size += width * size;
+    for (size_t i = 0; column->storage == STORED_CELLS && i < width; i++) {
+        ((Cell *)to)[i] = column->cells[first + sources[i]];
     }
-    return ok;
+    for (size_t i = 0; column->storage == STORED_FLOATS && i < width; i++) {
+        ((float *)to)[i] = column->floats[first + sources[i]];
+    }
+    for (size_t i = 0; column->storage == STORED_CODES && i < width; i++) {
+        ((uint8_t *)to)[i] =
+            (uint8_t)(column->codes[first + sources[i]] + (column->level_count > 0));
+    }
 }
 
 /* The axes in their order, and then the rows. An axis that it does not vary along has size 1. */
-static bool put_blocks(const Workspace *workspace, const char *name, const Table *table,
-                       const Column *column, Error *err) {
-    if (table->row_count * table_row_bytes(table, column) > MOST_VALUES * sizeof(double)) {
-        return FAIL(err,
-                    "'%s' is over MATLAB's limit of 2 GB for a variable; take a part with "
-                    "--where, or write NWB",
-                    column->name);
-    }
-    Shape shape = {.rank = (int)table->axis_count + 1};
+static bool put_blocks(Output *output, const char *name, const Table *table, const Column *column,
+                       Error *err) {
+    enum { FLUSH_BYTES = 256 << 10 };
+    Heading heading = {name, column->storage, table->axis_count + 1};
     for (size_t a = 0; a < table->axis_count; a++) {
-        shape.sizes[a] = table_width(table, column->along & 1U << a);
+        heading.sizes[a] = table_width(table, column->along & 1U << a);
     }
-    shape.sizes[table->axis_count] = table->row_count;
-    OWNED_BY(output_discard) Output file = {0};
-    return output_open_scratch(&file, workspace->output, err) &&
-           write_transposed(table, column, shape, &file, err) &&
-           put_mapped(workspace, name, shape, column->storage, &file, err);
+    heading.sizes[table->axis_count] = table->row_count;
+    const size_t width = table_width(table, column->along);
+    const bool texts =
+        column->storage == STORED_CELLS && cells_have_label(column->cells, value_count(&heading));
+    OWNED uint32_t *sources = transposed_order(&heading, width);
+    OWNED_BY(buffer_free) Buffer out = {0};
+    bool ok = texts || start_numbers(output, &heading, err);
+    for (size_t row = 0; ok && row < table->row_count; row++) {
+        add_transposed(&out, column, row * width, sources, width, value_size(&heading));
+        captured_release(table, column, row);
+        if (!texts && (out.size >= FLUSH_BYTES || row + 1 == table->row_count)) {
+            ok = output_write(output, out.bytes, out.size, err);
+            out.size = 0;
+        }
+    }
+    return ok && (texts ? put_texts(output, &heading, (const Cell *)out.bytes, err)
+                        : end_numbers(output, &heading, err));
 }
 
-static bool put_table(const Workspace *workspace, const Table *table, Error *err) {
+static bool put_table(Output *output, const Table *table, Error *err) {
     OWNED_BY(dictionary_free) Dictionary taken = {0};
     Cell dimensions[MAX_AXES + 1];
     dimensions[table->axis_count] = cell_label("row");
@@ -205,68 +242,66 @@ static bool put_table(const Workspace *workspace, const Table *table, Error *err
             dimensions[column_axis(column)] = cell_label(name);
         }
         ok = column->along && column->storage != STORED_AXIS
-                 ? put_blocks(workspace, name, table, column, err)
-                 : put_list(workspace, name, cells, count, err);
+                 ? put_blocks(output, name, table, column, err)
+                 : put_list(output, name, cells, count, err);
         if (ok && column->level_count > 0) {
-            ok = put_list(workspace, name_unique(&taken, intern_format("%s_levels", name)),
+            ok = put_list(output, name_unique(&taken, intern_format("%s_levels", name)),
                           column->levels, column->level_count, err);
         }
     }
-    return ok && (table->axis_count == 0 || put_list(workspace, name_unique(&taken, "dimensions"),
+    return ok && (table->axis_count == 0 || put_list(output, name_unique(&taken, "dimensions"),
                                                      dimensions, table->axis_count + 1, err));
 }
 
-static bool convert(void *context, const Replay *part, Error *err) {
-    Matrices *matrices = context;
-    size_t size = part->block.count * sizeof(double);
-    return output_write(&matrices->times, part->times, size, err) &&
-           output_write(&matrices->values, part->values, size * part->signal->channel_count, err);
+static bool put_samples(void *output, const Replay *part, Error *err) {
+    return output_write(output, part->values,
+                        part->block.count * part->signal->channel_count * sizeof(double), err);
 }
 
-static bool put_signal(const Workspace *workspace, const Capture *capture, Error *err) {
+static bool put_times(Output *output, const Capture *capture, Error *err) {
+    enum { STEP = 1 << 15 };
+    OWNED double *times = NEW(double, STEP);
+    bool ok = true;
+    for (size_t s = 0; s < capture->stretch_count; s++) {
+        const Block *stretch = &capture->stretches[s];
+        for (size_t first = 0; ok && first < stretch->count; first += STEP) {
+            const size_t count = size_min(STEP, stretch->count - first);
+            for (size_t i = 0; i < count; i++) {
+                times[i] = block_time(stretch, capture->signal, first + i);
+            }
+            ok = output_write(output, times, count * sizeof *times, err);
+        }
+    }
+    return ok;
+}
+
+static bool put_signal(Output *output, const Capture *capture, Error *err) {
     const Signal *signal = capture->signal;
     size_t channels = signal->channel_count;
-    if (capture->row_count * size_max(channels, 1) > MOST_VALUES) {
-        return FAIL(err, "the signal is over MATLAB's limit of 2 GB for a variable; downsample it, "
-                         "or write NWB");
-    }
     OWNED Cell *names = NEW(Cell, channels);
     OWNED Cell *units = NEW(Cell, channels);
     for (size_t c = 0; c < channels; c++) {
         names[c] = cell_label(signal->channels[c].name);
         units[c] = cell_label(signal->channels[c].unit);
     }
-    Matrices matrices = {0};
-    bool ok = output_open_scratch(&matrices.times, workspace->output, err) &&
-              output_open_scratch(&matrices.values, workspace->output, err) &&
-              capture_replay(capture, 1, convert, &matrices, err) &&
-              put_mapped(workspace, "data", matrix(channels, capture->row_count), STORED_CELLS,
-                         &matrices.values, err) &&
-              put_mapped(workspace, "time", matrix(1, capture->row_count), STORED_CELLS,
-                         &matrices.times, err) &&
-              put_list(workspace, "rate", &signal->rate, 1, err) &&
-              put_list(workspace, "channels", names, channels, err) &&
-              put_list(workspace, "units", units, channels, err);
-    output_discard(&matrices.times);
-    output_discard(&matrices.values);
-    return ok;
+    const Heading data = matrix("data", channels, capture->row_count);
+    const Heading time = matrix("time", 1, capture->row_count);
+    return start_numbers(output, &data, err) &&
+           capture_replay(capture, 1, put_samples, output, err) &&
+           start_numbers(output, &time, err) && put_times(output, capture, err) &&
+           put_list(output, "rate", &signal->rate, 1, err) &&
+           put_list(output, "channels", names, channels, err) &&
+           put_list(output, "units", units, channels, err);
 }
 
 bool matlab_write(const Dataset *dataset, Output *output, Error *err) {
-    if (!DYNAMIC_LOAD(matio, MATIO_SYMBOLS, MATIO_LIBRARY, err)) {
-        return false;
-    }
+    enum { TEXT_BYTES = 116 };
     const bool has_axes = !dataset->signal && dataset->table->axis_count > 0;
-    Workspace workspace = {matio.Mat_CreateVer(output->temporary,
-                                               has_axes ? MATLAB_EXPORT_WITH_AXES : MATLAB_EXPORT,
-                                               MAT_FT_MAT5),
-                           output};
-    if (!workspace.file) {
-        return output_failed(output, err);
-    }
-    bool ok = dataset->signal ? put_signal(&workspace, dataset->signal, err)
-                              : put_table(&workspace, dataset->table, err);
-    errno = 0;
-    int status = matio.Mat_Close(workspace.file);
-    return ok && check_written(&workspace, status, err);
+    OWNED_BY(buffer_free) Buffer header = {0};
+    buffer_printf(&header, "%-*s", TEXT_BYTES, has_axes ? MATLAB_EXPORT_WITH_AXES : MATLAB_EXPORT);
+    buffer_add(&header, (char[MAT_AT_VERSION - TEXT_BYTES]){0}, MAT_AT_VERSION - TEXT_BYTES);
+    buffer_add(&header, MAT_VERSION_5, MAT_HEADER_BYTES - MAT_AT_VERSION);
+    return output_write(output, header.bytes, header.size, err) &&
+           (dataset->signal ? put_signal(output, dataset->signal, err)
+                            : put_table(output, dataset->table, err));
 }

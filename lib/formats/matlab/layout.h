@@ -24,12 +24,12 @@ typedef struct {
     size_t row_count;
     size_t next_group;
     size_t next_row; /* within that group */
-} Stack;
+} MatLayout;
 
-/* Lays out the arrays that are nested no deeper than `depth`, which must outlive the stack, and
+/* Lays out the arrays that are nested no deeper than `depth`, which must outlive the layout, and
  * gives the empty table its columns. Errors do not name the file. */
-CHECKED bool stack_init(Stack *stack, const Variables *variables, size_t depth, bool sampled,
-                        Table *table, Error *err);
+CHECKED bool mat_layout_init(MatLayout *layout, const Variables *variables, size_t depth,
+                             bool sampled, Table *table, Error *err);
 /* Adds the next batch of rows, if any is left. */
-void stack_add_rows(Stack *stack, Table *table);
-void stack_free(Stack *stack);
+void mat_layout_add_rows(MatLayout *layout, Table *table);
+void mat_layout_free(MatLayout *layout);

@@ -1,4 +1,4 @@
-#include "formats/matlab/stack.h"
+#include "formats/matlab/layout.h"
 
 #include "base/limits.h"
 #include "base/memory.h"
@@ -23,61 +23,61 @@ static bool encloses(const Nesting *outer, const Nesting *inner) {
     return memcmp(outer->index, inner->index, outer->depth * sizeof *outer->index) == 0;
 }
 
-static const Nesting *nesting_of(const Stack *stack, size_t group) {
-    return &stack->arrays[stack->groups[group].first]->nesting;
+static const Nesting *nesting_of(const MatLayout *layout, size_t group) {
+    return &layout->arrays[layout->groups[group].first]->nesting;
 }
 
 /* A vector's length decides. Without one it is a matrix's rows, or for a signal its longer side. */
-static size_t count_rows(const Stack *stack, const ArrayGroup *group) {
+static size_t count_rows(const MatLayout *layout, const ArrayGroup *group) {
     size_t count = 1;
     for (size_t i = group->first; i < group->end; i++) {
-        const Variable *array = stack->arrays[i];
+        const Variable *array = layout->arrays[i];
         const size_t longer = size_max(array->rows, array->columns);
         if (longer > 1 && longer == variable_size(array)) {
             return longer;
         }
         if (count == 1) {
-            count = stack->sampled ? longer : array->rows;
+            count = layout->sampled ? longer : array->rows;
         }
     }
     return count;
 }
 
-static void find_groups(Stack *stack, size_t array_count) {
-    stack->groups = NEW(ArrayGroup, array_count);
+static void find_groups(MatLayout *layout, size_t array_count) {
+    layout->groups = NEW(ArrayGroup, array_count);
     for (size_t first = 0, end = 0; first < array_count; first = end) {
-        const Nesting *nesting = &stack->arrays[first]->nesting;
-        while (end < array_count && memcmp(stack->arrays[end]->nesting.index, nesting->index,
+        const Nesting *nesting = &layout->arrays[first]->nesting;
+        while (end < array_count && memcmp(layout->arrays[end]->nesting.index, nesting->index,
                                            sizeof nesting->index) == 0) {
             end++;
         }
-        const size_t number = stack->group_count++;
+        const size_t number = layout->group_count++;
         size_t outer = number > 0 ? number - 1 : 0;
-        while (outer < number && !encloses(nesting_of(stack, outer), nesting)) {
-            outer = stack->groups[outer].outer < outer ? stack->groups[outer].outer : number;
+        while (outer < number && !encloses(nesting_of(layout, outer), nesting)) {
+            outer = layout->groups[outer].outer < outer ? layout->groups[outer].outer : number;
         }
-        ArrayGroup *group = &stack->groups[number];
+        ArrayGroup *group = &layout->groups[number];
         *group = (ArrayGroup){first, end, outer};
-        group->row_count = nesting->depth == stack->depth ? count_rows(stack, group) : 0;
-        stack->row_count += group->row_count;
+        group->row_count = nesting->depth == layout->depth ? count_rows(layout, group) : 0;
+        layout->row_count += group->row_count;
     }
 }
 
 /* The arrays that give a group's rows their cells, from the outermost in. For the caller to free.
  */
-static const Variable **list_arrays(const Stack *stack, size_t group, size_t *count) {
+static const Variable **list_arrays(const MatLayout *layout, size_t group, size_t *count) {
     const ArrayGroup *chain[MAX_NESTING + 1];
     size_t length = 0;
     *count = 0;
     for (size_t inner = SIZE_MAX; group != inner;
-         inner = group, group = stack->groups[group].outer) {
-        chain[length++] = &stack->groups[group];
-        *count += stack->groups[group].end - stack->groups[group].first;
+         inner = group, group = layout->groups[group].outer) {
+        chain[length++] = &layout->groups[group];
+        *count += layout->groups[group].end - layout->groups[group].first;
     }
     const Variable **arrays = NEW(const Variable *, *count);
     for (size_t done = 0; length-- > 0;) {
         for (size_t i = chain[length]->first; i < chain[length]->end; i++) {
-            arrays[done++] = stack->arrays[i];
+            arrays[done++] = layout->arrays[i];
         }
     }
     return arrays;
@@ -90,30 +90,30 @@ static bool has_row_per_element(const Variable *array, const Nesting *nesting) {
 }
 
 /* 0 if it does not fit. */
-static size_t width_in(const Stack *stack, size_t group, const Variable *array) {
-    const Nesting *nesting = nesting_of(stack, group);
+static size_t width_in(const MatLayout *layout, size_t group, const Variable *array) {
+    const Nesting *nesting = nesting_of(layout, group);
     const size_t level = array->nesting.depth;
     if (memcmp(array->nesting.count, nesting->count, level * sizeof *nesting->count) != 0) {
         return 0;
     }
     return variable_width(array, has_row_per_element(array, nesting)
                                      ? nesting->count[level]
-                                     : stack->groups[group].row_count);
+                                     : layout->groups[group].row_count);
 }
 
-static Slice slice_in(const Stack *stack, size_t group, const Variable *array, size_t column) {
-    const Nesting *nesting = nesting_of(stack, group);
+static Slice slice_in(const MatLayout *layout, size_t group, const Variable *array, size_t column) {
+    const Nesting *nesting = nesting_of(layout, group);
     if (!has_row_per_element(array, nesting)) {
-        return variable_slice(array, stack->groups[group].row_count, column);
+        return variable_slice(array, layout->groups[group].row_count, column);
     }
     const size_t level = array->nesting.depth;
     const Slice all = variable_slice(array, nesting->count[level], column);
     return (Slice){all.first + (nesting->index[level] - 1) * all.stride, 0};
 }
 
-static size_t column_of(Stack *stack, const Variable *array, size_t width, size_t column) {
+static size_t column_of(MatLayout *layout, const Variable *array, size_t width, size_t column) {
     const size_t key[] = {(size_t)array->path, width > 1 ? column + 1 : 0};
-    return stack->depth + dictionary_add(&stack->columns, key, sizeof key);
+    return layout->depth + dictionary_add(&layout->columns, key, sizeof key);
 }
 
 static bool refuse_shapes(const Variable *const *arrays, size_t count, Error *err) {
@@ -135,16 +135,17 @@ static bool refuse_shapes(const Variable *const *arrays, size_t count, Error *er
                 names_join(&shapes));
 }
 
-static bool add_columns(Stack *stack, size_t group, Table *table, Dictionary *taken, Error *err) {
+static bool add_columns(MatLayout *layout, size_t group, Table *table, Dictionary *taken,
+                        Error *err) {
     size_t count;
-    OWNED const Variable **arrays = list_arrays(stack, group, &count);
+    OWNED const Variable **arrays = list_arrays(layout, group, &count);
     for (size_t i = 0; i < count; i++) {
-        const size_t width = width_in(stack, group, arrays[i]);
+        const size_t width = width_in(layout, group, arrays[i]);
         if (width == 0) {
             return refuse_shapes(arrays, count, err);
         }
         for (size_t c = 0; c < width; c++) {
-            if (column_of(stack, arrays[i], width, c) == table->column_count) {
+            if (column_of(layout, arrays[i], width, c) == table->column_count) {
                 table_add_column(table,
                                  name_unique(taken, variable_column_name(arrays[i], width, c)), "");
             }
@@ -156,69 +157,70 @@ static bool add_columns(Stack *stack, size_t group, Table *table, Dictionary *ta
     return true;
 }
 
-bool stack_init(Stack *stack, const Variables *variables, size_t depth, bool sampled, Table *table,
-                Error *err) {
-    *stack = (Stack){sampled, depth, NEW(const Variable *, variables->count)};
+bool mat_layout_init(MatLayout *layout, const Variables *variables, size_t depth, bool sampled,
+                     Table *table, Error *err) {
+    *layout = (MatLayout){sampled, depth, NEW(const Variable *, variables->count)};
     size_t count = 0;
     for (const Variable *array = variables->items; array < variables->items + variables->count;
          array++) {
         /* A scalar beside samples, such as their rate, is no channel. */
         if (array->nesting.depth <= depth && (!sampled || variable_size(array) > 1)) {
-            stack->arrays[count++] = array;
+            layout->arrays[count++] = array;
         }
     }
-    qsort(stack->arrays, count, sizeof *stack->arrays, by_nesting);
-    find_groups(stack, count);
+    qsort(layout->arrays, count, sizeof *layout->arrays, by_nesting);
+    find_groups(layout, count);
     OWNED_BY(dictionary_free) Dictionary taken = {0};
     for (size_t level = 0; level < depth; level++) {
         table_add_column(table, name_unique(&taken, "element"), "");
     }
-    for (size_t group = 0; group < stack->group_count; group++) {
-        if (stack->groups[group].row_count > 0 && !add_columns(stack, group, table, &taken, err)) {
+    for (size_t group = 0; group < layout->group_count; group++) {
+        if (layout->groups[group].row_count > 0 &&
+            !add_columns(layout, group, table, &taken, err)) {
             return false;
         }
     }
-    return stack->row_count > 0 || FAIL(err, "it has no vector or matrix to make a table of");
+    return layout->row_count > 0 || FAIL(err, "it has no vector or matrix to make a table of");
 }
 
-static void add_group_rows(Stack *stack, size_t row_count, Table *table) {
-    const size_t group = stack->next_group;
+static void add_group_rows(MatLayout *layout, size_t row_count, Table *table) {
+    const size_t group = layout->next_group;
     const size_t first = table_add_rows(table, row_count);
-    for (size_t level = 0; level < stack->depth; level++) {
+    for (size_t level = 0; level < layout->depth; level++) {
         cells_fill(table->columns[level].cells + first, row_count,
-                   (Cell)nesting_of(stack, group)->index[level]);
+                   (Cell)nesting_of(layout, group)->index[level]);
     }
     size_t count;
-    OWNED const Variable **arrays = list_arrays(stack, group, &count);
+    OWNED const Variable **arrays = list_arrays(layout, group, &count);
     for (size_t i = 0; i < count; i++) {
-        const size_t width = width_in(stack, group, arrays[i]);
+        const size_t width = width_in(layout, group, arrays[i]);
         for (size_t c = 0; c < width; c++) {
-            const Slice slice = slice_in(stack, group, arrays[i], c);
-            Cell *cells = table->columns[column_of(stack, arrays[i], width, c)].cells + first;
+            const Slice slice = slice_in(layout, group, arrays[i], c);
+            Cell *cells = table->columns[column_of(layout, arrays[i], width, c)].cells + first;
             for (size_t row = 0; row < row_count; row++) {
-                cells[row] = slice.first[(stack->next_row + row) * slice.stride];
+                cells[row] = slice.first[(layout->next_row + row) * slice.stride];
             }
         }
     }
-    stack->next_row += row_count;
+    layout->next_row += row_count;
 }
 
-void stack_add_rows(Stack *stack, Table *table) {
+void mat_layout_add_rows(MatLayout *layout, Table *table) {
     const size_t most = BATCH_CELLS / table->column_count;
-    while (table->row_count < most && stack->next_group < stack->group_count) {
-        const size_t left = stack->groups[stack->next_group].row_count - stack->next_row;
+    while (table->row_count < most && layout->next_group < layout->group_count) {
+        const size_t left = layout->groups[layout->next_group].row_count - layout->next_row;
         if (left > 0) {
-            add_group_rows(stack, size_min(left, most - table->row_count), table);
+            add_group_rows(layout, size_min(left, most - table->row_count), table);
         } else {
-            stack->next_group++;
-            stack->next_row = 0;
+            layout->next_group++;
+            layout->next_row = 0;
         }
     }
 }
 
-void stack_free(Stack *stack) {
-    free(stack->arrays);
-    free(stack->groups);
-    dictionary_free(&stack->columns);
-    *stack = (Stack){0};
+void mat_layout_free(MatLayout *layout) {
+    free(layout->arrays);
+    free(layout->groups);
+    dictionary_free(&layout->columns);
+    *layout = (MatLayout){0};
 }
