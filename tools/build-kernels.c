@@ -10,7 +10,7 @@
 /* Those that a fit takes. */
 #define USUAL_KINDS                                                                                \
     (1U << KERNEL_STEP | 1U << KERNEL_VALUE | 1U << KERNEL_GRADIENT |                              \
-     1U << (KERNEL_VALUE | KERNEL_ROUGH) | 1U << (KERNEL_INFORMATION | KERNEL_ROUGH) |             \
+     1U << (KERNEL_MANY_VALUES | KERNEL_ROUGH) | 1U << (KERNEL_INFORMATION | KERNEL_ROUGH) |       \
      1U << (KERNEL_VALUE | KERNEL_ROUGH | KERNEL_PACKED))
 
 typedef struct {

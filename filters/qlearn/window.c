@@ -34,12 +34,7 @@ Sequence cutter_cut(WindowCutter *cutter, const Trials *trials, Window window) {
         agent_replay(&cutter->carried, trials, (Window){cutter->carried_to, first});
         cutter->carried_to = first;
     }
-    Sequence sequence = sequence_of(cutter->carried.model, trials, (Window){first, window.end},
-                                    carried_states(cutter));
-    if (first < window.first) {
-        sequence_score(&sequence, trials, window, NO_TRIALS);
-    }
-    return sequence;
+    return sequence_after(cutter->carried.model, trials, first, window, carried_states(cutter));
 }
 
 void cutter_replay(const WindowCutter *cutter, const Trials *trials, Window window, Agent *agent) {

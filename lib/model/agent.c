@@ -63,41 +63,54 @@ static void interpret(Agent *agent, const Listing *listing, const KernelCall *ca
     }
 }
 
-void agent_predict(Agent *agent, const Trial *trial, const double *fields) {
+static void run_step(Agent *agent, const Trial *trial, KernelCall *call) {
     const Code *code = agent->model->code;
-    KernelCall call = {.givens = code->givens,
-                       .point = agent->parameters.of,
-                       .state = agent_state(agent, trial),
-                       .fields = fields,
-                       .outputs = agent->outputs};
-    if (!call.state) {
-        interpret(agent, &code->start, &call, agent->first_state);
-        call.state = agent->first_state;
+    call->givens = code->givens;
+    call->point = agent->parameters.of;
+    call->state = agent_state(agent, trial);
+    if (!call->state) {
+        interpret(agent, &code->start, call, agent->first_state);
+        call->state = agent->first_state;
     }
     Kernel *kernel = code->routines[STEP_ROUTINE].kernel;
     if (kernel) {
-        kernel(&call);
+        kernel(call);
     } else {
-        interpret(agent, &code->step, &call, agent->outputs);
+        interpret(agent, call->only_learns ? &code->learn : &code->step, call, call->outputs);
     }
+}
+
+void agent_predict(Agent *agent, const Trial *trial, const double *fields) {
+    run_step(agent, trial, &(KernelCall){.fields = fields, .outputs = agent->outputs});
+}
+
+static double *room_for_states(Agent *agent, const Trial *trial) {
+    reserve_contexts(agent, (size_t)trial->context + 1);
+    return agent->states + trial->context * agent->model->state_count;
 }
 
 void agent_learn(Agent *agent, const Trial *trial, const double *fields) {
     const Model *model = agent->model;
     agent_predict(agent, trial, fields);
     if (trial_is_answered(trial)) {
-        reserve_contexts(agent, (size_t)trial->context + 1);
-        agent->episodes[trial->context] = trial->episode;
-        double *state = agent->states + trial->context * model->state_count;
+        double *states = room_for_states(agent, trial);
         for (size_t s = 0; s < model->state_count; s++) {
-            state[s] = agent->outputs[model->output_count + s];
+            states[s] = agent->outputs[model->output_count + s];
         }
+        agent->episodes[trial->context] = trial->episode;
     }
 }
 
 void agent_replay(Agent *agent, const Trials *trials, Window window) {
+    KernelCall call = {.only_learns = true};
     for (size_t t = window.first; t < window.end; t++) {
-        agent_learn(agent, &trials->items[t], trials_fields(trials, t));
+        const Trial *trial = &trials->items[t];
+        if (trial_is_answered(trial)) {
+            call.fields = trials_fields(trials, t);
+            call.outputs = room_for_states(agent, trial);
+            run_step(agent, trial, &call);
+            agent->episodes[trial->context] = trial->episode;
+        }
     }
 }
 

@@ -29,7 +29,7 @@ void agent_inherit(Agent *agent, const Agent *source);
 void agent_predict(Agent *agent, const Trial *trial, const double *fields);
 /* The same, and then learns from the trial, unless it was missed. */
 void agent_learn(Agent *agent, const Trial *trial, const double *fields);
-/* Learns from each trial of a window. */
+/* Learns from each trial of a window, and leaves the outputs alone. */
 void agent_replay(Agent *agent, const Trials *trials, Window window);
 
 /* Draws the field that Model.scores[score] scores, and returns it as a cell too. To simulate a

@@ -26,6 +26,7 @@ void model_free(Model *model) {
     }
     listing_free(&code->start);
     listing_free(&code->step);
+    listing_free(&code->learn);
     listing_free(&code->quantities);
     listing_free(&code->declared);
     listing_free(&code->inputs);

@@ -32,6 +32,7 @@ typedef struct {
     const double *state;
     const double *fields;
     double *outputs;
+    _Bool only_learns; /* the outputs are then the next states, and may be `state` itself */
 } KernelCall;
 
 typedef void Kernel(const KernelCall *call);

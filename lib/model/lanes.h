@@ -9,9 +9,10 @@
 enum { VECTORS = LANES / DOUBLE_LANES };
 #define VECTOR(lanes, v) (((Doubles *)(lanes).at)[v])
 
-typedef struct {
-    Doubles of[VECTORS];
-} Vectors;
-
-/* Unrolled, so that a local array of VECTORS stays in registers. */
-#define EACH_VECTOR(v) _Pragma("GCC unroll 4") for (size_t v = 0; (v) < VECTORS; (v)++)
+static inline Lanes lanes_of(double value) {
+    Lanes lanes;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        lanes.at[lane] = value;
+    }
+    return lanes;
+}

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "model/code/code.h"
+#include "model/lanes.h"
 
 #include <assert.h>
 #ifdef __x86_64__
@@ -15,14 +16,15 @@ static size_t input_count(const Model *model) {
 }
 
 /* An input may be a truth, which has every bit set in either precision. */
-static void set_input(Sequence *sequence, size_t index, double value) {
-    sequence->inputs[index] = value;
-    const float rough = (float)value;
-    uint32_t bits;
-    memcpy(&bits, &rough, sizeof bits);
-    bits |=
-        -(uint32_t)(cell_bits(value) == UINT64_MAX); /* with no branch for a choice to mislead */
-    memcpy(&sequence->rough_inputs[index], &bits, sizeof bits);
+VECTORISED static void round_inputs(Sequence *sequence, size_t count) {
+    typedef float Rounded VECTOR_OF(16);
+    typedef int32_t RoundedBits VECTOR_OF(16);
+    for (size_t i = 0; i < count; i += DOUBLE_LANES) {
+        const Doubles values = *(const Doubles *)&sequence->inputs[i];
+        *(RoundedBits *)&sequence->rough_inputs[i] =
+            (RoundedBits) __builtin_convertvector(values, Rounded) |
+            __builtin_convertvector((Longs)values == -1, RoundedBits);
+    }
 }
 
 /* Past this size, or below its reciprocal, squares leave the range of a float. */
@@ -30,11 +32,13 @@ static void set_input(Sequence *sequence, size_t index, double value) {
 
 static void check_sizes(Sequence *sequence, const Lanes *fields, size_t count) {
     const Model *model = sequence->model;
+    bool too_large = false;
     for (size_t f = 0; f < model->field_count; f++) {
         for (size_t lane = 0; model->fields[f].is_number && lane < count; lane++) {
-            sequence->fits_floats &= !(fabs(fields[f].at[lane]) > FLOAT_REACH);
+            too_large |= fabs(fields[f].at[lane]) > FLOAT_REACH;
         }
     }
+    sequence->fits_floats &= !too_large;
 }
 
 void sequence_score(Sequence *sequence, const Trials *trials, Window window, Window left_out) {
@@ -44,7 +48,9 @@ void sequence_score(Sequence *sequence, const Trials *trials, Window window, Win
     Lanes *fields = slots + listing->count;
     const Leaves leaves[LEAF_KINDS] = {
         [OP_GIVEN] = leaves_shared(model->code->givens), [OP_INPUT] = leaves_in_lanes(fields)};
-    sequence->scored_count = 0;
+    const size_t field_count = model->field_count;
+    const size_t width = input_count(model);
+    size_t scored_count = 0;
     sequence->fits_floats = model->reward_scale > 1 / FLOAT_REACH;
     for (size_t first = 0; first < sequence->count; first += LANES) {
         const size_t count = size_min(LANES, sequence->count - first);
@@ -52,49 +58,60 @@ void sequence_score(Sequence *sequence, const Trials *trials, Window window, Win
             const size_t t = sequence->origins[first + lane];
             const bool scored = trials->items[t].kind == TRIAL_SCORED && window_holds(window, t) &&
                                 !window_holds(left_out, t);
-            for (size_t f = 0; f < model->field_count; f++) {
-                fields[f].at[lane] = trials_fields(trials, t)[f];
+            const double *values = trials_fields(trials, t);
+            for (size_t f = 0; f < field_count; f++) {
+                fields[f].at[lane] = values[f];
             }
-            fields[model->field_count].at[lane] = scored;
-            sequence->scored_count += scored;
+            fields[field_count].at[lane] = scored;
+            scored_count += scored;
         }
         check_sizes(sequence, fields, count);
         listing_run(listing, leaves, count, slots);
-        for (size_t i = 0; i < input_count(model); i++) {
+        for (size_t i = 0; i < width; i++) {
             const Lanes *values = listing_result(listing, slots, i);
             for (size_t lane = 0; lane < count; lane++) {
-                set_input(sequence, (first + lane) * input_count(model) + i, values->at[lane]);
+                sequence->inputs[(first + lane) * width + i] = values->at[lane];
             }
         }
     }
+    sequence->scored_count = scored_count;
+    round_inputs(sequence, sequence->count * width);
 }
 
-static int compare_by_context(const void *first, const void *second, void *items) {
-    const size_t a = *(const size_t *)first;
-    const size_t b = *(const size_t *)second;
-    const Trial *trials = items;
-    if (trials[a].context != trials[b].context) {
-        return trials[a].context < trials[b].context ? -1 : 1;
+/* A counting sort, which keeps each context's trials in order of time. */
+static void sort_by_context(Sequence *sequence, const Trials *trials) {
+    OWNED size_t *places = NEW(size_t, trials->context_count + 1);
+    OWNED size_t *in_time = sequence->origins;
+    for (size_t i = 0; i < sequence->count; i++) {
+        places[trials->items[in_time[i]].context + 1]++;
     }
-    return (a > b) - (a < b);
+    for (size_t context = 1; context < trials->context_count; context++) {
+        places[context] += places[context - 1];
+    }
+    sequence->origins = NEW(size_t, sequence->count);
+    for (size_t i = 0; i < sequence->count; i++) {
+        sequence->origins[places[trials->items[in_time[i]].context]++] = in_time[i];
+    }
 }
 
 static void allocate_inputs(Sequence *sequence, size_t count) {
-    sequence->inputs = memory_aligned(count * input_count(sequence->model), sizeof(double));
-    sequence->rough_inputs = memory_aligned(count * input_count(sequence->model), sizeof(float));
+    const size_t padded = count * input_count(sequence->model) + DOUBLE_LANES;
+    sequence->inputs = memory_aligned(padded, sizeof(double));
+    sequence->rough_inputs = memory_aligned(padded, sizeof(float));
+    memset(sequence->inputs + padded - DOUBLE_LANES, 0, sizeof(Doubles));
 }
 
 /* Contexts share nothing but parameters, so each can be run through alone, in registers. */
-Sequence sequence_of(const Model *model, const Trials *trials, Window window, const Agent *before) {
-    Sequence sequence = {.model = model, .origins = NEW(size_t, window.end - window.first)};
-    for (size_t t = window.first; t < window.end; t++) {
+Sequence sequence_after(const Model *model, const Trials *trials, size_t first, Window window,
+                        const Agent *before) {
+    Sequence sequence = {.model = model, .origins = NEW(size_t, window.end - first)};
+    for (size_t t = first; t < window.end; t++) {
         if (trial_is_answered(&trials->items[t])) {
             sequence.origins[sequence.count++] = t;
         }
     }
     if (trials->context_count > 1) {
-        qsort_r(sequence.origins, sequence.count, sizeof(size_t), compare_by_context,
-                trials->items);
+        sort_by_context(&sequence, trials);
     }
     size_t capacity = 0;
     const Trial *latest = NULL;
@@ -111,6 +128,10 @@ Sequence sequence_of(const Model *model, const Trials *trials, Window window, co
     allocate_inputs(&sequence, sequence.count);
     sequence_score(&sequence, trials, window, NO_TRIALS);
     return sequence;
+}
+
+Sequence sequence_of(const Model *model, const Trials *trials, Window window, const Agent *before) {
+    return sequence_after(model, trials, window.first, window, before);
 }
 
 void sequence_free(Sequence *sequence) {
@@ -155,15 +176,27 @@ void sequence_evaluate(const Sequence *sequence, unsigned kind, const Lanes *par
     run_without_subnormals(routine->kernel, &call);
 }
 
-double sequence_log_likelihood(const Sequence *sequence, const Parameters *parameters) {
-    Lanes lanes[MAX_PARAMETERS];
-    Lanes result;
-    for (size_t p = 0; p < sequence->model->parameter_count; p++) {
-        for (size_t lane = 0; lane < LANES; lane++) {
-            lanes[p].at[lane] = parameters->of[p];
-        }
+void sequence_evaluate_many(const Sequence *sequence, Lanes parameters[][VALUE_SETS],
+                            Lanes results[VALUE_SETS]) {
+    const unsigned kind = KERNEL_MANY_VALUES | KERNEL_ROUGH;
+    const size_t copies = sequence->model->code->routines[kind].loop.copies;
+    for (size_t set = 0; set < VALUE_SETS; set += copies) {
+        sequence_evaluate(sequence, kind, (const Lanes *)parameters + set, LANES, results + set);
     }
-    sequence_evaluate(sequence, KERNEL_VALUE, lanes, 1, &result);
+}
+
+void sequence_evaluate_at(const Sequence *sequence, unsigned kind, const Parameters *parameters,
+                          Lanes *results) {
+    Lanes lanes[MAX_PARAMETERS];
+    for (size_t p = 0; p < sequence->model->parameter_count; p++) {
+        lanes[p] = lanes_of(parameters->of[p]);
+    }
+    sequence_evaluate(sequence, kind, lanes, 1, results);
+}
+
+double sequence_log_likelihood(const Sequence *sequence, const Parameters *parameters) {
+    Lanes result;
+    sequence_evaluate_at(sequence, KERNEL_VALUE, parameters, &result);
     return result.at[0];
 }
 
@@ -201,9 +234,10 @@ Pack pack_of(const Sequence *const *sequences, size_t count) {
     for (size_t i = 0; i < pack.count * width; i++) {
         for (size_t lane = 0; lane < LANES; lane++) {
             const bool has_trial = lane < count && i < sequences[lane]->count * width;
-            set_input(&pack, i * LANES + lane, has_trial ? sequences[lane]->inputs[i] : 0);
+            pack.inputs[i * LANES + lane] = has_trial ? sequences[lane]->inputs[i] : 0;
         }
     }
+    round_inputs(&pack, pack.count * width * LANES);
     cut_runs(&pack, sequences, count);
     return (Pack){pack, count};
 }

@@ -5,11 +5,12 @@
 #include "model/agent.h"
 #include "model/kernel.h"
 
-/* What to compute. A kind is one of the first three, with any of the rest. */
+/* What to compute. A kind is one of the first four, with any of the rest. */
 enum {
     KERNEL_VALUE = 0,       /* results[0] is the log likelihood */
     KERNEL_GRADIENT = 1,    /* and results[1 + p] its derivative by parameter p, fitted or not */
     KERNEL_INFORMATION = 2, /* and results[information_index()] Fisher's information */
+    KERNEL_MANY_VALUES = 3, /* only for sequence_evaluate_many */
     KERNEL_ROUGH = 4,       /* in single precision, which is twice as fast: good to about 1e-6 */
     KERNEL_PACKED = 8,      /* for a Pack */
     KERNEL_STEP = 16,       /* alone: the trial of an Agent */
@@ -42,6 +43,9 @@ typedef struct {
 /* The trials of `window`. The states start as `before` has them, which is borrowed, or afresh if
  * that is NULL. Released with sequence_free. */
 Sequence sequence_of(const Model *model, const Trials *trials, Window window, const Agent *before);
+/* The same, led up to by the trials from `first` on, which are learned from but not scored. */
+Sequence sequence_after(const Model *model, const Trials *trials, size_t first, Window window,
+                        const Agent *before);
 /* Scores, of the trials that can be, only those that are in `window` and not in `left_out`. */
 void sequence_score(Sequence *sequence, const Trials *trials, Window window, Window left_out);
 void sequence_free(Sequence *sequence);
@@ -51,7 +55,13 @@ void sequence_free(Sequence *sequence);
  * steps of 4 or 8 lanes, or twice that when rough. */
 void sequence_evaluate(const Sequence *sequence, unsigned kind, const Lanes *parameters,
                        size_t count, Lanes *results);
-/* One point, with KERNEL_VALUE. */
+enum { VALUE_SETS = 4 };
+/* The log likelihood in every lane of several sets, with KERNEL_MANY_VALUES | KERNEL_ROUGH. */
+void sequence_evaluate_many(const Sequence *sequence, Lanes parameters[][VALUE_SETS],
+                            Lanes results[VALUE_SETS]);
+/* One point, whose results are in the first lane. */
+void sequence_evaluate_at(const Sequence *sequence, unsigned kind, const Parameters *parameters,
+                          Lanes *results);
 double sequence_log_likelihood(const Sequence *sequence, const Parameters *parameters);
 
 /* Up to LANES sequences side by side. It takes as long as the longest, so pack like with like. */

@@ -13,15 +13,19 @@ bool routine_prepare(Model *model, unsigned kind, Buffer *text, Error *err) {
     routine->is_ready = true;
     if (kind == KERNEL_STEP) {
         if (code->step.count <= MOST_COMPILED) {
-            emit_step(text, &code->step);
+            emit_step(text, &code->step, &code->learn);
         }
         return true;
     }
     /* A copy of the graph gives the same text whichever kinds were prepared before. */
-    const Order order = kind & (KERNEL_GRADIENT | KERNEL_INFORMATION);
+    const unsigned wanted = kind % KERNEL_ROUGH;
+    const Order order = wanted == KERNEL_MANY_VALUES ? ORDER_VALUE : (Order)wanted;
     OWNED_BY(recurrence_free)
     Recurrence copy = recurrence_copy(&code->recurrence, order == ORDER_VALUE);
     routine->loop = loop_of(&copy, model->parameter_count, code->inputs.results.count, order);
+    if (wanted == KERNEL_MANY_VALUES) {
+        loop_interleave(&routine->loop, VALUE_SETS);
+    }
     if (copy.graph.overflowed) {
         return FAIL_USAGE(err, "the model is too large: with its derivatives, a trial may take up "
                                "to a million steps");

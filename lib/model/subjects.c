@@ -210,31 +210,41 @@ static uint32_t context_of(Subjects *subjects, Trials *trials, const Table *tabl
     return subjects->context_numbers[context];
 }
 
-bool subjects_add_row(Subjects *subjects, const Table *table, size_t row, size_t *index,
-                      Error *err) {
+/* Appends a row or, with `many`, all that go on with its episode, and steps `row` past them. */
+static bool add_rows(Subjects *subjects, const Table *table, size_t *row, bool many, size_t *index,
+                     Error *err) {
     EpisodeStep step;
-    if (!episodes_step(&subjects->episodes, table, row, &step, err)) {
+    if (!episodes_step(&subjects->episodes, table, *row, &step, err)) {
         return false;
     }
     if (step.group == subjects->count) {
         RESERVE(subjects->items, subjects->capacity, subjects->count + 1);
         subjects->items[subjects->count++] = (Trials){.field_count = subjects->model->field_count};
-        trials_reserve(
-            &subjects->items[step.group],
-            groups_extent(&subjects->episodes.groups, table, row, table->row_count - row));
     }
     *index = step.group;
     Trials *trials = &subjects->items[step.group];
-    const uint32_t episode = trials->count > 0 ? trials->items[trials->count - 1].episode : 0;
-    const size_t t = trials_add(
-        trials, (Trial){row, context_of(subjects, trials, table, row), episode + step.fresh});
-    bool is_unknown = false;
-    if (read_trial(subjects, table, &trials->items[t], trials_fields(trials, t), &is_unknown,
-                   err)) {
-        return true;
+    const uint32_t episode =
+        step.fresh + (trials->count > 0 ? trials->items[trials->count - 1].episode : 0);
+    const size_t count = many ? episodes_extent(&subjects->episodes, table, *row) : 1;
+    trials_reserve(trials, trials->count + count);
+    for (const size_t end = *row + count; *row < end; ++*row) {
+        const size_t t =
+            trials_add(trials, (Trial){*row, context_of(subjects, trials, table, *row), episode});
+        bool is_unknown = false;
+        if (!read_trial(subjects, table, &trials->items[t], trials_fields(trials, t), &is_unknown,
+                        err)) {
+            trials->items[t].kind = TRIAL_UNKNOWN_CHOICE;
+            if (!is_unknown || !subjects->design->live) {
+                return false;
+            }
+        }
     }
-    trials->items[t].kind = TRIAL_UNKNOWN_CHOICE;
-    return is_unknown && subjects->design->live;
+    return true;
+}
+
+bool subjects_add_row(Subjects *subjects, const Table *table, size_t row, size_t *index,
+                      Error *err) {
+    return add_rows(subjects, table, &row, false, index, err);
 }
 
 /* Task programs often leave the cell blank when nothing was paid. Taken as outcomes that were not
@@ -265,8 +275,8 @@ static bool check_rewards(const Subjects *subjects, const Table *table, Error *e
 }
 
 bool subjects_read(Subjects *subjects, const Table *table, Error *err) {
-    for (size_t row = 0, subject; row < table->row_count; row++) {
-        if (!subjects_add_row(subjects, table, row, &subject, err)) {
+    for (size_t row = 0, subject; row < table->row_count;) {
+        if (!add_rows(subjects, table, &row, true, &subject, err)) {
             return false;
         }
     }

@@ -1,6 +1,7 @@
 /* The kernels of a model against differences, against its Agent, and against each other. */
 #include "base/memory.h"
 #include "model/catalogue.h"
+#include "model/lanes.h"
 #include "model/likelihood.h"
 #include "stats/random.h"
 #include "unit.h"
@@ -95,9 +96,7 @@ static Trials simulate(const Case *test, size_t count, double *log_likelihood) {
 
 static void spread(const Case *test, Lanes *lanes) {
     for (size_t p = 0; p < test->model->parameter_count; p++) {
-        for (size_t lane = 0; lane < LANES; lane++) {
-            lanes[p].at[lane] = test->point.of[p];
-        }
+        lanes[p] = lanes_of(test->point.of[p]);
     }
 }
 
@@ -229,11 +228,62 @@ static void a_pack_gives_each_subject_its_own_results(void **state) {
     }
 }
 
+/* From the states that an agent has reached, through unscored trials, and then scored ones. */
+static void check_many(const Case *test) {
+    Error err;
+    assert_true(model_compile(test->model, KERNEL_MANY_VALUES | KERNEL_ROUGH, &err) &&
+                model_compile(test->model, KERNEL_STEP, &err));
+    double expected;
+    OWNED_BY(trials_free) Trials trials = simulate(test, 500, &expected);
+    OWNED_BY(agent_free) Agent agent;
+    agent_init(&agent, test->model, &test->point);
+    agent_replay(&agent, &trials, (Window){0, 50});
+    OWNED_BY(sequence_free)
+    Sequence early = sequence_of(test->model, &trials, (Window){0, 90}, NULL);
+    OWNED_BY(sequence_free)
+    Sequence late = sequence_after(test->model, &trials, 50, (Window){90, 500}, &agent);
+    assert_near(sequence_log_likelihood(&early, &test->point) +
+                    sequence_log_likelihood(&late, &test->point),
+                expected, 1e-9);
+
+    Lanes parameters[MAX_PARAMETERS][VALUE_SETS];
+    Parameters points[VALUE_SETS * LANES];
+    for (size_t i = 0; i < COUNT_OF(points); i++) {
+        for (size_t p = 0; p < test->model->parameter_count; p++) {
+            points[i].of[p] = test->point.of[p] * gsl_ran_flat(test->rng, 0.8, 1);
+            parameters[p][i / LANES].at[i % LANES] = points[i].of[p];
+        }
+    }
+    Lanes results[VALUE_SETS];
+    sequence_evaluate_many(&late, parameters, results);
+    for (size_t i = 0; i < COUNT_OF(points); i++) {
+        assert_near(results[i / LANES].at[i % LANES], sequence_log_likelihood(&late, &points[i]),
+                    2e-3);
+    }
+}
+
+static void many_points_at_once_match_each_alone(void **state) {
+    (void)state;
+    /* The first three are compiled, with four, two and one point in a pass. */
+    const char *const cases[][3] = {{"two-rate", NULL, "a,b"},
+                                    {"two-rate", NULL, "a,b,c"},
+                                    {"hetlearn", "forgetting", "a,b"},
+                                    {"one-rate", "side,trace", "a,b"}};
+    setenv("PECK_CC", "", 1);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Case test;
+        case_init(&test, cases[i][0], cases[i][1], cases[i][2]);
+        check_many(&test);
+        case_free(&test);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gradients_match_differences),
         cmocka_unit_test(information_is_the_variance_of_the_gradient),
         cmocka_unit_test(a_pack_gives_each_subject_its_own_results),
+        cmocka_unit_test(many_points_at_once_match_each_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,7 +16,7 @@ bool fit_compile(Model *model, Error *err) {
     return model_compile(model, KERNEL_STEP, err) && model_compile(model, KERNEL_VALUE, err) &&
            (model_fitted(model, NULL) == 0 ||
             (model_compile(model, KERNEL_GRADIENT, err) &&
-             model_compile(model, KERNEL_ROUGH, err) &&
+             model_compile(model, KERNEL_MANY_VALUES | KERNEL_ROUGH, err) &&
              model_compile(model, KERNEL_INFORMATION | KERNEL_ROUGH, err)));
 }
 

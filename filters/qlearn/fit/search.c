@@ -58,8 +58,10 @@ static bool review(Search *search, const Scoring *scoring, size_t lane, size_t s
     const Objective *objective = scoring->objective;
     Visit visit;
     visit.cost = scoring->here.cost.at[lane];
+    Coordinates next;
     for (size_t i = 0; i < objective->count; i++) {
         visit.position.at[i] = scoring->here.positions[i].at[lane];
+        next.at[i] = scoring->next.positions[i].at[lane];
     }
     if (visit.cost < lowest + TRAIL_HEIGHT && visit.cost == scoring->next.cost.at[lane]) {
         add_to_trail(search, objective->count, &visit);
@@ -69,7 +71,7 @@ static bool review(Search *search, const Scoring *scoring, size_t lane, size_t s
         return true;
     }
     if (scoring->gain.at[lane] > tolerance && steps < MOST_STEPS) {
-        return false;
+        return objective_joins(objective, &next, visit.cost, search->minima, search->count);
     }
     add_minimum(search, objective, &visit);
     return true;

@@ -45,6 +45,12 @@ Coordinates starts_take(Starts *starts) {
     return position;
 }
 
+/* The weight of a habit in a softmax has one optimum for any values of the other parameters. */
+static bool is_habit_weight(const Objective *objective, size_t axis) {
+    const Parameter *parameter = objective_parameter(objective, axis);
+    return parameter->is_extra && parameter->kind == KIND_OFFSET && !is_flat(objective, axis);
+}
+
 /* More parameters leave more room for minima, and so does a prior that rules nothing out. Each
  * rival suggests that there are more. */
 size_t starts_wanted(const Starts *starts, size_t rival_count) {
@@ -52,9 +58,11 @@ size_t starts_wanted(const Starts *starts, size_t rival_count) {
     const Objective *objective = starts->objective;
     size_t count = FEWEST + PER_RIVAL * size_min(rival_count, MOST_RIVALS);
     bool any_flat = false;
+    size_t size = 0;
     for (size_t i = 0; i < objective->count; i++) {
         any_flat |= is_flat(objective, i);
+        size += !is_habit_weight(objective, i);
     }
     count *= any_flat && objective->count > 2 ? WITHOUT_PRIORS : 1 + any_flat;
-    return count << size_min(size_max(objective->count, 3) - 3, MOST_DOUBLINGS);
+    return count << size_min(size_max(size, 3) - 3, MOST_DOUBLINGS);
 }

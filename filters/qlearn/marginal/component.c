@@ -14,20 +14,27 @@ static size_t sum_count(size_t size) {
 }
 
 static void measure(Component *component) {
-    component->height = 1;
-    for (size_t i = 0; i < component->size; i++) {
-        component->reciprocals[i] = 1 / component->lower[i * component->size + i];
-        component->height *= 0.375 * component->reciprocals[i];
+    const size_t size = component->size;
+    double height = 1;
+    for (size_t i = 0; i < size; i++) {
+        const double reciprocal = 1 / component->lower[i * size + i];
+        height *= 0.375 * reciprocal;
+        component->rough[i] = (float)component->centre[i];
+        component->rough[size + i] = (float)reciprocal;
     }
+    for (size_t i = 0; i < size * size; i++) {
+        component->rough[2 * size + i] = (float)component->lower[i];
+    }
+    component->log_height = log(height);
 }
 
 Component component_new(size_t size, const double *centre, double *covariance) {
-    double *numbers = NEW(double, (size + 2) * size);
+    double *numbers = NEW(double, (size + 1) * size);
     Component component = {.size = size,
                            .centre = memcpy(numbers, centre, size * sizeof *centre),
-                           .reciprocals = numbers + size,
-                           .lower = numbers + 2 * size,
-                           .sums = NEW_ALIGNED(Doubles, sum_count(size))};
+                           .lower = numbers + size,
+                           .rough = NEW(float, (size + 2) * size),
+                           .sums = NEW(Real, sum_count(size))};
     const double tightness = tightness_of(size);
     bool sound = cholesky_factor(covariance, size);
     for (size_t i = 0; i < size; i++) {
@@ -41,6 +48,7 @@ Component component_new(size_t size, const double *centre, double *covariance) {
 
 void component_free(Component *component) {
     free(component->centre);
+    free(component->rough);
     free(component->sums);
 }
 
@@ -48,10 +56,16 @@ void component_clear(Component *component) {
     memset(component->sums, 0, sum_count(component->size) * sizeof *component->sums);
 }
 
+void component_rescale(Component *component, float factor) {
+    for (size_t i = 0; i < sum_count(component->size); i++) {
+        component->sums[i] *= i == 1 ? factor * factor : factor;
+    }
+}
+
 void component_adapt(Component *component) {
     size_t size = component->size;
     double weight = component_weight(component);
-    double effective = weight * weight / doubles_sum(component->sums[1]);
+    double effective = weight * weight / real_sum(component->sums[1]);
     if (!(effective >= 0.5)) {
         return;
     }
@@ -60,9 +74,9 @@ void component_adapt(Component *component) {
     double mean[MAX_TRAITS];
     double spread[MAX_TRAITS * MAX_TRAITS];
     for (size_t i = 0; i < size; i++) {
-        mean[i] = trust * doubles_sum(component->sums[2 + i]) / weight;
+        mean[i] = trust * real_sum(component->sums[2 + i]) / weight;
         for (size_t j = 0; j <= i; j++) {
-            double product = doubles_sum(component->sums[2 + size + i * size + j]) / weight;
+            double product = real_sum(component->sums[2 + size + i * size + j]) / weight;
             spread[i * size + j] = tightness * tightness * (trust * product - mean[i] * mean[j]) +
                                    (i == j ? 1 - trust : 0);
         }

@@ -1,25 +1,12 @@
 #include "qlearn/marginal/marginal.h"
 
 #include "base/memory.h"
-#include "qlearn/marginal/component.h"
+#include "model/lanes.h"
 #include "qlearn/marginal/nodes.h"
-#include "qlearn/marginal/scale.h"
+#include "qlearn/marginal/round.h"
 #include "stats/cholesky.h"
 
-enum { MAX_PEAKS = 3, MAX_COMPONENTS = 8 };
-enum { BROAD }; /* the component that covers the prior, and is never adapted */
-
-typedef struct {
-    const Sequence *sequence;
-    const double *nodes;
-    size_t next_node;
-    Traits traits;
-    Lanes parameters[MAX_PARAMETERS];
-    double reference; /* a log likelihood, by which the weights are kept in range */
-    size_t count;
-    Component components[MAX_COMPONENTS];
-    Doubles squares; /* the sum of the round's squared weights */
-} Integral;
+enum { MAX_PEAKS = 3 };
 
 static void integral_free(Integral *integral) {
     for (size_t c = 0; c < integral->count; c++) {
@@ -35,55 +22,46 @@ void integrator_free(Integrator *integrator) {
     free(integrator->nodes);
 }
 
-/* Roughly, on the scale of integration. */
-static double prior_variance(const RealLine *line) {
-    const double stretch = scale_point(line, real_line_inside(line, NAN)).stretch;
-    return real_line_prior_variance(line) / (stretch * stretch);
-}
-
 /* A t variable's variance is twice its scale's square, hence the halving. */
 static void add_broad_component(Integral *integral) {
-    size_t size = integral->traits.count;
+    const size_t size = integral->size;
     double centre[MAX_TRAITS];
     double covariance[MAX_TRAITS * MAX_TRAITS];
     for (size_t i = 0; i < size; i++) {
-        const RealLine *line = &integral->traits.lines[i];
-        centre[i] = scale_point(line, real_line_inside(line, NAN)).place;
+        const Scale *scale = &integral->scales[i];
+        centre[i] = scale_point(scale, scale->ordinary).place;
         for (size_t j = 0; j <= i; j++) {
-            covariance[i * size + j] = i == j ? prior_variance(line) / 2 : 0;
+            covariance[i * size + j] = i == j ? scale_prior_variance(scale) / 2 : 0;
         }
     }
     integral->components[integral->count++] = component_new(size, centre, covariance);
 }
 
 /* Its precision is Fisher's information at the peak, plus the prior's. */
-static void add_peak_component(Integral *integral, const Parameters *peak) {
+static void add_peak_component(Integral *integral, Parameters peak) {
     const Model *model = integral->sequence->model;
-    const Traits *traits = &integral->traits;
-    size_t size = traits->count;
+    const size_t size = integral->size;
     double centre[MAX_TRAITS];
     Doubles slopes[MAX_TRAITS];
     for (size_t k = 0; k < size; k++) {
-        const RealLine *line = &traits->lines[k];
-        const double position = real_line_inside(line, peak->of[traits->parameters[k]]);
-        const ScalePoint point = scale_point(line, position);
-        integral->parameters[traits->parameters[k]].at[0] =
-            real_line_values(line, doubles_of(position), &slopes[k])[0];
+        const Scale *scale = &integral->scales[k];
+        double *value = &peak.of[integral->fitted[k]];
+        const double position = real_line_inside(&scale->line, *value);
+        const ScalePoint point = scale_point(scale, position);
+        *value = real_line_values(&scale->line, doubles_of(position), &slopes[k])[0];
         centre[k] = point.place;
         slopes[k] *= point.stretch;
     }
-    OWNED Lanes *results =
-        memory_aligned(information_index(model, model->parameter_count, 0), sizeof(Lanes));
-    sequence_evaluate(integral->sequence, KERNEL_INFORMATION | KERNEL_ROUGH, integral->parameters,
-                      1, results);
+    Lanes results[MAX_RESULTS];
+    sequence_evaluate_at(integral->sequence, KERNEL_INFORMATION | KERNEL_ROUGH, &peak, results);
     integral->reference = fmax(integral->reference, results[0].at[0]);
     double matrix[MAX_TRAITS * MAX_TRAITS];
     for (size_t i = 0; i < size; i++) {
         for (size_t j = 0; j <= i; j++) {
-            size_t index = information_index(model, traits->parameters[i], traits->parameters[j]);
+            size_t index = information_index(model, integral->fitted[i], integral->fitted[j]);
             matrix[i * size + j] = results[index].at[0] * slopes[i][0] * slopes[j][0];
         }
-        matrix[i * size + i] += 1 / prior_variance(&traits->lines[i]);
+        matrix[i * size + i] += 1 / scale_prior_variance(&integral->scales[i]);
     }
     if (cholesky_factor(matrix, size)) {
         cholesky_invert(matrix, size);
@@ -93,88 +71,8 @@ static void add_peak_component(Integral *integral, const Parameters *peak) {
     integral->components[integral->count++] = component_new(size, centre, matrix);
 }
 
-/* Weighs points by the posterior over the mixture, and shares them among its components. */
-VECTOR_INLINE void weigh(Integral *integral, const Vectors *points, const Doubles *log_posteriors) {
-    Vectors x[MAX_COMPONENTS][MAX_TRAITS];
-    Doubles mixture[VECTORS] = {0};
-    Doubles parts[MAX_COMPONENTS][VECTORS];
-    for (size_t c = 0; c < integral->count; c++) {
-        component_density(&integral->components[c], points, x[c], parts[c]);
-        EACH_VECTOR(v) {
-            mixture[v] += parts[c][v];
-        }
-    }
-    Doubles scales[VECTORS]; /* the posterior over the square of the mixture */
-    EACH_VECTOR(v) {
-        const Doubles reciprocal = 1 / mixture[v];
-        Doubles weight = doubles_exp(doubles_min(log_posteriors[v], doubles_of(300))) * reciprocal;
-        weight = doubles_select(log_posteriors[v] > -600, weight, doubles_of(0));
-        integral->squares += weight * weight;
-        scales[v] = weight * reciprocal;
-    }
-    add_products(integral->components[BROAD].sums, scales, parts[BROAD]);
-    for (size_t c = BROAD + 1; c < integral->count; c++) {
-        EACH_VECTOR(v) {
-            parts[c][v] *= scales[v];
-        }
-        component_gather(&integral->components[c], x[c], parts[c]);
-    }
-}
-
-VECTORISED static void take_lanes(Integral *integral, const Component *source, size_t first_node) {
-    const Traits *traits = &integral->traits;
-    Vectors x[MAX_TRAITS];
-    for (size_t k = 0; k < traits->count; k++) {
-        EACH_VECTOR(v) {
-            x[k].of[v] = ((const Doubles *)(integral->nodes + k * NODE_COUNT + first_node))[v];
-        }
-    }
-    Vectors points[MAX_TRAITS];
-    component_place(source, x, points);
-    Doubles log_posteriors[VECTORS] = {0};
-    for (size_t k = 0; k < traits->count; k++) {
-        scale_values(&traits->lines[k], points[k].of,
-                     &VECTOR(integral->parameters[traits->parameters[k]], 0), log_posteriors);
-    }
-    Lanes result;
-    sequence_evaluate(integral->sequence, KERNEL_VALUE | KERNEL_ROUGH, integral->parameters, LANES,
-                      &result);
-    EACH_VECTOR(v) {
-        log_posteriors[v] += VECTOR(result, v) - integral->reference;
-    }
-    weigh(integral, points, log_posteriors);
-}
-
-typedef struct {
-    double value;
-    double effective; /* the number of equal weights that would give its variance */
-    double point_count;
-} Round;
-
-static Round run_round(Integral *integral) {
-    Round round = {0};
-    integral->squares = doubles_of(0);
-    for (size_t c = 0; c < integral->count; c++) {
-        component_clear(&integral->components[c]);
-    }
-    for (size_t c = 0; c < integral->count; c++) {
-        size_t count = integral->components[c].point_count;
-        size_t first = divide_up(integral->next_node, count) * count;
-        for (size_t i = 0; i < count; i += LANES) {
-            take_lanes(integral, &integral->components[c], (first + i) % NODE_COUNT);
-        }
-        integral->next_node = first + count;
-        round.point_count += (double)count;
-    }
-    for (size_t c = 0; c < integral->count; c++) {
-        round.value += component_weight(&integral->components[c]);
-    }
-    round.effective = round.value * round.value / doubles_sum(integral->squares);
-    return round;
-}
-
 static size_t power_of_two_near(double wanted) {
-    size_t count = LANES;
+    size_t count = POINTS;
     while (count < NODE_COUNT && (double)count * M_SQRT2 < wanted) {
         count *= 2;
     }
@@ -185,11 +83,11 @@ static size_t power_of_two_near(double wanted) {
 static void plan_round(Integral *integral, const Round *last, double planned, bool split) {
     const double negligible = 1e-4;
     Component *components = integral->components;
-    size_t kept = BROAD + 1;
+    size_t kept = MAIN;
     size_t heaviest = kept;
     for (size_t c = kept; c < integral->count; c++) {
-        double share = component_weight(&components[c]) / last->value;
-        if (share < negligible && c > BROAD + 1) {
+        double share = component_weight(&components[c]) / last->weight;
+        if (share < negligible && c > MAIN) {
             component_free(&components[c]);
             continue;
         }
@@ -201,10 +99,10 @@ static void plan_round(Integral *integral, const Round *last, double planned, bo
         kept++;
     }
     integral->count = kept;
-    double stray = component_weight(&components[BROAD]) / last->value;
+    double stray = component_weight(&components[BROAD]) / last->weight;
     components[BROAD].point_count = power_of_two_near(planned * fmax(stray, 0.1));
     if (split && kept < MAX_COMPONENTS) {
-        size_t count = size_max(components[heaviest].point_count / 2, LANES);
+        size_t count = size_max(components[heaviest].point_count / 2, POINTS);
         components[integral->count++] = component_split(&components[heaviest]);
         components[heaviest].point_count = components[kept].point_count = count;
     }
@@ -216,67 +114,77 @@ static double variance_of(const Round *round, size_t dimensions) {
     const double if_random =
         fmax(1 / round->effective - 1 / round->point_count, 0.1 / round->point_count);
     const double ease = 3 / (double)size_max(dimensions, 3);
-    return if_random / 2 * pow(round->point_count / LANES, -ease * ease / 2);
+    return if_random / 2 * pow(round->point_count / 16, -ease * ease / 2);
 }
 
 /* Rounds are averaged with weights that go as their precision. The first only places the mixture.
  */
 static double integrate(Integral *integral) {
     enum { MOST_ROUNDS = 20 };
-    const double tolerance = 0.017; /* a standard error */
+    const double tolerance = 0.016; /* a standard error */
     const double growth = 1.8;
     const double poor_fit = 0.3; /* effective points over all points */
-    double planned = 16 * (double)integral->traits.count;
+    double planned = 16 * (double)integral->size;
     for (size_t c = 0; c < integral->count; c++) {
         integral->components[c].point_count =
-            power_of_two_near(c == BROAD + 1 ? planned : planned * 0.7);
+            power_of_two_near(c == MAIN ? planned : planned * 0.7);
     }
     Round round = run_round(integral);
-    double sum = 0;
+    double log_sum = -INFINITY;
     double precision = 0;
-    for (size_t number = 1; number < MOST_ROUNDS && precision * tolerance * tolerance < 1;
-         number++) {
+    for (size_t number = 1; number < MOST_ROUNDS; number++) {
         planned = fmin(growth * planned, 2 * NODE_COUNT);
         plan_round(integral, &round, planned,
                    number > 1 && round.effective < poor_fit * round.point_count);
+        const double former_fit = round.effective / round.point_count;
         round = run_round(integral);
         if (round.effective > 0) {
-            const double variance = variance_of(&round, integral->traits.count);
-            sum += round.value / variance;
+            const double variance = variance_of(&round, integral->size);
+            const double log_term = round.log_unit + log(round.weight / variance);
+            log_sum = fmax(log_sum, log_term) + log1p(exp(-fabs(log_sum - log_term)));
             precision += 1 / variance;
         }
+        /* A fit that worsens shows that the round has come upon mass which the others missed. */
+        if (precision * tolerance * tolerance >= 1 &&
+            round.effective / round.point_count > 0.7 * former_fit) {
+            break;
+        }
     }
-    return integral->reference + log(sum / precision);
+    return integral->reference + log_sum - log(precision);
 }
 
 double log_marginal_likelihood(const Integrator *integrator, const Sequence *sequence,
                                const Parameters *peaks, size_t peak_count) {
     const Model *model = sequence->model;
-    if (model_fitted(model, NULL) == 0) {
-        return sequence_log_likelihood(sequence, peaks);
-    }
-    OWNED_BY(integral_free) Integral integral;
+    OWNED_BY(integral_free) Integral integral; /* too large to clear for every fit */
     integral.sequence = sequence;
     integral.nodes = integrator->nodes;
-    integral.traits = traits_of(model, false);
+    integral.size = model_fitted(model, integral.fitted);
     integral.reference = -INFINITY;
-    integral.count = 0;
-    for (size_t p = 0; p < model->parameter_count; p++) {
-        for (size_t lane = 0; lane < LANES; lane++) {
-            integral.parameters[p].at[lane] = peaks->of[p];
-        }
-        if (model->parameters[p].fitted && model->parameters[p].prior.family == PRIOR_FLAT) {
+    integral.count = integral.draw_count = 0;
+    if (integral.size == 0) {
+        return sequence_log_likelihood(sequence, peaks);
+    }
+    double log_constant = 0;
+    for (size_t k = 0; k < integral.size; k++) {
+        const Parameter *parameter = &model->parameters[integral.fitted[k]];
+        if (parameter->prior.family == PRIOR_FLAT) {
             return NAN;
         }
+        integral.scales[k] = scale_of(real_line_of(parameter->range, parameter->prior));
+        log_constant += integral.scales[k].log_constant;
+    }
+    for (size_t i = 0; i < model->parameter_count * VALUE_SETS; i++) {
+        integral.values[i / VALUE_SETS][i % VALUE_SETS] = lanes_of(peaks->of[i / VALUE_SETS]);
     }
     add_broad_component(&integral);
     for (size_t i = 0; i < size_min(peak_count, MAX_PEAKS); i++) {
-        add_peak_component(&integral, &peaks[i]);
+        add_peak_component(&integral, peaks[i]);
     }
     if (!isfinite(integral.reference)) {
         return NAN;
     }
     /* Subjects start at different nodes, so that their errors cancel in a sum. */
     integral.next_node = (size_t)fmod(fabs(integral.reference) * 1e5, NODE_COUNT);
-    return integrate(&integral);
+    return log_constant + integrate(&integral);
 }

@@ -9,7 +9,7 @@
 #include "model/traits.h"
 
 typedef struct {
-    double *nodes;
+    float *nodes;
 } Integrator;
 
 /* Released with integrator_free. */
@@ -17,6 +17,6 @@ Integrator integrator_of(const Model *model);
 void integrator_free(Integrator *integrator);
 
 /* `peaks` are local optima, the best first. NAN where a prior is flat. The model must be
- * compiled for rough values and rough information. */
+ * compiled for many rough values and rough information. */
 double log_marginal_likelihood(const Integrator *integrator, const Sequence *sequence,
                                const Parameters *peaks, size_t peak_count);

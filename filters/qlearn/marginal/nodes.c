@@ -26,10 +26,10 @@ static size_t with_bits_reversed(size_t index) {
     return reversed;
 }
 
-double *nodes_new(size_t dimensions) {
-    OWNED double *quantiles = NEW(double, NODE_COUNT);
+float *nodes_new(size_t dimensions) {
+    OWNED float *quantiles = NEW(float, NODE_COUNT);
     for (size_t i = 0; i < NODE_COUNT / 2; i++) {
-        quantiles[i] = t4_quantile(((double)i + 0.5) / NODE_COUNT);
+        quantiles[i] = (float)t4_quantile(((double)i + 0.5) / NODE_COUNT);
         quantiles[NODE_COUNT - 1 - i] = -quantiles[i];
     }
     /* Shifting every point alike keeps the evenness, and moves the first off a corner. */
@@ -40,7 +40,7 @@ double *nodes_new(size_t dimensions) {
     }
     gsl_rng_free(rng);
 
-    double *nodes = NEW_ALIGNED(double, (dimensions * NODE_COUNT));
+    float *nodes = NEW_ALIGNED(float, (dimensions * NODE_COUNT));
     for (size_t i = 0; i < NODE_COUNT; i++) {
         const size_t steps = with_bits_reversed(i);
         for (size_t k = 0; k < dimensions; k++) {

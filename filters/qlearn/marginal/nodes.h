@@ -8,4 +8,4 @@
 enum { NODE_COUNT = 8192 };
 
 /* By coordinate, and then point. The caller frees. */
-double *nodes_new(size_t dimensions);
+float *nodes_new(size_t dimensions);

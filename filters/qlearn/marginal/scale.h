@@ -1,51 +1,81 @@
-/* The scale on which a parameter is integrated: its RealLine, except that a share s of a finite
- * range lies at log(-log(1 - s)) instead of its logit. For a learning rate that is the logarithm of
- * a speed, so its trade-off with beta stays nearly straight, and fewer points cover it. */
+/* The scale on which a parameter is integrated: its RealLine in ordinary units, except that a share
+ * s of a finite range lies at log(-log(1 - s)) instead of its logit. For a learning rate that is
+ * the logarithm of a speed, so its trade-off with beta stays nearly straight, and fewer points
+ * cover it. */
 #pragma once
 
-#include "model/lanes.h"
 #include "model/real_line.h"
+#include "qlearn/marginal/points.h"
 
-/* A place on the scale, given as a position on the RealLine. */
+/* value = origin + span shape, where the shape is a share, exp(place), or the place itself. */
+typedef struct {
+    RealLine line;
+    double origin;
+    double span;
+    double ordinary;     /* the position on the line at which a search would start */
+    double log_constant; /* of the density of places under the prior */
+} Scale;
+
+Scale scale_of(RealLine line);
+
 typedef struct {
     double place;
-    double stretch; /* d position / d place */
+    double stretch; /* d position on the line / d place */
 } ScalePoint;
 
-static inline ScalePoint scale_point(const RealLine *line, double position) {
-    if (line->bounds != BOUNDED_BOTH) {
-        return (ScalePoint){position, 1};
+ScalePoint scale_point(const Scale *scale, double position);
+/* Roughly, the variance of the place under the prior. */
+double scale_prior_variance(const Scale *scale);
+
+/* Each slow function has a loop of its own, in which the vectors need not wait for each other. */
+VECTOR_INLINE Points scale_shares(const Penalty *penalty, const Points *places,
+                                  Points *log_priors) {
+    Points speeds;
+    Points shares;
+    EACH_PART(v) {
+        speeds.of[v] = op_exp(op_greater(places->of[v], real_of(-40)));
     }
-    const double speed = log1p(exp(position));
-    return (ScalePoint){log(speed), -speed / expm1(-speed)};
+    EACH_PART(v) {
+        const Real speed = speeds.of[v];
+        const Real slow = op_lesser(speed, real_of(0.03)); /* where a series loses no digits */
+        shares.of[v] = op_less_select(slow, speed, 1 - op_decay(speed),
+                                      slow * (1 + slow * (real_of(1.0 / 6) * slow - 0.5F)));
+    }
+    EACH_PART(v) {
+        log_priors->of[v] += real_of(penalty->low) * op_log(shares.of[v]) -
+                             real_of(penalty->high + 1) * speeds.of[v] + places->of[v];
+    }
+    return shares;
 }
 
-/* The values at some places. Adds the log density of the places under the prior to `log_priors`.
- * Each slow function has a loop of its own, in which the vectors need not wait for each other. */
-VECTOR_INLINE void scale_values(const RealLine *line, const Doubles *places, Doubles *values,
-                                Doubles *log_priors) {
-    if (line->bounds != BOUNDED_BOTH) {
-        for (size_t v = 0; v < VECTORS; v++) {
-            Doubles slopes;
-            values[v] = real_line_values(line, places[v], &slopes);
-            log_priors[v] += real_line_log_prior(line, places[v], values[v]);
+/* The values at some places. Adds the log density of the places under the prior, less its constant,
+ * to `log_priors`. */
+VECTOR_INLINE void scale_values(const Scale *scale, const Points *places, double *values,
+                                Points *log_priors) {
+    const Penalty *penalty = &scale->line.penalty;
+    Points shapes = *places;
+    if (scale->line.bounds == BOUNDED_BOTH) {
+        shapes = scale_shares(penalty, places, log_priors);
+    } else if (scale->line.bounds != BOUNDED_NOWHERE) {
+        EACH_PART(v) {
+            shapes.of[v] = op_exp(op_lesser(places->of[v], real_of(40)));
+            log_priors->of[v] += real_of(penalty->low + 1) * places->of[v];
         }
-        return;
     }
-    Doubles speeds[VECTORS];
-    Doubles shares[VECTORS];
-    EACH_VECTOR(v) {
-        speeds[v] = doubles_exp(doubles_min(places[v], doubles_of(300)));
+    const Real linear = real_of(penalty->linear * scale->span);
+    const Real steepness = real_of(sqrt(penalty->quadratic / 2) * scale->span);
+    const Real offset = real_of(sqrt(penalty->quadratic / 2) * (scale->origin - penalty->centre));
+    EACH_PART(v) {
+        const Real distance = offset + steepness * shapes.of[v];
+        log_priors->of[v] -= linear * shapes.of[v] + distance * distance;
     }
-    EACH_VECTOR(v) {
-        shares[v] = doubles_select(speeds[v] < 1e-6, speeds[v], 1 - doubles_exp(-speeds[v]));
-    }
-    const Interval range = line->range;
-    EACH_VECTOR(v) {
-        values[v] =
-            doubles_min(range.from + (range.to - range.from) * shares[v], doubles_of(range.to));
-        log_priors[v] += real_line_smooth_prior(line, values[v]) +
-                         line->penalty.low * doubles_log(shares[v]) -
-                         (line->penalty.high + 1) * speeds[v] + places[v];
+    const Interval range = scale->line.range;
+    const double origin = scale->origin;
+    const double span = scale->span;
+    for (size_t i = 0; i < POINTS; i += DOUBLE_LANES) {
+        const Scalar *four = (const Scalar *)&shapes + i;
+        const Doubles value = origin + span * (Doubles){four[0], four[1], four[2], four[3]};
+        *(Doubles *)&values[i] =
+            doubles_min(doubles_max(value, doubles_of(range.from)), doubles_of(range.to));
     }
 }

@@ -22,6 +22,7 @@ typedef struct Code {
     /* The inputs of these are a trial's fields. */
     Listing start; /* gives each state */
     Listing step;  /* gives the outputs, and then each next state */
+    Listing learn; /* gives only each next state */
     Listing quantities;
     Listing declared; /* by parameter */
     /* This has one more, which is 1 if the trial is scored. It gives the recurrence's inputs. */

@@ -1,5 +1,8 @@
 #include "model/code/emit.h"
 
+#include "base/memory.h"
+#include "model/code/branches.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -34,49 +37,102 @@ static void emit_select(Buffer *text, const Listing *listing, const Node *operan
                         Purpose purpose) {
     const Instruction *test = &listing->instructions[operands[0]];
     if (purpose == FOR_SEQUENCE && test->op == OP_INPUT) {
-        /* Every lane has the same data, so a branch can skip the arm that was not chosen. */
         buffer_printf(text, "in[%" PRIu32 "] ? v%" PRIu32 " : v%" PRIu32, test->operands[0],
                       operands[1], operands[2]);
         return;
     }
-    if (test->op == OP_LESS || test->op == OP_AT_MOST) {
-        buffer_printf(text, "%s_select(v%" PRIu32 ", v%" PRIu32, op_function(test->op),
+    if (test->op == OP_LESS && operands[1] == test->operands[0] &&
+        operands[2] == test->operands[1]) {
+        buffer_add_text(text, "op_lesser(");
+    } else if (test->op == OP_LESS && operands[1] == test->operands[1] &&
+               operands[2] == test->operands[0]) {
+        buffer_add_text(text, "op_greater(");
+    } else if (test->op == OP_LESS || test->op == OP_AT_MOST) {
+        buffer_printf(text, "%s_select(v%" PRIu32 ", v%" PRIu32 ", ", op_function(test->op),
                       test->operands[0], test->operands[1]);
     } else {
-        buffer_printf(text, "op_select(v%" PRIu32, operands[0]);
+        buffer_printf(text, "op_select(v%" PRIu32 ", ", operands[0]);
     }
-    buffer_printf(text, ", v%" PRIu32 ", v%" PRIu32 ")", operands[1], operands[2]);
+    buffer_printf(text, "v%" PRIu32 ", v%" PRIu32 ")", operands[1], operands[2]);
 }
 
 /* Instruction i becomes the variable vi. */
+static void emit_instruction(Buffer *text, const Listing *listing, size_t i, Purpose purpose) {
+    const Instruction *instruction = &listing->instructions[i];
+    buffer_printf(text, "v%zu = ", i);
+    if (instruction->op < OP_CONSTANT) {
+        emit_leaf(text, instruction->op, instruction->operands[0], purpose);
+    } else if (instruction->op == OP_CONSTANT) {
+        emit_constant(text, instruction->constant);
+    } else if (instruction->op == OP_SELECT) {
+        emit_select(text, listing, instruction->operands, purpose);
+    } else {
+        buffer_add_text(text, op_function(instruction->op));
+        for (size_t k = 0; k < op_operand_count(instruction->op); k++) {
+            buffer_printf(text, "%sv%" PRIu32, k > 0 ? ", " : "(", instruction->operands[k]);
+        }
+        buffer_add_text(text, ")");
+    }
+    buffer_add_text(text, ";\n");
+}
+
 static void emit_listing(Buffer *text, const Listing *listing, Purpose purpose) {
     for (size_t i = 0; i < listing->count; i++) {
-        const Instruction *instruction = &listing->instructions[i];
-        buffer_printf(text, "const Real v%zu = ", i);
-        if (instruction->op < OP_CONSTANT) {
-            emit_leaf(text, instruction->op, instruction->operands[0], purpose);
-        } else if (instruction->op == OP_CONSTANT) {
-            emit_constant(text, instruction->constant);
-        } else if (instruction->op == OP_SELECT) {
-            emit_select(text, listing, instruction->operands, purpose);
-        } else {
-            buffer_add_text(text, op_function(instruction->op));
-            for (size_t k = 0; k < op_operand_count(instruction->op); k++) {
-                buffer_printf(text, "%sv%" PRIu32, k > 0 ? ", " : "(", instruction->operands[k]);
-            }
-            buffer_add_text(text, ")");
-        }
-        buffer_add_text(text, ";\n");
+        buffer_add_text(text, "const Real ");
+        emit_instruction(text, listing, i, purpose);
     }
 }
 
-void emit_step(Buffer *text, const Listing *step) {
-    buffer_add_text(text, "{\n");
-    emit_listing(text, step, FOR_STEP);
-    for (size_t i = 0; i < step->results.count; i++) {
-        buffer_printf(text, "call->outputs[%zu] = v%" PRIu32 "[0];\n", i, step->results.items[i]);
+static void emit_side(Buffer *text, const Listing *listing, const Placement *places, size_t count,
+                      Side side) {
+    for (size_t i = 0; i < count; i++) {
+        const Node node = places[i].instruction;
+        if (places[i].side == side) {
+            emit_instruction(text, listing, node, FOR_SEQUENCE);
+        } else if (places[i].side == SIDE_BOTH) {
+            buffer_printf(text, "v%" PRIu32 " = v%" PRIu32 ";\n", node,
+                          listing->instructions[node].operands[side == SIDE_YES ? 1 : 2]);
+        }
     }
-    buffer_add_text(text, "}\n");
+}
+
+static void emit_with_branches(Buffer *text, const Listing *listing) {
+    OWNED Placement *places = branches_place(listing);
+    for (size_t i = 0; i < listing->count; i++) {
+        buffer_printf(text, "Real v%zu = {0};\n", i);
+    }
+    for (size_t i = 0, count; i < listing->count; i += count) {
+        const Placement *first = &places[i];
+        for (count = 1; i + count < listing->count && first[count].input == first->input &&
+                        first[count].round == first->round;) {
+            count++;
+        }
+        if (first->input == NO_BRANCH) {
+            emit_side(text, listing, first, count, SIDE_BOTH);
+            continue;
+        }
+        buffer_printf(text, "if (in[%" PRIu32 "]) {\n", first->input);
+        emit_side(text, listing, first, count, SIDE_YES);
+        buffer_add_text(text, "} else {\n");
+        emit_side(text, listing, first, count, SIDE_NO);
+        buffer_add_text(text, "}\n");
+    }
+}
+
+static void emit_outputs(Buffer *text, const Listing *listing) {
+    emit_listing(text, listing, FOR_STEP);
+    for (size_t i = 0; i < listing->results.count; i++) {
+        buffer_printf(text, "call->outputs[%zu] = v%" PRIu32 "[0];\n", i,
+                      listing->results.items[i]);
+    }
+}
+
+void emit_step(Buffer *text, const Listing *step, const Listing *learn) {
+    buffer_add_text(text, "{\nif (call->only_learns) {\n");
+    emit_outputs(text, learn);
+    buffer_add_text(text, "} else {\n");
+    emit_outputs(text, step);
+    buffer_add_text(text, "}\n}\n");
 }
 
 /* One more than the greatest index of this kind of leaf. */
@@ -113,7 +169,7 @@ static void emit_start(Buffer *text, const Loop *loop, bool packed) {
     buffer_add_text(text, packed ? "{\n" : "if (run->state) {\n");
     for (size_t s = 0; !packed && s < loop->state_count; s++) {
         if (s < loop->own_state_count) {
-            buffer_printf(text, "s%zu = real_of(run->state[%zu]);\n", s, s);
+            buffer_printf(text, "s%zu = real_of(run->state[%zu]);\n", s, s / loop->copies);
         } else {
             buffer_printf(text, "s%zu = real_of(0);\n", s);
         }
@@ -131,7 +187,9 @@ static void emit_start(Buffer *text, const Loop *loop, bool packed) {
 /* Sums go to the results a chunk at a time, which also keeps rounding small. */
 static void emit_chunk(Buffer *text, const Loop *loop, bool packed) {
     const Node *results = loop->body.results.items;
-    buffer_add_text(text, "Real product = real_of(1);\n");
+    for (size_t i = 0; i < loop->copies; i++) {
+        buffer_printf(text, "Real product%zu = real_of(1);\n", i);
+    }
     for (size_t i = 0; i < loop->sum_count; i++) {
         buffer_printf(text, "Real r%zu = {0};\n", i);
     }
@@ -139,14 +197,24 @@ static void emit_chunk(Buffer *text, const Loop *loop, bool packed) {
                   loop->trials_per_log);
     buffer_printf(text, "for (left -= t; t > 0; t--, in += %zu) {\n",
                   loop->input_count * (packed ? LANES : 1));
-    emit_listing(text, &loop->body, packed ? FOR_PACK : FOR_SEQUENCE);
+    if (packed) {
+        emit_listing(text, &loop->body, FOR_PACK);
+    } else {
+        emit_with_branches(text, &loop->body);
+    }
     for (size_t s = 0; s < loop->state_count; s++) {
         buffer_printf(text, "s%zu = v%" PRIu32 ";\n", s, *results++);
     }
     for (size_t i = 0; i < loop->sum_count; i++) {
         buffer_printf(text, "r%zu += v%" PRIu32 ";\n", i, *results++);
     }
-    buffer_printf(text, "product *= v%" PRIu32 ";\n}\nr0 -= op_log(product);\n", *results);
+    for (size_t i = 0; i < loop->copies; i++) {
+        buffer_printf(text, "product%zu *= v%" PRIu32 ";\n", i, *results++);
+    }
+    buffer_add_text(text, "}\n");
+    for (size_t i = 0; i < loop->copies; i++) {
+        buffer_printf(text, "r%zu -= op_log(product%zu);\n", i, i);
+    }
     buffer_printf(text, "const Real active = %s;\n",
                   packed ? "real_of_mask(run->active >> lane)" : "real_of_bits((Word)-1)");
     for (size_t i = 0; i < loop->sum_count; i++) {

@@ -7,7 +7,7 @@
 
 /* Each writes the braces and body of a Kernel whose argument is `call`. */
 void emit_loop(Buffer *text, const Loop *loop, bool packed);
-void emit_step(Buffer *text, const Listing *step);
+void emit_step(Buffer *text, const Listing *step, const Listing *learn);
 
 enum { DIGEST_SIZE = 33 };
 /* A hash in hexadecimal, by which a kernel is looked up. */

@@ -67,6 +67,9 @@ static Node slope_of(Graph *graph, Op op, Node node, Node a) {
                             reciprocal(graph, graph_binary(graph, OP_ADD, node, node)), NODE_ZERO);
     case OP_EXP:
         return node;
+    case OP_DECAY:
+        return graph_select(graph, graph_binary(graph, OP_LESS, a, NODE_ZERO), node,
+                            graph_unary(graph, OP_NEGATE, node));
     case OP_LOG:
         return reciprocal(graph, a);
     case OP_SIN:
@@ -178,6 +181,7 @@ Loop loop_of(Recurrence *recurrence, size_t parameter_count, size_t input_count,
         }
     }
     Loop loop = {.start = listing_of(&recurrence->graph, &work.starts),
+                 .copies = 1,
                  .own_state_count = recurrence->nexts.count,
                  .state_count = work.nexts.count,
                  .sum_count = work.sums.count,
@@ -191,6 +195,40 @@ Loop loop_of(Recurrence *recurrence, size_t parameter_count, size_t input_count,
     nodes_free(&work.sums);
     nodes_free(&work.spread_tangents);
     return loop;
+}
+
+static void interleave(Listing *listing, Node copies, Node parameter_stride) {
+    Listing mixed = {copies * listing->count, NEW(Instruction, (copies * listing->count))};
+    for (Node i = 0; i < mixed.count; i++) {
+        Instruction instruction = listing->instructions[i / copies];
+        const bool is_parameter = instruction.op == OP_PARAMETER;
+        const size_t count =
+            is_parameter || instruction.op == OP_STATE ? 1 : op_operand_count(instruction.op);
+        for (size_t k = 0; k < count; k++) {
+            instruction.operands[k] *= is_parameter ? parameter_stride : copies;
+            instruction.operands[k] += i % copies;
+        }
+        mixed.instructions[i] = instruction;
+    }
+    for (Node i = 0; i < copies * listing->results.count; i++) {
+        nodes_add(&mixed.results, copies * listing->results.items[i / copies] + i % copies);
+    }
+    listing_free(listing);
+    *listing = mixed;
+}
+
+void loop_interleave(Loop *loop, Node most) {
+    enum { MOST_INSTRUCTIONS = 240 }; /* past which there is work enough, and too few registers */
+    Node copies = most;
+    while (copies > 1 && copies * loop->body.count > MOST_INSTRUCTIONS) {
+        copies /= 2;
+    }
+    interleave(&loop->start, copies, most);
+    interleave(&loop->body, copies, most);
+    loop->copies = copies;
+    loop->own_state_count *= copies;
+    loop->state_count *= copies;
+    loop->sum_count *= copies;
 }
 
 void loop_free(Loop *loop) {

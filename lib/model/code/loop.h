@@ -9,6 +9,7 @@ typedef enum { ORDER_VALUE, ORDER_GRADIENT, ORDER_INFORMATION } Order;
 typedef struct {
     Listing start; /* gives each state */
     Listing body;  /* gives each next state, then a term for each sum, then the divisor */
+    size_t copies; /* of each of those, side by side */
     size_t own_state_count;
     size_t state_count;
     size_t sum_count;
@@ -19,6 +20,10 @@ typedef struct {
 /* Differentiates forwards, adding nodes to the recurrence's graph. A state gets a derivative only
  * by the parameters that can reach it. */
 Loop loop_of(Recurrence *recurrence, size_t parameter_count, size_t input_count, Order order);
+/* Makes a loop of values do several points at once, as many as suit its size. Each trial waits on
+ * the one before, so one point alone leaves the CPU partly idle. Copy c reads parameter p at
+ * p * `most` + c. */
+void loop_interleave(Loop *loop, Node most);
 void loop_free(Loop *loop);
 
 /* Does what the loop's kernel would do, always in double precision. */

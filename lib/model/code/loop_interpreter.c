@@ -12,7 +12,7 @@ typedef struct {
     Leaves leaves[LEAF_KINDS];
     Lanes *slots;
     Lanes *states;
-    Lanes *sums; /* and the product of the divisors */
+    Lanes *sums; /* and each copy's product of divisors */
 } Machine;
 
 static void start_run(Machine *machine, const TrialRun *run) {
@@ -22,7 +22,7 @@ static void start_run(Machine *machine, const TrialRun *run) {
         for (size_t lane = 0; lane < machine->call->lane_count; lane++) {
             double value = listing_result(&loop->start, machine->slots, s)->at[lane];
             if (run->state) {
-                value = s < loop->own_state_count ? run->state[s] : 0;
+                value = s < loop->own_state_count ? run->state[s / loop->copies] : 0;
             }
             if (run->fresh >> lane & 1) {
                 machine->states[s].at[lane] = value;
@@ -41,7 +41,7 @@ VECTORISED static void run_trials(Machine *machine, size_t count) {
         for (size_t s = 0; s < loop->state_count; s++) {
             machine->states[s] = *listing_result(body, machine->slots, s);
         }
-        for (size_t i = 0; i <= loop->sum_count; i++) {
+        for (size_t i = 0; i < loop->sum_count + loop->copies; i++) {
             const double *term = listing_result(body, machine->slots, loop->state_count + i)->at;
             for (size_t lane = 0; lane < lane_count; lane += DOUBLE_LANES) {
                 Doubles *total = (Doubles *)&machine->sums[i].at[lane];
@@ -54,14 +54,17 @@ VECTORISED static void run_trials(Machine *machine, size_t count) {
 
 static void run_chunk(Machine *machine, size_t count, unsigned active) {
     const size_t sum_count = machine->loop->sum_count;
-    Lanes *product = &machine->sums[sum_count];
+    const size_t copies = machine->loop->copies;
+    Lanes *products = &machine->sums[sum_count];
     memset(machine->sums, 0, sum_count * sizeof(Lanes));
-    for (size_t lane = 0; lane < LANES; lane++) {
-        product->at[lane] = 1;
+    for (size_t i = 0; i < copies * LANES; i++) {
+        products[i / LANES].at[i % LANES] = 1;
     }
     run_trials(machine, count);
     for (size_t lane = 0; lane < machine->call->lane_count; lane++) {
-        machine->sums[0].at[lane] -= log(product->at[lane]);
+        for (size_t i = 0; i < copies; i++) {
+            machine->sums[i].at[lane] -= log(products[i].at[lane]);
+        }
         for (size_t i = 0; active >> lane & 1 && i < sum_count; i++) {
             machine->call->results[i].at[lane] += machine->sums[i].at[lane];
         }
@@ -71,7 +74,7 @@ static void run_chunk(Machine *machine, size_t count, unsigned active) {
 void loop_interpret(const Loop *loop, bool packed, const KernelCall *call) {
     OWNED Lanes *slots = NEW_ALIGNED(Lanes, size_max(loop->start.count, loop->body.count));
     OWNED Lanes *states = NEW_ALIGNED(Lanes, loop->state_count);
-    OWNED Lanes *sums = NEW_ALIGNED(Lanes, loop->sum_count + 1);
+    OWNED Lanes *sums = NEW_ALIGNED(Lanes, loop->sum_count + loop->copies);
     Machine machine = {
         loop,
         call,

@@ -12,6 +12,7 @@
     X(OP_MAGNITUDE, op_magnitude, 1)                                                               \
     X(OP_SQRT, op_sqrt, 1)                                                                         \
     X(OP_EXP, op_exp, 1)                                                                           \
+    X(OP_DECAY, op_decay, 1)                                                                       \
     X(OP_LOG, op_log, 1)                                                                           \
     X(OP_SIN, op_sin, 1)                                                                           \
     X(OP_COS, op_cos, 1)                                                                           \

@@ -28,9 +28,8 @@ typedef double WideReal __attribute__((vector_size(WIDTH * sizeof(double)), alig
 
 #define OPERATION static inline __attribute__((always_inline, unused))
 
-OPERATION Real real_of(double value) {
-    return (Scalar)value - (Real){0};
-}
+/* As a function, GCC would build the vector a lane at a time within target_clones. */
+#define real_of(value) ((Scalar)(value) - (Real){0})
 
 OPERATION Real real_of_bits(Word bits) {
     return (Real)(bits + (RealBits){0});
@@ -147,9 +146,31 @@ OPERATION Real op_magnitude(Real a) {
     return (Real)((RealBits)a & ((Word)-1 >> 1));
 }
 
-/* 2^k exp(r) with |r| <= log(2) / 2. It levels off beyond EXP_REACH, so it is never 0 or infinite.
- */
-OPERATION Real op_exp(Real x) {
+/* The sum of terms[i * stride] x^i. */
+OPERATION Real real_polynomial(Real x, const double *terms, long count, long stride) {
+    Real sum = real_of(terms[(count - 1) * stride]);
+#pragma GCC unroll 16
+    for (long i = count - 2; i >= 0; i--) {
+        sum = sum * x + real_of(terms[i * stride]);
+    }
+    return sum;
+}
+
+#if KERNEL_BYTES == 64 && defined(KERNEL_SINGLE)
+/* exp(x) = 2^floor(t) 2^r, where t = x / log(2) and r is its fraction. AVX-512 has an instruction
+ * for each end, and needs no floor under x. The polynomial is the minimax one, within 1e-7. */
+OPERATION Real real_exp_below_reach(Real x) {
+    static const double terms[] = {
+        1, 0.693151741, 0.240159255, 0.0558187209, 0.00899094639, 0.00187933724};
+    const Real t = x * real_of(1.4426950408889634);
+    Real r;
+    __asm__("vreduceps $9, %1, %0" : "=v"(r) : "v"(t));
+    __asm__("vscalefps %2, %1, %0" : "=v"(r) : "v"(real_polynomial(r, terms, 6, 1)), "v"(t));
+    return r;
+}
+#else
+/* exp(x) = 2^k exp(r), with |r| <= log(2) / 2. */
+OPERATION Real real_exp_below_reach(Real x) {
     static const double series[] = {1,
                                     1,
                                     1.0 / 2,
@@ -165,15 +186,24 @@ OPERATION Real op_exp(Real x) {
                                     1.0 / 479001600};
     /* A sum with this has k + EXPONENT_BIAS in its lowest bits. */
     const Real rounder = real_of(1.5 * (double)(1ULL << MANTISSA_BITS) + EXPONENT_BIAS);
-    x = op_lesser(real_of(EXP_REACH), op_greater(real_of(-EXP_REACH), x));
+    x = op_greater(real_of(-EXP_REACH), x);
     const Real shifted = x * real_of(1.4426950408889634) + rounder;
     const Real r = x - (shifted - rounder) * real_of(0.6931471805599453);
-    Real sum = real_of(series[EXP_TERMS - 1]);
-#pragma GCC unroll 16
-    for (int i = EXP_TERMS - 2; i >= 0; i--) {
-        sum = sum * r + real_of(series[i]);
-    }
-    return sum * (Real)((RealBits)shifted << MANTISSA_BITS);
+    /* Taking the even and the odd terms apart halves the wait for their sum. */
+    const Real even = real_polynomial(r * r, series, (EXP_TERMS + 1) / 2, 2);
+    const Real odd = real_polynomial(r * r, series + 1, EXP_TERMS / 2, 2);
+    return (even + r * odd) * (Real)((RealBits)shifted << MANTISSA_BITS);
+}
+#endif
+
+/* It levels off beyond EXP_REACH, so it is never 0 or infinite. */
+OPERATION Real op_exp(Real x) {
+    return real_exp_below_reach(op_lesser(real_of(EXP_REACH), op_greater(real_of(-EXP_REACH), x)));
+}
+
+/* exp(-|x|), which may come to 0. */
+OPERATION Real op_decay(Real x) {
+    return real_exp_below_reach((Real)((RealBits)x | ~((Word)-1 >> 1)));
 }
 
 /* x = 2^k m with m from sqrt(1/2) to sqrt(2), and log(m) = 2 atanh((m - 1) / (m + 1)). */

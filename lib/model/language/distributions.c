@@ -57,7 +57,7 @@ enum { DIFFERENCE_DEPTH = 8 };
 static void score_pair(Graph *g, Recurrence *recurrence, Observation seen, const Node *logits,
                        Node *probabilities) {
     const Node x = difference(g, logits[1], logits[0], DIFFERENCE_DEPTH);
-    const Node e = OF(EXP, OF(NEGATE, OF(MAGNITUDE, x)));
+    const Node e = OF(DECAY, x);
     const Node greater = OF_TWO(DIVIDE, NODE_ONE, OF_TWO(ADD, NODE_ONE, e));
     const Node lesser = OF_TWO(MULTIPLY, e, greater);
     probabilities[0] = IF(OF_TWO(LESS, x, NODE_ZERO), greater, lesser);
@@ -65,12 +65,13 @@ static void score_pair(Graph *g, Recurrence *recurrence, Observation seen, const
     if (!recurrence) {
         return;
     }
-    const Node side = IF(seen.scored, IF(seen.happened[0], NUMBER(-1), NODE_ONE), NODE_ZERO);
+    const Node side = IF(seen.happened[0], NUMBER(-1), NODE_ONE);
     const Node lead = OF_TWO(MULTIPLY, side, x);
     const Node behind = OF_TWO(LESS, lead, NODE_ZERO);
-    add_log_part(recurrence, IF(behind, lead, NODE_ZERO));
-    add_divisor(recurrence, OF_TWO(ADD, NODE_ONE, IF(seen.scored, e, NODE_ZERO)), 2);
-    add_pair(&recurrence->slopes, OF_TWO(MULTIPLY, side, IF(behind, greater, lesser)), x);
+    add_log_part(recurrence, IF(seen.scored, IF(behind, lead, NODE_ZERO), NODE_ZERO));
+    add_divisor(recurrence, IF(seen.scored, OF_TWO(ADD, NODE_ONE, e), NODE_ONE), 2);
+    add_pair(&recurrence->slopes,
+             IF(seen.scored, OF_TWO(MULTIPLY, side, IF(behind, greater, lesser)), NODE_ZERO), x);
     add_pair(&recurrence->spreads, IF(seen.scored, OF_TWO(MULTIPLY, greater, lesser), NODE_ZERO),
              x);
 }
@@ -89,7 +90,7 @@ void score_softmax(Graph *g, Recurrence *recurrence, Observation seen, const Nod
         top = node_maximum(g, top, leads[k]);
     }
     for (size_t k = 0; k < seen.count; k++) {
-        probabilities[k] = OF(EXP, OF_TWO(SUBTRACT, leads[k], top));
+        probabilities[k] = OF(DECAY, OF_TWO(SUBTRACT, top, leads[k]));
         total = OF_TWO(ADD, total, probabilities[k]);
     }
     Node mean = NODE_ZERO;

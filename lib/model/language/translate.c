@@ -305,6 +305,7 @@ static void make_listings(Translation *work) {
     nodes_add_all(&work->outputs, &work->recurrence.nexts);
     code->start = listing_of(graph, &work->recurrence.starts);
     code->step = listing_of(graph, &work->outputs);
+    code->learn = listing_of(graph, &work->recurrence.nexts);
     code->quantities = listing_of(graph, &work->quantities);
     code->declared = listing_of(graph, &work->declared);
     code->recurrence = recurrence_hoist(&work->recurrence, &code->inputs);

@@ -1,0 +1,51 @@
+/* One round of importance sampling: points are drawn from each component of a mixture, and weighed
+ * by the posterior over the mixture's density. */
+#pragma once
+
+#include "model/likelihood.h"
+#include "qlearn/marginal/component.h"
+#include "qlearn/marginal/scale.h"
+
+enum { MAX_COMPONENTS = 8 };
+/* The first component covers the prior, and is never adapted. The second starts at the fit. */
+enum { BROAD, MAIN };
+
+/* Points from one component, which wait for their likelihoods. */
+typedef struct {
+    Points places[MAX_TRAITS];
+    Points log_priors;
+} Draw;
+
+enum { DRAWS_AT_ONCE = VALUE_SETS * LANES / POINTS };
+
+typedef struct {
+    Lanes values[MAX_PARAMETERS][VALUE_SETS];
+    const Sequence *sequence;
+    const float *nodes;
+    size_t next_node;
+    size_t size;
+    size_t fitted[MAX_TRAITS]; /* the parameter of each coordinate */
+    Scale scales[MAX_TRAITS];
+    double reference; /* a log likelihood near the peak's, from which the others are measured */
+    size_t count;
+    Component components[MAX_COMPONENTS];
+
+    Draw draws[DRAWS_AT_ONCE];
+    size_t draw_count;
+
+    /* Of this round. Its weights are kept in units of exp(log_unit), so that they fit a float. */
+    float log_unit;
+    float
+        heights[MAX_COMPONENTS]; /* points times height, over the main one's, to the power of 2/5 */
+    Real squares;                /* the sum of the squared weights */
+} Integral;
+
+typedef struct {
+    double weight;    /* of all its points */
+    double log_unit;  /* by which that is the integral, over exp(reference) */
+    double effective; /* the number of equal weights that would give its variance */
+    double point_count;
+} Round;
+
+/* Draws each component's point_count, a power of two from POINTS up. */
+Round run_round(Integral *integral);
