@@ -1,5 +1,7 @@
 """qlearn beside SciPy with Numba, and at ten times the size."""
+import shlex
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -20,16 +22,7 @@ JOBS = {
              "--arms 0,1,2,3 --context context --with stickiness,forgetting", 20),
     "stages": ("100 runs in ten stages", "--stages 10 --resamples 0", 20),
 }
-OWN_MODEL = """
-parameter alpha_pos in 0,1 ~ beta(1.1, 1.1)
-parameter alpha_neg in 0,1 ~ beta(1.1, 1.1)
-parameter beta in 0,inf ~ gamma(1.2, 5)
-derived bias = alpha_pos - alpha_neg
-state q[arm] = 0
-choice ~ softmax(beta * q[arm])
-rpe = reward - q[choice]
-q[choice] += if(rpe >= 0, alpha_pos, alpha_neg) * rpe
-"""
+OWN_MODEL = shlex.quote(str(Path(__file__).resolve().parent.parent / "own.model"))
 
 
 def pipeline(table, options):
@@ -63,10 +56,9 @@ def against_tuned(bench):
     bench.speedup("  with --no-evidence",
                   bench.cpu_seconds(pipeline("plain", "--arms 0,1 --no-evidence")), theirs, 1)
 
-    (bench.folder / "own.model").write_text(OWN_MODEL)
-    own = pipeline("plain", "--arms 0,1 --model own.model")
+    own = pipeline("plain", f"--arms 0,1 --model {OWN_MODEL}")
     bench.overhead("qlearn, a user's file over the built-in", bench.cpu_seconds(own), built_in, 2)
-    uncached = "acquire session.csv | XDG_CACHE_HOME=/dev/null qlearn --model own.model"
+    uncached = f"acquire session.csv | XDG_CACHE_HOME=/dev/null qlearn --model {OWN_MODEL}"
     bench.row("  seconds to compile it", bench.seconds(uncached), unit="", at_most=2)
 
 

@@ -1,5 +1,6 @@
 """The model language and the files of models/: `check_models.py CHECK`."""
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -109,17 +110,7 @@ def by_column():
 
 def own_file():
     """A user's text of the two-rate model does all that the built-in one does."""
-    Path("mine.model").write_text("""
-        parameter alpha_pos in 0,1 ~ beta(1.1, 1.1)
-        parameter alpha_neg in 0,1 ~ beta(1.1, 1.1)
-        parameter beta in 0,inf ~ gamma(1.2, 5)
-        derived bias = alpha_pos - alpha_neg
-        state q[arm] = 0
-
-        choice ~ softmax(beta * q[arm])
-        rpe = reward - q[choice]
-        q[choice] += if(rpe >= 0, alpha_pos, alpha_neg) * rpe
-        """)
+    shutil.copy(Path(__file__).parent.parent / "own.model", "mine.model")
     table = table_of([play(Agent(alpha_pos=0.4, alpha_neg=0.1, beta=4), RNG, 150, 2, 100, 0.05)
                       for _ in range(3)])
     common = "--by subject --arms 0,1 --context context --reset block --forced forced --correct 1"
