@@ -105,6 +105,24 @@ END
     [ "$(fitted windows.model)" = "$(fitted)" ]
 }
 
+@test "a column is one and the same under its own name, and as choice or reward" {
+    printf '%s\n' key,paid a,{1,0} b,{1,0} a,{1,1} >t.csv
+    acquire t.csv -o t.peck
+    options=(-i t.peck --choice key --reward paid --arms a,b --fix stay=2)
+    head='parameter stay ~ normal(0, 2)
+        state q[arm] = 0'
+    score='choice ~ softmax(stay * q[arm])'
+    printf '%s\n' "$head" "$score" 'q[choice] += reward - q[choice]' >usual.model
+    printf '%s\n' "$head" "$score" 'q[key] += Paid - q[KEY]' >own.model
+    for model in usual own; do
+        simulate task t.csv "${options[@]:2}" --model $model.model --odds 0.8,0.2 --runs 20 |
+            plot-export --columns key,paid >$model.csv
+    done
+    cmp usual.csv own.csv
+    printf '%s\n' "$head" 'q[key] = 1' "$score" >leak.model
+    refuses 2 'depend on this very choice' "qlearn ${options[*]} --model leak.model"
+}
+
 @test "a set may gather the labels of several columns" {
     printf '%s\n' left,right,choice,reward A,B,L,1 B,C,R,1 C,A,R,0 A,C,L,1 >t.csv
     cat >m.model <<'END'
@@ -171,6 +189,8 @@ END
 1|reward ~ bernoulli(0)|is impossible under the model
 END
     refuses 2 "neither a file nor one of .*one-rate" 'qlearn --model two_rate </dev/null'
+    echo 'q[choice] += choice / 2' | cat m.model - >bad.model
+    refuses 2 "computes with choice, but 'S.' is not a number" 'qlearn -i t.peck --model bad.model'
     refuses 2 'scores nothing' 'qlearn --model /dev/null </dev/null'
     refuses 2 'q0 needs a model' 'qlearn --model m.model --q0 1 </dev/null'
     refuses 2 'unchosen needs a model' 'qlearn --model m.model --unchosen x </dev/null'

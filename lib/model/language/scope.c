@@ -44,6 +44,10 @@ Symbol *scope_find(const Scope *scope, const char *name) {
                                                                       : NULL;
 }
 
+bool scope_computes_with(const Scope *scope, const char *name) {
+    return dictionary_find(&scope->numbers, name, strlen(name), &(size_t){0});
+}
+
 Symbol *scope_define(Scope *scope, const char *name, SymbolKind kind, Shape shape) {
     const size_t known = scope->names.count;
     const size_t index = dictionary_add(&scope->names, name, strlen(name));
@@ -134,8 +138,7 @@ static Symbol *define_column(Scope *scope, const char *name) {
     Symbol *symbol = scope_define(scope, name, SYMBOL_FIXED, NO_SHAPE);
     symbol->field = model->field_count;
     symbol->entries[0] =
-        add_field(scope, name, source,
-                  is_reward || dictionary_find(&scope->numbers, name, strlen(name), &(size_t){0}));
+        add_field(scope, name, source, is_reward || scope_computes_with(scope, name));
     if (scope->failed && scope->err->kind == ERROR_DATA) {
         error_set_place(scope->err, is_choice || is_reward ? "--%s" : "nothing above defines %s",
                         name);
@@ -173,6 +176,34 @@ static bool find_built_in(Scope *scope, const char *name, Value *value) {
     return true;
 }
 
+static bool is_same_column(const Scope *scope, const char *name, const char *other) {
+    size_t columns[2];
+    return strcmp(name, other) == 0 ||
+           (scope->table && table_means(scope->table, name, &columns[0]) &&
+            table_means(scope->table, other, &columns[1]) && columns[0] == columns[1]);
+}
+
+/* A column has one field, whichever name the text uses. A second would escape the check that a
+ * choice is scored before it is learned from, and would keep its real value in a simulation. */
+static const char *usual_name(const Scope *scope, const char *name) {
+    if (strcmp(name, "choice") == 0 || strcmp(name, "reward") == 0) {
+        return name;
+    }
+    if (is_same_column(scope, name, scope->design->choice)) {
+        return "choice";
+    }
+    if (is_same_column(scope, name, scope->design->reward)) {
+        return "reward";
+    }
+    for (size_t f = 0; f < scope->model->field_count; f++) {
+        const char *known = scope->model->fields[f].name;
+        if (scope_find(scope, known) && is_same_column(scope, name, known)) {
+            return known;
+        }
+    }
+    return name;
+}
+
 Symbol *scope_resolve(Scope *scope, const char *name) {
     Symbol *symbol = scope_find(scope, name);
     Value value;
@@ -180,7 +211,14 @@ Symbol *scope_resolve(Scope *scope, const char *name) {
         symbol = scope_define(scope, name, SYMBOL_FIXED, NO_SHAPE);
         symbol->entries[0] = value;
     }
-    symbol = symbol || scope->failed ? symbol : define_column(scope, name);
+    if (!symbol && !scope->failed) {
+        const char *usual = usual_name(scope, name);
+        symbol = scope_find(scope, usual);
+        symbol = symbol ? symbol : define_column(scope, usual);
+        if (symbol->field != NO_INDEX && scope_computes_with(scope, name)) {
+            scope->model->fields[symbol->field].is_number = true;
+        }
+    }
     return scope->failed ? NULL : symbol;
 }
 

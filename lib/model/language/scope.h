@@ -66,6 +66,8 @@ void scope_fail(Scope *scope, const char *format, ...) PRINTF_LIKE(2);
 /* Counts work against the limit on a model's size. False once anything has failed. */
 bool scope_spend(Scope *scope, size_t work);
 
+/* Whether the text needs this name to be a number. */
+bool scope_computes_with(const Scope *scope, const char *name);
 /* NULL if nothing has defined it yet. */
 Symbol *scope_find(const Scope *scope, const char *name);
 /* Gives the name a new meaning, with entries that are all zero. */

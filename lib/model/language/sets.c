@@ -3,14 +3,20 @@
 #include "base/memory.h"
 #include "model/language/terms.h"
 
-static void define(Scope *scope, Set set) {
-    const bool is_number =
-        dictionary_find(&scope->numbers, set.name, strlen(set.name), &(size_t){0});
-    for (size_t m = 0; is_number && m < set.count; m++) {
-        if (cell_is_label(cell_of_field(field_of_cell(set.members[m])))) {
-            scope_fail(scope, "the model computes with %s, but '%s' is not a number; try place(%s)",
-                       set.name, cell_name(set.members[m]), set.name);
+void sets_require_numbers(Scope *scope, const char *name, const Set *set) {
+    for (size_t m = 0; m < set->count; m++) {
+        if (cell_is_label(cell_of_field(field_of_cell(set->members[m])))) {
+            scope_fail(scope,
+                       "the model computes with %s, but '%s' is not a number; compare it with ==, "
+                       "or use place(%s)",
+                       name, cell_name(set->members[m]), set->name);
         }
+    }
+}
+
+static void define(Scope *scope, Set set) {
+    if (scope_computes_with(scope, set.name)) {
+        sets_require_numbers(scope, set.name, &set);
     }
     if (!scope->failed) {
         const size_t index = scope_add_set(scope, set);
@@ -176,7 +182,7 @@ static void take_columns(Scope *scope, const Term *list, Set *set) {
             take_column(scope, column->step.name, set);
         }
         if (!scope->failed) {
-            TrialField *field = &model->fields[scope_find(scope, column->step.name)->field];
+            TrialField *field = &model->fields[scope_resolve(scope, column->step.name)->field];
             field->set = field->set == NO_INDEX ? model->set_count : field->set;
         }
     }

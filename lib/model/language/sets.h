@@ -9,3 +9,5 @@ void sets_define_arms(Scope *scope);
 void sets_declare(Scope *scope, const Statement *statement);
 /* The shape that a declaration's indices give it. Each is a set, or a column. */
 Shape sets_declared_shape(Scope *scope, const Term *target);
+/* Fails if a member is a label, since the text computes with `name`, which may be any of them. */
+void sets_require_numbers(Scope *scope, const char *name, const Set *set);

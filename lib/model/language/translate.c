@@ -271,8 +271,17 @@ static bool do_lines(Translation *work) {
     return true;
 }
 
-static bool check_whole(const Translation *work, Error *err) {
+static bool check_whole(Translation *work, Error *err) {
     const Model *model = work->scope.model;
+    for (size_t f = 0; f < model->field_count; f++) {
+        const TrialField *field = &model->fields[f];
+        if (field->is_number && field->set != NO_INDEX) {
+            sets_require_numbers(&work->scope, field->name, &model->sets[field->set]);
+        }
+    }
+    if (work->scope.failed) {
+        return FAIL_WITHIN(err, "%s", model->name);
+    }
     if (model->score_count == 0) {
         return FAIL_USAGE(err, "%s scores nothing; it needs a line such as choice ~ softmax(...)",
                           model->name);
