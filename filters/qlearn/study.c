@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "qlearn/fit/fit.h"
+#include "qlearn/trial_order.h"
 
 static bool find_correct(Study *study, const Table *table, Error *err) {
     const Model *model = study->model;
@@ -46,8 +47,12 @@ bool study_read(Study *study, const Table *table, Error *err) {
             ok = study_mark_correct(study, table, &subjects->items[s].items[t], err);
         }
     }
-    return ok && specify(study->settings, &subjects->rewards, study->model, err) &&
-           fit_compile(study->model, err);
+    ok = ok && specify(study->settings, &subjects->rewards, study->model, err) &&
+         fit_compile(study->model, err);
+    if (ok) {
+        warn_if_out_of_order(subjects, table);
+    }
+    return ok;
 }
 
 bool study_explain_failure(const Study *study, const Table *table, size_t subject,
