@@ -28,8 +28,15 @@ static bool take_line(JsonLines *self, size_t size, Error *err) {
 static bool read_lines(JsonLines *self, Error *err) {
     Input *input = self->reader.input;
     const size_t before = self->line;
-    for (const unsigned char *end; (end = memchr(input->bytes, '\n', input->count)) != NULL;) {
-        if (!take_line(self, (size_t)(end + 1 - input->bytes), err)) {
+    while (!json_rows_are_many(&self->rows)) {
+        const size_t plain = json_rows_add_plain(&self->rows, input);
+        self->line += plain > 0;
+        input_consume(input, plain);
+        const unsigned char *end = plain == 0 ? memchr(input->bytes, '\n', input->count) : NULL;
+        if (plain == 0 && end == NULL) {
+            break;
+        }
+        if (end != NULL && !take_line(self, (size_t)(end + 1 - input->bytes), err)) {
             return false;
         }
     }

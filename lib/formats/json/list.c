@@ -34,7 +34,11 @@ static size_t object_size(const unsigned char *bytes, size_t count) {
 static bool take_object(JsonList *self, Error *err) {
     Input *input = self->reader.input;
     self->item++;
-    size_t size;
+    size_t size = json_rows_add_plain(&self->rows, input);
+    if (size > 0) {
+        input_consume(input, size);
+        return true;
+    }
     while ((size = object_size(input->bytes, input->count)) == 0 && !input->ended &&
            input->count <= MAX_LABEL_BYTES) {
         if (!input_fill(input, 2 * input->count, err)) {
@@ -71,7 +75,6 @@ static bool take_next(JsonList *self, Error *err) {
 }
 
 static bool next(Reader *reader, Frame *frame, Error *err) {
-    enum { BATCH_ITEMS = 64 };
     JsonList *self = (JsonList *)reader;
     Input *input = reader->input;
     while (!json_rows_next(&self->rows, frame)) {
@@ -80,12 +83,9 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
             return !self->in_list ||
                    FAIL_IN(input, err, "the list is cut short after item %zu", self->item);
         }
-        for (const size_t last = self->item + BATCH_ITEMS; self->item < last;) {
+        while (!json_rows_are_many(&self->rows) && !(input->ended && input->count == 0)) {
             if (!input_fill(input, 1, err) || (input->count > 0 && !take_next(self, err))) {
                 return false;
-            }
-            if (input->ended && input->count == 0) {
-                break;
             }
         }
     }
@@ -103,6 +103,7 @@ static bool open_list(Reader *reader, const char *address, Error *err) {
     reader->next = next;
     reader->release = release;
     json_rows_start(&self->rows, reader);
+    self->rows.plain.spans_lines = true;
     if (!json_rows_find_keys(&self->rows, err)) {
         return false;
     }

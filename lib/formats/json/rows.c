@@ -29,6 +29,7 @@ bool json_opens_with(const unsigned char *head, size_t size, const char *marks,
 void json_rows_start(JsonRows *rows, Reader *reader) {
     const ReadOptions *options = &reader->options;
     rows->reader = reader;
+    rows->plain.spellings = options->spellings;
     rows->one_table = !isnan(options->rate) && options->first;
     if (options->columns.count > 0 && isnan(options->rate)) {
         Table *table = &catalogue_add_table(&rows->reader->catalogue, "trials")->table;
@@ -172,21 +173,6 @@ static bool add_object(JsonRows *rows, json_t *object, Error *err) {
     return true;
 }
 
-/* The key "table" may name another table, so only Jansson reads a line that has it. */
-static bool add_plain_trial(JsonRows *rows, const char *line, size_t size) {
-    Stream *trials = catalogue_find(&rows->reader->catalogue, "trials");
-    if (trials == NULL || table_has_exactly(&trials->table, "table", NULL)) {
-        return false;
-    }
-    RESERVE(rows->cells, rows->cell_capacity, trials->table.column_count);
-    bool plain =
-        json_plain_row(&trials->table, rows->reader->options.spellings, line, size, rows->cells);
-    if (plain) {
-        table_add_row(&trials->table, rows->cells);
-    }
-    return plain;
-}
-
 static void forget_given(JsonRows *rows) {
     if (rows->given != NULL) {
         table_drop_rows(&rows->given->table, rows->given->table.row_count);
@@ -194,12 +180,33 @@ static void forget_given(JsonRows *rows) {
     }
 }
 
+size_t json_rows_add_plain(JsonRows *rows, const Input *input) {
+    forget_given(rows);
+    rows->trials =
+        rows->trials != NULL ? rows->trials : catalogue_find(&rows->reader->catalogue, "trials");
+    rows->plain.skims = rows->widens;
+    return rows->trials != NULL
+               ? plain_object_read(&rows->plain, &rows->trials->table, (const char *)input->bytes,
+                                   size_min(input->count, MAX_LABEL_BYTES))
+               : 0;
+}
+
+bool json_rows_are_many(const JsonRows *rows) {
+    enum { BATCH_CELLS = 1 << 15 };
+    const Catalogue *catalogue = &rows->reader->catalogue;
+    size_t cells = 0;
+    for (size_t i = 0; i < catalogue->count; i++) {
+        cells += catalogue->streams[i]->table.row_count * catalogue->streams[i]->table.column_count;
+    }
+    return cells >= BATCH_CELLS;
+}
+
 bool json_rows_add(JsonRows *rows, const char *line, size_t size, Error *err) {
     forget_given(rows);
     while (size > 0 && isspace((unsigned char)line[size - 1])) {
         size--;
     }
-    if (size == 0 || add_plain_trial(rows, line, size)) {
+    if (size == 0) {
         return true;
     }
     quote_bare_words(&rows->text, line, size);
@@ -254,5 +261,5 @@ bool json_rows_describe(const JsonRows *rows, Error *err) {
 void json_rows_free(JsonRows *rows) {
     names_free(&rows->late_keys);
     buffer_free(&rows->text);
-    free(rows->cells);
+    plain_objects_free(&rows->plain);
 }

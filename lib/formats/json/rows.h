@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "formats/json/plain.h"
 #include "formats/reader.h"
 
 /* Starts as {0}. */
@@ -12,8 +13,8 @@ typedef struct {
     Stream *given;   /* the table whose rows went out last */
     Names late_keys; /* that have been warned of */
     Buffer text;
-    Cell *cells;
-    size_t cell_capacity;
+    Stream *trials; /* once there is that table */
+    PlainObjects plain;
 } JsonRows;
 
 /* Whether a source starts with these marks, with any space between them. */
@@ -29,6 +30,10 @@ CHECKED bool json_rows_describe(const JsonRows *rows, Error *err);
 /* Adds a line's row to the table that its key "table" names, or to `trials`. A key that is no
  * column of a declared table goes to the table `extras`. A blank line adds nothing. */
 CHECKED bool json_rows_add(JsonRows *rows, const char *line, size_t size, Error *err);
+/* The quick way, for a plain row of `trials`. Returns the bytes used, as plain_object_read does. */
+size_t json_rows_add_plain(JsonRows *rows, const Input *input);
+/* Whether the rows that wait make a batch. */
+bool json_rows_are_many(const JsonRows *rows);
 /* The rows of one table that have been added since it last gave any. False when none has. */
 bool json_rows_next(JsonRows *rows, Frame *frame);
 void json_rows_free(JsonRows *rows);
