@@ -268,8 +268,9 @@ static bool recognise(const unsigned char *head, size_t size, const ReadOptions 
     const size_t start = text_start(head, size);
     head += start;
     size = size_min(size - start, HEADER_BYTES);
-    return (field_starts(head, size, "File:") || field_starts(head, size, "Start Date:")) &&
-           field_contains(head, size, "MSN:");
+    const bool opens = field_starts(head, size, "File:") ||
+                       field_starts(head, size, "Start Date:") || field_starts(head, size, "BOX:");
+    return opens && (field_contains(head, size, "MSN:") || field_contains(head, size, "\\MED-PC"));
 }
 
 const Format medpc_format = {

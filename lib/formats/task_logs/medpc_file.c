@@ -23,7 +23,7 @@ typedef struct {
     MedFile *file;
     MedVariable *array; /* that is being read */
     size_t index;       /* of its next value */
-} Parser;
+} MedParser;
 
 /* Ends the word that starts here with a NUL, gives it a decimal point, and returns what follows. */
 static char *cut_word(char *word, size_t *size, int *decimals) {
@@ -36,7 +36,8 @@ static char *cut_word(char *word, size_t *size, int *decimals) {
         }
     }
     *size = (size_t)(end - word);
-    *decimals = mark != NULL ? (int)(end - mark - 1) : *decimals;
+    /* In a narrow format, the later and larger values lose decimals. */
+    *decimals = mark != NULL && end - mark - 1 > *decimals ? (int)(end - mark - 1) : *decimals;
     while (*end == ' ' || *end == '\t') {
         *end++ = '\0';
     }
@@ -44,7 +45,7 @@ static char *cut_word(char *word, size_t *size, int *decimals) {
 }
 
 /* The text has been trimmed. */
-static bool add_values(Parser *parser, MedVariable *variable, char *text, Error *err) {
+static bool add_values(MedParser *parser, MedVariable *variable, char *text, Error *err) {
     while (*text != '\0') {
         const char *word = text;
         size_t size;
@@ -63,7 +64,7 @@ static bool add_values(Parser *parser, MedVariable *variable, char *text, Error 
     return true;
 }
 
-static bool start_session(Parser *parser, Error *err) {
+static bool start_session(MedParser *parser, Error *err) {
     MedFile *file = parser->file;
     if (file->count == MOST_SESSIONS) {
         return FAIL(err, "the file has over %d sessions", MOST_SESSIONS);
@@ -74,7 +75,7 @@ static bool start_session(Parser *parser, Error *err) {
     return true;
 }
 
-static bool start_variable(Parser *parser, MedSession *session, char letter, char *value,
+static bool start_variable(MedParser *parser, MedSession *session, char letter, char *value,
                            Error *err) {
     MedVariable *variable = &session->variables[letter - 'A'];
     if (variable->present) {
@@ -87,18 +88,52 @@ static bool start_variable(Parser *parser, MedSession *session, char letter, cha
            (variable->count <= 1 || FAIL(err, "%c has several values on its line", letter));
 }
 
-static bool take_line(Parser *parser, char *line, Error *err) {
+static void set_field(MedSession *session, const char *key, const char *value) {
+    for (size_t i = 0; i < MEDPC_FIELDS; i++) {
+        session->fields[i] =
+            strcasecmp(key, FIELD_KEYS[i]) == 0 ? intern(value) : session->fields[i];
+    }
+}
+
+/* A condensed header has two lines:
+ *     BOX:  1 SUBJECT:      E1 EXPERIMENT: ONE GROUP:        2 MSN:    FR5
+ *     START: 01/31/09  11:23:37  END: 01/31/09  17:25:18
+ * They are read from the right, with the first key already cut off. */
+static void take_condensed(MedSession *session, const char *first_key, char *text) {
+    static const char *const keys[] = {"MSN", "GROUP", "EXPERIMENT", "SUBJECT", "END", NULL};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *key = keys[i] != NULL ? keys[i] : first_key;
+        char *at = keys[i] != NULL ? strstr(text, intern_format("%s:", key)) : text;
+        if (at == NULL) {
+            continue;
+        }
+        char *value = text_trim(keys[i] != NULL ? at + strlen(key) + 1 : at);
+        if (strcmp(key, "START") == 0 || strcmp(key, "END") == 0) {
+            set_field(session, intern_format("%s Date", key), strsep(&value, " "));
+            set_field(session, intern_format("%s Time", key),
+                      value != NULL ? text_trim(value) : "");
+        } else {
+            set_field(session, key, value);
+        }
+        *at = '\0';
+    }
+}
+
+static bool take_line(MedParser *parser, char *line, Error *err) {
     char *value = line;
     const char *key = strsep(&value, ":");
     /* A backslash starts an operator's comment. */
     if (key[0] == '\0' || key[0] == '\\' || strcmp(key, "File") == 0) {
         return true;
     }
-    if (strcasecmp(key, FIELD_KEYS[0]) == 0 && !start_session(parser, err)) {
+    const bool condensed =
+        value != NULL && strcmp(key, "BOX") == 0 && strstr(value, "MSN:") != NULL;
+    if ((condensed || strcasecmp(key, FIELD_KEYS[0]) == 0) && !start_session(parser, err)) {
         return false;
     }
     if (value == NULL || parser->file->count == 0) {
-        return FAIL(err, "it is not in MED-PC's annotated format with full headers");
+        return FAIL(err, "it is not in MED-PC's annotated format; have MED-PC save that, and not a "
+                         "stripped one");
     }
     MedSession *session = &parser->file->sessions[parser->file->count - 1];
     value = text_trim(value);
@@ -112,9 +147,10 @@ static bool take_line(Parser *parser, char *line, Error *err) {
         return start_variable(parser, session, key[0], value, err);
     }
     parser->array = NULL;
-    for (size_t i = 0; i < MEDPC_FIELDS; i++) {
-        session->fields[i] =
-            strcasecmp(key, FIELD_KEYS[i]) == 0 ? intern(value) : session->fields[i];
+    if (condensed || strcmp(key, "START") == 0) {
+        take_condensed(session, key, value);
+    } else {
+        set_field(session, key, value);
     }
     return true;
 }
@@ -181,7 +217,7 @@ static void find_padding(MedSession *session) {
 }
 
 bool medpc_file_read(MedFile *file, LineReader *lines, Error *err) {
-    Parser parser = {file};
+    MedParser parser = {file};
     for (char *line; line_reader_next(lines, &line, err);) {
         if (line == NULL) {
             for (size_t i = 0; i < file->count; i++) {
