@@ -43,6 +43,35 @@ reads() {
     reads 'Session 1\n\nonset\n1\n2\n3\n' 'onset\n1\n2\n3\n'
 }
 
+@test "rows of means and sums under a table are not trials, unless data follow them" {
+    { echo trial,side,rt; seq -f %g,L,0.25 400; echo 401,R,0.7; } >clean.csv
+    for footer in 'Total,,100.7\nMean,,0.25' 'Sum,,100.7' ,Total,100.7 'Average:,,0.25' 'Mean,,0.25\nSD,,0' \
+        '\nMedian,,0.25\nSEM,,0\n,,3' ,,100.7 ,,0.251122195; do
+        { cat clean.csv; printf '%b\n' "$footer"; } | acquire 2>said | plot-export | cmp - clean.csv
+        grep -q 'is left out' said
+    done
+    for rows in ,,0.7 ,L,100.7 'Mean,,0.25\n402,L,1' ',,100.7\n,,1\n402,L,1'; do
+        printf '%b\n' "$rows" | cat clean.csv - >more.csv
+        acquire more.csv | plot-export | cmp - more.csv
+    done
+    for kept in 'force,rt\nlow,1\nhigh,2\nmin,3\nmax,4\n' 'of,rt\nmean,1\nsd,2\nn,3\nmean,4\n'; do
+        reads "$kept" "$kept"
+    done
+}
+
+@test "true and false are 1 and 0, in a file, in quotes and in a stream that has them as text" {
+    reads 'a,b\nTRUE,true\nFalse,FALSE\ntruer,1\n' 'a,b\n1,1\n0,0\ntruer,1\n'
+    printf 'ok,y\nTRUE,1\nFALSE,2\n1,3\n' | acquire >new.peck
+    PYTHONPATH=$PECK_ROOT/tests/python "$PYTHON" -c 'import peck_stream, sys
+rows = {"ok": ["TRUE", "FALSE", "True"], "y": [1, 2, 3]}
+sys.stdout.buffer.write(peck_stream.Writer("trials").rows(rows).close())' >old.peck
+    for test in 'ok != 0' "ok == 'TRUE'" ok; do
+        for stream in new old; do
+            [ "$(plot-export -i $stream.peck --where "$test" | column y | xargs)" = '1 3' ]
+        done
+    done
+}
+
 @test "a first trial that holds only words is still a trial" {
     reads 'choice,rt\nnone,timeout\nleft,1\nleft,2\n' 'choice,rt\nnone,timeout\nleft,1\nleft,2\n'
     reads 'c,r\n-,-\n1,0\n-,-\n1,1\n' 'c,r\n-,-\n1,0\n-,-\n1,1\n'
@@ -302,11 +331,27 @@ END
     printf '{"rat": "3.10", "choice": "a", "reward": 1}\n' >sub-1.jsonl
     for step in 'qlearn --by rat' "derive --by rat 'n = row()'" 'summarize --by sub --y reward' \
         "plot-export --where 'rat in (2, 3.10)'" 'derive --rename who=rat | summarize --by who --y reward' \
+        "derive 'who = coalesce(previous(rat), rat)' | summarize --by who --y reward" \
+        "derive 'time = row()' | trials -t trials --start 1 who=rat | summarize --by who --y trial" \
         'plot-export --x reward --y reward --by rat -o a.svg'; do
         refuses 1 'has both (3.10? and 3.10?|0?1 and 0?1)' "acquire sub-* | $step"
     done
     printf 'day,rt\n1,0.5\n1.0,0.50\n' >same.csv
     [ "$(acquire same.csv | summarize --by day --y rt | plot-export | column rt_n)" = 2 ]
+}
+
+@test "spellings are compared across sessions that were saved one by one" {
+    for rat in 3.1 3.10 007 7 08; do
+        printf 'rat,y\n%s,0.50\n' $rat | tee $rat.csv | acquire | derive z=y >$rat.peck
+    done
+    for pair in '--concat 3.1.peck 3.10.peck' '3.10.peck 3.1.csv' '--concat 7.peck 08.peck 007.peck'; do
+        refuses 1 "'rat' has both (3.10? and 3.10?|7 and 007)" "acquire $pair | summarize --by rat --y y"
+    done
+    cp 007.peck again.peck
+    [ "$(acquire 007.peck again.peck 007.csv 3.10.peck | summarize --by rat --y y | plot-export |
+        column y_n | xargs)" = '3 1' ]
+    [ "$(acquire --concat 3.1.peck 3.10.peck | derive --replace 'rat = rat + 0' |
+        summarize --by rat --y y | plot-export | column y_n)" = 2 ]
 }
 
 @test "dates in names that * puts out of order are refused, and --dates sorts them" {

@@ -114,6 +114,9 @@ assert [column["unit"] for column in table["columns"]] == ["s", "", "ms"], table
     [ "$(plot-export -i t.peck --where "side like 'left'" | column y)" = 3 ]
     refuses 0 "--where: no row has 'lft'; the values are left, right$" \
         "plot-export -i t.peck --where \"lower(side) in ('right', 'lft')\""
+    for test in "== 'L'" "like '*eff*'"; do
+        refuses 0 "z: no row has '.*'; the values are Left, right" "derive -i t.peck \"z = side $test\" -o out.peck"
+    done
     [ "$(derive -i t.peck --replace 'side = lower(side)' --keep side | plot-export | xargs)" = \
         'side left right left left' ]
     refuses 1 "'left', which differs from an arm in letter case" \

@@ -23,6 +23,10 @@ check() {
     check matlab_objects
 }
 
+@test "MATLAB's narrowed numbers are read, and a damaged variable costs only itself" {
+    check matlab_storage
+}
+
 @test "a Bpod session gives trials and events on the session's clock" {
     check bpod
 }

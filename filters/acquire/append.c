@@ -326,16 +326,16 @@ static bool fit_clocks(Appender *appender, const Route *route, const Table *from
     return true;
 }
 
-static void mark_clashes(const Appender *appender, const Route *route, const Table *from) {
+static void mark_spellings(const Appender *appender, const Route *route, const Table *from) {
     Column *columns = route->to->table.columns;
     for (size_t i = 0; i < from->column_count; i++) {
         Column *column = &columns[route->columns[i]];
-        column_add_clash(column, from->columns[i].clash);
-        column_add_clash(column, spellings_clash(appender->spellings, from->columns[i].name));
+        column_inherit_spellings(column, &from->columns[i]);
+        spellings_mark(appender->spellings, from->columns[i].name, column);
     }
     for (size_t k = 0; k < appender->file_keys.count; k++) {
         Column *column = &columns[route->file_columns[k]];
-        column_add_clash(column, spellings_clash(appender->spellings, column->name));
+        spellings_mark(appender->spellings, column->name, column);
     }
 }
 
@@ -350,12 +350,17 @@ static bool fit_rows(Appender *appender, Route *route, const Table *from, Error 
         from = &expanded;
     }
     const size_t count = from->row_count;
-    table_add_rows(to, count);
+    OWNED bool *copied = NEW(bool, to->column_count);
+    for (size_t i = 0; i < from->column_count; i++) {
+        copied[route->columns[i]] = true;
+    }
+    table_extend(to, count, to->axis_count > 0 ? 0 : to->column_count);
     for (size_t i = 0; i < to->column_count; i++) {
-        cells_fill(to->columns[i].cells, to->columns[i].along ? 0 : count, route->constants[i]);
+        cells_fill(to->columns[i].cells, to->columns[i].along || copied[i] ? 0 : count,
+                   route->constants[i]);
     }
     regrid_rows(&route->regrid, from, to, route->columns);
-    mark_clashes(appender, route, from);
+    mark_spellings(appender, route, from);
     for (size_t row = 0; numbers_trials(appender, route->to) && row < count; row++) {
         to->columns[TRIAL_COLUMN].cells[row] = (Cell)table_row_number(to, row);
     }

@@ -107,6 +107,7 @@ static bool finish(Derivation *derivation, Stage *stage, Error *err) {
     Frame gap = {FRAME_GAP, stage->table, .table = &derivation->view.table,
                  .text = derivation->held_gap};
     join_report(&derivation->join);
+    formulas_report_labels(&derivation->computed.formulas);
     return ok && (!gap.text || stage_put(stage, &gap, err)) && outlet_end_own(stage->outlet, err);
 }
 

@@ -108,7 +108,7 @@ bool join_rows(Join *join, Table *table, Error *err) {
         for (size_t i = 0; i < count; i++) {
             target->cells[i] = partners[i] == SIZE_MAX ? CELL_MISSING : source[partners[i]];
         }
-        column_add_clash(target++, join->other->columns[c].clash);
+        column_inherit_spellings(target++, &join->other->columns[c]);
     }
     return groups_check_count(&join->own, err);
 }

@@ -111,6 +111,7 @@ static void interleave(const Stack *stack, const Table *table, const size_t *sou
     size_t count = table->row_count * table_width(table, over);
     OWNED Cell *cells = NEW(Cell, count);
     for (size_t layer = 0; layer < stack->depth; layer++) {
+        column_inherit_spellings(target, &(Column){.clash = table->columns[sources[layer]].clash});
         table_read(table, sources[layer], over, 0, count, cells);
         for (size_t i = 0; target->storage == STORED_CELLS && i < count; i++) {
             target->cells[i * stack->depth + layer] = cells[i];
@@ -127,7 +128,7 @@ void stack_rows(Stack *stack, const Table *table) {
     table_drop_rows(rows, rows->row_count);
     table_extend(rows, table->row_count, rows->column_count);
     for (size_t c = 0; c < unstacked; c++) {
-        column_add_clash(&rows->columns[c], table->columns[stack->sources[c]].clash);
+        column_inherit_spellings(&rows->columns[c], &table->columns[stack->sources[c]]);
         memcpy(rows->columns[c].codes, table->columns[stack->sources[c]].codes,
                table->row_count * table_row_bytes(rows, &rows->columns[c]));
     }

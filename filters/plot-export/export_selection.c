@@ -100,7 +100,7 @@ static bool choose_rows(ExportSelection *selection, Error *err) {
     selection->chosen.absent = all->absent;
     for (size_t c = 0; c < selection->chosen.column_count; c++) {
         selection->chosen.columns[c].cells = all->columns[selection->picks[c]].cells;
-        selection->chosen.columns[c].clash = all->columns[selection->picks[c]].clash;
+        column_inherit_spellings(&selection->chosen.columns[c], &all->columns[selection->picks[c]]);
     }
     return true;
 }

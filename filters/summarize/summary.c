@@ -230,6 +230,15 @@ static void accumulate(Summary *summary, const Table *table, const double **valu
     }
 }
 
+static void count_unnamed(Summary *summary, const Table *table) {
+    const Names *unit = &summary->settings->unit;
+    for (size_t i = 0, c = 0; i < unit->count && table_means(table, unit->items[i], &c); i++) {
+        for (size_t row = 0; !table->columns[c].along && row < table->row_count; row++) {
+            summary->unnamed_count += cell_is_missing(table->columns[c].cells[row]);
+        }
+    }
+}
+
 /* `also` is a further tally for them, or NULL. */
 static bool add_rows(Summary *summary, const Table *table, Tally *also, Error *err) {
     const SummarySettings *settings = summary->settings;
@@ -276,6 +285,7 @@ static bool add_long_rows(Summary *summary, const Table *table, size_t row, Erro
 }
 
 bool summary_add(Summary *summary, const Table *table, Error *err) {
+    count_unnamed(summary, table);
     if (summary->on_blocks) {
         OWNED_BY(binned_view_free) BinnedView view = {0};
         return view_bins(&view, summary, table, err) &&
@@ -405,6 +415,11 @@ static bool write_rows(Summary *summary, Stage *stage, const char *name, Error *
 }
 
 bool summary_write(Summary *summary, Stage *stage, const char *name, Error *err) {
+    if (summary->unnamed_count > 0) {
+        WARN("--unit is blank in %zu rows, which are left out; if it was typed once for each "
+             "block, fill it in with derive's fill()",
+             summary->unnamed_count);
+    }
     return summary->on_blocks ? write_blocks(summary, stage, name, err)
                               : write_rows(summary, stage, name, err);
 }

@@ -40,6 +40,7 @@ typedef struct {
     BlockTally of_units;
 
     Table result;
+    size_t unnamed_count; /* blanks in the columns of --unit */
 } Summary;
 
 static inline bool summary_wants(const Summary *summary, Statistic statistic) {

@@ -13,14 +13,28 @@ bool tally_init(Tally *tally, const Table *table, const Names *by, size_t width,
     return true;
 }
 
-static size_t group_of_row(Tally *tally, const Table *table, size_t row) {
-    size_t group = groups_of_row(&tally->groups, table, row);
-    if (group == tally->keys.row_count) {
+static void add_new_groups(Tally *tally) {
+    for (size_t group = tally->keys.row_count; group < groups_count(&tally->groups); group++) {
         groups_add_result_row(&tally->groups, group, &tally->keys);
         RESERVE(tally->accumulators, tally->capacity, (group + 1) * tally->width);
         memset(tally_at(tally, group, 0), 0, tally->width * sizeof(Accumulator));
     }
-    return group;
+}
+
+/* Adds some rows from `first` on, whatever their groups, and returns how many. */
+static size_t add_scattered(Tally *tally, const Table *table, const double *const *values,
+                            size_t first) {
+    const size_t count = size_min(table->row_count - first, GROUPED_AT_ONCE);
+    uint32_t groups[GROUPED_AT_ONCE];
+    groups_of_rows(&tally->groups, table, first, count, groups);
+    add_new_groups(tally);
+    for (size_t column = 0; column < tally->width; column++) {
+        for (size_t i = 0; i < count; i++) {
+            accumulator_add(tally_at(tally, groups[i], column), values[column][first + i],
+                            tally->keeps_values);
+        }
+    }
+    return count;
 }
 
 /* How many rows from `row` on belong to `group` and the groups after it, one each, as the trials
@@ -41,18 +55,23 @@ static size_t rows_in_step(const Tally *tally, const Table *table, size_t row, s
 
 /* Looking ahead for rows of the same group is kept short, since one grouping column may repeat
  * far beyond where another changes. */
-enum { LOOK_AHEAD = 64 };
+enum { LOOK_AHEAD = 64, SHORT_RUN = 3 };
 
 void tally_add(Tally *tally, const Table *table, const double *const *values) {
     const bool keeps_values = tally->keeps_values;
     size_t count;
     for (size_t row = 0; row < table->row_count; row += count) {
-        size_t group = group_of_row(tally, table, row);
+        size_t group = groups_of_row(&tally->groups, table, row);
+        add_new_groups(tally);
         count = rows_in_step(tally, table, row, group);
         size_t stride = count > 1 ? tally->width : 0;
         if (stride == 0) {
             count = groups_extent(&tally->groups, table, row,
                                   size_min(table->row_count - row, LOOK_AHEAD));
+        }
+        if (count <= SHORT_RUN) {
+            count = add_scattered(tally, table, values, row);
+            continue;
         }
         for (size_t column = 0; column < tally->width; column++) {
             Accumulator *first = tally_at(tally, group, column);

@@ -69,7 +69,7 @@ typedef struct {
     bool ends;
     const Cell *values; /* that of formula f is values[f * stride] */
     size_t stride;
-} Event;
+} RuledEvent;
 
 static bool set_takes(TrialBuilder *builder, const Names *given, Take take, Error *err) {
     OWNED_BY(table_free) Table made = {0};
@@ -257,7 +257,7 @@ static void end_trial(TrialBuilder *builder, size_t group) {
     progress->phase = BETWEEN_TRIALS;
 }
 
-static void take_values(TrialBuilder *builder, Progress *progress, const Event *event) {
+static void take_values(TrialBuilder *builder, Progress *progress, const RuledEvent *event) {
     for (size_t f = 0; f < builder->formulas.count; f++) {
         Cell value = event->values[f * event->stride];
         Cell *held = &progress->values[f];
@@ -274,7 +274,7 @@ static void take_values(TrialBuilder *builder, Progress *progress, const Event *
     }
 }
 
-static bool matters(const TrialBuilder *builder, const Event *event) {
+static bool matters(const TrialBuilder *builder, const RuledEvent *event) {
     bool found = event->starts || event->ends;
     for (size_t f = 0; f < builder->formulas.count && !found; f++) {
         found = !cell_is_missing(event->values[f * event->stride]);
@@ -284,7 +284,7 @@ static bool matters(const TrialBuilder *builder, const Event *event) {
 
 /* Events may be out of order only where sorting them would change nothing: within a trial, and
  * among those that go to different columns or to a sum. */
-static bool check_order(const TrialBuilder *builder, Progress *progress, const Event *event,
+static bool check_order(const TrialBuilder *builder, Progress *progress, const RuledEvent *event,
                         Error *err) {
     const bool bounds = event->starts || event->ends;
     double earliest = bounds ? fmax(progress->latest, progress->boundary) : progress->boundary;
@@ -303,7 +303,7 @@ static bool check_order(const TrialBuilder *builder, Progress *progress, const E
                 earliest, event->time);
 }
 
-static bool take_event(TrialBuilder *builder, size_t group, const Event *event, Error *err) {
+static bool take_event(TrialBuilder *builder, size_t group, const RuledEvent *event, Error *err) {
     Progress *progress = progress_of(builder, group);
     if (!matters(builder, event)) {
         pass_time(builder, progress, event->clock, event->time);
@@ -362,7 +362,10 @@ static bool evaluate_formulas(TrialBuilder *builder, const Table *events, Cell *
         if (!expression_evaluate(formula->expression, events, values, err)) {
             return false;
         }
-        if (builder->takes[f] == TAKE_SUM && cells_have_label(values, events->row_count)) {
+        if (builder->takes[f] != TAKE_SUM) {
+            expression_pass_spellings(formula->expression, events,
+                                      &builder->trials.columns[formula->column]);
+        } else if (cells_have_label(values, events->row_count)) {
             return FAIL(err, "--sum: the rule for '%s' gives labels, not numbers", formula->name);
         }
     }
@@ -380,9 +383,13 @@ bool trial_builder_add(TrialBuilder *builder, const Table *events, Error *err) {
         !evaluate_formulas(builder, events, values, err)) {
         return false;
     }
+    for (size_t i = 0; i < builder->groups.column_count; i++) {
+        column_inherit_spellings(&builder->trials.columns[i],
+                                 &events->columns[builder->groups.columns[i]]);
+    }
     for (size_t row = 0; row < count; row++) {
         Cell clock = builder->has_clock ? events->columns[builder->event_clock].cells[row] : 1;
-        Event event = {times[row], clock, starts[row], ends[row], values + row, count};
+        RuledEvent event = {times[row], clock, starts[row], ends[row], values + row, count};
         if (!take_event(builder, groups_of_row(&builder->groups, events, row), &event, err)) {
             return FAIL_WITHIN(err, "row %zu", table_row_number(events, row));
         }
@@ -419,6 +426,7 @@ bool trial_builder_finish(TrialBuilder *builder, Error *err) {
     }
     expression_report_labels(builder->start, "--start");
     expression_report_labels(builder->end, "--end");
+    formulas_report_labels(&builder->formulas);
     if (builder->unstarted_count > 0) {
         WARN("trials with an end but no start: %zu", builder->unstarted_count);
     }

@@ -24,6 +24,12 @@ bool formulas_split(Formulas *formulas, const Names *operands, Error *err) {
     return true;
 }
 
+void formulas_report_labels(const Formulas *formulas) {
+    for (size_t i = 0; i < formulas->count; i++) {
+        expression_report_labels(formulas->items[i].expression, formulas->items[i].name);
+    }
+}
+
 void formulas_free(Formulas *formulas) {
     for (size_t i = 0; i < formulas->count; i++) {
         expression_free(formulas->items[i].expression);

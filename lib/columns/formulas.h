@@ -17,6 +17,8 @@ typedef struct {
 } Formulas;
 
 CHECKED bool formulas_split(Formulas *formulas, const Names *operands, Error *err);
+/* After the last row: warns of each label that a formula looks for, and that no row had. */
+void formulas_report_labels(const Formulas *formulas);
 void formulas_free(Formulas *formulas);
 
 /* An expression whose running functions keep to the groups of `by`. */

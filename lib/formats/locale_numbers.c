@@ -81,9 +81,9 @@ DecimalMark locale_number_evidence(const char *text, size_t size, char separator
 }
 
 Cell locale_number_cell(const char *text, size_t size, DecimalMark mark) {
-    /* No number starts with a letter, and no missing value with any but N. */
+    /* Of the words, only true, false, NA and their like are not labels. */
     const int initial = text[0] | 0x20;
-    if (initial >= 'a' && initial <= 'z' && initial != 'n') {
+    if (initial >= 'a' && initial <= 'z' && initial != 'n' && initial != 't' && initial != 'f') {
         return cell_label_bytes(text, size);
     }
     double value;

@@ -1,5 +1,6 @@
 /* peck's own streams, from a file, a pipe or a socket. */
 #include "base/memory.h"
+#include "formats/saved_numbers.h"
 #include "formats/track.h"
 #include "stream/inlet.h"
 #include "stream/transport.h"
@@ -220,10 +221,12 @@ static void cover_rows(Catalogue *catalogue, const Table *table) {
 /* Reads to the end, since a stream may be declared anywhere, and starts again. */
 static bool scan_whole(Saved *saved, Error *err) {
     Reader *reader = &saved->reader;
+    OWNED_BY(saved_numbers_free) SavedNumbers numbers = {0};
     reader->is_results = true;
     for (Frame frame; next(reader, &frame, err);) {
         reader->is_results &= frame.signal == NULL;
         if (frame.kind == FRAME_CLOSE) {
+            saved_numbers_note(&numbers, reader->options.spellings);
             return input_rewind(reader->input, err) &&
                    start(saved, receiver_of(reader->input), err);
         }
@@ -235,6 +238,7 @@ static bool scan_whole(Saved *saved, Error *err) {
             catalogue_cover(&reader->catalogue, frame.block.clock, time);
         } else if (frame.kind == FRAME_ROWS) {
             cover_rows(&reader->catalogue, frame.table);
+            saved_numbers_add(&numbers, frame.table);
             catalogue_note_trials(&reader->catalogue, &frame);
         }
     }

@@ -1,5 +1,6 @@
 #include "formats/spellings.h"
 
+#include "base/decimal.h"
 #include "base/memory.h"
 #include "base/scalar.h"
 
@@ -8,18 +9,6 @@
 enum {
     TABLE_VALUES = 1 << 16, /* that are remembered, shared among a table's columns... */
     FEWEST_VALUES = 256,    /* ...of which each has at least this many */
-    LONGEST_NAME = 15,      /* a number with more characters is a measurement */
-};
-
-typedef char Spelling[LONGEST_NAME + 1];
-
-struct ColumnSpellings {
-    const char *prefix; /* of its labels; NULL when numbers stay numbers */
-    const char *clash;
-    size_t room; /* for more values */
-    Dictionary values;
-    size_t capacity;
-    Spelling *first; /* of each value */
 };
 
 static const char *key_of(const char *column) {
@@ -75,8 +64,16 @@ static bool padded_alike(const char *a, const char *b) {
     return memcmp(&one, &other, sizeof one) == 0;
 }
 
-static __attribute__((noinline)) void remember(ColumnSpellings *column, const char *text,
-                                               size_t size, Cell cell) {
+static void list_if_padded(ColumnSpellings *column, const char *spelling) {
+    if (column->values.count > MOST_LISTED) {
+        column->padded = column->padded != NULL ? intern(PADDED_UNKNOWN) : NULL;
+    } else if (!padded_alike(spelling, "1")) {
+        column->padded =
+            intern_format("%s%s ", column->padded != NULL ? column->padded : "", spelling);
+    }
+}
+
+static void remember(ColumnSpellings *column, const char *text, size_t size, Cell cell) {
     Spelling spelling = {0};
     memcpy(spelling, text, size);
     const uint64_t key = cell_key(cell);
@@ -86,6 +83,7 @@ static __attribute__((noinline)) void remember(ColumnSpellings *column, const ch
         RESERVE(column->first, column->capacity, known + 1);
         memcpy(column->first[index], spelling, sizeof spelling);
         column->room--;
+        list_if_padded(column, spelling);
     } else if (memcmp(column->first[index], spelling, sizeof spelling) != 0 &&
                !padded_alike(column->first[index], spelling)) {
         column->clash = intern_format("%s and %s", column->first[index], spelling);
@@ -93,28 +91,42 @@ static __attribute__((noinline)) void remember(ColumnSpellings *column, const ch
     }
 }
 
-Cell spellings_note(ColumnSpellings *column, const char *text, size_t size, Cell cell) {
-    if (column == NULL || !cell_is_number(cell)) {
-        return cell;
-    }
+Cell spellings_note_number(ColumnSpellings *column, const char *text, size_t size, Cell cell) {
     if (column->prefix != NULL) {
         return cell_label(intern_format("%s_%.*s", column->prefix, (int)size, text));
     }
-    if (column->room > 0 && size <= LONGEST_NAME) {
+    if (!isalpha((unsigned char)text[0])) { /* as in true */
         remember(column, text, size, cell);
     }
     return cell;
 }
 
-const char *spellings_clash(const Spellings *spellings, const char *column) {
-    if (spellings == NULL || spellings->names.count == 0) {
-        return NULL;
+void spellings_note_saved(ColumnSpellings *column, const char *padded, Cell number) {
+    char plain[NUMBER_TEXT_SIZE];
+    const char *text = plain;
+    size_t size = number_format(number, plain);
+    for (size_t length; *padded != '\0'; padded += length + (padded[length] != '\0')) {
+        double value;
+        length = strcspn(padded, " ");
+        if ((number_parse(padded, length, &value) || decimal_read(padded, length, ',', &value)) &&
+            value == number) {
+            text = padded;
+            size = length;
+        }
     }
-    const char *key = key_of(column);
+    if (column->room > 0 && size <= LONGEST_SPELLING &&
+        (text != plain || padded_alike(text, "1"))) {
+        remember(column, text, size, number);
+    }
+}
+
+void spellings_mark(const Spellings *spellings, const char *name, Column *column) {
     size_t index;
-    return dictionary_find(&spellings->names, key, strlen(key), &index)
-               ? spellings->columns[index]->clash
-               : NULL;
+    const char *key = spellings != NULL && spellings->names.count > 0 ? key_of(name) : NULL;
+    if (key != NULL && dictionary_find(&spellings->names, key, strlen(key), &index)) {
+        const ColumnSpellings *found = spellings->columns[index];
+        column_inherit_spellings(column, &(Column){.clash = found->clash, .padded = found->padded});
+    }
 }
 
 void spellings_free(Spellings *spellings) {

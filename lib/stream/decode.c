@@ -238,8 +238,8 @@ bool decode_block(const msgpack_object *object, const Signal *signal, Block *blo
 static bool decode_cell(const msgpack_object *object, Cell *cell) {
     if (object->type == MSGPACK_OBJECT_STR) {
         msgpack_object_str text = object->via.str;
-        *cell = text.size > 0 ? cell_label_bytes(text.ptr, strnlen(text.ptr, text.size))
-                              : cell_label("");
+        *cell =
+            text.size > 0 ? cell_of_word(text.ptr, strnlen(text.ptr, text.size)) : cell_label("");
         return true;
     }
     *cell = decode_number(object);
@@ -433,12 +433,14 @@ static size_t most_rows(const Table *table, size_t column_count) {
                                  : MAX_BATCH_CELLS / size_max(column_count, 1);
 }
 
-static void decode_clashes(Fields *fields, Table *table, size_t column_count) {
-    msgpack_object_array clashes = array_field(fields, "clashes", column_count);
-    for (size_t c = 0; c < clashes.size; c++) {
+static void decode_spellings(Fields *fields, const char *key, Table *table, size_t column_count) {
+    const bool is_clash = strcmp(key, "clashes") == 0;
+    msgpack_object_array texts =
+        has_field(fields, key) ? array_field(fields, key, column_count) : (msgpack_object_array){0};
+    for (size_t c = 0; c < texts.size; c++) {
         Cell text;
-        if (decode_cell(&clashes.ptr[c], &text) && cell_name(text)[0] != '\0') {
-            table->columns[c].clash = cell_name(text);
+        if (decode_cell(&texts.ptr[c], &text) && cell_name(text)[0] != '\0') {
+            *(is_clash ? &table->columns[c].clash : &table->columns[c].padded) = cell_name(text);
         }
     }
 }
@@ -453,9 +455,8 @@ bool decode_rows(const msgpack_object *object, size_t column_count, Table *table
     for (size_t c = 0; c < data.size && !fields.bad; c++) {
         require(&fields, "data", decode_column(&data.ptr[c], table, &table->columns[c], first));
     }
-    if (has_field(&fields, "clashes")) {
-        decode_clashes(&fields, table, column_count);
-    }
+    decode_spellings(&fields, "clashes", table, column_count);
+    decode_spellings(&fields, "padded", table, column_count);
     if (table->axis_count > 0 && has_field(&fields, "absent") && !fields.bad) {
         require(&fields, "absent",
                 decode_bytes(decode_field(object, "absent"), table_absent(table, first),

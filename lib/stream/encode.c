@@ -198,13 +198,24 @@ static void pack_cells(msgpack_packer *packer, const Cell *cells, size_t count) 
     }
 }
 
-static bool has_clash(const Table *table) {
+static bool has_spellings(const Table *table) {
     for (size_t c = 0; c < table->column_count; c++) {
-        if (table->columns[c].clash) {
+        if (table->columns[c].clash || table->columns[c].padded) {
             return true;
         }
     }
     return false;
+}
+
+static void pack_spellings(msgpack_packer *packer, const Table *table) {
+    array_field(packer, "clashes", table->column_count);
+    for (size_t c = 0; c < table->column_count; c++) {
+        pack_text(packer, table->columns[c].clash ? table->columns[c].clash : "");
+    }
+    array_field(packer, "padded", table->column_count);
+    for (size_t c = 0; c < table->column_count; c++) {
+        pack_text(packer, table->columns[c].padded ? table->columns[c].padded : "");
+    }
 }
 
 static void pack_bytes(msgpack_packer *packer, const void *bytes, size_t size, Omissions *omitted) {
@@ -222,11 +233,8 @@ static void pack_bytes(msgpack_packer *packer, const void *bytes, size_t size, O
 
 static void pack_rows(msgpack_packer *packer, const Table *table, Omissions *omitted) {
     integer_field(packer, "count", (int64_t)table->row_count);
-    if (has_clash(table)) {
-        array_field(packer, "clashes", table->column_count);
-        for (size_t c = 0; c < table->column_count; c++) {
-            pack_text(packer, table->columns[c].clash ? table->columns[c].clash : "");
-        }
+    if (has_spellings(table)) {
+        pack_spellings(packer, table);
     }
     if (table->absent) {
         pack_text(packer, "absent");
@@ -263,7 +271,7 @@ static size_t count_optional_fields(const Frame *frame) {
         return frame->rig.disk.free > 0 ? 2 : 0;
     }
     if (frame->kind == FRAME_ROWS) {
-        return (size_t)(frame->table->absent != NULL) + has_clash(frame->table);
+        return (size_t)(frame->table->absent != NULL) + 2 * (size_t)has_spellings(frame->table);
     }
     if (frame->kind == FRAME_OPEN) {
         return (size_t)(frame->opening->began != NULL) + (frame->opening->inputs_size > 0);

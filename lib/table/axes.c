@@ -202,7 +202,7 @@ void table_read_columns(const Table *table, const size_t *columns, AxisSet over,
     table_extend(chosen, count, chosen->column_count);
     for (size_t c = 0; c < chosen->column_count; c++) {
         table_read(table, columns[c], over, first, count, chosen->columns[c].cells);
-        column_add_clash(&chosen->columns[c], table->columns[columns[c]].clash);
+        column_inherit_spellings(&chosen->columns[c], &table->columns[columns[c]]);
     }
 }
 
@@ -301,7 +301,7 @@ void table_expand(const Table *table, size_t first, size_t count, Table *rows) {
     OWNED Cell *all = present < count ? NEW(Cell, count) : NULL;
     for (size_t c = 0; present > 0 && c < table->column_count; c++) {
         Cell *cells = rows->columns[c].cells + row;
-        column_add_clash(&rows->columns[c], table->columns[c].clash);
+        column_inherit_spellings(&rows->columns[c], &table->columns[c]);
         table_read(table, c, table_all_axes(table), first, count, all ? all : cells);
         for (size_t i = 0; all && i < count; i++) {
             if (!table->absent[first + i]) {

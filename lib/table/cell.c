@@ -19,6 +19,12 @@ Cell cell_label(const char *text) {
     return cell_label_bytes(text, strlen(text));
 }
 
+Cell cell_of_word(const char *text, size_t size) {
+    const bool is_true = size == strlen("true") && strncasecmp(text, "true", size) == 0;
+    const bool is_false = size == strlen("false") && strncasecmp(text, "false", size) == 0;
+    return is_true || is_false ? is_true : cell_label_bytes(text, size);
+}
+
 static bool spells_missing(const char *text, size_t size) {
     static const char *const spellings[] = {"", "NA", "n/a", "NaN", "#N/A"};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
@@ -43,7 +49,7 @@ Cell cell_parse(const char *text, size_t size) {
     if (number_parse(text, size, &number) && !is_long_integer(text, size)) {
         return number;
     }
-    return spells_missing(text, size) ? CELL_MISSING : cell_label_bytes(text, size);
+    return spells_missing(text, size) ? CELL_MISSING : cell_of_word(text, size);
 }
 
 Cell cell_of_text(const char *text) {

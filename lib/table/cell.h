@@ -55,8 +55,10 @@ static inline Cell cell_of_number(double number) {
 Cell cell_label(const char *text);
 Cell cell_label_bytes(const char *text, size_t size);
 
+/* The same, except that true and false, in any case, are 1 and 0. */
+Cell cell_of_word(const char *text, size_t size);
 /* What typed text means, in a file or on the command line: a number where it spells one (so 1.0
- * equals 1); missing for "", null, NULL, and NA, n/a, #N/A and NaN in any case; otherwise a label.
+ * equals 1); missing for "", null, NULL, and NA, n/a, #N/A and NaN in any case; otherwise a word.
  * Whole numbers of over 15 digits are identifiers that a double would corrupt, and stay labels. */
 Cell cell_parse(const char *text, size_t size);
 Cell cell_of_text(const char *text);

@@ -22,7 +22,7 @@ typedef struct {
     size_t step;
     size_t operand;
     LabelCheck check;
-} Comparison;
+} LabelTest;
 
 struct Expression {
     const char *text;
@@ -30,8 +30,8 @@ struct Expression {
     Run *stack;
     Recalls *recalls; /* for each step */
     size_t comparison_count;
-    Comparison *comparisons; /* in the order of their steps */
-    bool is_rounded;         /* as in Call; nor can any operand then be a label */
+    LabelTest *comparisons; /* in the order of their steps */
+    bool is_rounded;        /* as in Call; nor can any operand then be a label */
     bool grouped;
     Groups groups;
     size_t *key_columns;
@@ -46,21 +46,21 @@ typedef struct {
     size_t total;
     size_t first;
     size_t count;
-} Rows;
+} RowRun;
 
-static Rows rows_of(const Expression *expression, const Table *table) {
+static RowRun rows_of(const Expression *expression, const Table *table) {
     AxisSet over = expression_along(expression, table);
-    return (Rows){table, over, table->row_count * table_width(table, over), 0, 0};
+    return (RowRun){table, over, table->row_count * table_width(table, over), 0, 0};
 }
 
-static bool next_run(Rows *rows) {
+static bool next_run(RowRun *rows) {
     rows->first += rows->count;
     rows->count = size_min(RUN_ROWS, rows->total - rows->first);
     return rows->count > 0;
 }
 
 /* In the long table. Over only some of the axes, it is that of the first row of the block. */
-static size_t row_number(Rows rows, size_t index) {
+static size_t row_number(RowRun rows, size_t index) {
     size_t width = table_width(rows.table, rows.over);
     size_t size = table_block_size(rows.table);
     size_t position = rows.first + index;
@@ -68,12 +68,12 @@ static size_t row_number(Rows rows, size_t index) {
            (width == size ? position % width : 0) + 1;
 }
 
-static const uint8_t *absent_flags(Rows rows) {
+static const uint8_t *absent_flags(RowRun rows) {
     bool known = rows.table->absent && rows.over == table_all_axes(rows.table);
     return known ? rows.table->absent + rows.first : NULL;
 }
 
-static void read_column(Rows rows, size_t column, Cell *cells) {
+static void read_column(RowRun rows, size_t column, Cell *cells) {
     table_read(rows.table, column, rows.over, rows.first, rows.count, cells);
     const uint8_t *absent = absent_flags(rows);
     for (size_t i = 0; absent && i < rows.count; i++) {
@@ -90,7 +90,7 @@ static bool fail_within(const char *text, Error *err) {
 static void find_comparisons(Expression *expression) {
     const Script *script = &expression->script;
     OWNED Cell *constants = NEW(Cell, script->slot_count); /* 0 where a slot holds none */
-    expression->comparisons = NEW(Comparison, script->step_count);
+    expression->comparisons = NEW(LabelTest, script->step_count);
     for (size_t i = 0; i < script->step_count; i++) {
         const Step *step = &script->steps[i];
         const bool compares = step->kind == STEP_OPERATION && step->operation->tests_equality;
@@ -100,8 +100,12 @@ static void find_comparisons(Expression *expression) {
             if (cell_is_label(sought) && !cell_is_label(constants[step->slot + other]) &&
                 (k > 0 || step->operand_count == 2)) {
                 expression->comparisons[expression->comparison_count++] =
-                    (Comparison){i, other, {.sought = sought}};
+                    (LabelTest){i, other, {.sought = sought}};
             }
+        }
+        if (step->operation == operator_named("like") && cell_is_label(constants[step->slot + 1])) {
+            expression->comparisons[expression->comparison_count++] =
+                (LabelTest){i, 0, {.sought = constants[step->slot + 1], .is_pattern = true}};
         }
         constants[step->slot] = step->kind == STEP_CONSTANT ? step->constant : 0;
     }
@@ -271,7 +275,7 @@ const char *expression_unit(const Expression *expression, const Table *table) {
     return unit;
 }
 
-static bool check_numbers(const Cell *cells, Rows rows, const char *user, Error *err) {
+static bool check_numbers(const Cell *cells, RowRun rows, const char *user, Error *err) {
     if (!cells_have_label(cells, rows.count)) {
         return true;
     }
@@ -283,7 +287,7 @@ static bool check_numbers(const Cell *cells, Rows rows, const char *user, Error 
                 cell_name(cells[row]));
 }
 
-static bool check_whole_numbers(const Cell *cells, Rows rows, const char *user, Error *err) {
+static bool check_whole_numbers(const Cell *cells, RowRun rows, const char *user, Error *err) {
     for (size_t row = 0; row < rows.count; row++) {
         Cell cell = cells[row];
         if (cell_is_number(cell) && (fabs(cell) > 0x1p53 || cell != (double)(int64_t)cell)) {
@@ -294,7 +298,7 @@ static bool check_whole_numbers(const Cell *cells, Rows rows, const char *user, 
     return true;
 }
 
-static bool check_operands(const Operation *operation, const Call *call, Rows rows, Error *err) {
+static bool check_operands(const Operation *operation, const Call *call, RowRun rows, Error *err) {
     if (operation->takes == TAKES_CELLS) {
         return true;
     }
@@ -317,7 +321,7 @@ static Recall *recalls_for(Recalls *recalls, size_t group_count) {
     return recalls->groups;
 }
 
-static bool run_operation(Expression *expression, size_t index, Rows rows, Error *err) {
+static bool run_operation(Expression *expression, size_t index, RowRun rows, Error *err) {
     const Step *step = &expression->script.steps[index];
     Call call = {&expression->stack[step->slot],
                  step->operand_count,
@@ -329,7 +333,7 @@ static bool run_operation(Expression *expression, size_t index, Rows rows, Error
         return false;
     }
     for (size_t i = 0; i < expression->comparison_count; i++) {
-        Comparison *comparison = &expression->comparisons[i];
+        LabelTest *comparison = &expression->comparisons[i];
         if (comparison->step == index &&
             !label_check_add(&comparison->check, call.operands[comparison->operand], rows.count,
                              err)) {
@@ -344,7 +348,7 @@ static bool run_operation(Expression *expression, size_t index, Rows rows, Error
     return true;
 }
 
-static bool find_groups(Expression *expression, Rows rows, Error *err) {
+static bool find_groups(Expression *expression, RowRun rows, Error *err) {
     Table *keys = &expression->keys;
     const uint8_t *absent = absent_flags(rows);
     table_read_columns(rows.table, expression->key_columns, rows.over, rows.first, rows.count,
@@ -372,7 +376,7 @@ static bool check_compared_column(const Script *script, size_t index, const Tabl
 }
 
 /* Leaves the results at the bottom of the stack. */
-static bool run_script(Expression *expression, Rows rows, Error *err) {
+static bool run_script(Expression *expression, RowRun rows, Error *err) {
     if (recalls_rows(&expression->script) && !find_groups(expression, rows, err)) {
         return false;
     }
@@ -394,7 +398,7 @@ static bool run_script(Expression *expression, Rows rows, Error *err) {
 }
 
 bool expression_evaluate(Expression *expression, const Table *table, Cell *results, Error *err) {
-    for (Rows rows = rows_of(expression, table); next_run(&rows);) {
+    for (RowRun rows = rows_of(expression, table); next_run(&rows);) {
         if (!run_script(expression, rows, err)) {
             return fail_within(expression->text, err);
         }
@@ -420,13 +424,34 @@ VECTORISED static void narrow(const Cell *restrict cells, float *restrict floats
     }
 }
 
+/* A column's values reach the result unless something on the way computes with them or tests them.
+ */
+void expression_pass_spellings(const Expression *expression, const Table *table, Column *result) {
+    const Script *script = &expression->script;
+    const Step *end = script->steps + script->step_count;
+    for (const Step *own = script->steps; own < end; own++) {
+        size_t slot = own->slot;
+        bool passes = own->kind == STEP_COLUMN;
+        for (const Step *user = own + 1; passes && user < end; user++) {
+            if (user->kind == STEP_OPERATION && user->slot <= slot) {
+                passes = operation_passes_on(user->operation, slot - user->slot);
+                slot = user->slot;
+            }
+        }
+        if (passes) {
+            column_inherit_spellings(result, &table->columns[own->column]);
+        }
+    }
+}
+
 bool expression_store(Expression *expression, Table *table, size_t column, Error *err) {
     Column *target = &table->columns[column];
     if (target->storage == STORED_CELLS) {
+        expression_pass_spellings(expression, table, target);
         return expression_evaluate(expression, table, target->cells, err);
     }
     expression->is_rounded = is_smooth(&expression->script);
-    for (Rows rows = rows_of(expression, table); next_run(&rows);) {
+    for (RowRun rows = rows_of(expression, table); next_run(&rows);) {
         if (!run_script(expression, rows, err)) {
             return fail_within(expression->text, err);
         }
@@ -438,7 +463,7 @@ bool expression_store(Expression *expression, Table *table, size_t column, Error
 }
 
 bool expression_test(Expression *expression, const Table *table, bool *flags, Error *err) {
-    for (Rows rows = rows_of(expression, table); next_run(&rows);) {
+    for (RowRun rows = rows_of(expression, table); next_run(&rows);) {
         const Cell *results = expression->stack[0];
         if (!run_script(expression, rows, err) ||
             !check_numbers(results, rows, "a condition", err)) {
@@ -452,7 +477,7 @@ bool expression_test(Expression *expression, const Table *table, bool *flags, Er
 }
 
 bool expression_select(Expression *expression, Table *table, Error *err) {
-    Rows rows = rows_of(expression, table);
+    RowRun rows = rows_of(expression, table);
     OWNED bool *flags = NEW(bool, rows.total);
     if (!expression_test(expression, table, flags, err)) {
         return false;

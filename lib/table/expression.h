@@ -28,6 +28,8 @@ CHECKED bool expression_evaluate(Expression *expression, const Table *table, Cel
                                  Error *err);
 /* The same into a column, which is along the expression's axes and holds cells or floats. */
 CHECKED bool expression_store(Expression *expression, Table *table, size_t column, Error *err);
+/* Marks a column of results with the spellings of the columns whose values they copy. */
+void expression_pass_spellings(const Expression *expression, const Table *table, Column *result);
 /* Flags the rows for which the expression is true: neither zero nor missing. */
 CHECKED bool expression_test(Expression *expression, const Table *table, bool *flags, Error *err);
 /* Keeps those rows. Of a block that is kept in part, the other cells become absent. */

@@ -380,3 +380,17 @@ const Operation *operator_named(const char *name) {
 const Operation *function_named(const char *name) {
     return find(functions, COUNT_OF(functions), name);
 }
+
+bool operation_passes_on(const Operation *operation, size_t operand) {
+    switch (operation->takes) {
+    case TAKES_CONDITION:
+        return operand > 0;
+    case TAKES_CELL_AND_NUMBER:
+        return operand == 0;
+    case TAKES_CELLS:
+        return !operation->tests_equality && operation->apply != apply_like &&
+               operation->apply != apply_missing && operation->apply != apply_streak;
+    default:
+        return false;
+    }
+}

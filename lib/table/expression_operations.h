@@ -48,3 +48,5 @@ typedef struct {
 /* Both are NULL for an unknown name. The operator that changes a sign is "negation". */
 const Operation *operator_named(const char *name);
 const Operation *function_named(const char *name);
+/* Whether that operand, from 0, can be the result as it is. */
+bool operation_passes_on(const Operation *operation, size_t operand);

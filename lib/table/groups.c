@@ -5,12 +5,15 @@
 #include "base/memory.h"
 #include "table/cells.h"
 
+enum { RECENT_BITS = 12, FEW_COLUMNS = 8 };
+
 bool column_check_clash(const Column *column, Error *err) {
     return column->clash == NULL ||
-           FAIL(err,
-                "column '%s' has both %s, which are one number; if they differ, give "
-                "acquire --labels %s, and if they do not, use a copy that derive makes",
-                column->name, column->clash, column->name);
+           FAIL(
+               err,
+               "column '%s' has both %s, which are one number; if they differ, read the file with "
+               "acquire --labels %s, and if they do not, add 0 to the column with derive --replace",
+               column->name, column->clash, column->name);
 }
 
 bool groups_init(Groups *groups, const Table *table, const Names *columns, Error *err) {
@@ -37,6 +40,7 @@ void groups_free(Groups *groups) {
     free(groups->cases);
     free(groups->columns);
     free(groups->key);
+    free(groups->recent);
     dictionary_free(&groups->keys);
     *groups = (Groups){0};
 }
@@ -86,6 +90,34 @@ size_t groups_of_row(Groups *groups, const Table *table, size_t row) {
         case_watch_add(&groups->cases[i], column->name, column->cells[row]);
     }
     return groups->latest;
+}
+
+void groups_of_rows(Groups *groups, const Table *table, size_t first, size_t count,
+                    uint32_t *numbers) {
+    uint64_t hashes[GROUPED_AT_ONCE] = {0};
+    const Cell *columns[FEW_COLUMNS];
+    const size_t width = groups->column_count <= FEW_COLUMNS ? groups->column_count : 0;
+    for (size_t i = 0; i < width; i++) {
+        columns[i] = table->columns[groups->columns[i]].cells + first;
+        for (size_t row = 0; row < count; row++) {
+            const uint64_t bits = cell_bits(columns[i][row]);
+            hashes[row] = (hashes[row] ^ bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+        }
+    }
+    groups->recent = groups->recent ? groups->recent : NEW(uint32_t, 1 << RECENT_BITS);
+    /* The first row always goes the long way, which notices a clash. */
+    for (size_t row = 0; row < count; row++) {
+        uint32_t *recent = &groups->recent[hashes[row] >> (64 - RECENT_BITS)];
+        uint64_t differ = row == 0 || width == 0;
+        const Cell *key = differ ? NULL : groups_cells(groups, *recent);
+        for (size_t i = 0; key && i < width; i++) {
+            differ |= cell_bits(key[i]) ^ cell_bits(columns[i][row]);
+        }
+        if (differ) {
+            *recent = (uint32_t)groups_of_row(groups, table, first + row);
+        }
+        numbers[row] = *recent;
+    }
 }
 
 bool groups_find_row(const Groups *keys, Groups *own, const Table *table, size_t row, size_t *key) {

@@ -11,8 +11,9 @@ typedef struct {
     CaseWatch *cases; /* one for each column */
     Column clashing;  /* the name and clash of one that has that; zeroed until then */
     Dictionary keys;
-    uint64_t *key; /* of the row asked about last */
-    size_t latest; /* its group */
+    uint64_t *key;    /* of the row asked about last */
+    size_t latest;    /* its group */
+    uint32_t *recent; /* for each hash of a key, the group that last had it */
 } Groups;
 
 /* The rows of each group: those of group g are rows[starts[g]] up to rows[starts[g + 1]]. */
@@ -30,6 +31,10 @@ void groups_free(Groups *groups);
 
 /* The row's group. Numbers hold from batch to batch; a new group gets the former count. */
 size_t groups_of_row(Groups *groups, const Table *table, size_t row);
+enum { GROUPED_AT_ONCE = 256 };
+/* The same for up to that many rows, and faster where their groups follow no pattern. */
+void groups_of_rows(Groups *groups, const Table *table, size_t first, size_t count,
+                    uint32_t *numbers);
 /* Finds the group among `keys`, from another table, whose values are those of this row. `own`
  * groups `table` by the like-named columns. */
 bool groups_find_row(const Groups *keys, Groups *own, const Table *table, size_t row, size_t *key);

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "cli/report.h"
 
+#include <fnmatch.h>
+
 static void list_value(LabelCheck *check, Cell cell) {
     for (size_t i = 0; i < check->listed_count; i++) {
         if (cell_equal(check->listed[i], cell)) {
@@ -33,13 +35,16 @@ bool label_check_add(LabelCheck *check, const Cell *cells, size_t count, Error *
         if (cell_is_label(cell) ? !is_new_label(check, cell) : isnan(cell) || check->found) {
             continue;
         }
-        if (cell_differs_in_case(cell, check->sought)) {
+        if (!check->is_pattern && cell_differs_in_case(cell, check->sought)) {
             return FAIL(err,
                         "the data have '%s', which differs from '%s' only in letter case; spell it "
                         "so, or compare with lower() to join the two, or with like to part them",
                         cell_name(cell), cell_name(check->sought));
         }
-        check->found = check->found || cell_equal(cell, check->sought);
+        char text[NUMBER_TEXT_SIZE];
+        check->found = check->found || (check->is_pattern ? fnmatch(cell_name(check->sought),
+                                                                    cell_text(cell, text), 0) == 0
+                                                          : cell_equal(cell, check->sought));
         if (check->listed_count < COUNT_OF(check->listed)) {
             list_value(check, cell);
         }

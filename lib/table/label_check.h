@@ -10,6 +10,7 @@ enum { LISTED_VALUES = 12 };
 /* Starts as {0}, with `sought` given. */
 typedef struct {
     Cell sought;
+    bool is_pattern; /* of like, which heeds letter case on purpose */
     bool found;
     size_t listed_count;
     Cell listed[LISTED_VALUES + 1]; /* the first values met; one more shows that the list is cut */

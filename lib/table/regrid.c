@@ -68,7 +68,7 @@ static inline void gather(const uint8_t *from, const uint32_t *sources, size_t c
 
 static void regrid_column(Regrid *regrid, const Table *from, const Column *source, const Table *to,
                           Column *target) {
-    column_add_clash(target, source->clash);
+    column_inherit_spellings(target, source);
     size_t from_bytes = table_row_bytes(from, source);
     size_t to_bytes = table_row_bytes(to, target);
     uint8_t *out = target->codes + (to->row_count - from->row_count) * to_bytes;

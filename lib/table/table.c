@@ -136,7 +136,7 @@ void table_append(Table *table, const Table *source, size_t first, size_t count)
         size_t bytes = table_row_bytes(source, &source->columns[c]);
         memcpy(table->columns[c].codes + row * bytes, source->columns[c].codes + first * bytes,
                count * bytes);
-        column_add_clash(&table->columns[c], source->columns[c].clash);
+        column_inherit_spellings(&table->columns[c], &source->columns[c]);
     }
     if (source->absent) {
         size_t size = table_block_size(source);

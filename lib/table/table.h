@@ -12,6 +12,8 @@
  * where it is missing, the row's clock is ambiguous. */
 #define CLOCK_COLUMN "clock_id"
 
+#define PADDED_UNKNOWN "*"
+
 typedef struct {
     const char *name; /* interned */
     const char *unit; /* interned */
@@ -45,6 +47,9 @@ typedef struct {
     /* Two spellings that were read as one number, as "3.1 and 3.10", interned; or NULL. It may be
      * set with any batch, and forbids grouping by the column. */
     const char *clash;
+    /* The spellings so far that its numbers do not show, as "007 3.10 ", interned; or NULL. It may
+     * grow with any batch, and becomes PADDED_UNKNOWN in a column with many values. */
+    const char *padded;
 } Column;
 
 typedef struct {
@@ -65,9 +70,10 @@ static inline Column column_plain(const Column *column) {
     return (Column){.name = column->name, .unit = column->unit, .is_axis = column->is_axis};
 }
 
-/* A column keeps its first clash. `clash` may be NULL. */
-static inline void column_add_clash(Column *column, const char *clash) {
-    column->clash = column->clash ? column->clash : clash;
+/* For a column that takes values from another. */
+static inline void column_inherit_spellings(Column *column, const Column *from) {
+    column->clash = column->clash ? column->clash : from->clash;
+    column->padded = from->padded ? from->padded : column->padded;
 }
 
 /* For the caller to free. */

@@ -145,7 +145,7 @@ Table *view_rows(View *view, const Table *source) {
         Column *column = &table->columns[c];
         const Column *from = &source->columns[view->sources[c]];
         column->cells = from->cells;
-        column->clash = from->clash;
+        column_inherit_spellings(column, from);
         if (from->storage == STORED_AXIS && column->storage == STORED_CELLS) {
             size_t count = source->row_count * table_width(source, from->along);
             column->cells = RESIZE(view->former_axis, count);

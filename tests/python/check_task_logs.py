@@ -70,6 +70,17 @@ def sheets():
     save_sheets("b.xlsx", one=[[], [None, "rt"], [None, "0,5"], [None, 1.25], [None, "1.234,5"],
                                [None, "2.000"]])
     assert table("acquire b.xlsx") == {"rt": [0.5, 1.25, 1234.5, 2000]}
+    import openpyxl
+    book = openpyxl.Workbook()
+    for row in (["rat", "day", "rt"], [None, None, "(s)"], ["A", 1, 1], [None, None, 2],
+                [None, 2, 3], ["B", None, 4], [None, None, 5], [None, 1, 6]):
+        book.active.append(row)
+    for merged in "A6:A7", "A1:A2", "A3:A5", "B3:B4":
+        book.active.merge_cells(merged)
+    book.save("b.xlsx")
+    assert table("acquire b.xlsx") == {"rat": ["A", "A", "A", "B", "B", None],
+                                       "day": [1, 1, 2, None, None, 1], "rt": [1, 2, 3, 4, 5, 6]}
+    warned("acquire b.xlsx | summarize --y rt --unit rat", "--unit is blank in 1 rows")
     save_sheets("c.xlsx", one=[["a", "b"], [1, "=A2+1"]])
     refused("acquire c.xlsx", "cell B2 has a formula without its result")
 
@@ -171,6 +182,17 @@ def matlab_objects():
         "element": [1, 1, 2, 2, 2], "choice": [1, 2, 2, 2, 1], "won": [0, 1, 1, 0, 0]}
 
 
+def matlab_storage():
+    """MATLAB keeps whole numbers in the smallest type that holds them."""
+    choice = make.matlab_array(b"choice", 6, 2, np.array([1, 200, 3], "u1"))
+    lag = make.matlab_array(b"lag", 6, 3, np.array([-300, 0, 7], "<i2"))
+    make.matlab_with_objects("a.mat", [choice, lag])
+    assert table("acquire a.mat") == {"choice": [1, 200, 3], "lag": [-300, 0, 7]}
+    make.matlab_with_objects("a.mat", [choice, lag.replace(b"\3\0\0\0\1", b"\4\0\0\0\1")])
+    refused("acquire a.mat", "its variable 'lag' is damaged")
+    assert table("acquire a.mat --variables choice") == {"choice": [1, 200, 3]}
+
+
 def bpod():
     from scipy.io import savemat
     settings = structures(*({"GUI": {"volume": size}} for size in (3, 3, 4)))
@@ -215,6 +237,17 @@ def medpc():
     refused("acquire box --variables Z", "its arrays are C, P, R, and its single values A")
     refused("acquire --follow box", "cannot be read live")
     refused("sed '/^     0:/d' box | acquire", "the index 5 does not follow")
+
+    condensed = ("BOX:  1 SUBJECT:   E1 b EXPERIMENT: ONE GROUP:        2 MSN:    FR5 \n"
+                 "START: 01/31/09  11:23:37  END: 02/01/09   7:25:18  \n"
+                 "A:37.00000\nD:\n     0: 536.3000 1049.400 12364.60\n")
+    Path("short").write_text("File: C:\\data\\x\n\n\n" + condensed + "\n\n" + condensed)
+    found = table("acquire short")
+    assert [values[3] for values in found.values()] == [
+        2, "01/31/09", "02/01/09", "E1 b", "ONE", 2, 1, "11:23:37", "7:25:18", "FR5", 37, 536.3]
+    assert table("acquire short --events D --tick 1", "events")["label"] == [3000, 4000, 6000] * 2
+    Path("stripped").write_text("File: C:\\MED-PC IV\\x\n\n1\n31\n9\n37.000\n")
+    refused("acquire stripped", "not in MED-PC's annotated format")
 
     # Arrays that were never sealed are saved at their declared size.
     for spare in 3, 500:

@@ -4,22 +4,21 @@
 #pragma once
 
 #include "formats/csv/splitter.h"
+#include "formats/known_fields.h"
 #include "formats/records/rows.h"
-
-enum { KNOWN_COLUMNS = UINT8_MAX };
-typedef struct KnownField KnownField;
 
 /* Starts as {0}, with the first two given. */
 typedef struct {
     RecordRows *rows;
     Dialect dialect;
-    KnownField *known;           /* short fields that have been met, with their cells... */
-    DecimalMark decimal;         /* ...under this mark */
-    int64_t hits[KNOWN_COLUMNS]; /* less the misses, for each column */
-    Cell plain_start;            /* the latest label that was found to be one */
+    KnownFields *known;
+    DecimalMark decimal; /* under which those were read */
+    uint32_t *stops;     /* where each field ends, in the stretch of text that is being read */
+    size_t stop_capacity;
+    Cell plain_start; /* the latest label that was found to be one */
 } PlainLines;
 
-enum { PLAIN_OVERREAD = 8 };
+enum { PLAIN_OVERREAD = 64 };
 
 /* Adds rows for as long as the lines are whole and plain, and returns the bytes that they took.
  * PLAIN_OVERREAD more bytes must be readable after the text. */

@@ -1,6 +1,5 @@
 #include "formats/records/rows.h"
 
-#include "base/decimal.h"
 #include "base/memory.h"
 #include "formats/decoder.h"
 #include "formats/records/header.h"
@@ -25,7 +24,7 @@ bool record_rows_start(RecordRows *rows, const RecordSample *sample, Error *err)
     if (!header_find(reader, sample, rows->decimal, table, &rows->first_line, err)) {
         return false;
     }
-    table_add_columns_of(&rows->footer, table);
+    footer_start(&rows->footer, table);
     rows->row = NEW(Cell, table->column_count);
     rows->spellings = NEW(ColumnSpellings *, table->column_count);
     rows->grouped = NEW(bool, table->column_count);
@@ -39,38 +38,28 @@ bool record_rows_start(RecordRows *rows, const RecordSample *sample, Error *err)
 
 Cell record_rows_cell(RecordRows *rows, size_t column, const char *text, size_t size) {
     Cell cell;
-    if (rows->decimal == DECIMAL_UNKNOWN ||
-        !decimal_read(text, size, rows->decimal == DECIMAL_COMMA ? ',' : '.', &cell)) {
-        rows->field.size = 0;
-        buffer_add(&rows->field, text, size);
-        text = buffer_text(&rows->field);
-        if (!is_ascii(text, size)) {
-            text = unicode_tidy(text);
-            size = strlen(text);
-        }
-        if (rows->decimal == DECIMAL_UNKNOWN && size > 1) {
-            rows->decimal = locale_number_evidence(text, size, rows->separator);
-        }
-        cell = (rows->grouped[column] ? locale_grouped_cell : locale_number_cell)(text, size,
-                                                                                  rows->decimal);
+    if (record_rows_number(rows, column, text, size, &cell)) {
+        return cell;
     }
+    rows->field.size = 0;
+    buffer_add(&rows->field, text, size);
+    text = buffer_text(&rows->field);
+    if (!is_ascii(text, size)) {
+        text = unicode_tidy(text);
+        size = strlen(text);
+    }
+    if (rows->decimal == DECIMAL_UNKNOWN && size > 1) {
+        rows->decimal = locale_number_evidence(text, size, rows->separator);
+    }
+    cell = (rows->grouped[column] ? locale_grouped_cell : locale_number_cell)(text, size,
+                                                                              rows->decimal);
     return spellings_note(rows->spellings[column], text, size, cell);
 }
 
-static bool names_total(const char *text) {
-    static const char *const totals[] = {"total", "totals", "total:", "grand total", NULL};
-    return name_among(text, totals);
-}
-
-/* Notes are phrases, or end in a colon. */
-static bool could_be_note(const char *text) {
-    return strpbrk(text, " :") != NULL;
-}
-
-bool record_rows_is_plain_start(const RecordRows *rows, Cell label) {
+bool record_rows_is_plain_start(const RecordRows *rows, Cell first) {
     char unused[NUMBER_TEXT_SIZE];
-    const char *text = cell_text(label, unused);
-    return !names_total(text) && strcasecmp(text, rows->trials->table.columns[0].name) != 0;
+    return !footer_could_start(&rows->footer, first) &&
+           strcasecmp(cell_text(first, unused), rows->trials->table.columns[0].name) != 0;
 }
 
 static bool repeats_header(const Table *table, const Record *record, const Cell *cells) {
@@ -81,16 +70,6 @@ static bool repeats_header(const Table *table, const Record *record, const Cell 
         }
     }
     return table->column_count > 1;
-}
-
-/* A note or a total, such as people and spreadsheets put under a table. A spreadsheet pads a note
- * to the table's width, so that only an empty row tells it from a trial with missing values. */
-static bool could_be_footer(const RecordRows *rows, const Record *record) {
-    const char *text = record_field(record, 0);
-    const bool apart = rows->footer.row_count > 0 || record->line > rows->latest_line + 1;
-    return rows->footer.column_count > 1 && cell_is_label(rows->row[0]) &&
-           (record->count == 1 || names_total(text) ||
-            (record->filled == 1 && apart && could_be_note(text)));
 }
 
 static bool check_width(RecordRows *rows, const Record *record, Error *err) {
@@ -121,8 +100,10 @@ bool record_rows_add(void *rows, const Record *record, Error *err) {
         return true;
     }
     for (size_t i = 0; i < table->column_count; i++) {
-        self->row[i] =
-            record_rows_cell(self, i, record_field(record, i), record_field_size(record, i));
+        if (self->merged == NULL || !self->merged[i]) {
+            self->row[i] =
+                record_rows_cell(self, i, record_field(record, i), record_field_size(record, i));
+        }
     }
     if (repeats_header(table, record, self->row)) {
         return true;
@@ -130,32 +111,26 @@ bool record_rows_add(void *rows, const Record *record, Error *err) {
     if (!check_width(self, record, err)) {
         return false;
     }
-    if (could_be_footer(self, record)) {
-        self->footer_line = self->footer.row_count == 0 ? record->line : self->footer_line;
-        table = &self->footer;
-    } else if (self->footer.row_count > 0) {
-        table_append(table, &self->footer, 0, self->footer.row_count);
-        table_drop_rows(&self->footer, self->footer.row_count);
-    }
-    table_add_row(table, self->row);
+    footer_add_row(&self->footer, table, record, self->row, record->line > self->latest_line + 1);
     self->latest_line = record->line;
     return true;
 }
 
 void record_rows_finish(const RecordRows *rows) {
-    if (rows->footer.row_count > 0) {
+    if (rows->footer.held.row_count > 0) {
         input_warn(rows->reader->input, "the total or note from line %zu on is left out",
-                   rows->footer_line);
+                   rows->footer.line);
     }
 }
 
-Frame record_rows_frame(const RecordRows *rows) {
+Frame record_rows_frame(RecordRows *rows) {
+    footer_sum_rows(&rows->footer, &rows->trials->table);
     return rows->trials->table.row_count > 0 ? stream_frame(rows->trials, FRAME_ROWS)
                                              : (Frame){.kind = FRAME_CLOSE};
 }
 
 void record_rows_free(RecordRows *rows) {
-    table_free(&rows->footer);
+    footer_free(&rows->footer);
     buffer_free(&rows->field);
     free(rows->grouped);
     free(rows->spellings);

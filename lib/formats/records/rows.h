@@ -3,8 +3,9 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/decimal.h"
 #include "formats/reader.h"
-#include "formats/records/record.h"
+#include "formats/records/footer.h"
 
 /* Starts as {0}, with the first three given. */
 typedef struct {
@@ -19,8 +20,8 @@ typedef struct {
     ColumnSpellings **spellings; /* of each column */
     bool *grouped; /* for each column: its numbers set thousands apart, as 1,234.5 shows */
     Buffer field;
-    Table footer; /* rows held back, because they are not data if nothing follows them */
-    size_t footer_line;
+    Footer footer;
+    const bool *merged; /* NULL, or for each column: the next record shares the cell above */
     bool warned_of_short_row;
 } RecordRows;
 
@@ -31,11 +32,22 @@ CHECKED bool record_rows_add(void *rows, const Record *record, Error *err);
 /* Warns of what was held back. */
 void record_rows_finish(const RecordRows *rows);
 /* The rows that have been added since the table was last emptied, or CLOSE if there are none. */
-Frame record_rows_frame(const RecordRows *rows);
+Frame record_rows_frame(RecordRows *rows);
 void record_rows_free(RecordRows *rows);
 
-/* These two are for a reader that adds plain rows to the table itself. The first is the meaning of
- * a field that has no spaces around it. */
+/* The rest is for a reader that adds plain rows to the table itself. */
+
+/* The meaning of a field that has no spaces around it. */
 Cell record_rows_cell(RecordRows *rows, size_t column, const char *text, size_t size);
-/* Whether any row that starts with this label is data. */
-bool record_rows_is_plain_start(const RecordRows *rows, Cell label);
+/* The same, if it is plainly a number. */
+static inline bool record_rows_number(RecordRows *rows, size_t column, const char *text,
+                                      size_t size, Cell *cell) {
+    if (rows->decimal == DECIMAL_UNKNOWN ||
+        !decimal_read(text, size, rows->decimal == DECIMAL_COMMA ? ',' : '.', cell)) {
+        return false;
+    }
+    *cell = spellings_note(rows->spellings[column], text, size, *cell);
+    return true;
+}
+/* Whether any whole row that starts with this label, or with a blank, is data. */
+bool record_rows_is_plain_start(const RecordRows *rows, Cell first);

@@ -42,6 +42,24 @@ bool package_has(zip_t *package, const char *part) {
     return zip_name_locate(package, part, ZIP_FL_NOCASE) >= 0;
 }
 
+bool package_mentions(zip_t *package, const char *part, const char *word) {
+    const size_t overlap = strlen(word);
+    OWNED char *bytes = NEW(char, overlap + STEP_BYTES);
+    zip_file_t *file = zip_fopen(package, part, ZIP_FL_NOCASE);
+    bool found = file == NULL;
+    for (zip_int64_t got, done = 0;
+         !found && (got = zip_fread(file, bytes + overlap, STEP_BYTES)) > 0;) {
+        done += got;
+        found = memmem(bytes, overlap + (size_t)got, word, overlap) != NULL ||
+                done > MAX_WORKBOOK_BYTES;
+        memmove(bytes, bytes + got, overlap);
+    }
+    if (file != NULL) {
+        zip_fclose(file);
+    }
+    return found;
+}
+
 static const char *without_prefix(const char *name) {
     const char *local = name;
     for (; *name != '\0'; name++) {

@@ -12,6 +12,8 @@ enum { MAX_WORKBOOK_BYTES = 1 << 30 }; /* unpacked */
 /* Refuses one that unpacks past the limit. The input is regular, and stays open. */
 CHECKED zip_t *package_open(const Input *input, Error *err);
 bool package_has(zip_t *package, const char *part);
+/* Whether a short word is among the part's bytes, which is quicker to learn than its XML. */
+bool package_mentions(zip_t *package, const char *part, const char *word);
 
 /* Names come without the prefix of their namespace. False stops the reading, with or without an
  * error. Either may be NULL. */

@@ -7,8 +7,7 @@ static bool is(const char *name, const char *other) {
     return name[0] == other[0] && strcmp(name, other) == 0;
 }
 
-/* From 0, for a reference such as AB12. */
-static size_t column_of(const char *reference) {
+size_t sheet_column_of(const char *reference) {
     size_t column = 0;
     for (; *reference >= 'A' && *reference <= 'Z' && column <= MAX_COLUMNS; reference++) {
         column = 26 * column + (size_t)(*reference - 'A' + 1);
@@ -31,7 +30,7 @@ static bool start_cell(SheetReader *sheet, const char **attributes, Error *err) 
     const char *type = xml_attribute(attributes, "t");
     const char *style = xml_attribute(attributes, "s");
     const size_t index = style != NULL ? strtoul(style, NULL, 10) : 0;
-    sheet->column = reference != NULL ? column_of(reference) : sheet->column + 1;
+    sheet->column = reference != NULL ? sheet_column_of(reference) : sheet->column + 1;
     sheet->style = index < styles->size ? (NumberStyle)styles->bytes[index] : SHOWS_NUMBER;
     strncpy(sheet->type, type != NULL ? type : "n", sizeof sheet->type - 1);
     sheet->in_cell = true;

@@ -28,3 +28,6 @@ typedef struct {
 
 CHECKED bool sheet_reader_open(SheetReader *sheet, const Worksheet *worksheet, Error *err);
 void sheet_reader_close(SheetReader *sheet);
+
+/* From 0, for a reference such as AB12. */
+size_t sheet_column_of(const char *reference);

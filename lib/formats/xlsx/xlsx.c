@@ -1,6 +1,7 @@
 /* One sheet of an Excel workbook, as a table. */
 #include "base/limits.h"
 #include "formats/records/rows.h"
+#include "formats/xlsx/merges.h"
 #include "formats/xlsx/sheet.h"
 
 typedef struct {
@@ -8,7 +9,16 @@ typedef struct {
     Workbook workbook;
     SheetReader sheet;
     RecordRows rows;
+    Merges merges;
 } Xlsx;
+
+static bool add_record(void *context, const Record *record, Error *err) {
+    Xlsx *self = context;
+    RecordRows *rows = &self->rows;
+    return merges_find(&self->merges, record, self->sheet.width, rows->latest_line, &rows->merged,
+                       err) &&
+           record_rows_add(rows, record, err);
+}
 
 static bool next(Reader *reader, Frame *frame, Error *err) {
     Xlsx *self = (Xlsx *)reader;
@@ -128,6 +138,7 @@ static void release(Reader *reader) {
     Xlsx *self = (Xlsx *)reader;
     sheet_reader_close(&self->sheet);
     record_rows_free(&self->rows);
+    merges_free(&self->merges);
     workbook_free(&self->workbook);
 }
 
@@ -149,8 +160,9 @@ static bool open_xlsx(Reader *reader, const char *address, Error *err) {
     if (!record_rows_start(&self->rows, &preview.sample, err)) {
         return false;
     }
-    self->sheet = (SheetReader){workbook,       record_rows_add,
-                                &self->rows,    preview.decimal,
+    self->merges = (Merges){workbook, &workbook->sheets[index], preview.margin};
+    self->sheet = (SheetReader){workbook,       add_record,
+                                self,           preview.decimal,
                                 preview.margin, .width = self->rows.trials->table.column_count};
     return sheet_reader_open(&self->sheet, &workbook->sheets[index], err) ||
            FAIL_WITHIN(err, "%s", reader->name);
