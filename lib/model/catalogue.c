@@ -85,8 +85,9 @@ static bool add_extra(ModelText *text, const char *model, const char *extra, Err
 }
 
 /* They go in one order, so that a model has one name. */
+static const char *const extras[] = {"stickiness", "forgetting", "trace", "side", "lapse"};
+
 static bool add_extras(ModelText *text, const Names *with, Error *err) {
-    static const char *const order[] = {"stickiness", "forgetting", "trace", "side", "lapse"};
     const char *model = text->name;
     for (size_t i = 0; i < with->count; i++) {
         const char *extra = with->items[i];
@@ -94,8 +95,8 @@ static bool add_extras(ModelText *text, const Names *with, Error *err) {
             return FAIL_USAGE(err, "--with: '%s' is not one of %s", extra, shipped_extra_names());
         }
     }
-    for (size_t i = 0; i < COUNT_OF(order); i++) {
-        if (names_find(with, order[i], NULL) && !add_extra(text, model, order[i], err)) {
+    for (size_t i = 0; i < COUNT_OF(extras); i++) {
+        if (names_find(with, extras[i], NULL) && !add_extra(text, model, extras[i], err)) {
             return false;
         }
     }
@@ -144,8 +145,19 @@ static bool set_rates(ModelText *text, Numbers rates, Error *err) {
     return model_text_add(text, "--rates", buffer_text(&line), TEXT_AFTER, err);
 }
 
+static bool add_drift_model(ModelText *text, Error *err) {
+    bool ok = add_model(text, "two-rate", err);
+    for (size_t i = 0; ok && i < COUNT_OF(extras); i++) {
+        ok = add_extra(text, "two-rate", extras[i], err);
+    }
+    text->name = "drift";
+    return ok && model_text_add(text, DRIFT_MODEL, shipped_text(DRIFT_MODEL), TEXT_BEFORE, err);
+}
+
 bool model_text_load(ModelText *text, const ModelRecipe *recipe, Error *err) {
-    return add_model(text, recipe->model, err) && model_text_extend(text, recipe, err);
+    const bool is_drift = strcmp(recipe->model, DRIFT_MODEL) == 0;
+    return (is_drift ? add_drift_model(text, err) : add_model(text, recipe->model, err)) &&
+           model_text_extend(text, recipe, err);
 }
 
 bool model_text_extend(ModelText *text, const ModelRecipe *recipe, Error *err) {

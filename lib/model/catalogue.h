@@ -4,6 +4,8 @@
 #include "cli/option.h"
 #include "model/text.h"
 
+#define DRIFT_MODEL "internal/drift" /* that of qlearn's drift test */
+
 /* The options that pick a model. */
 typedef struct {
     const char *model; /* a shipped model's name, or a file */

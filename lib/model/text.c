@@ -148,12 +148,12 @@ const Statement *model_text_find(const ModelText *text, const char *name) {
     return NULL;
 }
 
-/* Makes way for a declaration, and keeps `place` on the same statement. */
-static bool replace_declaration(ModelText *text, const Statement *statement, size_t *place,
-                                Error *err) {
+/* Makes way for a statement, and keeps `next` on the one that is to follow it. */
+static bool replace_declaration(ModelText *text, const Statement *statement, TextPlace place,
+                                size_t *next, Error *err) {
     const char *name = statement->target.step.name;
     const Statement *former = model_text_find(text, name);
-    if (!former || statement->kind > STATEMENT_STATE) {
+    if (!former || (statement->kind > STATEMENT_STATE && place != TEXT_BEFORE)) {
         return true;
     }
     if (former->source == statement->source || statement->is_extra) {
@@ -162,7 +162,7 @@ static bool replace_declaration(ModelText *text, const Statement *statement, siz
     const size_t index = (size_t)(former - text->statements);
     statement_free(&text->statements[index]);
     memmove(&text->statements[index], former + 1, (--text->count - index) * sizeof *former);
-    *place -= index < *place;
+    *next -= index < *next;
     return true;
 }
 
@@ -183,7 +183,7 @@ bool model_text_add(ModelText *text, const char *source, const char *lines, Text
         if (!(text->count < MAX_STATEMENTS ||
               FAIL_USAGE(err, "a model may have up to %d statements", MAX_STATEMENTS)) ||
             !read_statement(start, &statement, err) ||
-            !replace_declaration(text, &statement, &next, err)) {
+            !replace_declaration(text, &statement, place, &next, err)) {
             statement_free(&statement);
             return FAIL_WITHIN(err, "%s", statement.place);
         }

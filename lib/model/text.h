@@ -1,4 +1,4 @@
-/* A model's text, parsed into statements. peck-model(5) gives the language. */
+/* A model's text, parsed into statements. peck-models(7) gives the language. */
 #pragma once
 
 #include "base/text.h"
@@ -43,7 +43,7 @@ typedef struct {
 
 typedef enum {
     TEXT_AFTER,  /* its lines follow those already there */
-    TEXT_BEFORE, /* they come first, so `beta = beta * exp(slope * time)` makes a parameter vary */
+    TEXT_BEFORE, /* they come first, and one such as `beta = exp(time)` replaces a declaration */
     TEXT_EXTRA,  /* as TEXT_AFTER, but lines for `logit` and `probability` change the softmax */
 } TextPlace;
 

@@ -12,7 +12,7 @@ enum { BIAS_TREND }; /* the model's first parameter */
 
 /* Once enough replicas have matched the statistic, more would only refine a p that is plainly large
  * (Besag and Clifford). z still needs a fair number. */
-enum { ENOUGH_MATCHED = 10, ENOUGH_REPLICAS = 2 * LANES };
+enum { ENOUGH_MATCHED = 10, ENOUGH_REPLICAS = 4 * LANES };
 
 static bool fits_parameter(const Model *model, const char *name) {
     for (size_t p = 0; p < model->parameter_count; p++) {
@@ -32,7 +32,7 @@ bool drift_applies(const Model *model) {
 bool drift_test_init(DriftTest *test, const Model *fitted, const ModelSettings *settings,
                      Error *err) {
     const char *q0 = settings->recipe.q0;
-    const ModelRecipe recipe = {"internal/drift", .q0 = q0 && strcmp(q0, "fit") != 0 ? q0 : NULL};
+    const ModelRecipe recipe = {DRIFT_MODEL, .q0 = q0 && strcmp(q0, "fit") != 0 ? q0 : NULL};
     test->fitted = fitted;
     test->design = (TaskDesign){"choice", "reward", .unchosen = settings->design.unchosen};
     for (size_t arm = 0; arm < fitted->sets[fitted->arms].count; arm++) {
@@ -93,40 +93,61 @@ typedef struct {
     double root; /* of the statistic, with the sign of the trend */
 } TrendFits;
 
-/* Fits each sequence from its start, without a trend and then with one, and releases it. */
-static void compare(Sequence *sequences, size_t count, const Parameters *starts,
-                    TrendFits *comparisons) {
-    const Sequence *lanes[LANES];
-    Parameters points[LANES];
+/* Fits each lane from its point, without a trend and then with one. */
+static void compare(const Pack *pack, Parameters *points, TrendFits *fits) {
     double steady[LANES];
     double drifting[LANES];
-    for (size_t i = 0; i < count; i++) {
-        lanes[i] = &sequences[i];
-        points[i] = starts[i];
+    climb_to_peaks(pack, BIAS_TREND + 1, points, steady);
+    for (size_t i = 0; i < pack->count; i++) {
+        fits[i].steady = points[i];
     }
-    OWNED_BY(pack_free) Pack pack = pack_of(lanes, count);
-    climb_to_peaks(&pack, BIAS_TREND + 1, points, steady);
-    for (size_t i = 0; i < count; i++) {
-        comparisons[i].steady = points[i];
-        sequence_free(&sequences[i]);
-    }
-    climb_to_peaks(&pack, BIAS_TREND, points, drifting);
-    for (size_t i = 0; i < count; i++) {
-        comparisons[i].drifting = points[i];
-        comparisons[i].root =
-            copysign(sqrt(2 * (drifting[i] - steady[i])), points[i].of[BIAS_TREND]);
+    climb_to_peaks(pack, BIAS_TREND, points, drifting);
+    for (size_t i = 0; i < pack->count; i++) {
+        fits[i].drifting = points[i];
+        fits[i].root = copysign(sqrt(2 * (drifting[i] - steady[i])), points[i].of[BIAS_TREND]);
     }
 }
 
-static TrendFits compare_real(const Model *model, const Trials *trials) {
+/* A habit that starts near zero has next to no gradient, and the fit would explain it away by other
+ * means. So each lane starts with another combination of these. */
+static Parameters start_of_lane(const Model *model, size_t lane) {
+    static const struct {
+        const char *name;
+        double value;
+    } others[] = {
+        {"decay_logit", -1.5}, {"lapse_logit", -2.5}, {"trace_level", 1.5}, {"rate_level", -3}};
     Parameters start = {0};
     for (size_t p = 0; p < model->parameter_count; p++) {
         start.of[p] = model->parameters[p].prior.a;
+        for (size_t i = 0; i < COUNT_OF(others); i++) {
+            if (lane >> i & 1 && strcmp(model->parameters[p].name, others[i].name) == 0) {
+                start.of[p] = others[i].value;
+            }
+        }
     }
+    return start;
+}
+
+static TrendFits compare_real(const Model *model, const Trials *trials) {
     Sequence sequence = whole_sequence(model, trials);
-    TrendFits comparison;
-    compare(&sequence, 1, &start, &comparison);
-    return comparison;
+    const Sequence *lanes[LANES];
+    Parameters points[LANES];
+    double heights[LANES];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        lanes[lane] = &sequence;
+        points[lane] = start_of_lane(model, lane);
+    }
+    OWNED_BY(pack_free) Pack pack = pack_of(lanes, LANES);
+    sequence_free(&sequence);
+    climb_to_peaks(&pack, BIAS_TREND + 1, points, heights);
+    size_t best = 0;
+    for (size_t lane = 1; lane < LANES; lane++) {
+        best = heights[lane] > heights[best] ? lane : best;
+    }
+    pack.count = 1;
+    TrendFits fits;
+    compare(&pack, &points[best], &fits);
+    return fits;
 }
 
 static double bias_on(const Model *model, const Parameters *parameters, const Trials *trials,
@@ -134,11 +155,9 @@ static double bias_on(const Model *model, const Parameters *parameters, const Tr
     OWNED_BY(agent_free) Agent agent;
     agent_init(&agent, model, parameters);
     agent_predict(&agent, &trials->items[t], trials_fields(trials, t));
-    size_t positive = 0;
-    size_t negative = 0;
-    names_find(&model->output_names, "alpha_pos", &positive);
-    names_find(&model->output_names, "alpha_neg", &negative);
-    return agent.outputs[positive] - agent.outputs[negative];
+    size_t bias = 0;
+    names_find(&model->output_names, "bias", &bias);
+    return agent.outputs[bias];
 }
 
 typedef struct {
@@ -150,7 +169,6 @@ typedef struct {
 
     Moments roots;  /* of the replicas */
     size_t matched; /* those that are as far from zero as the subject's */
-    Moments shifts; /* of a replica's root over that of a replica of its own fit */
 } Bootstrap;
 
 static void bootstrap_free(Bootstrap *bootstrap) {
@@ -177,47 +195,29 @@ static Sequence play(Bootstrap *bootstrap, const Parameters *parameters, size_t 
     return whole_sequence(bootstrap->model, replica);
 }
 
-/* Replicas of a fit are centred slightly apart from those of the truth, which is enough to fool a
- * test across many animals. Replicas of the replicas' own fits show by how much. Each borrows its
- * neighbour's random numbers, so that most of the noise cancels in the mean difference. */
-static void measure_shifts(Bootstrap *bootstrap, const TrendFits *replicas, size_t count) {
-    Parameters learners[LANES];
-    Sequence sequences[LANES];
-    TrendFits offspring[LANES];
-    for (size_t i = 0; i < count; i++) {
-        learners[i] = replicas[i].steady;
-        sequences[i] = play(bootstrap, &learners[i], bootstrap->roots.count + (i + 1) % count);
-    }
-    compare(sequences, count, learners, offspring);
-    for (size_t i = 0; i < count; i++) {
-        moments_add(&bootstrap->shifts, replicas[i].root - offspring[i].root);
-    }
-}
-
 static void add_replicas(Bootstrap *bootstrap, const TrendFits *real, size_t count) {
-    Parameters learners[LANES];
+    Parameters points[LANES];
     Sequence sequences[LANES];
+    const Sequence *lanes[LANES] = {0};
     TrendFits replicas[LANES];
     for (size_t i = 0; i < count; i++) {
-        learners[i] = real->steady;
-        sequences[i] = play(bootstrap, &learners[i], bootstrap->roots.count + i);
+        points[i] = real->steady;
+        sequences[i] = play(bootstrap, &points[i], bootstrap->roots.count + i);
+        lanes[i] = &sequences[i];
     }
-    compare(sequences, count, learners, replicas);
-    if (bootstrap->roots.count < ENOUGH_REPLICAS) {
-        measure_shifts(bootstrap, replicas, count);
-    }
+    OWNED_BY(pack_free) Pack pack = pack_of(lanes, count);
+    compare(&pack, points, replicas);
     for (size_t i = 0; i < count; i++) {
+        sequence_free(&sequences[i]);
         moments_add(&bootstrap->roots, replicas[i].root);
         bootstrap->matched += !(fabs(replicas[i].root) < fabs(real->root));
     }
 }
 
 /* The root, measured against the replicas' centre and SD, is about Student's t. */
-static double normal_score(double root, const Bootstrap *bootstrap) {
-    double count = (double)bootstrap->roots.count;
-    double centre = moments_mean(&bootstrap->roots) + moments_mean(&bootstrap->shifts);
-    double t = (root - centre) / sqrt(moments_variance(&bootstrap->roots) * (1 + 1 / count) +
-                                      pow(moments_sem(&bootstrap->shifts), 2));
+static double normal_score(double root, const Moments *roots) {
+    double count = (double)roots->count;
+    double t = (root - moments_mean(roots)) / sqrt(moments_variance(roots) * (1 + 1 / count));
     if (!isfinite(t)) {
         return NAN;
     }
@@ -241,7 +241,7 @@ BiasDrift drift_test_run(const DriftTest *test, const Trials *trials, size_t mos
         .bias_first = bias_on(model, &found.drifting, &real, 0),
         .bias_last = bias_on(model, &found.drifting, &real, real.count - 1),
         .statistic = found.root * found.root,
-        .z = normal_score(found.root, &bootstrap),
+        .z = normal_score(found.root, &bootstrap.roots),
         .p = isnan(found.root) ? NAN : (double)(bootstrap.matched + 1) / (double)(*count + 1),
         .resamples = *count,
     };
