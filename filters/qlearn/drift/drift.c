@@ -145,7 +145,7 @@ static TrendFits compare_real(const Model *model, const Trials *trials) {
         best = heights[lane] > heights[best] ? lane : best;
     }
     pack.count = 1;
-    TrendFits fits;
+    TrendFits fits = {0};
     compare(&pack, &points[best], &fits);
     return fits;
 }
@@ -199,7 +199,7 @@ static void add_replicas(Bootstrap *bootstrap, const TrendFits *real, size_t cou
     Parameters points[LANES];
     Sequence sequences[LANES];
     const Sequence *lanes[LANES] = {0};
-    TrendFits replicas[LANES];
+    TrendFits replicas[LANES] = {0};
     for (size_t i = 0; i < count; i++) {
         points[i] = real->steady;
         sequences[i] = play(bootstrap, &points[i], bootstrap->roots.count + i);
