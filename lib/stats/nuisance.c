@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "base/simd.h"
 #include "stats/series.h"
 
 #include <string.h>
@@ -56,16 +57,59 @@ static double scale_at(const Nuisance *nuisance, size_t row) {
     return nuisance->scales ? nuisance->scales[row] : 1;
 }
 
+static LevelRun run_from(const Nuisance *nuisance, const uint32_t *levels, size_t first) {
+    size_t end = first + 1;
+    bool rises = end < nuisance->count && levels[end] == levels[first] + 1;
+    while (end < nuisance->count && levels[end] == levels[end - 1] + rises &&
+           scale_at(nuisance, end) == scale_at(nuisance, first)) {
+        end++;
+    }
+    return (LevelRun){first, end - first, levels[first], rises};
+}
+
+/* to[i] += weight * from[i], where either may stay at its first place. */
+VECTOR_INLINE void accumulate(double *to, bool to_rises, double weight, const double *from,
+                              bool from_rises, size_t count) {
+    Doubles total = {0};
+    size_t i = 0;
+    for (; i + DOUBLE_LANES <= count; i += DOUBLE_LANES) {
+        Doubles terms = {*from, *from, *from, *from};
+        if (from_rises) {
+            memcpy(&terms, from + i, sizeof terms);
+        }
+        if (to_rises) {
+            *(Doubles *)(to + i) += weight * terms;
+        } else {
+            total += weight * terms;
+        }
+    }
+    for (; i < count; i++) {
+        to[to_rises ? i : 0] += weight * from[from_rises ? i : 0];
+    }
+    if (!to_rises) {
+        *to += (total[0] + total[1]) + (total[2] + total[3]);
+    }
+}
+
 void nuisance_add_factor(Nuisance *nuisance, const uint32_t *levels) {
-    Factor factor = {.levels = NEW(uint32_t, nuisance->count)};
-    for (size_t i = 0; i < nuisance->count; i++) {
-        factor.levels[i] = levels[i];
-        factor.level_count = size_max(factor.level_count, (size_t)levels[i] + 1);
+    Factor factor = {0};
+    for (size_t first = 0, capacity = 0; first < nuisance->count;) {
+        LevelRun run = run_from(nuisance, levels, first);
+        RESERVE(factor.runs, capacity, factor.run_count + 1);
+        factor.runs[factor.run_count++] = run;
+        first += run.count;
+        factor.level_count = size_max(factor.level_count, (size_t)levels[first - 1] + 1);
     }
     factor.shares = NEW(double, factor.level_count);
     factor.sums = NEW(double, factor.level_count);
-    for (size_t i = 0; i < nuisance->count; i++) {
-        factor.shares[levels[i]] += scale_at(nuisance, i) * scale_at(nuisance, i);
+    for (size_t s = 0; s < factor.run_count; s++) {
+        const LevelRun *run = &factor.runs[s];
+        double scale = scale_at(nuisance, run->first);
+        if (run->rises) {
+            accumulate(factor.shares + run->level, true, scale, &scale, false, run->count);
+        } else {
+            factor.shares[run->level] += scale * scale * (double)run->count;
+        }
     }
     for (size_t level = 0; level < factor.level_count; level++) {
         factor.shares[level] = factor.shares[level] > 0 ? 1 / factor.shares[level] : 0;
@@ -73,18 +117,29 @@ void nuisance_add_factor(Nuisance *nuisance, const uint32_t *levels) {
     nuisance->factors[nuisance->factor_count++] = factor;
 }
 
-static double remove_means(const Nuisance *nuisance, Factor *factor, double *series) {
+VECTORISED static double remove_means(const Nuisance *nuisance, Factor *factor, double *series) {
     double *sums = memset(factor->sums, 0, factor->level_count * sizeof *sums);
-    for (size_t i = 0; i < nuisance->count; i++) {
-        sums[factor->levels[i]] += scale_at(nuisance, i) * series[i];
+    const LevelRun *end = factor->runs + factor->run_count;
+    for (const LevelRun *s = factor->runs; s < end; s++) {
+        double scale = scale_at(nuisance, s->first);
+        if (s->rises) {
+            accumulate(sums + s->level, true, scale, series + s->first, true, s->count);
+        } else {
+            accumulate(sums + s->level, false, scale, series + s->first, true, s->count);
+        }
     }
     double removed = 0;
     for (size_t level = 0; level < factor->level_count; level++) {
         removed += sums[level] * sums[level] * factor->shares[level];
-        sums[level] *= factor->shares[level];
+        sums[level] *= -factor->shares[level];
     }
-    for (size_t i = 0; i < nuisance->count; i++) {
-        series[i] -= scale_at(nuisance, i) * sums[factor->levels[i]];
+    for (const LevelRun *s = factor->runs; s < end; s++) {
+        double scale = scale_at(nuisance, s->first);
+        if (s->rises) {
+            accumulate(series + s->first, true, scale, sums + s->level, true, s->count);
+        } else {
+            accumulate(series + s->first, true, scale, sums + s->level, false, s->count);
+        }
     }
     return removed;
 }
@@ -151,7 +206,7 @@ void nuisance_add_session_curve(Nuisance *nuisance, const Position *positions) {
 
 void nuisance_free(Nuisance *nuisance) {
     for (size_t i = 0; i < nuisance->factor_count; i++) {
-        free(nuisance->factors[i].levels);
+        free(nuisance->factors[i].runs);
         free(nuisance->factors[i].shares);
         free(nuisance->factors[i].sums);
     }

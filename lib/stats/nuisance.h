@@ -22,8 +22,17 @@ Basis basis_of_controls(const Design *design);
 double basis_remove(const Basis *basis, double *series);
 void basis_free(Basis *basis);
 
+/* Rows of one weight, in which a factor's level stays the same or goes up by one a row. */
 typedef struct {
-    uint32_t *levels; /* of each row */
+    size_t first;
+    size_t count;
+    size_t level; /* of the first */
+    bool rises;
+} LevelRun;
+
+typedef struct {
+    LevelRun *runs;
+    size_t run_count;
     size_t level_count;
     double *shares; /* 1 over each level's total weight */
     double *sums;
