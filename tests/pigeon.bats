@@ -92,15 +92,26 @@ study() {
     [ "$(xargs <jobs.log)" = '--cpus=2 --cpus=2' ]
 }
 
-@test "the template is a whole study" {
-    mkdir data
+@test "the template is a whole study, and follows its subjects and its own text" {
+    mkdir data aside
+    cp "$pipelines/template.mk" Makefile
+    refuses 2 'no subjects' make
     for bird in 1 2 3; do
         simulate bandit --seed $bird --trials 60 --session-trials 60 --channels 2 --files data/b$bird
     done
-    cp "$pipelines/template.mk" Makefile
-    make -j 4
+    subjects() {
+        make -j 4 >/dev/null && plot-export -i cohort.peck --columns subject | uniq | xargs
+    }
+    mv data/b3* aside
+    [ "$(subjects)" = 'subject b11 b21' ]
     grep -q 'Gamma and prediction error' report.html
-    [ "$(plot-export -i cohort.peck --columns subject | sort -u | xargs)" = 'b11 b21 b31 subject' ]
+    mv aside/* data
+    [ "$(subjects)" = 'subject b11 b21 b31' ]
+    mv data/b1* aside
+    [ "$(subjects)" = 'subject b21 b31' ]
+    run -1 make -q -W Makefile b21.peck
+    mv aside/b11.csv data
+    refuses 2 'data/b11.ns3' make
 }
 
 @test "only what is stale is made again" {
