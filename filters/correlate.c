@@ -63,8 +63,10 @@ static bool flow(Stage *stage, Table *table, Error *err) {
 }
 
 static bool drain(Stage *stage, Table *table, Error *err) {
-    return settings.running ? running_finish(&running, err)
-                            : analysis_finish(&correlations.analysis, stage, table, err);
+    Analysis *analysis = &correlations.analysis;
+    return settings.running ? collection_check(&analysis->collection, table, err) &&
+                                  running_finish(&running, err)
+                            : analysis_finish(analysis, stage, table, err);
 }
 
 int main(int argc, char **argv) {

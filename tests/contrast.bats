@@ -69,6 +69,12 @@ check() {
     [ "$(column n_a <out),$(column n_b <out),$(column p <out)" = 50,0, ]
 }
 
+@test "rows with no unit are counted in a warning" {
+    simulate bandit --runs 3 --trials 10 | derive 'bird = run when trial > 2' |
+        contrast --y reward --unit bird 2>said >/dev/null
+    grep 'warning: 6 rows have no bird' said
+}
+
 @test "levels are never guessed" {
     refuses 1 'row 101.*third value, 3.*--levels' \
         'simulate bandit | contrast --y reward --between session'

@@ -90,6 +90,18 @@ check() {
     [ "$(plot-export -i both.peck | column x)" = trial ]
 }
 
+@test "trials that have been sorted are refused, and numbers that start afresh are not" {
+    test='correlate --y true_rpe --x true_q_S+'
+    refuses 1 'not in order.*--sort session,trial' "simulate bandit | derive --sort reward | $test"
+    refuses 1 'not in order.*--sort trial' "simulate bandit | derive --sort reward | $test --session none"
+    refuses 1 'not in order' 'simulate bandit | derive --sort session,reward |
+        contrast --y true_rpe --between reward --interleaved'
+    cmp <(simulate bandit | $test | plot-export) \
+        <(simulate bandit | derive --by session --replace 'trial = row()' | $test | plot-export)
+    simulate bandit | derive --by session --replace 'trial = row()' | $test --session none >/dev/null
+    simulate bandit | derive --sort reward | $test --independent >/dev/null
+}
+
 @test "mistakes get one line" {
     refuses 1 'gama.*reward' 'simulate bandit | correlate --y gama --x reward'
     refuses 1 'choice' 'simulate bandit | correlate --y reward --x choice'

@@ -179,7 +179,10 @@ bool contrasts_init(Contrasts *contrasts, const ContrastSettings *settings, cons
     names_add_all(&kept, &settings->against);
     const Tests tests = {"contrasts", settings->y.count, contrasts,
                          put_names,   put_heading,       put_cell};
-    const ColumnUses uses = {.by = by, .kept = &kept, .between = settings->between};
+    const ColumnUses uses = {.by = by,
+                             .kept = &kept,
+                             .between = settings->between,
+                             .in_sequence = settings->interleaved};
     return analysis_start(&contrasts->analysis, tests, table, &uses, 0, &settings->inference, err);
 }
 

@@ -180,7 +180,11 @@ bool correlations_init(Correlations *correlations, const CorrelationSettings *se
     const Tests tests = {"correlations", settings->y.count * settings->x.count,
                          correlations,   put_names,
                          put_heading,    put_cell};
-    const ColumnUses uses = {.by = by, .kept = &kept, .running = settings->running};
+    const ColumnUses uses = {.by = by,
+                             .kept = &kept,
+                             .x = settings->y.count,
+                             .in_sequence = !settings->inference.independent,
+                             .running = settings->running};
     return analysis_start(&correlations->analysis, tests, table, &uses,
                           settings->controls.count + settings->factors.count, &settings->inference,
                           err);

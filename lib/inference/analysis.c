@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "inference/correction.h"
+#include "inference/trial_order.h"
 #include "stats/significance.h"
 
 enum { CELLS_BETWEEN_CHECKS = 4096 };
@@ -117,6 +118,9 @@ static bool add_test(Analysis *analysis, const GroupWork *work, size_t test, Err
         row.index = row_number * grid->cell_count + grid->indices[cell];
         work->scores->kind = NULL_NONE;
         cell_reader_seek(work->reader, cell);
+        if (test == 0 && work->reader->rows_changed && !trial_order_check(work->reader, err)) {
+            return false;
+        }
         if (work->reader->count == 0) {
             table_absent(&analysis->result, row_number)[grid->indices[cell]] = 1;
         } else if (!tests->put_cell(tests->context, &row, test, work->reader, work->scores, err)) {
@@ -186,6 +190,9 @@ bool analysis_report(Analysis *analysis, Stage *stage, Error *err) {
 
 bool analysis_finish(Analysis *analysis, Stage *stage, const Table *table, Error *err) {
     Collection *collection = &analysis->collection;
+    if (!collection_check(collection, table, err)) {
+        return false;
+    }
     if (collection_makes_axes(collection) &&
         (!collection_complete(collection, table, err) || !declare_tables(analysis, table, err))) {
         return false;

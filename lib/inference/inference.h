@@ -24,3 +24,8 @@ typedef struct {
 /* The options that fill in `inference`. A program has one such table. */
 const Option *inference_options(Inference *inference);
 CHECKED bool inference_check(const Inference *inference, Error *err);
+
+/* Whether each row is to be taken as an independent observation. */
+static inline bool inference_takes_rows(const Inference *inference) {
+    return inference->independent && inference->unit.count == 0;
+}

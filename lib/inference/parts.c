@@ -83,6 +83,11 @@ bool parts_choose(Parts *parts, const Table *table, const ColumnUses *uses,
     }
     parts->blocks = table->axis_count > 0 && !parts->expands;
     choose_columns(parts, table, uses, used);
+    if (parts->not_trials && inference_takes_rows(inference) &&
+        !has_one_block_a_group(table, used)) {
+        return FAIL(err, "this compares the parts of each trial, which are not independent; give "
+                         "--unit the column that names the trials");
+    }
     return parts->across.count <= MAX_AXES ||
            FAIL_USAGE(err, "--across takes at most %d columns", MAX_AXES);
 }

@@ -9,6 +9,8 @@ typedef struct {
     const Names *by;
     const Names *kept;   /* taken as values */
     const char *between; /* NULL, or a column that sorts the rows into levels */
+    size_t x;            /* which of the kept is the first predictor; 0 for none */
+    bool in_sequence;    /* the test takes the rows to be trials, in order of time */
     bool running;        /* results are due before the last row, so axes cannot be made */
 } ColumnUses;
 

@@ -1,20 +1,42 @@
 #include "inference/records.h"
 
 #include "base/memory.h"
+#include "cli/report.h"
 
 /* Blocks are read back only once a test, so the file's cache serves as well as fresh memory. */
 enum { MOST_HELD_BYTES = 48 << 20 };
 
-static bool find_session(Collection *collection, const Table *table, Error *err) {
+/* A column that runs along an axis has only one value in each cell, so it does not count. */
+static size_t find_optional(const Table *table, const char *name) {
+    size_t column;
+    return table_means(table, name, &column) && !table->columns[column].along ? column : NO_COLUMN;
+}
+
+static bool find_order(Collection *collection, const Table *table, bool in_sequence, Error *err) {
     const Inference *inference = collection->inference;
-    size_t *column = &collection->session_column;
-    bool required = inference->session_given && strcmp(inference->session, "none") != 0;
-    if (!table_means(table, inference->session, column)) {
-        return !required || table_find(table, inference->session, column, err);
+    collection->session_column = find_optional(table, inference->session);
+    collection->trial_column = in_sequence ? find_optional(table, "trial") : NO_COLUMN;
+    size_t column;
+    return !inference->session_given || strcmp(inference->session, "none") == 0 ||
+           table_find(table, inference->session, &column, err);
+}
+
+/* The columns that are tested may have runs of their own, as a sorted dose has. */
+static void watch_for_repeats(Collection *collection, const Table *table, const ColumnUses *uses) {
+    OWNED bool *is_tested = NEW(bool, table->column_count);
+    size_t between;
+    if (uses->between && table_means(table, uses->between, &between)) {
+        is_tested[between] = true;
     }
-    /* If sessions are an axis, each cell has only one. */
-    collection->has_session = !table->columns[*column].along;
-    return true;
+    for (size_t i = 0; i < uses->kept->count; i++) {
+        is_tested[collection->kept[i].column] = true;
+    }
+    for (size_t column = 0; column < table->column_count; column++) {
+        if (!is_tested[column]) {
+            repeats_watch(&collection->repeats, column);
+        }
+    }
+    collection->x_place = uses->x > 0 ? PLACE_FIRST_KEPT + uses->x : PLACE_LEVEL;
 }
 
 bool collection_init(Collection *collection, const Table *table, const ColumnUses *uses,
@@ -26,7 +48,7 @@ bool collection_init(Collection *collection, const Table *table, const ColumnUse
                                .width = PLACE_FIRST_KEPT + count};
     Parts *parts = &collection->parts;
     if (!parts_choose(parts, table, uses, inference, err) ||
-        !find_session(collection, table, err)) {
+        !find_order(collection, table, uses->in_sequence, err)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
@@ -43,6 +65,9 @@ bool collection_init(Collection *collection, const Table *table, const ColumnUse
         collection->scratch = NEW(float, table_block_size(table) + collection->grid.cell_count);
     } else if (!collection_makes_axes(collection)) {
         cell_grid_arrange(&collection->grid, inference);
+    }
+    if (inference_takes_rows(inference) && table->axis_count == 0) {
+        watch_for_repeats(collection, table, uses);
     }
     if (parts->expands) {
         table_add_columns_of(&collection->long_rows, table);
@@ -68,6 +93,7 @@ void collection_free(Collection *collection) {
     groups_free(&collection->units);
     groups_free(&collection->across);
     dictionary_free(&collection->group_units);
+    repeats_free(&collection->repeats);
     spill_free(&collection->spill);
     table_free(&collection->long_rows);
     *collection = (Collection){0};
@@ -107,6 +133,7 @@ static double unit_of_row(Collection *collection, size_t group, const Table *tab
     }
     for (size_t i = 0; i < units->column_count; i++) {
         if (cell_is_missing(table->columns[units->columns[i]].cells[row])) {
+            collection->rows_without_unit++;
             return NO_UNIT;
         }
     }
@@ -131,6 +158,10 @@ static bool keep_block(Collection *collection, const Table *table, size_t column
     return spill_add(&collection->spill, ordered, count * sizeof *ordered, err);
 }
 
+static Cell cell_if_any(const Table *table, size_t column, size_t row) {
+    return column == NO_COLUMN ? 0 : table->columns[column].cells[row];
+}
+
 bool collection_add(Collection *collection, const Table *rows, size_t row, size_t level,
                     size_t *group, Error *err) {
     size_t number = groups_of_row(&collection->groups, rows, row);
@@ -148,8 +179,8 @@ bool collection_add(Collection *collection, const Table *rows, size_t row, size_
     record[PLACE_ACROSS] = collection_makes_axes(collection)
                                ? (double)groups_of_row(&collection->across, rows, row)
                                : 0;
-    record[PLACE_SESSION] =
-        collection->has_session ? rows->columns[collection->session_column].cells[row] : 0;
+    record[PLACE_SESSION] = cell_if_any(rows, collection->session_column, row);
+    record[PLACE_TRIAL] = cell_if_any(rows, collection->trial_column, row);
     record[PLACE_LEVEL] = (double)level;
     for (size_t place = PLACE_FIRST_KEPT; place < collection->width; place++) {
         const KeptColumn *kept = collection_kept(collection, place);
@@ -159,7 +190,19 @@ bool collection_add(Collection *collection, const Table *rows, size_t row, size_
             return false;
         }
     }
+    if (collection->repeats.column_count > 0) {
+        const size_t sample[] = {number, (size_t)record[PLACE_ACROSS]};
+        repeats_add(&collection->repeats, rows, row, sample, record[collection->x_place]);
+    }
     return true;
+}
+
+bool collection_check(const Collection *collection, const Table *table, Error *err) {
+    if (collection->rows_without_unit > 0) {
+        WARN("%zu rows have no %s, and are left out of p", collection->rows_without_unit,
+             names_join(&collection->inference->unit));
+    }
+    return repeats_check(&collection->repeats, table, err);
 }
 
 bool collection_makes_axes(const Collection *collection) {

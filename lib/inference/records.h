@@ -3,13 +3,16 @@
 
 #include "base/spill.h"
 #include "inference/parts.h"
+#include "inference/repeats.h"
 
-/* A record has a row's unit, its group of the --across columns, its session and its level, and then
- * a place for each kept column. For a column of blocks, that holds their offset in the spill. */
-enum { PLACE_UNIT, PLACE_ACROSS, PLACE_SESSION, PLACE_LEVEL, PLACE_FIRST_KEPT };
+/* A record has a row's unit, its group of the --across columns, its session, trial and level, and
+ * then a place for each kept column. For a column of blocks, that holds their offset in the spill.
+ */
+enum { PLACE_UNIT, PLACE_ACROSS, PLACE_SESSION, PLACE_TRIAL, PLACE_LEVEL, PLACE_FIRST_KEPT };
 
 /* The unit of a row in which a cell that names it is missing. It sorts last. */
 #define NO_UNIT 4294967295.0
+#define NO_COLUMN SIZE_MAX
 
 typedef struct {
     size_t count;
@@ -37,8 +40,11 @@ typedef struct {
     Dictionary group_units; /* the pairs of a group and a unit that have occurred */
     size_t *unit_numbers;   /* of those */
     size_t unit_capacity;
-    bool has_session;
-    size_t session_column;
+    size_t rows_without_unit;
+    size_t session_column; /* NO_COLUMN for none */
+    size_t trial_column;   /* likewise, and where the order of the rows does not matter */
+    Repeats repeats;       /* which watches no column unless the rows are said to be independent */
+    size_t x_place;
     KeptColumn *kept;
     size_t width; /* of a record */
     Records *records;
@@ -66,6 +72,8 @@ CHECKED bool collection_read(Collection *collection, const Table *table, RowsSte
 /* Adds a row's record, and sets `group`, which may be NULL. Only a contrast has levels but 0. */
 CHECKED bool collection_add(Collection *collection, const Table *rows, size_t row, size_t level,
                             size_t *group, Error *err);
+/* After the last row: refuses rows that are plainly not as independent as they were said to be. */
+CHECKED bool collection_check(const Collection *collection, const Table *table, Error *err);
 /* Whether the grid has to wait for collection_complete, which follows the last row. */
 bool collection_makes_axes(const Collection *collection);
 CHECKED bool collection_complete(Collection *collection, const Table *table, Error *err);
