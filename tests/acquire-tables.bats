@@ -336,6 +336,7 @@ END
         'plot-export --x reward --y reward --by rat -o a.svg'; do
         refuses 1 'has both (3.10? and 3.10?|0?1 and 0?1)' "acquire sub-* | $step"
     done
+    refuses 0 "'rat' had both 1e3 and 1000" "printf 'rat\n1e3\n1000\n' | acquire | plot-export -o t.csv"
     printf 'day,rt\n1,0.5\n1.0,0.50\n' >same.csv
     [ "$(acquire same.csv | summarize --by day --y rt | plot-export | column rt_n)" = 2 ]
 }

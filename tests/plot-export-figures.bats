@@ -168,3 +168,11 @@ END
     drawn spectra.peck --plot spectrum >points
     drawn spectra.peck --plot spectrum --y power_mean --panel reward | cmp - points
 }
+
+@test "a spectrum of values below zero has a linear axis, and a logarithmic one says what it hides" {
+    printf 'frequency,up,both\n1,10,-6\n2,1,3\n' | acquire >t.peck
+    for y in up both; do plot-export -i t.peck --plot spectrum --y $y -o $y.gp 2>&1 | diff - /dev/null; done
+    grep -q '^set logscale x*y' up.gp
+    run ! grep '^set logscale x*y' both.gp
+    refuses 0 'leaves out 1 values of 0 or less' 'plot-export -i t.peck --plot spectrum --y both --log y -o a.gp'
+}

@@ -1,6 +1,7 @@
 #include "plot-export/exporter.h"
 
 #include "base/memory.h"
+#include "cli/report.h"
 
 #include <fcntl.h>
 
@@ -177,6 +178,19 @@ static bool write_target(Exporter *exporter, const Opening *history, Target *tar
     return target->format->write(&dataset, &target->output, err);
 }
 
+static void warn_of_clashes(const Exporter *exporter) {
+    const Table *table = &exporter->selection.chosen;
+    bool writes_data = exporter->wants[TARGET_ROWS] || exporter->wants[TARGET_WHOLE];
+    for (size_t c = 0; writes_data && c < table->column_count; c++) {
+        const Column *column = &table->columns[c];
+        if (column->clash) {
+            WARN("column '%s' had both %s, which are written alike; if they are names, read the "
+                 "file with acquire --labels %s",
+                 column->name, column->clash, column->name);
+        }
+    }
+}
+
 /* No target replaces its file until all are written. */
 static bool finish(Exporter *exporter, const Stage *stage, Error *err) {
     if (!exporter->declared) {
@@ -215,6 +229,7 @@ bool exporter_take(Exporter *exporter, Stage *stage, const Frame *frame, Error *
         return take_block(exporter, &frame->block, err);
     case FRAME_CLOSE:
         where_report(&exporter->selection.where);
+        warn_of_clashes(exporter);
         return finish(exporter, stage, err);
     default:
         return true;

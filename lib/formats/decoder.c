@@ -3,24 +3,12 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "formats/fields.h"
+#include "formats/unicode.h"
 
 #include <ctype.h>
 #include <errno.h>
 
 enum { STEP_BYTES = 64 << 10, MOST_GROWTH = 4 };
-
-bool is_ascii(const void *bytes, size_t size) {
-    uint64_t bits = 0;
-    const unsigned char *at = bytes;
-    for (uint64_t word; size >= sizeof word; at += sizeof word, size -= sizeof word) {
-        memcpy(&word, at, sizeof word);
-        bits |= word;
-    }
-    while (size > 0) {
-        bits |= at[--size];
-    }
-    return (bits & UINT64_C(0x8080808080808080)) == 0;
-}
 
 bool text_recognise(const unsigned char *head, size_t size) {
     enum { JUDGED_BYTES = 4096, BYTES_PER_STRAY = 20 };

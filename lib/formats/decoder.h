@@ -17,7 +17,6 @@ typedef struct {
     bool ended; /* nothing follows `text` */
 } Decoder;
 
-bool is_ascii(const void *bytes, size_t size);
 /* Whether these first bytes of a source could be text in an encoding that extends ASCII. */
 bool text_recognise(const unsigned char *head, size_t size);
 

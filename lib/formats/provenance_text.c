@@ -7,14 +7,6 @@ const char *companion_name(const char *stream, const char *name) {
     return intern_format("%.*s%s", dot ? (int)(dot + 1 - stream) : 0, stream, name);
 }
 
-size_t letter_count(const char *text) {
-    size_t count = 0;
-    for (; *text; text++) {
-        count += (*text & 0xc0) != 0x80;
-    }
-    return count;
-}
-
 void history_lines(const Opening *history, Names *lines) {
     OWNED_BY(names_free) Names versions = {0};
     for (size_t i = 0; i < history->stage_count; i++) {

@@ -5,8 +5,6 @@
 
 /* The stream called `name` from the same source: "A.events" for "A.signal". */
 const char *companion_name(const char *stream, const char *name);
-/* In UTF-8 text. */
-size_t letter_count(const char *text);
 
 /* Adds the commands that made a stream, as lines for a shell, and then peck's version. */
 void history_lines(const Opening *history, Names *lines);

@@ -143,11 +143,14 @@ static double cluster_at(const Series *series, const Grid *columns, size_t colum
 static void draw_outlines(Pen *pen, const Series *series, const Grid *columns, const Grid *rows) {
     const char *name = NULL;
     for (const Point *point = series->points; point < series->points + series->count; point++) {
+        if (!(point->cluster > 0)) {
+            continue;
+        }
         size_t c = grid_find(columns, point->x);
         size_t r = grid_find(rows, point->y);
         const double *x = columns->edges + c;
         const double *y = rows->edges + r;
-        for (size_t side = 0; point->cluster > 0 && side < 2; side++) {
+        for (size_t side = 0; side < 2; side++) {
             name = name ? name : pen_begin_data(pen, "x y across up");
             if (cluster_at(series, columns, c + 2 * side - 1, rows, r) != point->cluster) {
                 pen_data_row(pen, (double[]){x[side], y[0], 0, y[1] - y[0]}, 4);

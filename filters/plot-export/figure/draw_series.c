@@ -76,7 +76,7 @@ static const char *low_column(const Panel *panel) {
     return panel->y->log ? intern_format("($3 <= 0 ? %g : $3)", panel->y->range.from) : "3";
 }
 
-void draw_stars(Pen *pen, const Panel *panel, const Note *note, Box box) {
+static void draw_note(Pen *pen, const Panel *panel, const Note *note, Box box) {
     double line = pen->layout->line;
     double left = box.left + box.width * scale_fraction(panel->x, note->span.from);
     double right = box.left + box.width * scale_fraction(panel->x, note->span.to);
@@ -96,6 +96,14 @@ void draw_stars(Pen *pen, const Panel *panel, const Note *note, Box box) {
     /* A star is a raised sign, and so needs less lift than a word. */
     double lift = pen->layout->is_text ? 1 : *note->text == '*' ? 0.3 : 0.6;
     pen_text(pen, note->text, (left + right) / 2, y + lift * line, "center");
+}
+
+void draw_stars(Pen *pen, const Panel *panel, Box box) {
+    for (size_t i = 0; i < panel->note_count; i++) {
+        if (panel->notes[i].text) {
+            draw_note(pen, panel, &panel->notes[i], box);
+        }
+    }
 }
 
 static void draw_marks(Pen *pen, const Panel *panel, const Series *series, size_t s,

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "cli/report.h"
 #include "plot-export/figure/kind.h"
 #include "plot-export/figure/label_text.h"
 #include "plot-export/figure/roles.h"
@@ -232,6 +233,20 @@ static void add_row(Builder *builder, size_t index, size_t row) {
     }
 }
 
+/* A live figure is drawn many times, and says so once. A spectrum is expected to lose 0 Hz. */
+static void warn_of_hidden(const Figure *figure) {
+    static bool warned;
+    size_t count = figure->z.hidden_count;
+    for (size_t i = figure->settings->log_is_usual ? figure->panel_count : 0;
+         i < 2 * figure->panel_count; i++) {
+        count += figure->axes[i].hidden_count;
+    }
+    if (count > 0 && !warned) {
+        warned = true;
+        WARN("a logarithmic axis leaves out %zu values of 0 or less; --log none shows them", count);
+    }
+}
+
 bool figure_build(Figure *figure, const Table *table, const FigureSettings *settings, Error *err) {
     *figure = (Figure){.settings = settings, .kind = settings->kind};
     Builder builder = {.figure = figure, .table = table};
@@ -246,6 +261,7 @@ bool figure_build(Figure *figure, const Table *table, const FigureSettings *sett
         }
     }
     roles_free(roles);
+    warn_of_hidden(figure);
     return ok;
 }
 

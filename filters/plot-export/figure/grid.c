@@ -26,19 +26,22 @@ static void find_edges(Grid *grid, const Scale *axis) {
 }
 
 Grid grid_of(const Series *series, const Scale *axis, bool rows) {
+    OWNED_BY(dictionary_free) Dictionary seen = {0};
     size_t count = axis->categorical ? axis->categories.count : series->count;
-    Grid grid = {.centres = NEW(double, count), .edges = NEW(double, count + 1)};
     for (size_t i = 0; i < count; i++) {
-        grid.centres[i] = axis->categorical ? (double)i
-                          : rows            ? series->points[i].y
-                                            : series->points[i].x;
+        double centre = axis->categorical ? (double)i
+                        : rows            ? series->points[i].y
+                                          : series->points[i].x;
+        uint64_t key = cell_key(centre);
+        dictionary_add(&seen, &key, sizeof key);
     }
-    qsort(grid.centres, count, sizeof(double), compare_doubles);
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || grid.centres[i] != grid.centres[grid.count - 1]) {
-            grid.centres[grid.count++] = grid.centres[i];
-        }
+    Grid grid = {.count = seen.count,
+                 .centres = NEW(double, seen.count),
+                 .edges = NEW(double, seen.count + 1)};
+    for (size_t i = 0; i < grid.count; i++) {
+        memcpy(&grid.centres[i], seen.entries[i].key, sizeof(double));
     }
+    qsort(grid.centres, grid.count, sizeof(double), compare_doubles);
     if (grid.count > 0) {
         find_edges(&grid, axis);
     }

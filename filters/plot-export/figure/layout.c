@@ -1,6 +1,6 @@
 #include "plot-export/figure/layout.h"
 
-#include "formats/provenance_text.h"
+#include "formats/unicode.h"
 #include "plot-export/figure/kind.h"
 #include "plot-export/figure/label_text.h"
 

@@ -15,6 +15,7 @@ static bool can_show(const Scale *axis, double place) {
 double scale_place(Scale *axis, Cell cell) {
     if (!axis->categorical || cell_is_missing(cell)) {
         axis->fractional = axis->fractional || (isfinite(cell) && cell != floor(cell));
+        axis->hidden_count += axis->log && cell <= 0;
         return can_show(axis, cell) ? cell : NAN;
     }
     const char *name = cell_is_number(cell) ? label_number(cell, 15) : cell_name(cell);

@@ -21,6 +21,7 @@ typedef struct {
     bool is_axis;          /* of a table, or was one */
     bool grounded;         /* it has no margin below 0 */
     Names names;           /* optional: what to call the places 1, 2, 3... */
+    size_t hidden_count;   /* of values that a logarithmic axis has no place for */
     bool has_range;
     Interval range;
     size_t tick_count;

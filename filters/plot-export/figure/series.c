@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "stats/line_fit.h"
+#include "stats/ranks.h"
 
 #include <math.h>
 
@@ -25,9 +26,29 @@ static int compare_points(const void *first, const void *second) {
     return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->y > b->y) - (a->y < b->y);
 }
 
+/* By y and then by x, each time leaving equal ones as they were. */
+static void sort_points(Series *series) {
+    size_t count = series->count;
+    OWNED double *keys = NEW(double, count);
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = isnan(series->points[i].y) ? INFINITY : series->points[i].y;
+    }
+    OWNED size_t *by_y = ranks_order(keys, count);
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = series->points[by_y[i]].x;
+    }
+    OWNED size_t *by_x = ranks_order(keys, count);
+    OWNED Point *unsorted = series->points;
+    series->points = NEW(Point, count);
+    series->capacity = count;
+    for (size_t i = 0; i < count; i++) {
+        series->points[i] = unsorted[by_y[by_x[i]]];
+    }
+}
+
 const Point *series_sort(Series *series, bool on_both) {
     if (series->count > 1) {
-        qsort(series->points, series->count, sizeof(Point), compare_points);
+        sort_points(series);
     }
     for (size_t i = 1; i < series->count; i++) {
         const Point *point = &series->points[i];

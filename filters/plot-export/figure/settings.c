@@ -213,12 +213,13 @@ const char *figure_settings_usual_measure(const Table *table, bool *is_result) {
 }
 
 void figure_settings_take_spare_groups(FigureSettings *settings, const Table *table, Names *role) {
-    /* A contrast's sides follow from its variable, and tell no groups apart. */
+    /* A count, and a contrast's sides, follow from the groups, and tell none apart. */
     bool is_contrast = table_has(table, "difference", NULL);
     for (size_t c = 0; table->axis_count > 0 && c < table->column_count; c++) {
-        bool is_side = is_contrast &&
-                       name_among(table->columns[c].name, (const char *const[]){"a", "b", NULL});
-        if (!table->columns[c].along && !is_side && !figure_settings_use(settings, table, c)) {
+        const char *name = table->columns[c].name;
+        bool follows = name == intern("n") ||
+                       (is_contrast && name_among(name, (const char *const[]){"a", "b", NULL}));
+        if (!table->columns[c].along && !follows && !figure_settings_use(settings, table, c)) {
             names_add(role, table->columns[c].name);
         }
     }

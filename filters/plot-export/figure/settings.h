@@ -39,6 +39,7 @@ typedef struct {
     Interval y_range;
     Interval z_range;
     Names log;
+    bool log_is_usual; /* for the kind, and was not asked for */
     Numbers x_lines;
     Numbers y_lines;
     bool diagonal;

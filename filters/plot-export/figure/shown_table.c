@@ -1,6 +1,7 @@
 #include "plot-export/figure/shown_table.h"
 
 #include "base/memory.h"
+#include "formats/unicode.h"
 #include "plot-export/figure/label_text.h"
 #include "table/cells.h"
 
@@ -35,15 +36,6 @@ const char *shown_cell(Cell cell, int decimals) {
     return label_fixed(cell, decimals);
 }
 
-/* In UTF-8, every letter has one byte that is not 10xxxxxx. */
-static int count_letters(const char *text) {
-    int count = 0;
-    for (; *text; text++) {
-        count += (*text & 0xc0) != 0x80;
-    }
-    return count;
-}
-
 /* Line 0 is the header. */
 static const char *text_at(const Column *column, size_t line, int decimals) {
     return label_shorten(line == 0 ? column->name : shown_cell(column->cells[line - 1], decimals),
@@ -54,7 +46,7 @@ static ColumnStyle column_style(const Column *column, size_t rows) {
     ColumnStyle style = {.decimals = shown_decimals(column, rows),
                          .has_label = cells_have_label(column->cells, rows)};
     for (size_t line = 0; line <= rows; line++) {
-        int width = count_letters(text_at(column, line, style.decimals));
+        int width = (int)letter_count(text_at(column, line, style.decimals));
         style.width = width > style.width ? width : style.width;
     }
     return style;
@@ -69,7 +61,7 @@ void shown_table_text(Buffer *out, const Table *table) {
         int owed = 0; /* spaces, which are written only if something follows them */
         for (size_t c = 0; c < table->column_count; c++) {
             const char *text = text_at(&table->columns[c], line, styles[c].decimals);
-            int padding = styles[c].width - count_letters(text);
+            int padding = styles[c].width - (int)letter_count(text);
             owed += styles[c].has_label ? 0 : padding;
             if (*text) {
                 buffer_printf(out, "%*s%s", owed, "", text);

@@ -33,21 +33,17 @@ static void draw(Pen *pen, const Panel *panel, Box box) {
                        "linecolor rgb " INK " front\n");
     }
     draw_series(pen, panel, panel->series, "rgb " INK);
-    for (size_t i = 0; i < panel->note_count; i++) {
-        draw_stars(pen, panel, &panel->notes[i], box);
-    }
+    draw_stars(pen, panel, box);
 }
 
 const FigureKind bar_figure = {
     "bar",
+    DRAWN_AS_SERIES,
     .has_categories = true,
     .spread = 0.76,
     .marks_ns = true,
     .arrange = arrange,
     .x_margin = USUAL_MARGIN,
-    .y_margin = USUAL_MARGIN,
-    .border = 3,
-    .has_legend = true,
     .draw = draw,
     .style = style,
 };

@@ -6,6 +6,10 @@ static void complete(FigureSettings *settings, const Table *table) {
         names_add(&settings->y, "amplitude_frequency");
     }
     settings->z = settings->z ? settings->z : "pac";
+    if (settings->panel.count == 0 && figure_settings_axis_named(table, "pair")) {
+        figure_settings_take_spare_groups(settings, table, &settings->panel);
+        names_add(&settings->panel, "pair");
+    }
     heat_complete_panels(settings, table);
 }
 

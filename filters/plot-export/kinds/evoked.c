@@ -3,37 +3,10 @@
 
 #include "base/memory.h"
 
-/* NULL unless the name is that of a mean, and the table has its SEM. */
-static const char *sem_of(const char *name, const Table *table) {
-    size_t stem = strlen(name) - size_min(strlen(name), strlen("mean"));
-    const char *sem = intern_format("%.*ssem", (int)stem, name);
-    return strcmp(name + stem, "mean") == 0 && table_has(table, sem, NULL) ? sem : NULL;
-}
-
 static void add_zero(Numbers *lines) {
     if (lines->count == 0) {
         RESIZE(lines->items, ++lines->count);
         lines->items[0] = 0;
-    }
-}
-
-/* A mean's SEM, or else an effect's interval. */
-static void find_bands(FigureSettings *settings, const Table *table) {
-    bool has_sem = false;
-    for (size_t i = 0; i < settings->y.count; i++) {
-        has_sem |= sem_of(settings->y.items[i], table) != NULL;
-    }
-    for (size_t i = 0; i < settings->y.count; i++) {
-        const char *sem = sem_of(settings->y.items[i], table);
-        const char *low = intern_format("%s_low", settings->y.items[i]);
-        const char *high = intern_format("%s_high", settings->y.items[i]);
-        bool has_interval = table_has(table, low, NULL) && table_has(table, high, NULL);
-        if (has_sem) {
-            names_add(&settings->error, sem ? sem : "-");
-        } else {
-            names_add(&settings->low, has_interval ? low : "-");
-            names_add(&settings->high, has_interval ? high : "-");
-        }
     }
 }
 
@@ -44,13 +17,11 @@ static void complete(FigureSettings *settings, const Table *table) {
         names_add(&settings->y, measure);
     }
     for (size_t c = 0; settings->y.count == 0 && c < table->column_count; c++) {
-        if (sem_of(table->columns[c].name, table)) {
+        if (line_sem_of(table->columns[c].name, table)) {
             names_add(&settings->y, table->columns[c].name);
         }
     }
-    if (settings->error.count + settings->low.count + settings->high.count == 0) {
-        find_bands(settings, table);
-    }
+    line_complete_bands(settings, table);
     if (is_result && settings->by.count == 0) {
         figure_settings_take_spare_groups(settings, table, &settings->by);
     }

@@ -5,6 +5,34 @@
 
 enum { MOST_MARKED_POINTS = 24 };
 
+const char *line_sem_of(const char *name, const Table *table) {
+    size_t stem = strlen(name) - size_min(strlen(name), strlen("mean"));
+    const char *sem = intern_format("%.*ssem", (int)stem, name);
+    return strcmp(name + stem, "mean") == 0 && table_has(table, sem, NULL) ? sem : NULL;
+}
+
+void line_complete_bands(FigureSettings *settings, const Table *table) {
+    if (settings->error.count + settings->low.count + settings->high.count > 0) {
+        return;
+    }
+    bool has_sem = false;
+    for (size_t i = 0; i < settings->y.count; i++) {
+        has_sem |= line_sem_of(settings->y.items[i], table) != NULL;
+    }
+    for (size_t i = 0; i < settings->y.count; i++) {
+        const char *sem = line_sem_of(settings->y.items[i], table);
+        const char *low = intern_format("%s_low", settings->y.items[i]);
+        const char *high = intern_format("%s_high", settings->y.items[i]);
+        bool has_interval = table_has(table, low, NULL) && table_has(table, high, NULL);
+        if (has_sem) {
+            names_add(&settings->error, sem ? sem : "-");
+        } else {
+            names_add(&settings->low, has_interval ? low : "-");
+            names_add(&settings->high, has_interval ? high : "-");
+        }
+    }
+}
+
 static bool is_dense(const Figure *figure) {
     for (size_t p = 0; p < figure->panel_count; p++) {
         for (size_t s = 0; s < figure->series_names.count; s++) {
@@ -100,12 +128,10 @@ static void draw_passing_run(Pen *pen, const Panel *panel, const Note *note) {
 
 void line_draw(Pen *pen, const Panel *panel, Box box) {
     draw_series(pen, panel, panel->series, NULL);
+    draw_stars(pen, panel, box);
     for (size_t i = 0; i < panel->note_count; i++) {
-        const Note *note = &panel->notes[i];
-        if (note->text) {
-            draw_stars(pen, panel, note, box);
-        } else {
-            draw_passing_run(pen, panel, note);
+        if (!panel->notes[i].text) {
+            draw_passing_run(pen, panel, &panel->notes[i]);
         }
     }
 }

@@ -4,9 +4,12 @@
 #include "plot-export/figure/draw.h"
 
 #define DRAWN_AS_LINES                                                                             \
-    .arrange = line_arrange, .y_margin = USUAL_MARGIN, .border = 3, .has_legend = true,            \
-    .draw = line_draw, .joins_points = true
+    DRAWN_AS_SERIES, .arrange = line_arrange, .draw = line_draw, .joins_points = true
 
+/* Unless the user has named errors, gives each mean its SEM, or else each effect its interval. */
+void line_complete_bands(FigureSettings *settings, const Table *table);
+/* NULL unless the name is that of a mean, and the table has its SEM. */
+const char *line_sem_of(const char *name, const Table *table);
 bool line_arrange(Figure *figure, Panel *panel, Error *err);
 void line_draw(Pen *pen, const Panel *panel, Box box);
 /* Without markers. */

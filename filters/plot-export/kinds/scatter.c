@@ -60,19 +60,10 @@ static void draw(Pen *pen, const Panel *panel, Box box) {
             draw_fit(pen, panel, s, box);
         }
     }
-    for (size_t i = 0; i < panel->note_count; i++) {
-        draw_stars(pen, panel, &panel->notes[i], box);
-    }
+    draw_stars(pen, panel, box);
 }
 
 const FigureKind scatter_figure = {
-    "scatter",
-    .takes_fit = true,
-    .arrange = arrange,
-    .x_margin = USUAL_MARGIN,
-    .y_margin = USUAL_MARGIN,
-    .border = 3,
-    .has_legend = true,
-    .draw = draw,
-    .style = style,
+    "scatter",    DRAWN_AS_SERIES, .takes_fit = true, .arrange = arrange, .x_margin = USUAL_MARGIN,
+    .draw = draw, .style = style,
 };

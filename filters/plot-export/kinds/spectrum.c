@@ -1,5 +1,9 @@
-/* Lines along frequency: power on logarithmic axes, and coupling on linear ones. */
+/* Lines along frequency: power on logarithmic axes, and effects and coupling on linear ones. */
 #include "plot-export/kinds/line.h"
+
+static bool is_effect(const char *name) {
+    return name_among(name, (const char *const[]){"rho", "difference", NULL});
+}
 
 static void complete(FigureSettings *settings, const Table *table) {
     bool is_result = false;
@@ -10,6 +14,10 @@ static void complete(FigureSettings *settings, const Table *table) {
     }
     if (settings->log.count == 0 && !figure_settings_axis_named(table, "pair")) {
         names_split(&settings->log, "x,y", ',');
+        settings->log_is_usual = true;
+    }
+    if (finds_y && is_effect(measure)) {
+        line_complete_bands(settings, table);
     }
     figure_settings_take_spare_axes(settings, table,
                                     settings->by.count > 0 ? &settings->panel : &settings->by);
@@ -18,6 +26,26 @@ static void complete(FigureSettings *settings, const Table *table) {
     }
 }
 
+static bool suits_logarithm(const Column *column, size_t row_count) {
+    bool suits = !is_effect(column->name) && column->unit != intern("dB");
+    for (size_t row = 0; suits && row < row_count; row++) {
+        suits = !(column->cells[row] < 0);
+    }
+    return suits;
+}
+
+static bool prepare(Table *rows, FigureSettings *settings, Error *err) {
+    (void)err;
+    for (size_t i = 0, c = 0; settings->log_is_usual && i < settings->y.count; i++) {
+        if (table_means(rows, settings->y.items[i], &c) &&
+            !suits_logarithm(&rows->columns[c], rows->row_count)) {
+            settings->log.count = 1; /* which leaves x */
+        }
+    }
+    return true;
+}
+
 const FigureKind spectrum_figure = {
-    "spectrum", DRAWN_AS_LINES, .usual_x = "frequency", .complete = complete, .style = line_style,
+    "spectrum",           DRAWN_AS_LINES,     .usual_x = "frequency",
+    .complete = complete, .prepare = prepare, .style = line_style,
 };

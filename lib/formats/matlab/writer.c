@@ -5,7 +5,7 @@
 #include "base/scalar.h"
 #include "formats/dataset.h"
 #include "formats/matlab/level5.h"
-#include "formats/provenance_text.h"
+#include "formats/unicode.h"
 #include "table/axes.h"
 #include "table/cells.h"
 

@@ -5,7 +5,7 @@
 #include "base/scalar.h"
 #include "formats/dataset.h"
 #include "formats/numpy/array.h"
-#include "formats/provenance_text.h"
+#include "formats/unicode.h"
 #include "table/axes.h"
 #include "table/cells.h"
 
@@ -62,7 +62,8 @@ static size_t text_width(const Cell *cells, size_t count) {
     size_t width = 1;
     for (size_t i = 0; i < count; i++) {
         char digits[NUMBER_TEXT_SIZE];
-        width = size_max(width, letter_count(cell_text(cells[i], digits)));
+        const char *text = cell_text(cells[i], digits);
+        width = strlen(text) > width ? size_max(width, letter_count(text)) : width;
     }
     return width;
 }
@@ -108,6 +109,12 @@ static bool add_text(Buffer *out, iconv_t to_utf32, Cell cell, size_t width, Err
     size_t room = width * LETTER_SIZE;
     char *to = memset(buffer_room(out, room), 0, room);
     out->size += room;
+    if (is_ascii(text, from.iov_len)) {
+        for (size_t i = 0; i < from.iov_len; i++) {
+            to[i * LETTER_SIZE] = text[i];
+        }
+        return true;
+    }
     return iconv(to_utf32, (char **)&from.iov_base, &from.iov_len, &to, &room) != (size_t)-1 ||
            FAIL(err, "'%s' is not UTF-8; give acquire its --encoding", text);
 }

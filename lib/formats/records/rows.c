@@ -1,7 +1,6 @@
 #include "formats/records/rows.h"
 
 #include "base/memory.h"
-#include "formats/decoder.h"
 #include "formats/records/header.h"
 #include "formats/unicode.h"
 
