@@ -231,7 +231,7 @@ static void fill_constants(const Appender *appender, const char *path, Route *ro
     }
 }
 
-bool appender_begin(Appender *appender, const Reader *source, Setting setting, Error *err) {
+bool appender_begin(Appender *appender, const Reader *source, SourceSession setting, Error *err) {
     appender->setting = setting;
     const Stream *trials = catalogue_find(appender->joined, "trials");
     dictionary_free(&appender->renumbering.places);
@@ -301,7 +301,7 @@ static void infer_clocks(Appender *appender, const Table *table, Cell *cells) {
 }
 
 static bool fit_clocks(Appender *appender, const Route *route, const Table *from, Error *err) {
-    const Setting *setting = &appender->setting;
+    const SourceSession *setting = &appender->setting;
     Table *to = &route->to->table;
     size_t column;
     if (!appender->adds_clock || !table_has(to, CLOCK_COLUMN, &column)) {

@@ -23,7 +23,7 @@ typedef struct {
     int64_t clocks_before;   /* in earlier sessions */
     const Catalogue *clocks; /* of the session's recording; NULL when there is none */
     bool is_table_file;
-} Setting;
+} SourceSession;
 
 typedef struct {
     Catalogue *joined;
@@ -32,7 +32,7 @@ typedef struct {
     bool adds_clock;       /* tables get CLOCK_COLUMN */
     bool has_table_files;
     Names file_keys;
-    Setting setting;
+    SourceSession setting;
     size_t route_count;
     Route *routes; /* one for each joined stream; `to` is NULL where the source lacks it */
     double *values;
@@ -47,7 +47,8 @@ CHECKED bool appender_admit(Appender *appender, const Reader *source, Error *err
 void appender_complete(Appender *appender, bool names_files);
 
 /* Says whose frames come next. */
-CHECKED bool appender_begin(Appender *appender, const Reader *source, Setting setting, Error *err);
+CHECKED bool appender_begin(Appender *appender, const Reader *source, SourceSession setting,
+                            Error *err);
 /* Alters a frame of that source, which may then borrow from the appender. */
 CHECKED bool appender_fit(Appender *appender, Frame *frame, Error *err);
 void appender_free(Appender *appender);

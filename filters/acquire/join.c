@@ -31,10 +31,10 @@ typedef struct {
     size_t capacity;
     unsigned char *rows;
     BadSpanList bad;
-} Join;
+} JoinedRecording;
 
 /* The files of one recording often have the same events each. */
-static void add_events(Join *join, size_t file, const Table *table) {
+static void add_events(JoinedRecording *join, size_t file, const Table *table) {
     for (size_t row = 0; row < table->row_count; row++) {
         const Cell key[] = {
             table_cell_or(table, "time", row, NAN), table_cell_or(table, "label", row, NAN),
@@ -55,7 +55,7 @@ static void add_events(Join *join, size_t file, const Table *table) {
     }
 }
 
-static bool next_block(Join *join, size_t index, Error *err) {
+static bool next_block(JoinedRecording *join, size_t index, Error *err) {
     JoinedFile *file = &join->files[index];
     while (file->block.count == 0 && !file->ended) {
         Frame frame;
@@ -76,7 +76,7 @@ static bool next_block(Join *join, size_t index, Error *err) {
     return true;
 }
 
-static bool check_together(const Join *join, const JoinedFile *file, Error *err) {
+static bool check_together(const JoinedRecording *join, const JoinedFile *file, Error *err) {
     const JoinedFile *first = join->files;
     if (file->ended != first->ended) {
         const JoinedFile *longer = file->ended ? first : file;
@@ -96,7 +96,7 @@ static bool check_together(const Join *join, const JoinedFile *file, Error *err)
                 file->reader->name, times[1], first->reader->name, times[0]);
 }
 
-static void take_bad_spans(Join *join, const JoinedFile *file) {
+static void take_bad_spans(JoinedRecording *join, const JoinedFile *file) {
     const int64_t shift = join->recording.tracks->run.start - file->block.start;
     for (size_t i = 0; i < file->block.bad.count; i++) {
         const BadSpan span = file->block.bad.items[i];
@@ -110,7 +110,8 @@ static void take_bad_spans(Join *join, const JoinedFile *file) {
     }
 }
 
-static bool take_rows(Join *join, JoinedFile *file, size_t count, SignalPart *part, Error *err) {
+static bool take_rows(JoinedRecording *join, JoinedFile *file, size_t count, SignalPart *part,
+                      Error *err) {
     Block *block = &file->block;
     const size_t row_size = signal_row_size(file->signal);
     if (block->samples == NULL) {
@@ -128,7 +129,7 @@ static bool take_rows(Join *join, JoinedFile *file, size_t count, SignalPart *pa
 }
 
 static bool advance(Recording *recording, Error *err) {
-    Join *join = (Join *)recording;
+    JoinedRecording *join = (JoinedRecording *)recording;
     Track *track = recording->tracks;
     size_t count = track_rows_in_step(track, BLOCK_BYTES);
     const char *gap = NULL;
@@ -167,7 +168,7 @@ static bool advance(Recording *recording, Error *err) {
 }
 
 static void release(Recording *recording) {
-    Join *join = (Join *)recording;
+    JoinedRecording *join = (JoinedRecording *)recording;
     for (size_t i = 0; i < join->count; i++) {
         reader_close(join->files[i].reader);
         free(join->files[i].read);
@@ -179,7 +180,7 @@ static void release(Recording *recording) {
     free(join->rows);
 }
 
-static bool admit(Join *join, JoinedFile *file, Error *err) {
+static bool admit(JoinedRecording *join, JoinedFile *file, Error *err) {
     Reader *whole = &join->recording.reader;
     const Catalogue *own = &file->reader->catalogue;
     const Stream *stream = catalogue_find(own, "signal");
@@ -206,7 +207,7 @@ static bool admit(Join *join, JoinedFile *file, Error *err) {
     return true;
 }
 
-static bool is_in_another(const Join *join, const JoinedFile *file, const char *name) {
+static bool is_in_another(const JoinedRecording *join, const JoinedFile *file, const char *name) {
     for (const JoinedFile *other = join->files; other < join->files + join->count; other++) {
         for (size_t c = 0; other != file && c < other->signal->channel_count; c++) {
             if (other->signal->channels[c].name == name) {
@@ -218,7 +219,7 @@ static bool is_in_another(const Join *join, const JoinedFile *file, const char *
 }
 
 /* A channel whose own name does not tell it from another file's is named after its file. */
-static const char *name_of(const Join *join, const JoinedFile *file, size_t channel) {
+static const char *name_of(const JoinedRecording *join, const JoinedFile *file, size_t channel) {
     const char *name = file->signal->channels[channel].name;
     if (name != intern_format("ch%zu", channel + 1) && !is_in_another(join, file, name)) {
         return name;
@@ -229,7 +230,7 @@ static const char *name_of(const Join *join, const JoinedFile *file, size_t chan
     return file->signal->channel_count > 1 ? intern_format("%s_%s", stem, name) : stem;
 }
 
-static bool add_track(Join *join, Error *err) {
+static bool add_track(JoinedRecording *join, Error *err) {
     const Names *given = &join->recording.reader.options.columns;
     Track *track =
         recording_add_track(&join->recording, join->files->signal->rate, join->files->signal->type);
@@ -262,9 +263,9 @@ ReadOptions join_member_options(const ReadOptions *options) {
 }
 
 Reader *join_open(Reader *const *readers, size_t count, const ReadOptions *options, Error *err) {
-    Reader *reader = reader_new(sizeof(Join), readers[0]->name, options);
+    Reader *reader = reader_new(sizeof(JoinedRecording), readers[0]->name, options);
     reader->options.selection.streams = (Names){0};
-    Join *join = (Join *)reader;
+    JoinedRecording *join = (JoinedRecording *)reader;
     Recording *recording = recording_init(reader);
     recording->advance = advance;
     recording->release = release;

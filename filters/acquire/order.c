@@ -16,7 +16,7 @@ typedef struct {
     const char *latest;
     bool deliberate;     /* some two are not in the order of text */
     const char *pair[2]; /* the first two that are not in the order of their numbers */
-} Family;
+} NumberedNames;
 
 static size_t family_of(Dictionary *shapes, const char *path) {
     OWNED_BY(buffer_free) Buffer shape = {0};
@@ -27,7 +27,7 @@ static size_t family_of(Dictionary *shapes, const char *path) {
 }
 
 /* Locales disagree on whether day1 or day10 comes first, so either counts as the order of text. */
-static void add_member(Family *family, const char *path) {
+static void add_member(NumberedNames *family, const char *path) {
     const char *a = family->latest != NULL ? family->latest : path;
     for (const char *b = path; *b != '\0';) {
         const size_t a_size = strspn(a, DIGITS);
@@ -57,7 +57,7 @@ bool order_arrange(Names *paths, DateOrder dates, Error *err) {
         return false;
     }
     OWNED_BY(dictionary_free) Dictionary shapes = {0};
-    OWNED Family *families = NEW(Family, paths->count);
+    OWNED NumberedNames *families = NEW(NumberedNames, paths->count);
     for (size_t i = 0; i < paths->count; i++) {
         /* The shell numbers the pipes of <(...) itself. */
         if (!dated[i] && strncmp(paths->items[i], "/dev/fd/", strlen("/dev/fd/")) != 0) {

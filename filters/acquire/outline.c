@@ -13,9 +13,9 @@ typedef struct {
     size_t gaps;
     int64_t clock; /* the latest */
     Interval time;
-} Totals;
+} StreamCounts;
 
-static void add_frame(Totals *totals, const Frame *frame) {
+static void add_frame(StreamCounts *totals, const Frame *frame) {
     if (frame->kind == FRAME_SAMPLES) {
         const double from = block_time(&frame->block, frame->signal, 0);
         const double to = block_time(&frame->block, frame->signal, frame->block.count);
@@ -29,7 +29,7 @@ static void add_frame(Totals *totals, const Frame *frame) {
 }
 
 /* `totals` has a place for each of MAX_STREAMS. */
-static bool count_frames(Reader *reader, Totals *totals, Error *err) {
+static bool count_frames(Reader *reader, StreamCounts *totals, Error *err) {
     Catalogue *catalogue = &reader->catalogue;
     for (Frame frame; reader->next(reader, &frame, err);) {
         if (frame.kind == FRAME_CLOSE || interrupt_requested()) {
@@ -72,7 +72,7 @@ static void describe_channels(Buffer *text, const Signal *signal) {
     }
 }
 
-static void describe_signal(Buffer *text, const Stream *stream, const Totals *totals) {
+static void describe_signal(Buffer *text, const Stream *stream, const StreamCounts *totals) {
     const Signal *signal = &stream->signal;
     if (stream->own_name != NULL && stream->own_name != stream->name) {
         buffer_printf(text, " (%s)", stream->own_name);
@@ -92,7 +92,7 @@ static void describe_signal(Buffer *text, const Stream *stream, const Totals *to
     describe_channels(text, signal);
 }
 
-static void describe_table(Buffer *text, const Stream *stream, const Totals *totals) {
+static void describe_table(Buffer *text, const Stream *stream, const StreamCounts *totals) {
     const Table *table = &stream->table;
     if (stream->is_partial && totals->rows == 0) {
         buffer_add_text(text, ": in the digital channels, and not counted");
@@ -109,7 +109,7 @@ static void describe_table(Buffer *text, const Stream *stream, const Totals *tot
 }
 
 static bool describe(Buffer *text, Reader *reader, Error *err) {
-    OWNED Totals *totals = NEW(Totals, MAX_STREAMS + 1);
+    OWNED StreamCounts *totals = NEW(StreamCounts, MAX_STREAMS + 1);
     if (reader->opening.live) {
         return FAIL_USAGE(err, "%s is live; frames --watch shows what it sends", reader->name);
     }

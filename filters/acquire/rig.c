@@ -20,21 +20,21 @@ typedef struct {
     bool is_derived; /* a table of that kind which has no trials, such as sorted spikes */
     bool reopens;    /* it is a file, and so can be closed */
     size_t session;
-} Part;
+} RigSource;
 
 typedef struct {
     Reader reader;
     size_t part_count;
-    Part *parts; /* in the order given */
+    RigSource *parts; /* in the order given */
     size_t session_count;
     Names signal_columns; /* of the first sampled table */
     Appender appender;
 
-    Part **order; /* of reading: each session's tables, and then its recording */
+    RigSource **order; /* of reading: each session's tables, and then its recording */
     size_t position;
-    Part *current;
-    Part *recording; /* of the current session */
-    Setting setting;
+    RigSource *current;
+    RigSource *recording; /* of the current session */
+    SourceSession setting;
     bool *in_stretch; /* for each stream: it is a signal, and has had samples since its last gap */
     size_t queue_count;
     Frame *queue; /* what goes out before the current part's frames */
@@ -65,7 +65,7 @@ static bool is_sampled(Rig *rig, const Reader *reader) {
     return has_columns(table, &rig->signal_columns);
 }
 
-static bool open_part(Rig *rig, Part *part, Error *err) {
+static bool open_part(Rig *rig, RigSource *part, Error *err) {
     if (part->reader != NULL) {
         return true;
     }
@@ -84,7 +84,7 @@ static bool open_part(Rig *rig, Part *part, Error *err) {
     return part->reader != NULL;
 }
 
-static void close_part(Part *part) {
+static void close_part(RigSource *part) {
     reader_close(part->reader);
     part->reader = NULL;
 }
@@ -109,7 +109,7 @@ static bool holds_channels(const Reader *reader, size_t *width) {
     return !timed && table->column_count == *width;
 }
 
-static bool open_for_join(Rig *rig, Part *part, size_t *width, Error *err) {
+static bool open_for_join(Rig *rig, RigSource *part, size_t *width, Error *err) {
     ReadOptions options = join_member_options(&rig->reader.options);
     options.first = strcmp(extension_of(part->address), extension_of(rig->parts->address)) == 0;
     part->reader = reader_open(part->address, &options, err);
@@ -134,7 +134,7 @@ static bool join_parts(Rig *rig, Error *err) {
     size_t count = 0;
     size_t tables = 0;
     for (size_t i = 0; i < rig->part_count; i++) {
-        const Part part = rig->parts[i];
+        const RigSource part = rig->parts[i];
         if (part.reader->is_table || part.reader->is_results || part.reader->take_clock != NULL) {
             rig->parts[tables++] = part;
         } else {
@@ -147,12 +147,12 @@ static bool join_parts(Rig *rig, Error *err) {
         return count == 0 && FAIL_USAGE(err, "--join needs signals; --rate makes a table one");
     }
     memmove(rig->parts + 1, rig->parts, rig->part_count++ * sizeof *rig->parts);
-    rig->parts[0] = (Part){.address = joined->name, .reader = joined};
+    rig->parts[0] = (RigSource){.address = joined->name, .reader = joined};
     return true;
 }
 
 /* `recording` is the latest before this part, or NULL. */
-static bool assign_session(Rig *rig, Part *part, const Part *recording, Error *err) {
+static bool assign_session(Rig *rig, RigSource *part, const RigSource *recording, Error *err) {
     const bool concat = rig->reader.options.concat;
     part->is_table = part->reader->is_table || part->reader->take_clock != NULL ||
                      (part->reader->is_results && !concat);
@@ -178,9 +178,9 @@ static bool assign_session(Rig *rig, Part *part, const Part *recording, Error *e
 static bool admit_parts(Rig *rig, Error *err) {
     Reader *reader = &rig->reader;
     size_t table_count = 0;
-    const Part *recording = NULL;
+    const RigSource *recording = NULL;
     for (size_t i = 0; i < rig->part_count; i++) {
-        Part *part = &rig->parts[i];
+        RigSource *part = &rig->parts[i];
         if (!open_part(rig, part, err) || !assign_session(rig, part, recording, err) ||
             !appender_admit(&rig->appender, part->reader, err)) {
             return false;
@@ -208,10 +208,10 @@ static bool admit_parts(Rig *rig, Error *err) {
 
 /* As in day*.ns5 day*.csv, which would put every table with the last recording. */
 static bool check_tables_shared(const Rig *rig, Error *err) {
-    const Part *bare = NULL;
-    const Part *crowded = NULL;
-    const Part *end = rig->parts + rig->part_count;
-    for (const Part *part = rig->parts; part < end; part++) {
+    const RigSource *bare = NULL;
+    const RigSource *crowded = NULL;
+    const RigSource *end = rig->parts + rig->part_count;
+    for (const RigSource *part = rig->parts; part < end; part++) {
         const bool has_one = part + 1 < end && part[1].is_table;
         const bool has_more = has_one && part + 2 < end && part[2].is_table;
         bare = bare == NULL && !part->is_table && !has_one ? part : bare;
@@ -225,9 +225,9 @@ static bool check_tables_shared(const Rig *rig, Error *err) {
 }
 
 static void order_parts(Rig *rig) {
-    rig->order = NEW(Part *, rig->part_count);
+    rig->order = NEW(RigSource *, rig->part_count);
     for (size_t i = 0; i < rig->part_count; i++) {
-        Part *part = &rig->parts[i];
+        RigSource *part = &rig->parts[i];
         const bool overtakes =
             i > 0 && !rig->order[i - 1]->is_table && rig->order[i - 1]->session == part->session;
         rig->order[i] = overtakes ? rig->order[i - 1] : part;
@@ -273,7 +273,7 @@ static bool begin_session(Rig *rig, size_t session, Error *err) {
     }
     rig->setting.clocks = &rig->recording->reader->catalogue;
     for (size_t i = rig->position; i < last; i++) {
-        const Part *table = rig->order[i];
+        const RigSource *table = rig->order[i];
         if (!table->is_derived && catalogue_find(rig->setting.clocks, "trials") != NULL) {
             return FAIL(err, "%s has its own trials, so %s cannot go with it; name one, as in B=%s",
                         rig->recording->address, table->address, table->address);
@@ -283,7 +283,7 @@ static bool begin_session(Rig *rig, size_t session, Error *err) {
 }
 
 static bool begin_part(Rig *rig, Error *err) {
-    Part *part = rig->current = rig->order[rig->position];
+    RigSource *part = rig->current = rig->order[rig->position];
     if ((part->session != rig->setting.session && !begin_session(rig, part->session, err)) ||
         !open_part(rig, part, err)) {
         return false;
@@ -383,7 +383,7 @@ Reader *rig_open(const Names *addresses, const ReadOptions *options, Error *err)
     names_add_all(&ordered, addresses);
     const bool in_order = options->join || order_arrange(&ordered, options->dates, err);
     rig->part_count = addresses->count;
-    rig->parts = NEW(Part, rig->part_count);
+    rig->parts = NEW(RigSource, rig->part_count);
     for (size_t i = 0; i < rig->part_count; i++) {
         rig->parts[i].address = ordered.items[i];
     }

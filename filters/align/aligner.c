@@ -14,7 +14,7 @@ static const char *const status_names[] = {"ok", "no_pulse", "no_offset", "lost"
 typedef struct {
     size_t source;
     size_t aligned;
-} TimeColumn;
+} AlignedColumn;
 
 struct Aligner {
     const AlignRules *rules;
@@ -27,7 +27,7 @@ struct Aligner {
 
     Table waiting;
     bool table_ended;
-    TimeColumn *times;
+    AlignedColumn *times;
     size_t pulse_column;
     size_t clock_column;
     bool has_clock;
@@ -86,7 +86,7 @@ static void set_status(Aligner *aligner, size_t row, Status status) {
 
 static void convert_row(Aligner *aligner, size_t row, const Offset *offset, double residual) {
     for (size_t i = 0; i < aligner->rules->times.count; i++) {
-        TimeColumn time = aligner->times[i];
+        AlignedColumn time = aligner->times[i];
         *cell_at(aligner, time.aligned, row) =
             offset_apply(offset, *cell_at(aligner, time.source, row));
     }
@@ -248,13 +248,13 @@ static bool advance(Aligner *aligner, Error *err) {
 bool aligner_start(Aligner *aligner, Table *table, Error *err) {
     const AlignRules *rules = aligner->rules;
     Stage *stage = aligner->stage;
-    aligner->times = NEW(TimeColumn, rules->times.count);
+    aligner->times = NEW(AlignedColumn, rules->times.count);
     aligner->has_clock = table_has(table, CLOCK_COLUMN, &aligner->clock_column);
     if (rules->pulse && !table_find(table, rules->pulse, &aligner->pulse_column, err)) {
         return FAIL_WITHIN(err, "--pulse");
     }
     for (size_t i = 0; i < rules->times.count; i++) {
-        TimeColumn *time = &aligner->times[i];
+        AlignedColumn *time = &aligner->times[i];
         if (!table_find(table, rules->times.items[i], &time->source, err) ||
             !stage_add_column(stage, table, intern_format("%s_aligned", rules->times.items[i]), "s",
                               &time->aligned, err)) {

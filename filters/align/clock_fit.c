@@ -9,16 +9,17 @@ typedef struct {
     double tolerance;
     Groups groups; /* by the --by columns */
     Table *offsets;
-} Fit;
+} ClockFitter;
 
 /* The pulses of some rows that share a group and a clock. */
 typedef struct {
     size_t group;
     Cell clock;
     Pulses pulses;
-} Part;
+} PulseGroup;
 
-static bool fit_clock(Fit *fit, const Part *part, const SyncClock *recorded, Error *err) {
+static bool fit_clock(ClockFitter *fit, const PulseGroup *part, const SyncClock *recorded,
+                      Error *err) {
     const Pulses *theirs = recorded ? &recorded->pulses : &(Pulses){0};
     PulseMatch match;
     if (!pulses_match(&part->pulses, theirs, fit->tolerance, &match, err)) {
@@ -30,7 +31,7 @@ static bool fit_clock(Fit *fit, const Part *part, const SyncClock *recorded, Err
     return true;
 }
 
-static bool fit_part(Fit *fit, const Part *part, Error *err) {
+static bool fit_part(ClockFitter *fit, const PulseGroup *part, Error *err) {
     const SyncEvents *sync = fit->sync;
     if (!cell_is_missing(part->clock) || sync->clock_count == 0) {
         return fit_clock(fit, part, sync_events_clock(sync, part->clock), err);
@@ -42,7 +43,7 @@ static bool fit_part(Fit *fit, const Part *part, Error *err) {
     return matched > 0;
 }
 
-static bool fit_parts(Fit *fit, Groups *parts, size_t pulse_column, Error *err) {
+static bool fit_parts(ClockFitter *fit, Groups *parts, size_t pulse_column, Error *err) {
     const Table *table = fit->table;
     size_t column = 0;
     const Cell *clocks =
@@ -50,8 +51,8 @@ static bool fit_parts(Fit *fit, Groups *parts, size_t pulse_column, Error *err) 
     OWNED_BY(partition_free) Partition partition = groups_partition(parts, table);
     for (size_t p = 0; p < partition.count; p++) {
         size_t first = partition.rows[partition.starts[p]];
-        Part part = {groups_of_row(&fit->groups, table, first),
-                     .clock = clocks ? clocks[first] : 1};
+        PulseGroup part = {groups_of_row(&fit->groups, table, first),
+                           .clock = clocks ? clocks[first] : 1};
         for (size_t i = partition.starts[p]; i < partition.starts[p + 1]; i++) {
             pulses_add(&part.pulses, table->columns[pulse_column].cells[partition.rows[i]]);
         }
@@ -72,7 +73,7 @@ bool clock_fit(const Table *table, size_t pulse_column, const Names *by, const S
     if (table_has(table, CLOCK_COLUMN, NULL)) {
         names_add(&keys, CLOCK_COLUMN);
     }
-    Fit fit = {table, sync, tolerance, .offsets = offsets};
+    ClockFitter fit = {table, sync, tolerance, .offsets = offsets};
     OWNED_BY(groups_free) Groups parts = {0};
     if (!groups_init(&parts, table, &keys, err) || !groups_init(&fit.groups, table, by, err)) {
         return false;

@@ -8,10 +8,10 @@ typedef struct {
     const char *stream;
     size_t size;
     size_t kind;
-} Heading;
+} HeldFrame;
 
 bool frame_hold_add(FrameHold *hold, const Frame *frame, Error *err) {
-    Heading heading = {frame->stream, frame->size, frame->kind};
+    HeldFrame heading = {frame->stream, frame->size, frame->kind};
     struct iovec parts[] = {{&heading, sizeof heading}, output_part(frame->bytes, frame->size)};
     return (hold->count++ > 0 || output_open_scratch(&hold->file, NULL, err)) &&
            output_write_parts(&hold->file, parts, COUNT_OF(parts), err);
@@ -26,7 +26,7 @@ static bool take(Extent *next, void *bytes, size_t size, Error *err) {
 bool frame_hold_release(FrameHold *hold, Stage *stage, Error *err) {
     OWNED_BY(buffer_free) Buffer buffer = {0};
     Extent next = {hold->file.name, hold->file.fd, 0};
-    for (Heading heading; hold->count > 0; hold->count--) {
+    for (HeldFrame heading; hold->count > 0; hold->count--) {
         if (!take(&next, &heading, sizeof heading, err) ||
             !take(&next, buffer_room(&buffer, heading.size), heading.size, err)) {
             return false;

@@ -28,7 +28,7 @@ typedef struct {
     ClockLine rival;
     size_t anchor_count;
     size_t first_hits; /* pairings of an anchor that the very next pulse bore out */
-} Search;
+} PulseSearch;
 
 typedef struct {
     size_t table;
@@ -38,14 +38,14 @@ typedef struct {
 typedef struct {
     size_t count;
     Pair *items;
-} Pairs;
+} PulsePairs;
 
 static size_t distance_between(size_t a, size_t b) {
     return size_max(a, b) - size_min(a, b);
 }
 
 /* Adds the pairs on one side of the seed (from, partner), until the lists part ways. */
-static void grow(Search *search, ClockLine *line, size_t from, size_t partner, bool forward) {
+static void grow(PulseSearch *search, ClockLine *line, size_t from, size_t partner, bool forward) {
     const Pulses *few = search->few;
     const Pulses *many = search->many;
     size_t end = forward ? few->count - 1 : 0;
@@ -67,11 +67,11 @@ static void grow(Search *search, ClockLine *line, size_t from, size_t partner, b
     }
 }
 
-static bool lies_on(const Search *search, const ClockLine *line, double time, double offset) {
+static bool lies_on(const PulseSearch *search, const ClockLine *line, double time, double offset) {
     return line->count > 0 && fabs(line_fit_at(line, time) - offset) <= 2 * search->tolerance;
 }
 
-static void try_seed(Search *search, size_t anchor, size_t partner) {
+static void try_seed(PulseSearch *search, size_t anchor, size_t partner) {
     ClockLine line = {0};
     clock_line_add(&line, search->few->times[anchor], search->many->times[partner]);
     grow(search, &line, anchor, partner, true);
@@ -103,7 +103,7 @@ static size_t count_hits(const Pulses *many, double gap, double reach, unsigned 
     return total;
 }
 
-static void try_anchor(Search *search, size_t anchor) {
+static void try_anchor(PulseSearch *search, size_t anchor) {
     const Pulses *few = search->few;
     const Pulses *many = search->many;
     double time = few->times[anchor];
@@ -122,9 +122,9 @@ static void try_anchor(Search *search, size_t anchor) {
     }
 }
 
-static Search search_lines(const Pulses *few, const Pulses *many, double tolerance) {
-    Search search = {few, many, tolerance,
-                     .budget = BUDGET_BASE + BUDGET_PER_PULSE * (ptrdiff_t)many->count};
+static PulseSearch search_lines(const Pulses *few, const Pulses *many, double tolerance) {
+    PulseSearch search = {few, many, tolerance,
+                          .budget = BUDGET_BASE + BUDGET_PER_PULSE * (ptrdiff_t)many->count};
     size_t places = few->count - SEED_HITS;
     size_t anchors = size_min(ANCHORS, places);
     for (size_t i = 0; i < anchors && search.budget > 0; i++) {
@@ -151,7 +151,7 @@ static double residual_of(const Pulses *table, const Pulses *recording, const Cl
 
 /* Pairs each pulse with at most one other, and refits the line to the pairs. */
 static void pair_up(const Pulses *table, const Pulses *recording, double tolerance, ClockLine *line,
-                    Pairs *pairs) {
+                    PulsePairs *pairs) {
     pairs->count = 0;
     double last_error = 0;
     for (Pair pair = {0}; pair.table < table->count; pair.table++) {
@@ -188,7 +188,7 @@ static size_t steps_between(Pair from, Pair to) {
                     distance_between(from.recording, to.recording));
 }
 
-static bool check_unbroken(const Pulses *table, const Pairs *pairs, Pair first, Pair last,
+static bool check_unbroken(const Pulses *table, const PulsePairs *pairs, Pair first, Pair last,
                            Error *err) {
     for (size_t i = 0; i <= pairs->count; i++) {
         Pair from = i > 0 ? pairs->items[i - 1] : first;
@@ -217,14 +217,14 @@ static bool fail_ambiguous(Error *err) {
 }
 
 /* How often a wrong pairing is borne out by the next pulse. One for each anchor may be right. */
-static double chance_of_hit(const Search *search) {
+static double chance_of_hit(const PulseSearch *search) {
     size_t wrong = search->first_hits - size_min(search->first_hits, search->anchor_count);
     return (double)(wrong + 1) / (double)(search->anchor_count * search->many->count + 1);
 }
 
 /* Chernoff's bound on the binomial tail, times the number of pairings. Two pairs go to fix the
  * line, and prove nothing. */
-static bool beats_chance(const Search *search, size_t matched, size_t overlap) {
+static bool beats_chance(const PulseSearch *search, size_t matched, size_t overlap) {
     double chance = chance_of_hit(search);
     double hits = (double)matched - 2;
     double misses = (double)(size_max(overlap, matched) - matched);
@@ -236,7 +236,7 @@ static bool beats_chance(const Search *search, size_t matched, size_t overlap) {
 }
 
 /* A rival counts if it is nearly as long as the best, or shorter only for want of overlap. */
-static bool has_rival(const Search *search) {
+static bool has_rival(const PulseSearch *search) {
     const ClockLine *rival = &search->rival;
     double share = (double)rival->count / (double)search->best.count;
     if (share < 0.55) {
@@ -247,8 +247,8 @@ static bool has_rival(const Search *search) {
     return share >= 0.75 || (double)rival->count >= 0.75 * (double)overlap;
 }
 
-static bool judge(const Pulses *table, const Pulses *recording, const Search *search,
-                  const ClockLine *line, const Pairs *pairs, Error *err) {
+static bool judge(const Pulses *table, const Pulses *recording, const PulseSearch *search,
+                  const ClockLine *line, const PulsePairs *pairs, Error *err) {
     size_t matched = pairs->count;
     if (matched < FEWEST_MATCHED) {
         return fail_poor(table, recording, matched, err);
@@ -274,8 +274,8 @@ bool pulses_match(const Pulses *table, const Pulses *recording, double tolerance
                     table->count, recording->count, FEWEST_MATCHED);
     }
     bool swapped = recording->count < table->count;
-    Search search = swapped ? search_lines(recording, table, tolerance)
-                            : search_lines(table, recording, tolerance);
+    PulseSearch search = swapped ? search_lines(recording, table, tolerance)
+                                 : search_lines(table, recording, tolerance);
     if (search.budget <= 0) {
         return fail_ambiguous(err);
     }
@@ -284,7 +284,7 @@ bool pulses_match(const Pulses *table, const Pulses *recording, double tolerance
     }
     *match = (PulseMatch){.line = swapped ? inverse_of(&search.best) : search.best};
     OWNED Pair *items = NEW(Pair, search.few->count);
-    Pairs pairs = {0, items};
+    PulsePairs pairs = {0, items};
     pair_up(table, recording, tolerance, &match->line, &pairs);
     pair_up(table, recording, tolerance, &match->line, &pairs);
     if (!judge(table, recording, &search, &match->line, &pairs, err)) {

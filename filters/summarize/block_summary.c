@@ -38,10 +38,11 @@ bool block_summary_start(Summary *summary, const Table *table, const Names *keys
                          Error *err) {
     size_t count = summary->settings->y.count;
     bool has_units = summary->settings->unit.count > 0;
-    Extras extras = {summary_wants(summary, STATISTIC_MIN) || summary_wants(summary, STATISTIC_MAX),
-                     summary_wants(summary, STATISTIC_MEDIAN), summary->sem_of_trials};
+    TallyNeeds extras = {summary_wants(summary, STATISTIC_MIN) ||
+                             summary_wants(summary, STATISTIC_MAX),
+                         summary_wants(summary, STATISTIC_MEDIAN), summary->sem_of_trials};
     if (!block_tally_init(&summary->blocks, table, keys_and_unit, summary->y_columns, count,
-                          has_units ? (Extras){0} : extras, err)) {
+                          has_units ? (TallyNeeds){0} : extras, err)) {
         return false;
     }
     Table *means = &summary->unit_means;

@@ -58,7 +58,7 @@ static void declare_axes(BlockTally *tally, const Table *table, AxisSet grouped)
 }
 
 bool block_tally_init(BlockTally *tally, const Table *table, const Names *keys,
-                      const size_t *columns, size_t column_count, Extras extras, Error *err) {
+                      const size_t *columns, size_t column_count, TallyNeeds extras, Error *err) {
     *tally = (BlockTally){
         .own_keys = NEW(size_t, keys->count),
         .column_count = column_count,

@@ -11,7 +11,7 @@ typedef struct {
     bool range;       /* the least and greatest values */
     bool medians;     /* only where no cells are pooled */
     bool sem_of_rows; /* where cells are pooled, the SEM is that of the rows' means */
-} Extras;
+} TallyNeeds;
 
 typedef struct GroupMoments GroupMoments;
 
@@ -23,7 +23,7 @@ typedef struct {
     uint32_t *targets; /* for each cell of an input block, its cell among those; NULL if the same */
     size_t column_count;
     size_t *columns;
-    Extras extras;
+    TallyNeeds extras;
     GroupMoments *moments;
     size_t capacity;
     CellMoments of_row; /* for that SEM */
@@ -32,7 +32,7 @@ typedef struct {
 
 /* Each key has one value a row, or is an axis, whose equal values are pooled. */
 CHECKED bool block_tally_init(BlockTally *tally, const Table *table, const Names *keys,
-                              const size_t *columns, size_t column_count, Extras extras,
+                              const size_t *columns, size_t column_count, TallyNeeds extras,
                               Error *err);
 CHECKED bool block_tally_add(BlockTally *tally, const Table *table, Error *err);
 

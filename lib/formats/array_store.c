@@ -10,7 +10,7 @@ typedef struct {
     size_t plane_rows; /* from the start of one channel to the next, when planar */
     size_t first;
     size_t count;
-} Part;
+} ArrayFile;
 
 /* A run of triggered trials can be thousands of files, so only the one in use is open. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     ArrayLayout layout;
     size_t part_count;
     size_t part_capacity;
-    Part *parts;
+    ArrayFile *parts;
     Handle offering;
     Handle reading;
     unsigned char *planes;
@@ -35,9 +35,9 @@ static size_t stored_row_size(const ArrayStore *self) {
 }
 
 /* Opens the file that holds row `first`, and lowers `count` to what it holds. */
-static const Part *open_part(const ArrayStore *self, Handle *handle, size_t first, size_t *count,
-                             Error *err) {
-    const Part *part = &self->parts[handle->part];
+static const ArrayFile *open_part(const ArrayStore *self, Handle *handle, size_t first,
+                                  size_t *count, Error *err) {
+    const ArrayFile *part = &self->parts[handle->part];
     while (first < part->first) {
         part--;
     }
@@ -54,12 +54,12 @@ static const Part *open_part(const ArrayStore *self, Handle *handle, size_t firs
 }
 
 static Extent rows_at(const ArrayStore *self, const Handle *handle, size_t first) {
-    const Part *part = &self->parts[handle->part];
+    const ArrayFile *part = &self->parts[handle->part];
     return input_extent(handle->input,
                         part->offset + (off_t)((first - part->first) * stored_row_size(self)));
 }
 
-static bool offer_planes(ArrayStore *self, Track *track, const Part *part, size_t first,
+static bool offer_planes(ArrayStore *self, Track *track, const ArrayFile *part, size_t first,
                          size_t count, Error *err) {
     /* Each channel costs a call, so a step takes enough of it to be worth one. */
     enum { BYTES_PER_CALL = 8 << 10, MOST_BYTES = 8 << 20 };
@@ -90,7 +90,7 @@ static bool offer_planes(ArrayStore *self, Track *track, const Part *part, size_
 
 static bool offer(Store *store, Track *track, size_t first, size_t count, Error *err) {
     ArrayStore *self = (ArrayStore *)store;
-    const Part *part = open_part(self, &self->offering, first, &count, err);
+    const ArrayFile *part = open_part(self, &self->offering, first, &count, err);
     if (part == NULL) {
         return false;
     }
@@ -159,9 +159,9 @@ size_t array_store_add(Store *store, const Input *input, off_t offset, size_t pr
         input_warn(input, "it ends with %zu bytes of a row of %zu, which are left out",
                    bytes % row_size, row_size);
     }
-    const Part *last = self->part_count > 0 ? &self->parts[self->part_count - 1] : NULL;
-    const Part part = {input_path(input), offset, promised != ROWS_TO_END ? promised : count,
-                       last != NULL ? last->first + last->count : 0, count};
+    const ArrayFile *last = self->part_count > 0 ? &self->parts[self->part_count - 1] : NULL;
+    const ArrayFile part = {input_path(input), offset, promised != ROWS_TO_END ? promised : count,
+                            last != NULL ? last->first + last->count : 0, count};
     RESERVE(self->parts, self->part_capacity, self->part_count + 1);
     self->parts[self->part_count++] = part;
     return count;

@@ -41,11 +41,11 @@ typedef union {
     int64_t i64[BATCH];
     uint64_t u64[BATCH];
     double f64[BATCH];
-} Batch;
+} ElementBatch;
 
 #define FOR_BATCH(i) for (size_t i = 0; (i) < BATCH; (i)++)
 
-VECTOR_INLINE void reverse_bytes(Batch *batch, size_t size) {
+VECTOR_INLINE void reverse_bytes(ElementBatch *batch, size_t size) {
     if (size == 2) {
         FOR_BATCH(i) {
             batch->u16[i] = __builtin_bswap16(batch->u16[i]);
@@ -61,7 +61,8 @@ VECTOR_INLINE void reverse_bytes(Batch *batch, size_t size) {
     }
 }
 
-VECTOR_INLINE void widen(Element element, const Batch *restrict from, Batch *restrict to) {
+VECTOR_INLINE void widen(Element element, const ElementBatch *restrict from,
+                         ElementBatch *restrict to) {
     const bool is_signed = element.kind == ELEMENT_SIGNED;
     if (element.size == 1) {
         const int sign = is_signed ? 0x80 : 0;
@@ -89,8 +90,8 @@ VECTORISED void elements_to_samples(Element element, void *bytes, size_t count) 
         return;
     }
     const size_t size = sample_size(element_sample_type(element));
-    Batch stored = {0};
-    Batch wide;
+    ElementBatch stored = {0};
+    ElementBatch wide;
     while (count > 0) {
         const size_t step = size_min(count, BATCH);
         count -= step;

@@ -32,10 +32,10 @@ typedef struct {
     uint32_t sum;        /* the CRC-32 of all the bytes read */
     struct stat checked; /* the file, when that was last found to hold */
     double next_check;   /* by clock_seconds */
-} Follower;
+} FollowedFile;
 
-static Follower *follower_of(const Input *input) {
-    return (Follower *)input->growth;
+static FollowedFile *follower_of(const Input *input) {
+    return (FollowedFile *)input->growth;
 }
 
 static void watch(const Input *input) {
@@ -89,7 +89,7 @@ static void follow_name(Input *input) {
  * false if the tail is not there. */
 static bool read_after_tail(const Input *input, void *bytes, size_t capacity, size_t *size,
                             bool *intact, Error *err) {
-    const Follower *follower = follower_of(input);
+    const FollowedFile *follower = follower_of(input);
     unsigned char tail[TAIL_BYTES];
     const size_t known =
         input->size > follower->offset ? (size_t)(input->size - follower->offset) : 0;
@@ -105,7 +105,7 @@ static bool read_after_tail(const Input *input, void *bytes, size_t capacity, si
     return true;
 }
 
-static void note_read(Follower *follower, const unsigned char *bytes, size_t size) {
+static void note_read(FollowedFile *follower, const unsigned char *bytes, size_t size) {
     const size_t added = size_min(size, TAIL_BYTES);
     const size_t kept = size_min(follower->tail_size, TAIL_BYTES - added);
     memmove(follower->tail, follower->tail + follower->tail_size - kept, kept);
@@ -117,7 +117,7 @@ static void note_read(Follower *follower, const unsigned char *bytes, size_t siz
 
 static bool sum_again(const Input *input, bool *intact, Error *err) {
     enum { STEP_BYTES = 64 << 10 };
-    const Follower *follower = follower_of(input);
+    const FollowedFile *follower = follower_of(input);
     OWNED unsigned char *bytes = NEW(unsigned char, STEP_BYTES);
     uint32_t sum = 0;
     off_t offset = 0;
@@ -137,7 +137,7 @@ static bool sum_again(const Input *input, bool *intact, Error *err) {
  * read only as often as takes a hundredth of the time. */
 static bool check_log(const Input *input, bool *intact, Error *err) {
     enum { SHORT_BYTES = 256 << 10, RESTS = 100 };
-    Follower *follower = follower_of(input);
+    FollowedFile *follower = follower_of(input);
     const struct stat *checked = &follower->checked;
     struct stat now;
     if (fstat(input->fd, &now) != 0) {
@@ -228,7 +228,7 @@ Input *input_follow(const char *path, Outlet *const *outlet, Error *err) {
     input->regular = false;
     if (fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode)) {
         input->reopens = !standard;
-        Follower *follower = NEW(Follower, 1);
+        FollowedFile *follower = NEW(FollowedFile, 1);
         follower->steps = (Growth){read_growing, await_growth, release};
         follower->changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
         input->growth = &follower->steps;

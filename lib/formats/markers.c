@@ -14,7 +14,7 @@ bool marker_is_event(MarkerState *state, double rate, double time, Cell value) {
     return marker_fires(&state->value, value) || alone;
 }
 
-void triggers_find(Triggers *triggers, const Track *track) {
+void triggers_find(TriggerChannels *triggers, const Track *track) {
     triggers->channels = NEW(size_t, track->stored.channel_count);
     for (size_t i = 0; i < track->stored.channel_count; i++) {
         if (track->kinds[i] == CHANNEL_TRIGGER) {
@@ -25,7 +25,7 @@ void triggers_find(Triggers *triggers, const Track *track) {
 }
 
 /* Only whole numbers are codes, and what a channel has at the start is its idle value. */
-void triggers_take_row(Triggers *triggers, const Track *track, const void *row, Event when,
+void triggers_take_row(TriggerChannels *triggers, const Track *track, const void *row, Event when,
                        Events *events) {
     const Signal *stored = &track->stored;
     for (size_t i = 0; i < triggers->count; i++) {
@@ -43,7 +43,7 @@ void triggers_take_row(Triggers *triggers, const Track *track, const void *row, 
     triggers->begun = true;
 }
 
-void triggers_free(Triggers *triggers) {
+void triggers_free(TriggerChannels *triggers) {
     free(triggers->channels);
     free(triggers->latest);
 }

@@ -21,10 +21,10 @@ typedef struct {
     size_t *channels; /* among the stored */
     Cell *latest;
     bool begun;
-} Triggers;
+} TriggerChannels;
 
-void triggers_find(Triggers *triggers, const Track *track);
+void triggers_find(TriggerChannels *triggers, const Track *track);
 /* Adds an event like `when` for each that changes to a code in this row of stored samples. */
-void triggers_take_row(Triggers *triggers, const Track *track, const void *row, Event when,
+void triggers_take_row(TriggerChannels *triggers, const Track *track, const void *row, Event when,
                        Events *events);
-void triggers_free(Triggers *triggers);
+void triggers_free(TriggerChannels *triggers);

@@ -15,10 +15,11 @@ typedef struct {
     size_t channel_count;
     size_t count;
     unsigned char *rows;
-} Job;
+} Transposition;
 
 /* Everything outside the first `rows_done` rows of the first `channels_done` channels. */
-VECTOR_INLINE void copy_edges(Job job, size_t rows_done, size_t channels_done, size_t bytes) {
+VECTOR_INLINE void copy_edges(Transposition job, size_t rows_done, size_t channels_done,
+                              size_t bytes) {
     const size_t size = bytes == INT24_BYTES ? sizeof(int32_t) : bytes;
     for (size_t c = 0; c < job.channel_count; c++) {
         for (size_t r = c < channels_done ? rows_done : 0; r < job.count; r++) {
@@ -35,7 +36,7 @@ VECTOR_INLINE void copy_edges(Job job, size_t rows_done, size_t channels_done, s
 }
 
 /* Shuffling a square's two halves together, once for each bit of its side, transposes it. */
-VECTOR_INLINE void transpose_shorts(Job job, size_t row, size_t channel) {
+VECTOR_INLINE void transpose_shorts(Transposition job, size_t row, size_t channel) {
     Shorts square[SHORT_LANES];
 #pragma GCC unroll 8
     for (size_t i = 0; i < SHORT_LANES; i++) {
@@ -74,7 +75,7 @@ VECTOR_INLINE Words load_words(const unsigned char *from, size_t bytes) {
            8;
 }
 
-VECTOR_INLINE void transpose_words(Job job, size_t row, size_t channel, size_t bytes) {
+VECTOR_INLINE void transpose_words(Transposition job, size_t row, size_t channel, size_t bytes) {
     Words mixed[WORD_LANES];
 #pragma GCC unroll 2
     for (size_t i = 0; i < 2; i++) {
@@ -92,7 +93,7 @@ VECTOR_INLINE void transpose_words(Job job, size_t row, size_t channel, size_t b
     }
 }
 
-VECTOR_INLINE void transpose(Job job, size_t bytes) {
+VECTOR_INLINE void transpose(Transposition job, size_t bytes) {
     enum { BAND_ROWS = 32 }; /* so that a cache line of each plane is used up while it is at hand */
     const size_t lanes = bytes == sizeof(int16_t) ? SHORT_LANES : WORD_LANES;
     const size_t overread = bytes == INT24_BYTES ? 2 : 0;
@@ -114,7 +115,7 @@ VECTOR_INLINE void transpose(Job job, size_t bytes) {
 
 VECTORISED void planar_to_rows(const unsigned char *const *planes, size_t channel_count,
                                size_t count, size_t sample_bytes, void *rows) {
-    const Job job = {planes, channel_count, count, rows};
+    const Transposition job = {planes, channel_count, count, rows};
     if (sample_bytes == sizeof(int16_t)) {
         transpose(job, sizeof(int16_t));
     } else if (sample_bytes == INT24_BYTES) {

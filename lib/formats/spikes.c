@@ -9,7 +9,7 @@ enum { BATCH_ROWS = 1 << 15, LEAST_SHARE = 64, FEW_SPIKES = 24 };
 typedef struct {
     double time;
     Cell neuron;
-} Spike;
+} SortedSpike;
 
 bool spikes_are_wanted(const Selection *selection) {
     bool wanted = selection->streams.count == 0;
@@ -69,9 +69,9 @@ static void sort_train(SpikeTrain *train) {
     }
 }
 
-static void insertion_sort(Spike *spikes, size_t count) {
+static void insertion_sort(SortedSpike *spikes, size_t count) {
     for (size_t i = 1; i < count; i++) {
-        const Spike spike = spikes[i];
+        const SortedSpike spike = spikes[i];
         size_t place = i;
         for (; place > 0 && spike.time < spikes[place - 1].time; place--) {
             spikes[place] = spikes[place - 1];
@@ -82,7 +82,7 @@ static void insertion_sort(Spike *spikes, size_t count) {
 
 /* Deals the spikes into equal parts of their time, and crowded parts again, so that each ends up
  * near its place. Those at one time keep their order. */
-static void deal(Spike *spikes, Spike *spare, size_t count) {
+static void deal(SortedSpike *spikes, SortedSpike *spare, size_t count) {
     Interval range = {INFINITY, -INFINITY};
     for (size_t i = 0; i < count; i++) {
         range.from = spikes[i].time < range.from ? spikes[i].time : range.from;
@@ -126,8 +126,8 @@ static Mark end_of_batch(const Spikes *spikes) {
 }
 
 /* The caller frees them. */
-static Spike *gather(Spikes *spikes, Mark end, size_t *count) {
-    Spike *batch = NULL;
+static SortedSpike *gather(Spikes *spikes, Mark end, size_t *count) {
+    SortedSpike *batch = NULL;
     size_t capacity = 0;
     size_t size = 0;
     for (size_t i = 0; i < spikes->count; i++) {
@@ -138,7 +138,7 @@ static Spike *gather(Spikes *spikes, Mark end, size_t *count) {
             if (size == capacity) {
                 RESERVE(batch, capacity, size + BATCH_ROWS);
             }
-            batch[size++] = (Spike){train->times[next], train->neuron};
+            batch[size++] = (SortedSpike){train->times[next], train->neuron};
         }
         train->taken = next;
     }
@@ -162,12 +162,12 @@ bool spikes_take(Spikes *spikes, Table *table) {
     spikes->sorted = true;
     const Mark end = end_of_batch(spikes);
     size_t count;
-    OWNED Spike *batch = gather(spikes, end, &count);
+    OWNED SortedSpike *batch = gather(spikes, end, &count);
     table_drop_rows(table, table->row_count);
     if (count == 0) {
         return false;
     }
-    OWNED Spike *spare = memory_resize(NULL, count, sizeof *spare);
+    OWNED SortedSpike *spare = memory_resize(NULL, count, sizeof *spare);
     deal(batch, spare, count);
     insertion_sort(batch, count);
     table_extend(table, count, table->column_count);

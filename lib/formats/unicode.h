@@ -1,4 +1,4 @@
-/* One form for texts that look the same. */
+/* UTF-8 text: its letters, and one form for texts that look the same. */
 #pragma once
 
 #include <stdbool.h>

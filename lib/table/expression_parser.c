@@ -32,7 +32,7 @@ typedef struct {
     size_t height; /* of the stack, after the steps so far */
     size_t nesting;
     Error *err;
-} Parser;
+} ExpressionParser;
 
 /* From the loosest to the tightest. */
 typedef enum {
@@ -100,14 +100,14 @@ static size_t symbol_size(const char *text) {
     return 1;
 }
 
-static bool scan_plain(Parser *parser, TokenKind kind, size_t size) {
+static bool scan_plain(ExpressionParser *parser, TokenKind kind, size_t size) {
     parser->token = (Token){kind, intern_bytes(parser->rest, size), parser->rest};
     parser->rest += size;
     return true;
 }
 
 /* Within quotes, a doubled closing mark stands for itself. */
-static bool scan_quoted(Parser *parser, TokenKind kind, char closing) {
+static bool scan_quoted(ExpressionParser *parser, TokenKind kind, char closing) {
     const char *start = parser->rest;
     OWNED char *text = NEW(char, strlen(start));
     size_t size = 0;
@@ -122,7 +122,7 @@ static bool scan_quoted(Parser *parser, TokenKind kind, char closing) {
     return FAIL_USAGE(parser->err, "%.40s lacks its closing %c", start, closing);
 }
 
-static bool advance(Parser *parser) {
+static bool advance(ExpressionParser *parser) {
     parser->rest += strspn(parser->rest, " \t\r\n");
     const char *at = parser->rest;
     switch (*at) {
@@ -147,24 +147,24 @@ static bool advance(Parser *parser) {
     return scan_plain(parser, TOKEN_SYMBOL, symbol_size(at));
 }
 
-static bool token_is(const Parser *parser, const char *spelling) {
+static bool token_is(const ExpressionParser *parser, const char *spelling) {
     const Token *token = &parser->token;
     return (token->kind == TOKEN_SYMBOL || token->kind == TOKEN_WORD) &&
            strcasecmp(token->text, spelling) == 0;
 }
 
-static bool unexpected(const Parser *parser, const char *wanted) {
+static bool unexpected(const ExpressionParser *parser, const char *wanted) {
     if (parser->token.kind == TOKEN_END) {
         return FAIL_USAGE(parser->err, "expected %s at the end", wanted);
     }
     return FAIL_USAGE(parser->err, "expected %s at \"%.40s\"", wanted, parser->token.start);
 }
 
-static bool expect(Parser *parser, const char *symbol) {
+static bool expect(ExpressionParser *parser, const char *symbol) {
     return token_is(parser, symbol) ? advance(parser) : unexpected(parser, symbol);
 }
 
-static bool emit(Parser *parser, Step step) {
+static bool emit(ExpressionParser *parser, Step step) {
     Script *script = parser->script;
     if (script->step_count == MAX_STEPS) {
         return FAIL_USAGE(parser->err, "more than %d values and operators", MAX_STEPS);
@@ -177,11 +177,11 @@ static bool emit(Parser *parser, Step step) {
     return true;
 }
 
-static bool emit_constant(Parser *parser, Cell constant) {
+static bool emit_constant(ExpressionParser *parser, Cell constant) {
     return emit(parser, (Step){STEP_CONSTANT, .constant = constant});
 }
 
-static bool emit_operation(Parser *parser, const Operation *operation, size_t count) {
+static bool emit_operation(ExpressionParser *parser, const Operation *operation, size_t count) {
     if (count < operation->fewest || count > operation->most) {
         return FAIL_USAGE(parser->err, "too %s arguments for %s",
                           count < operation->fewest ? "few" : "many", operation->name);
@@ -189,7 +189,7 @@ static bool emit_operation(Parser *parser, const Operation *operation, size_t co
     return emit(parser, (Step){STEP_OPERATION, .operation = operation, .operand_count = count});
 }
 
-static bool emit_number(Parser *parser, const char *text) {
+static bool emit_number(ExpressionParser *parser, const char *text) {
     char *end = NULL;
     double value = strtod(text, &end); /* also reads 0xFF */
     if (*end || !isfinite(value)) {
@@ -198,7 +198,7 @@ static bool emit_number(Parser *parser, const char *text) {
     return emit_constant(parser, value);
 }
 
-static bool emit_column(Parser *parser, const char *name) {
+static bool emit_column(ExpressionParser *parser, const char *name) {
     if (!parser->table) {
         return emit(parser, (Step){STEP_NAME, .name = name});
     }
@@ -223,7 +223,7 @@ bool expression_constant(const char *word, Cell *value) {
 }
 
 /* A column wins over a constant of the same name. */
-static bool emit_word(Parser *parser, const char *word) {
+static bool emit_word(ExpressionParser *parser, const char *word) {
     Cell constant;
     if (parser->table && !table_has(parser->table, word, NULL) &&
         expression_constant(word, &constant)) {
@@ -233,10 +233,10 @@ static bool emit_word(Parser *parser, const char *word) {
            FAIL_WITHIN(parser->err, "write a label as 'S+' and an odd name as [q_S+]");
 }
 
-static bool parse_binding(Parser *parser, Binding loosest);
+static bool parse_binding(ExpressionParser *parser, Binding loosest);
 
 /* A, B, ... and the closing bracket. Adds their number to `count`. */
-static bool parse_list(Parser *parser, const char *closing, size_t *count) {
+static bool parse_list(ExpressionParser *parser, const char *closing, size_t *count) {
     for (bool more = !token_is(parser, closing); more; ++*count) {
         if (!parse_binding(parser, BINDS_WHEN)) {
             return false;
@@ -250,13 +250,13 @@ static bool parse_list(Parser *parser, const char *closing, size_t *count) {
 }
 
 /* (A, B, ...), after `count` operands that are already on the stack. */
-static bool parse_arguments(Parser *parser, const Operation *operation, size_t count) {
+static bool parse_arguments(ExpressionParser *parser, const Operation *operation, size_t count) {
     return expect(parser, "(") && parse_list(parser, ")", &count) &&
            emit_operation(parser, operation, count);
 }
 
 /* A bracket that touches a word holds indices, where any other holds an odd name. */
-static bool parse_unbound_word(Parser *parser) {
+static bool parse_unbound_word(ExpressionParser *parser) {
     Step step = {STEP_NAME, .name = parser->token.text};
     bool indexed = *parser->rest == '[';
     parser->rest += indexed;
@@ -273,7 +273,7 @@ static bool parse_unbound_word(Parser *parser) {
     return advance(parser) && parse_list(parser, ")", &step.operand_count) && emit(parser, step);
 }
 
-static bool parse_word(Parser *parser) {
+static bool parse_word(ExpressionParser *parser) {
     const char *word = parser->token.text;
     if (!advance(parser)) {
         return false;
@@ -288,12 +288,12 @@ static bool parse_word(Parser *parser) {
     return parse_arguments(parser, function, 0);
 }
 
-static bool parse_prefixed(Parser *parser, const char *name, Binding binding) {
+static bool parse_prefixed(ExpressionParser *parser, const char *name, Binding binding) {
     return advance(parser) && parse_binding(parser, binding) &&
            emit_operation(parser, operator_named(name), 1);
 }
 
-static bool parse_operand(Parser *parser) {
+static bool parse_operand(ExpressionParser *parser) {
     if (token_is(parser, "not") || token_is(parser, "!")) {
         return parse_prefixed(parser, "not", BINDS_NOT);
     }
@@ -318,7 +318,7 @@ static bool parse_operand(Parser *parser) {
     }
 }
 
-static const Infix *next_infix(const Parser *parser) {
+static const Infix *next_infix(const ExpressionParser *parser) {
     for (size_t i = 0; i < COUNT_OF(infixes); i++) {
         if (token_is(parser, infixes[i].spelling)) {
             return &infixes[i];
@@ -328,13 +328,13 @@ static const Infix *next_infix(const Parser *parser) {
 }
 
 /* After either side of a comparison. */
-static bool check_comparable(const Parser *parser) {
+static bool check_comparable(const ExpressionParser *parser) {
     const Step *side = &parser->script->steps[parser->script->step_count - 1];
     return side->kind != STEP_CONSTANT || !cell_is_missing(side->constant) ||
            FAIL_USAGE(parser->err, "nothing compares with a missing value; use missing(X)");
 }
 
-static bool parse_comparison(Parser *parser, const Operation *operation) {
+static bool parse_comparison(ExpressionParser *parser, const Operation *operation) {
     if (!check_comparable(parser) || !advance(parser) || !parse_binding(parser, BINDS_BIT_OR) ||
         !check_comparable(parser)) {
         return false;
@@ -346,7 +346,7 @@ static bool parse_comparison(Parser *parser, const Operation *operation) {
     return emit_operation(parser, operation, 2);
 }
 
-static bool parse_infix(Parser *parser, const Infix *infix) {
+static bool parse_infix(ExpressionParser *parser, const Infix *infix) {
     const Operation *operation = operator_named(infix->name);
     if (token_is(parser, "in")) {
         return advance(parser) && parse_arguments(parser, operation, 1);
@@ -359,7 +359,7 @@ static bool parse_infix(Parser *parser, const Infix *infix) {
     return advance(parser) && parse_binding(parser, right) && emit_operation(parser, operation, 2);
 }
 
-static bool parse_binding(Parser *parser, Binding loosest) {
+static bool parse_binding(ExpressionParser *parser, Binding loosest) {
     if (++parser->nesting > MAX_NESTING) {
         return FAIL_USAGE(parser->err, "nested more than %d deep", MAX_NESTING);
     }
@@ -376,13 +376,13 @@ static bool parse_binding(Parser *parser, Binding loosest) {
 }
 
 bool expression_parse(const char *text, const Table *table, Script *script, Error *err) {
-    Parser parser = {.rest = text, .table = table, .script = script, .err = err};
+    ExpressionParser parser = {.rest = text, .table = table, .script = script, .err = err};
     return advance(&parser) && parse_binding(&parser, BINDS_WHEN) &&
            (parser.token.kind == TOKEN_END || unexpected(&parser, "an operator"));
 }
 
 bool expression_parse_unbound(const char **text, ExpressionPart part, Script *script, Error *err) {
-    Parser parser = {.rest = *text, .script = script, .err = err};
+    ExpressionParser parser = {.rest = *text, .script = script, .err = err};
     bool ok = advance(&parser) &&
               (part == PART_OPERAND ? parse_operand(&parser) : parse_binding(&parser, BINDS_WHEN));
     *text = parser.token.start;

@@ -10,7 +10,7 @@ static const double MOST_DRIFT = 0.01;
 typedef struct {
     Arrival from;
     double slope;
-} Line;
+} DelayLine;
 
 static double arrival_time(Arrival arrival) {
     return arrival.time + arrival.delay;
@@ -61,15 +61,15 @@ static Interval arrival_span(const ClockArrivals *clock) {
 /* The edge half way through by arrival, not by source time: a backlog that is replayed at the start
  * can be most of the recording, but takes little of the run. The slope is NAN if it makes no sense.
  */
-static Line line_of(const ClockArrivals *clock) {
+static DelayLine line_of(const ClockArrivals *clock) {
     const Interval span = arrival_span(clock);
     for (size_t i = 1; i < clock->count; i++) {
         if (arrival_time(clock->hull[i]) >= (span.from + span.to) / 2) {
             const double slope = slope_between(clock->hull[i - 1], clock->hull[i]);
-            return (Line){clock->hull[i - 1], fabs(slope) <= MOST_DRIFT ? slope : NAN};
+            return (DelayLine){clock->hull[i - 1], fabs(slope) <= MOST_DRIFT ? slope : NAN};
         }
     }
-    return (Line){clock->hull[0], NAN};
+    return (DelayLine){clock->hull[0], NAN};
 }
 
 static const ClockArrivals *longest_alongside(const Arrivals *arrivals, Interval span) {
@@ -86,8 +86,8 @@ static const ClockArrivals *longest_alongside(const Arrivals *arrivals, Interval
 
 static void add_row(Table *table, const ClockArrivals *clock, const ClockArrivals *reference,
                     const char *reference_name) {
-    const Line own = line_of(clock);
-    const Line other = line_of(reference);
+    const DelayLine own = line_of(clock);
+    const DelayLine other = line_of(reference);
     const double first = clock->hull[0].time;
     const double arrival = first + own.from.delay + own.slope * (first - own.from.time);
     const double there = other.from.time + (arrival - arrival_time(other.from)) / (1 + other.slope);

@@ -18,7 +18,7 @@ typedef struct {
     size_t tiers;  /* sets of panels: one for each separate --y column */
     size_t groups; /* of --panel */
     size_t shared; /* --y columns in one panel */
-} Builder;
+} FigureBuilder;
 
 void panel_add_note(Panel *panel, Note note) {
     RESERVE(panel->notes, panel->note_capacity, panel->note_count + 1);
@@ -38,7 +38,7 @@ static const char *group_name(const Groups *groups, const Table *table, size_t g
     return name;
 }
 
-static void name_series(Builder *builder) {
+static void name_series(FigureBuilder *builder) {
     Figure *figure = builder->figure;
     const Groups *groups = &builder->roles.series;
     bool titled = groups->column_count == 1 && builder->shared == 1 && figure->kind->has_legend;
@@ -71,8 +71,8 @@ static const char *chosen_label(const Names *given, size_t index, const char *ot
 }
 
 /* `categories` is the column that names them, or NULL for an axis of numbers. */
-static void start_axis(const Builder *builder, Scale *axis, const char *name, const char *label,
-                       const Column *categories) {
+static void start_axis(const FigureBuilder *builder, Scale *axis, const char *name,
+                       const char *label, const Column *categories) {
     const FigureSettings *settings = builder->figure->settings;
     axis->label = intern(label);
     axis->categorical = categories != NULL;
@@ -87,7 +87,7 @@ static void start_axis(const Builder *builder, Scale *axis, const char *name, co
     }
 }
 
-static void start_panel(Builder *builder, size_t index) {
+static void start_panel(FigureBuilder *builder, size_t index) {
     Figure *figure = builder->figure;
     const FigureSettings *settings = figure->settings;
     const Roles *roles = &builder->roles;
@@ -114,7 +114,7 @@ static void start_panel(Builder *builder, size_t index) {
                cells_have_label(y->column->cells, rows) ? y->column : NULL);
 }
 
-static size_t default_across(const Builder *builder) {
+static size_t default_across(const FigureBuilder *builder) {
     size_t count = builder->figure->panel_count;
     size_t in_tier = count / builder->tiers;
     if (builder->tiers > 1 && in_tier > 1) {
@@ -142,7 +142,7 @@ static void meet_groups(Groups *groups, const Table *table, const Names *order) 
     }
 }
 
-static bool start_panels(Builder *builder, Error *err) {
+static bool start_panels(FigureBuilder *builder, Error *err) {
     Figure *figure = builder->figure;
     Roles *roles = &builder->roles;
     meet_groups(&roles->panels, builder->table, &figure->settings->order);
@@ -176,7 +176,8 @@ static bool start_panels(Builder *builder, Error *err) {
     return true;
 }
 
-static Point point_of(Builder *builder, Panel *panel, double x, const Ordinate *y, size_t row) {
+static Point point_of(FigureBuilder *builder, Panel *panel, double x, const Ordinate *y,
+                      size_t row) {
     Cell cell = y->column->cells[row];
     Point point = {x, scale_place(panel->y, cell), NAN, NAN, NAN};
     double low = y->error ? cell - y->error[row] : y->low ? y->low[row] : NAN;
@@ -193,14 +194,14 @@ static Point point_of(Builder *builder, Panel *panel, double x, const Ordinate *
 }
 
 /* A p-value becomes stars; a label, such as contrast's `stars`, stands as it is. */
-static const char *stars_of(const Builder *builder, size_t row) {
+static const char *stars_of(const FigureBuilder *builder, size_t row) {
     Cell cell = builder->roles.stars ? builder->roles.stars->cells[row] : CELL_MISSING;
     const char *text = cell_is_number(cell) ? significance_stars(cell) : cell_name(cell);
     return strcmp(text, "ns") == 0 && !builder->figure->kind->marks_ns ? "" : text;
 }
 
 /* 0 for a row that does not pass. */
-static double cluster_of(const Builder *builder, size_t row, const char *stars) {
+static double cluster_of(const FigureBuilder *builder, size_t row, const char *stars) {
     Cell cluster = builder->roles.clusters ? builder->roles.clusters->cells[row] : 1;
     if (!*stars || strcmp(stars, "ns") == 0) {
         return 0;
@@ -208,7 +209,7 @@ static double cluster_of(const Builder *builder, size_t row, const char *stars) 
     return cluster > 0 ? cluster : 0.5;
 }
 
-static void add_row(Builder *builder, size_t index, size_t row) {
+static void add_row(FigureBuilder *builder, size_t index, size_t row) {
     Figure *figure = builder->figure;
     Roles *roles = &builder->roles;
     Panel *panel = &figure->panels[index];
@@ -249,7 +250,7 @@ static void warn_of_hidden(const Figure *figure) {
 
 bool figure_build(Figure *figure, const Table *table, const FigureSettings *settings, Error *err) {
     *figure = (Figure){.settings = settings, .kind = settings->kind};
-    Builder builder = {.figure = figure, .table = table};
+    FigureBuilder builder = {.figure = figure, .table = table};
     Roles *roles = &builder.roles;
     bool ok = roles_assign(roles, table, settings, err) && start_panels(&builder, err);
     for (size_t row = 0; ok && row < table->row_count; row++) {

@@ -152,7 +152,7 @@ Series series_uncovered(const Series *series, const Scale *x, const Scale *y, si
     return kept;
 }
 
-Fit series_fit(const Series *series) {
+TrendLine series_fit(const Series *series) {
     Interval span = {NAN, NAN};
     LineFit line = {0};
     for (size_t i = 0; i < series->count; i++) {
@@ -163,5 +163,5 @@ Fit series_fit(const Series *series) {
         }
     }
     const double slope = line.xx > 0 ? line_fit_slope(&line) : NAN;
-    return (Fit){slope, line_fit_at(&line, 0), slope * (line.xy / line.yy), span};
+    return (TrendLine){slope, line_fit_at(&line, 0), slope * (line.xy / line.yy), span};
 }

@@ -25,7 +25,7 @@ typedef struct {
     double intercept;
     double r2;
     Interval span; /* of x */
-} Fit;
+} TrendLine;
 
 void series_add(Series *series, Point point);
 bool series_has_errors(const Series *series);
@@ -40,4 +40,4 @@ void series_thin(Series *series, const Scale *axis, double slivers);
 /* A copy of a cloud without the points that a few others, in the same cell of a grid, cover. */
 Series series_uncovered(const Series *series, const Scale *x, const Scale *y, size_t columns,
                         size_t rows);
-Fit series_fit(const Series *series);
+TrendLine series_fit(const Series *series);

@@ -20,7 +20,7 @@ static const char *style(const Pen *pen, size_t series, size_t count) {
 }
 
 static void draw_fit(Pen *pen, const Panel *panel, size_t series, Box box) {
-    Fit fit = series_fit(&panel->series[series]);
+    TrendLine fit = series_fit(&panel->series[series]);
     if (!isfinite(fit.slope)) {
         return;
     }

@@ -10,9 +10,9 @@
 typedef struct {
     double mean;
     double spread; /* twice the farthest that it strays from the mean */
-} Level;
+} TraceLevel;
 
-static Level level_of(const Series *series, Interval shown) {
+static TraceLevel level_of(const Series *series, Interval shown) {
     double sum = 0;
     double count = 0;
     Interval range = {NAN, NAN};
@@ -25,11 +25,12 @@ static Level level_of(const Series *series, Interval shown) {
         }
     }
     double mean = sum / count;
-    return (Level){mean, range.to > range.from ? 2 * fmax(range.to - mean, mean - range.from) : 0};
+    return (TraceLevel){mean,
+                        range.to > range.from ? 2 * fmax(range.to - mean, mean - range.from) : 0};
 }
 
 /* Flat traces have no say in the scale. */
-static double row_height(const Names *units, const Level *levels, const char *unit) {
+static double row_height(const Names *units, const TraceLevel *levels, const char *unit) {
     Series spreads = {0};
     for (size_t s = 0; s < units->count; s++) {
         if (units->items[s] == unit && levels[s].spread > 0) {
@@ -62,7 +63,7 @@ static void name_row(Scale *axis, const char *name, size_t row) {
 
 static void stack_traces(const Figure *figure, Panel *panel) {
     const Names *units = &figure->series_units;
-    OWNED Level *levels = NEW(Level, units->count);
+    OWNED TraceLevel *levels = NEW(TraceLevel, units->count);
     OWNED double *heights = NEW(double, units->count);
     for (size_t s = 0; s < units->count; s++) {
         levels[s] = level_of(&panel->series[s], figure->settings->x_range);

@@ -12,13 +12,13 @@ typedef struct {
     size_t count;
     double time;
     bool cut; /* the file ends inside it */
-} Packet;
+} StoredPacket;
 
 typedef struct {
     Recording recording;
     NsxLayout layout;
     uint64_t zero; /* the time stamp of time 0 */
-    Packet latest;
+    StoredPacket latest;
 } Nsx;
 
 /* Whether a packet starts at `offset`, as opposed to samples whose first byte looks like its mark.
@@ -38,7 +38,7 @@ static bool packet_follows(const Nsx *nsx, off_t offset, bool *follows, Error *e
 }
 
 /* After a crash, the count of the last packet can be zero or too large. */
-static bool count_rows(const Nsx *nsx, size_t row_size, Packet *packet, Error *err) {
+static bool count_rows(const Nsx *nsx, size_t row_size, StoredPacket *packet, Error *err) {
     const Input *input = nsx->recording.reader.input;
     const size_t present = (size_t)(input->size - packet->offset) / row_size;
     bool counted = packet->count <= present;
@@ -59,8 +59,8 @@ static bool next_packet(Nsx *nsx, Error *err) {
     const Input *input = nsx->recording.reader.input;
     const size_t row_size = signal_row_size(&nsx->recording.tracks[0].stored);
     const size_t size = nsx_packet_header_size(&nsx->layout);
-    Packet packet = {.offset = nsx->latest.offset + (off_t)(nsx->latest.count * row_size),
-                     .cut = nsx->latest.cut};
+    StoredPacket packet = {.offset = nsx->latest.offset + (off_t)(nsx->latest.count * row_size),
+                           .cut = nsx->latest.cut};
     while (packet.count == 0 && !packet.cut && packet.offset + (off_t)size <= input->size) {
         NsxPacket head;
         if (!nsx_read_packet(&nsx->layout, input, packet.offset, &head, err)) {
@@ -83,9 +83,9 @@ static bool next_packet(Nsx *nsx, Error *err) {
 
 static bool index_packets(Nsx *nsx, Track *track, off_t first_packet, Error *err) {
     const Input *input = nsx->recording.reader.input;
-    const Packet *packet = &nsx->latest;
+    const StoredPacket *packet = &nsx->latest;
     track->store = array_store_of_int16(track);
-    for (nsx->latest = (Packet){.offset = first_packet}; next_packet(nsx, err);) {
+    for (nsx->latest = (StoredPacket){.offset = first_packet}; next_packet(nsx, err);) {
         if (packet->count == 0) {
             return true;
         }

@@ -110,9 +110,9 @@ typedef struct {
     const uint32_t *stops; /* what precedes the first is just before the text */
     size_t width;
     size_t count;
-} Lines;
+} SplitLines;
 
-static inline const char *field_at(Lines lines, size_t row, size_t column, size_t *size) {
+static inline const char *field_at(SplitLines lines, size_t row, size_t column, size_t *size) {
     const uint32_t *stop = &lines.stops[row * lines.width + column];
     const uint32_t start = stop[-1] + 1;
     *size = *stop - start;
@@ -124,7 +124,8 @@ static inline size_t without_return(const char *text, size_t size) {
 }
 
 /* Both return how many of the column's fields were plain. */
-static size_t look_up_column(PlainLines *plain, Lines lines, size_t column, Cell *restrict cells) {
+static size_t look_up_column(PlainLines *plain, SplitLines lines, size_t column,
+                             Cell *restrict cells) {
     KnownFields *known = plain->known;
     for (size_t row = 0, size; row < lines.count; row++) {
         const char *text = field_at(lines, row, column, &size);
@@ -143,7 +144,8 @@ static size_t look_up_column(PlainLines *plain, Lines lines, size_t column, Cell
     return lines.count;
 }
 
-static size_t parse_column(PlainLines *plain, Lines lines, size_t column, Cell *restrict cells) {
+static size_t parse_column(PlainLines *plain, SplitLines lines, size_t column,
+                           Cell *restrict cells) {
     for (size_t row = 0, size; row < lines.count; row++) {
         const char *text = field_at(lines, row, column, &size);
         size = without_return(text, size);
@@ -175,7 +177,7 @@ static bool is_data(PlainLines *plain, const Table *table, size_t row) {
 }
 
 /* Usually every line has all its fields, which the ends of the lines are enough to show. */
-static size_t count_whole(Lines lines, StopCounts found, size_t most) {
+static size_t count_whole(SplitLines lines, StopCounts found, size_t most) {
     const bool even = found.all == found.feeds * lines.width;
     bool usual = even;
     for (size_t row = 1; even && row <= found.feeds; row++) {
@@ -199,7 +201,7 @@ static size_t read_lines(PlainLines *plain, const char *text, size_t size, size_
     const size_t width = table->column_count;
     RESERVE(plain->stops, plain->stop_capacity, size + 2 * (size_t)CHUNK_BYTES);
     plain->stops[0] = UINT32_MAX;
-    Lines lines = {text, plain->stops + 1, width};
+    SplitLines lines = {text, plain->stops + 1, width};
     const StopCounts found = find_stops(plain->dialect, text, size, plain->stops + 1);
     lines.count = count_whole(lines, found, table->row_count - first);
     for (size_t c = 0; lines.count > 0 && c < width; c++) {

@@ -36,18 +36,18 @@ typedef struct {
     size_t stretch; /* the one being read */
     size_t record;  /* the next to read */
     unsigned char *records;
-} Edf;
+} EdfReader;
 
-static double record_time(const Edf *edf, const Start *start, size_t record) {
+static double record_time(const EdfReader *edf, const Start *start, size_t record) {
     return start->time + (double)(record - start->record) * edf->header.record_seconds;
 }
 
-static void add_start(Edf *edf, size_t record, double time) {
+static void add_start(EdfReader *edf, size_t record, double time) {
     RESERVE(edf->starts, edf->start_capacity, edf->start_count + 1);
     edf->starts[edf->start_count++] = (Start){record, time};
 }
 
-static double highest_rate(const Edf *edf) {
+static double highest_rate(const EdfReader *edf) {
     double rate = 0;
     for (size_t i = 0; i < edf->recording.track_count; i++) {
         rate = fmax(rate, edf->recording.tracks[i].stored.rate);
@@ -55,7 +55,7 @@ static double highest_rate(const Edf *edf) {
     return rate;
 }
 
-static bool take_time_stamp(Edf *edf, size_t record, double stamp, Error *err) {
+static bool take_time_stamp(EdfReader *edf, size_t record, double stamp, Error *err) {
     if (record == 0) {
         edf->zero = edf->recording.track_count > 0 ? stamp : 0;
     }
@@ -91,7 +91,7 @@ static const char *read_timing(const char *list, Event *event) {
     return *list == AFTER_TEXT ? list + 1 : NULL;
 }
 
-static void add_annotations(Edf *edf, const char *texts, Event event) {
+static void add_annotations(EdfReader *edf, const char *texts, Event event) {
     event.time -= edf->zero;
     while (*texts != '\0') {
         const size_t size = strcspn(texts, (const char[]){AFTER_TEXT, '\0'});
@@ -109,7 +109,7 @@ static void add_annotations(Edf *edf, const char *texts, Event event) {
 }
 
 /* The first list of a record's first annotation signal tells when the record starts. */
-static bool read_annotations(Edf *edf, size_t record, const EdfSignal *signal, bool *stamped,
+static bool read_annotations(EdfReader *edf, size_t record, const EdfSignal *signal, bool *stamped,
                              Error *err) {
     const EdfHeader *header = &edf->header;
     const Input *input = edf->recording.reader.input;
@@ -138,7 +138,7 @@ static bool read_annotations(Edf *edf, size_t record, const EdfSignal *signal, b
 }
 
 /* Any record may hold an annotation of any time, so all are read before the samples. */
-static bool read_all_annotations(Edf *edf, Error *err) {
+static bool read_all_annotations(EdfReader *edf, Error *err) {
     const EdfHeader *header = &edf->header;
     OWNED const EdfSignal **annotated = NEW(const EdfSignal *, header->signal_count);
     size_t count = 0;
@@ -176,7 +176,7 @@ static double status_code(const EdfHeader *header, const Channel *channel, uint1
 }
 
 /* Status may idle at any value, so each change is an event. */
-static void add_status_events(Edf *edf, size_t index, size_t record_count) {
+static void add_status_events(EdfReader *edf, size_t index, size_t record_count) {
     const EdfHeader *header = &edf->header;
     const EdfSignal *signal = &header->signals[index];
     const Start *start = &edf->starts[edf->stretch];
@@ -205,7 +205,7 @@ static void add_status_events(Edf *edf, size_t index, size_t record_count) {
     edf->codes[index] = code;
 }
 
-static void offer_records(Edf *edf, Track *track, Group *group, size_t record_count) {
+static void offer_records(EdfReader *edf, Track *track, Group *group, size_t record_count) {
     const Signal *chosen = &track->stream->signal;
     const size_t size = group->count * signal_row_size(chosen);
     OWNED const unsigned char **planes = NEW(const unsigned char *, chosen->channel_count);
@@ -223,7 +223,7 @@ static void offer_records(Edf *edf, Track *track, Group *group, size_t record_co
 
 /* Passes over the records of the stretch that end before the wanted time. One is left, since a
  * change of Status shows only against what came before. */
-static void skip_early_records(Edf *edf, const Start *start, size_t end) {
+static void skip_early_records(EdfReader *edf, const Start *start, size_t end) {
     Recording *recording = &edf->recording;
     const double from = selection_time(&recording->reader.options.selection).from;
     const double early = (from - record_time(edf, start, edf->record)) / edf->header.record_seconds;
@@ -236,7 +236,7 @@ static void skip_early_records(Edf *edf, const Start *start, size_t end) {
 }
 
 /* Starts the next stretch if that is due, and returns how many records to read of it. */
-static size_t plan_step(Edf *edf) {
+static size_t plan_step(EdfReader *edf) {
     Recording *recording = &edf->recording;
     const Start *last = &edf->starts[edf->start_count - 1];
     const Start *start = &edf->starts[edf->stretch];
@@ -251,7 +251,7 @@ static size_t plan_step(Edf *edf) {
     return size_min(end - edf->record, size_max(1, BLOCK_BYTES / edf->header.record_size));
 }
 
-static bool read_records(Edf *edf, size_t count, Error *err) {
+static bool read_records(EdfReader *edf, size_t count, Error *err) {
     const EdfHeader *header = &edf->header;
     const size_t size = count * header->record_size;
     const off_t offset = header->first_record + (off_t)(edf->record * header->record_size);
@@ -269,7 +269,7 @@ static bool read_records(Edf *edf, size_t count, Error *err) {
 }
 
 static bool advance(Recording *recording, Error *err) {
-    Edf *edf = (Edf *)recording;
+    EdfReader *edf = (EdfReader *)recording;
     const EdfHeader *header = &edf->header;
     const size_t count = plan_step(edf);
     recording->ended = count == 0;
@@ -293,7 +293,7 @@ static bool advance(Recording *recording, Error *err) {
     return true;
 }
 
-static void add_to_track(Edf *edf, const EdfSignal *signal) {
+static void add_to_track(EdfReader *edf, const EdfSignal *signal) {
     Recording *recording = &edf->recording;
     size_t index = 0;
     while (index < recording->track_count && edf->groups[index].count != signal->count) {
@@ -312,7 +312,7 @@ static void add_to_track(Edf *edf, const EdfSignal *signal) {
 }
 
 static void release(Recording *recording) {
-    Edf *edf = (Edf *)recording;
+    EdfReader *edf = (EdfReader *)recording;
     for (size_t i = 0; i < recording->track_count; i++) {
         free(edf->groups[i].offsets);
         free(edf->groups[i].rows);
@@ -326,7 +326,7 @@ static void release(Recording *recording) {
 
 static bool open_edf(Reader *reader, const char *address, Error *err) {
     (void)address;
-    Edf *edf = (Edf *)reader;
+    EdfReader *edf = (EdfReader *)reader;
     Recording *recording = recording_init(reader);
     recording->advance = advance;
     recording->release = release;
@@ -356,7 +356,7 @@ const Format edf_format = {
     .name = "EDF and BDF",
     .recognise = recognise,
     .seeks = true,
-    .size = sizeof(Edf),
+    .size = sizeof(EdfReader),
     .open = open_edf,
     .files = "*.[eb]df",
     .extension = "edf",

@@ -36,27 +36,27 @@ typedef struct {
     const unsigned char *bytes;
     size_t count;
     size_t index;
-} Entry;
+} SignalHeader;
 
-static const char *text_of(Entry entry, Field field) {
+static const char *text_of(SignalHeader entry, Field field) {
     return field_text_latin1(entry.bytes + field.at * entry.count + field.width * entry.index,
                              field.width);
 }
 
-static Cell cell_of(Entry entry, Field field) {
+static Cell cell_of(SignalHeader entry, Field field) {
     const char *text = text_of(entry, field);
     return locale_number_cell(text, strlen(text),
                               strchr(text, ',') != NULL ? DECIMAL_COMMA : DECIMAL_POINT);
 }
 
-static bool number_of(Entry entry, Field field, double *value, Error *err) {
+static bool number_of(SignalHeader entry, Field field, double *value, Error *err) {
     *value = cell_of(entry, field);
     return cell_is_number(*value) ||
            FAIL_IN(entry.input, err, "its EDF header is damaged: '%s' is not a %s",
                    text_of(entry, field), field.name);
 }
 
-static bool count_of(Entry entry, Field field, double least, double most, double *value,
+static bool count_of(SignalHeader entry, Field field, double least, double most, double *value,
                      Error *err) {
     return number_of(entry, field, value, err) &&
            ((*value >= least && *value <= most && *value == floor(*value)) ||
@@ -64,7 +64,7 @@ static bool count_of(Entry entry, Field field, double least, double most, double
                     field.name, *value, least, most));
 }
 
-static void read_scale(Entry entry, Channel *channel) {
+static void read_scale(SignalHeader entry, Channel *channel) {
     const Interval physical = {cell_of(entry, PHYSICAL_MIN), cell_of(entry, PHYSICAL_MAX)};
     const Interval digital = {cell_of(entry, DIGITAL_MIN), cell_of(entry, DIGITAL_MAX)};
     channel->gain = (physical.to - physical.from) / (digital.to - digital.from);
@@ -74,7 +74,7 @@ static void read_scale(Entry entry, Channel *channel) {
     }
 }
 
-static bool read_signal(Entry entry, EdfSignal *signal, Error *err) {
+static bool read_signal(SignalHeader entry, EdfSignal *signal, Error *err) {
     static const char *const annotations[] = {"edf annotations", "bdf annotations", NULL};
     Channel *channel = &signal->channel;
     *channel = (Channel){.name = text_of(entry, LABEL), .unit = text_of(entry, UNIT)};
@@ -103,7 +103,7 @@ static bool read_signals(EdfHeader *header, const Input *input, Error *err) {
     }
     for (size_t i = 0; i < count; i++) {
         EdfSignal *signal = &header->signals[i];
-        if (!read_signal((Entry){input, bytes, count, i}, signal, err)) {
+        if (!read_signal((SignalHeader){input, bytes, count, i}, signal, err)) {
             return false;
         }
         if (signal->content != EDF_ANNOTATIONS && !(header->record_seconds >= 1e-7)) {
@@ -143,7 +143,7 @@ static bool count_records(EdfHeader *header, const Input *input, double promised
 
 bool edf_header_read(EdfHeader *header, const Input *input, Error *err) {
     unsigned char bytes[PART_BYTES];
-    const Entry fixed = {input, bytes, 1, 0};
+    const SignalHeader fixed = {input, bytes, 1, 0};
     double promised;
     double signal_count;
     if (!input_read_at(input, 0, bytes, sizeof bytes, err) ||

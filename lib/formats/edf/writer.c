@@ -26,7 +26,7 @@ typedef struct {
     size_t per_record; /* annotations, until they run out */
     size_t annotation_bytes;
     size_t written; /* annotations */
-} Edf;
+} EdfWriter;
 
 /* Without needless zeros, and never with an exponent. */
 static void add_decimal(Buffer *out, double number, int decimals) {
@@ -36,7 +36,7 @@ static void add_decimal(Buffer *out, double number, int decimals) {
     }
 }
 
-static void add_annotation(Edf *edf, double time, double duration, const char *label) {
+static void add_annotation(EdfWriter *edf, double time, double duration, const char *label) {
     OWNED_BY(buffer_free) Buffer text = {0};
     buffer_add_text(&text, "+");
     add_decimal(&text, time - edf->zero, TIME_DECIMALS);
@@ -57,7 +57,7 @@ static double stretch_end(const Capture *capture, size_t stretch) {
     return block_time(block, capture->signal, block->count);
 }
 
-static void annotate_events(Edf *edf, const Table *events) {
+static void annotate_events(EdfWriter *edf, const Table *events) {
     const Capture *capture = edf->capture;
     double start = block_time(capture->stretches, capture->signal, 0);
     double end = stretch_end(capture, capture->stretch_count - 1);
@@ -72,7 +72,7 @@ static void annotate_events(Edf *edf, const Table *events) {
 }
 
 /* MNE leaves out of its analyses whatever has this annotation. */
-static bool count_records(Edf *edf, Error *err) {
+static bool count_records(EdfWriter *edf, Error *err) {
     const Capture *capture = edf->capture;
     size_t rows = edf->record.rows;
     for (size_t s = 0; s < capture->stretch_count; s++) {
@@ -94,7 +94,7 @@ static bool count_records(Edf *edf, Error *err) {
     return edf->record_count <= MOST_RECORDS || FAIL(err, "the signal is too long for EDF");
 }
 
-static void share_out_annotations(Edf *edf) {
+static void share_out_annotations(EdfWriter *edf) {
     const Names *annotations = &edf->annotations;
     edf->per_record = annotations->count / size_max(edf->record_count, 1) + 1;
     size_t most = 0;
@@ -136,7 +136,7 @@ static void add_dates(Buffer *header, const struct tm *known, double zero) {
 }
 
 /* Each field is given for every signal in turn, of which the last is the annotations. */
-static void add_signal_fields(Buffer *header, const Edf *edf) {
+static void add_signal_fields(Buffer *header, const EdfWriter *edf) {
     const Signal *signal = edf->capture->signal;
     size_t channels = signal->channel_count;
     for (size_t c = 0; c <= channels; c++) {
@@ -166,7 +166,7 @@ static void add_signal_fields(Buffer *header, const Edf *edf) {
     add_field(header, 32 * (channels + 1), "");
 }
 
-static bool write_header(const Edf *edf, const struct tm *start, Error *err) {
+static bool write_header(const EdfWriter *edf, const struct tm *start, Error *err) {
     size_t signals = edf->capture->signal->channel_count + 1;
     OWNED_BY(buffer_free) Buffer header = {0};
     add_number(&header, 0);
@@ -181,7 +181,7 @@ static bool write_header(const Edf *edf, const struct tm *start, Error *err) {
     return output_write(edf->output, header.bytes, header.size, err);
 }
 
-static void add_samples(Buffer *out, const Edf *edf, const Replay *part, size_t first) {
+static void add_samples(Buffer *out, const EdfWriter *edf, const Replay *part, size_t first) {
     size_t channels = part->signal->channel_count;
     size_t size = channels * edf->record.rows * sizeof(int16_t);
     int16_t *to = (int16_t *)buffer_room(out, size);
@@ -197,7 +197,7 @@ static void add_samples(Buffer *out, const Edf *edf, const Replay *part, size_t 
 }
 
 static bool write_records(void *context, const Replay *part, Error *err) {
-    Edf *edf = context;
+    EdfWriter *edf = context;
     OWNED_BY(buffer_free) Buffer out = {0};
     for (size_t first = 0; first < part->block.count; first += edf->record.rows) {
         add_samples(&out, edf, part, first);
@@ -215,7 +215,7 @@ static bool write_records(void *context, const Replay *part, Error *err) {
     return output_write(edf->output, out.bytes, out.size, err);
 }
 
-static void warn_of_rounding(const Edf *edf) {
+static void warn_of_rounding(const EdfWriter *edf) {
     const Signal *signal = edf->capture->signal;
     const Channel *worst = NULL;
     double error = 0;
@@ -231,7 +231,7 @@ static void warn_of_rounding(const Edf *edf) {
     }
 }
 
-static bool write_file(Edf *edf, const Dataset *dataset, Error *err) {
+static bool write_file(EdfWriter *edf, const Dataset *dataset, Error *err) {
     if (!edf_plan_scales(edf->capture, edf->scales, err) || !count_records(edf, err)) {
         return false;
     }
@@ -260,8 +260,8 @@ bool edf_write(const Dataset *dataset, Output *output, Error *err) {
         return false;
     }
     OWNED EdfScale *scales = NEW(EdfScale, channels);
-    Edf edf = {capture, output, scales, edf_plan_record(capture),
-               .zero = floor(block_time(capture->stretches, capture->signal, 0))};
+    EdfWriter edf = {capture, output, scales, edf_plan_record(capture),
+                     .zero = floor(block_time(capture->stretches, capture->signal, 0))};
     bool ok = write_file(&edf, dataset, err);
     names_free(&edf.annotations);
     return ok;

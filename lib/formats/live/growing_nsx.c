@@ -22,12 +22,12 @@ typedef struct {
     NsxPacket head;
     off_t samples;
     size_t present; /* rows from there to the end of the file */
-} Sighting;
+} GrowingPacket;
 
-static bool sight(const GrowingNsx *self, off_t offset, Sighting *seen, Error *err) {
+static bool sight(const GrowingNsx *self, off_t offset, GrowingPacket *seen, Error *err) {
     const Recording *recording = &self->live.recording;
     const Input *input = recording->reader.input;
-    *seen = (Sighting){.samples = offset + (off_t)nsx_packet_header_size(&self->layout)};
+    *seen = (GrowingPacket){.samples = offset + (off_t)nsx_packet_header_size(&self->layout)};
     seen->begun = seen->samples <= input->size;
     if (!seen->begun) {
         return true;
@@ -38,7 +38,8 @@ static bool sight(const GrowingNsx *self, off_t offset, Sighting *seen, Error *e
 }
 
 /* Whether what follows a count of zero is the next packet, or samples that start like one. */
-static bool is_packet_after(const GrowingNsx *self, const Sighting *next, const Sighting *empty) {
+static bool is_packet_after(const GrowingNsx *self, const GrowingPacket *next,
+                            const GrowingPacket *empty) {
     const bool soon =
         fabs((double)next->head.tick - (double)empty->head.tick) <= self->layout.tick_rate;
     return next->head.marked && (next->head.count <= next->present || soon);
@@ -54,7 +55,7 @@ static void place(Track *track, double time) {
     }
 }
 
-static void offer(GrowingNsx *self, const Sighting *seen, size_t rows) {
+static void offer(GrowingNsx *self, const GrowingPacket *seen, size_t rows) {
     Recording *recording = &self->live.recording;
     Track *track = recording->tracks;
     if (self->taken == 0) {
@@ -68,8 +69,8 @@ static void offer(GrowingNsx *self, const Sighting *seen, size_t rows) {
 /* Offers new rows, or moves to the next packet. `moved` is false if neither is there yet. */
 static bool step(GrowingNsx *self, bool *moved, Error *err) {
     const Input *input = self->live.recording.reader.input;
-    Sighting seen;
-    Sighting next;
+    GrowingPacket seen;
+    GrowingPacket next;
     *moved = false;
     if (!sight(self, self->packet, &seen, err)) {
         return false;

@@ -24,7 +24,7 @@ typedef struct {
 
     int64_t clock;
     Drift drift;
-    Triggers triggers;
+    TriggerChannels triggers;
     unsigned char *rows; /* a block, and one more */
     double *stamps;      /* of those */
     size_t held;         /* rows that have been pulled... */

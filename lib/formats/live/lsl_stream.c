@@ -18,16 +18,16 @@ typedef struct {
     bool has_own;   /* the one that the inlet was last made for */
     size_t matches; /* apart from that */
     LslInfo *match;
-} Sighting;
+} ResolvedStreams;
 
-static void sighting_free(Sighting *sighting) {
+static void sighting_free(ResolvedStreams *sighting) {
     for (size_t i = 0; i < sighting->count; i++) {
         lsl.lsl_destroy_streaminfo(sighting->infos[i]);
     }
 }
 
 /* A stream matches by its name or, if none does, by its type or source_id. */
-static void look(LslStream *stream, Sighting *seen) {
+static void look(LslStream *stream, ResolvedStreams *seen) {
     const char *(*const properties[])(LslInfo *) = {lsl.lsl_get_name, lsl.lsl_get_type,
                                                     lsl.lsl_get_source_id};
     const int32_t found = lsl.lsl_resolver_results(stream->resolver, seen->infos, MOST_STREAMS);
@@ -68,7 +68,7 @@ static bool search(LslStream *stream, Error *err) {
     if (clock_seconds() - stream->heard > 2 * LSL_FORGET_SECONDS) {
         stream->uid = NULL;
     }
-    OWNED_BY(sighting_free) Sighting seen = {0};
+    OWNED_BY(sighting_free) ResolvedStreams seen = {0};
     look(stream, &seen);
     if (seen.matches == 0 || stream->sighted == 0) {
         stream->sighted = seen.matches > 0 ? stream->looked : 0;
@@ -85,7 +85,7 @@ static bool search(LslStream *stream, Error *err) {
 /* A program that makes a new outlet can leave the old one's connection open, and silent for ever.
  */
 static void check_replaced(LslStream *stream) {
-    OWNED_BY(sighting_free) Sighting seen = {0};
+    OWNED_BY(sighting_free) ResolvedStreams seen = {0};
     look(stream, &seen);
     if (!seen.has_own && seen.matches > 0) {
         lose(stream);

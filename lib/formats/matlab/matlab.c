@@ -17,7 +17,7 @@ typedef struct {
     size_t vectors;        /* or matrices, outside any element */
     size_t nested_columns; /* 1 for a vector within the elements, and more for a matrix */
     Names nested;
-} Inventory;
+} VariableCounts;
 
 static bool next(Reader *reader, Frame *frame, Error *err) {
     (void)err;
@@ -31,8 +31,8 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
     return true;
 }
 
-static Inventory take_inventory(const Variables *arrays) {
-    Inventory found = {0};
+static VariableCounts take_inventory(const Variables *arrays) {
+    VariableCounts found = {0};
     OWNED_BY(dictionary_free) Dictionary paths = {0};
     for (const Variable *array = arrays->items; array < arrays->items + arrays->count; array++) {
         found.depth = size_max(found.depth, array->nesting.depth);
@@ -46,7 +46,7 @@ static Inventory take_inventory(const Variables *arrays) {
     return found;
 }
 
-static void inventory_free(Inventory *inventory) {
+static void inventory_free(VariableCounts *inventory) {
     names_free(&inventory->nested);
 }
 
@@ -81,7 +81,7 @@ static bool lay_out(Matlab *self, Table *table, Error *err) {
     const Reader *reader = &self->held.reader;
     const ReadOptions *options = &reader->options;
     const bool sampled = !isnan(options->rate) && (options->first || options->concat);
-    OWNED_BY(inventory_free) Inventory found = take_inventory(&self->arrays);
+    OWNED_BY(inventory_free) VariableCounts found = take_inventory(&self->arrays);
     const bool may_be_trials =
         found.depth > 0 && options->variables.count == 0 && found.vectors >= (sampled ? 1 : 2);
     bool stacked = !may_be_trials || (found.nested_columns >= 2 && !sampled);

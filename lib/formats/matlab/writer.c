@@ -23,13 +23,13 @@ typedef struct {
     Storage storage;
     size_t rank;
     size_t sizes[MAX_AXES + 1];
-} Heading;
+} MatHeading;
 
-static Heading matrix(const char *name, size_t rows, size_t columns) {
-    return (Heading){name, STORED_CELLS, 2, {rows, columns}};
+static MatHeading matrix(const char *name, size_t rows, size_t columns) {
+    return (MatHeading){name, STORED_CELLS, 2, {rows, columns}};
 }
 
-static size_t value_count(const Heading *heading) {
+static size_t value_count(const MatHeading *heading) {
     size_t count = 1;
     for (size_t i = 0; i < heading->rank; i++) {
         count *= heading->sizes[i];
@@ -70,7 +70,7 @@ static void add_element(Buffer *out, uint32_t type, const void *bytes, size_t si
 }
 
 /* Starts an array in the empty buffer. */
-static void add_heading(Buffer *out, const Heading *heading, uint32_t class) {
+static void add_heading(Buffer *out, const MatHeading *heading, uint32_t class) {
     uint32_t sizes[MAX_AXES + 1];
     for (size_t i = 0; i < heading->rank; i++) {
         sizes[i] = (uint32_t)heading->sizes[i];
@@ -87,21 +87,21 @@ static void set_size(Buffer *out, size_t more) {
     memcpy(out->bytes + sizeof size, &size, sizeof size);
 }
 
-static bool check_size(const Heading *heading, size_t size, Error *err) {
+static bool check_size(const MatHeading *heading, size_t size, Error *err) {
     return size <= MOST_BYTES || FAIL(err,
                                       "'%s' is over MATLAB's limit of 2 GB for a variable; "
                                       "downsample it, take a part with --where, or write NWB",
                                       heading->name);
 }
 
-static size_t value_size(const Heading *heading) {
+static size_t value_size(const MatHeading *heading) {
     return heading->storage == STORED_CELLS    ? sizeof(Cell)
            : heading->storage == STORED_FLOATS ? sizeof(float)
                                                : 1;
 }
 
 /* The caller then writes the values, and ends the array. */
-static bool start_numbers(Output *output, const Heading *heading, Error *err) {
+static bool start_numbers(Output *output, const MatHeading *heading, Error *err) {
     static const struct {
         uint32_t class;
         uint32_t type;
@@ -116,7 +116,7 @@ static bool start_numbers(Output *output, const Heading *heading, Error *err) {
     return check_size(heading, size, err) && output_write(output, out.bytes, out.size, err);
 }
 
-static bool end_numbers(Output *output, const Heading *heading, Error *err) {
+static bool end_numbers(Output *output, const MatHeading *heading, Error *err) {
     return output_write(output, (char[MAT_TAG_BYTES]){0},
                         padding(value_count(heading) * value_size(heading)), err);
 }
@@ -139,7 +139,7 @@ static bool put_packed(Output *output, const Buffer *array, Error *err) {
 
 static Buffer text_array(Cell cell) {
     const char *text = cell_name(cell);
-    const Heading heading = matrix("", *text ? 1 : 0, letter_count(text));
+    const MatHeading heading = matrix("", *text ? 1 : 0, letter_count(text));
     Buffer array = {0};
     add_heading(&array, &heading, MX_CHAR);
     add_element(&array, MI_UTF8, text, strlen(text));
@@ -147,7 +147,7 @@ static Buffer text_array(Cell cell) {
     return array;
 }
 
-static bool put_texts(Output *output, const Heading *heading, const Cell *cells, Error *err) {
+static bool put_texts(Output *output, const MatHeading *heading, const Cell *cells, Error *err) {
     const size_t count = value_count(heading);
     OWNED_BY(dictionary_free) Dictionary seen = {0};
     OWNED Buffer *texts = NEW(Buffer, count);
@@ -167,7 +167,7 @@ static bool put_texts(Output *output, const Heading *heading, const Cell *cells,
 
 static bool put_list(Output *output, const char *name, const Cell *cells, size_t count,
                      Error *err) {
-    const Heading heading = matrix(name, count, 1);
+    const MatHeading heading = matrix(name, count, 1);
     return cells_have_label(cells, count)
                ? put_texts(output, &heading, cells, err)
                : start_numbers(output, &heading, err) &&
@@ -175,7 +175,7 @@ static bool put_list(Output *output, const char *name, const Cell *cells, size_t
 }
 
 /* Where each value of a block comes from, once its first axis runs fastest. The caller frees it. */
-static uint32_t *transposed_order(const Heading *heading, size_t width) {
+static uint32_t *transposed_order(const MatHeading *heading, size_t width) {
     uint32_t *sources = NEW(uint32_t, width);
     for (size_t i = 0; i < width; i++) {
         for (size_t a = 0, rest = i; a + 1 < heading->rank; rest /= heading->sizes[a++]) {
@@ -206,7 +206,7 @@ static void add_transposed(Buffer *out, const Column *column, size_t first, cons
 static bool put_blocks(Output *output, const char *name, const Table *table, const Column *column,
                        Error *err) {
     enum { FLUSH_BYTES = 256 << 10 };
-    Heading heading = {name, column->storage, table->axis_count + 1};
+    MatHeading heading = {name, column->storage, table->axis_count + 1};
     for (size_t a = 0; a < table->axis_count; a++) {
         heading.sizes[a] = table_width(table, column->along & 1U << a);
     }
@@ -284,8 +284,8 @@ static bool put_signal(Output *output, const Capture *capture, Error *err) {
         names[c] = cell_label(signal->channels[c].name);
         units[c] = cell_label(signal->channels[c].unit);
     }
-    const Heading data = matrix("data", channels, capture->row_count);
-    const Heading time = matrix("time", 1, capture->row_count);
+    const MatHeading data = matrix("data", channels, capture->row_count);
+    const MatHeading time = matrix("time", 1, capture->row_count);
     return start_numbers(output, &data, err) &&
            capture_replay(capture, 1, put_samples, output, err) &&
            start_numbers(output, &time, err) && put_times(output, capture, err) &&

@@ -53,7 +53,7 @@ typedef struct {
     Buffer type; /* as the header gives it */
     Buffer axes; /* what each field is along, as NPY_AXES describes it */
     Dictionary names;
-} Record;
+} RecordLayout;
 
 static size_t text_width(const Cell *cells, size_t count) {
     if (!cells || !cells_have_label(cells, count)) {
@@ -68,7 +68,8 @@ static size_t text_width(const Cell *cells, size_t count) {
     return width;
 }
 
-static void add_field(Record *record, const char *name, const char *shape, RecordField field) {
+static void add_field(RecordLayout *record, const char *name, const char *shape,
+                      RecordField field) {
     const char *number = field.size == 1 ? "|u1" : intern_format("<f%zu", field.size);
     buffer_add_text(&record->type, "(");
     add_python_string(&record->type, name_unique(&record->names, name));
@@ -78,7 +79,7 @@ static void add_field(Record *record, const char *name, const char *shape, Recor
     record->fields[record->count++] = field;
 }
 
-static void add_column(Record *record, const Table *table, const Column *column) {
+static void add_column(RecordLayout *record, const Table *table, const Column *column) {
     OWNED_BY(buffer_free) Buffer shape = {0};
     for (size_t a = 0; a < table->axis_count; a++) {
         if (column->along >> a & 1) {
@@ -131,7 +132,8 @@ static bool add_values(Buffer *out, iconv_t to_utf32, const RecordField *field, 
     return ok;
 }
 
-static bool write_records(const Record *record, const Table *table, Output *output, Error *err) {
+static bool write_records(const RecordLayout *record, const Table *table, Output *output,
+                          Error *err) {
     size_t row_count = table->row_count;
     OWNED_BY(buffer_free) Buffer out = {0};
     iconv_t to_utf32 = iconv_open("UTF-32LE", "UTF-8");
@@ -157,7 +159,7 @@ static bool write_records(const Record *record, const Table *table, Output *outp
 
 /* A lone block, such as a mean map, has no dimension for its rows. */
 static bool write_table(const Table *table, Output *output, Error *err) {
-    Record record = {.fields = NEW(RecordField, 2 * table->column_count)};
+    RecordLayout record = {.fields = NEW(RecordField, 2 * table->column_count)};
     bool is_lone = table->row_count == 1;
     for (size_t c = 0; c < table->column_count; c++) {
         add_column(&record, table, &table->columns[c]);

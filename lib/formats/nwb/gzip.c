@@ -6,7 +6,7 @@
 #include <libdeflate.h>
 
 typedef struct {
-    const Tile *tile;
+    const ChunkColumn *tile;
     size_t first_row;
     unsigned char *packed;
     size_t size;
@@ -42,7 +42,7 @@ bool gzip_suits(const NwbDataset *data, SampleType type, size_t most_bytes, Gzip
     return chunk[0] <= most_bytes / row_size;
 }
 
-static bool fetch(Load *load, const NwbDataset *data, const Tile *tile, size_t first_row) {
+static bool fetch(Load *load, const NwbDataset *data, const ChunkColumn *tile, size_t first_row) {
     const hsize_t corner[] = {first_row, tile->slab.first_column};
     hsize_t size;
     /* Packing adds a little to what it cannot shrink, and never this much. */
@@ -96,11 +96,11 @@ static void unpack(void *context, size_t index) {
     }
 }
 
-bool gzip_read(Gzip gzip, const NwbDataset *data, const Tile *tiles, size_t count) {
+bool gzip_read(Gzip gzip, const NwbDataset *data, const ChunkColumn *tiles, size_t count) {
     const size_t step = data->chunk_rows;
     Load load = {gzip, step, .chunk_bytes = step * gzip.chunk_width * gzip.sample_size};
     bool ok = true;
-    for (const Tile *tile = tiles; tile < tiles + count; tile++) {
+    for (const ChunkColumn *tile = tiles; tile < tiles + count; tile++) {
         const Slab slab = tile->slab;
         for (size_t row = slab.first_row / step * step; ok && row < slab.first_row + slab.rows;
              row += step) {

@@ -18,7 +18,7 @@ bool gzip_suits(const NwbDataset *data, SampleType type, size_t most_bytes, Gzip
 typedef struct {
     Slab slab;
     unsigned char *samples;
-} Tile;
+} ChunkColumn;
 
 /* False if a chunk is damaged or has skipped a filter. HDF5 can then tell which. */
-bool gzip_read(Gzip gzip, const NwbDataset *data, const Tile *tiles, size_t count);
+bool gzip_read(Gzip gzip, const NwbDataset *data, const ChunkColumn *tiles, size_t count);

@@ -37,11 +37,11 @@ static bool read_tiles(ChunkStore *self, const Track *track, size_t first, size_
         wanted[track->picks[i] - track->picks[i] % data->chunk_columns] = true;
     }
     const SampleType type = track->stored.type;
-    OWNED Tile *tiles = NEW(Tile, data->columns);
+    OWNED ChunkColumn *tiles = NEW(ChunkColumn, data->columns);
     size_t tile_count = 0;
     for (size_t c = 0; c < data->columns; c++) {
         const Slab slab = {first, self->count, c, size_min(data->chunk_columns, data->columns - c)};
-        tiles[tile_count] = (Tile){slab, self->tiles + c * self->count * sample_size(type)};
+        tiles[tile_count] = (ChunkColumn){slab, self->tiles + c * self->count * sample_size(type)};
         tile_count += wanted[c];
     }
     const bool read = self->is_gzip && gzip_read(self->gzip, data, tiles, tile_count);

@@ -5,14 +5,16 @@
 #include "formats/fields.h"
 
 /* Brings some of these rows of the stretch into hand, and lowers `count` to their number. */
-static bool read_rows(Lines *lines, const Stretch *stretch, size_t row, size_t *count, Error *err) {
+static bool read_rows(DigitalLines *lines, const Stretch *stretch, size_t row, size_t *count,
+                      Error *err) {
     const size_t row_size = signal_row_size(&lines->track->stored);
     *count = size_min(*count, BLOCK_BYTES / row_size);
     RESIZE(lines->rows, BLOCK_BYTES);
     return array_store_read(lines->track->store, stretch->first + row, count, lines->rows, err);
 }
 
-static void search_word(Lines *lines, Recording *recording, size_t word, size_t count, bool first) {
+static void search_word(DigitalLines *lines, Recording *recording, size_t word, size_t count,
+                        bool first) {
     const Track *track = lines->track;
     const size_t channel = track->stored.channel_count - lines->word_count + word;
     const size_t row_size = signal_row_size(&track->stored);
@@ -36,7 +38,7 @@ static void search_word(Lines *lines, Recording *recording, size_t word, size_t 
     lines->words[word] = latest;
 }
 
-bool lines_find_events(Lines *lines, Recording *recording, Mark before, Error *err) {
+bool lines_find_events(DigitalLines *lines, Recording *recording, Mark before, Error *err) {
     const Store *store = lines->track->store;
     const double rate = lines->track->stored.rate;
     const Interval time = selection_time(&recording->reader.options.selection);
@@ -69,8 +71,8 @@ bool lines_find_events(Lines *lines, Recording *recording, Mark before, Error *e
 }
 
 /* The first rise of the sync input in these rows of the stretch. `time` stays NAN without one. */
-static bool find_rise(Lines *lines, const Stretch *stretch, size_t row, size_t end, double *time,
-                      Error *err) {
+static bool find_rise(DigitalLines *lines, const Stretch *stretch, size_t row, size_t end,
+                      double *time, Error *err) {
     const SyncInput *sync = &lines->sync;
     const Signal *stored = &lines->track->stored;
     bool was_high = true;
@@ -94,7 +96,8 @@ static bool find_rise(Lines *lines, const Stretch *stretch, size_t row, size_t e
 }
 
 /* Within half a period of the pulses. NAN when there is none. */
-static bool find_rise_near(Lines *lines, int64_t clock, double near, double *time, Error *err) {
+static bool find_rise_near(DigitalLines *lines, int64_t clock, double near, double *time,
+                           Error *err) {
     const Store *store = lines->track->store;
     const double rate = lines->track->stored.rate;
     const double reach = lines->sync.period / 2 + 1 / rate;
@@ -126,7 +129,8 @@ static Interval time_on_clock(const Track *track, int64_t clock) {
 
 /* The pulses all look alike, and clocks can drift apart by more than one of them. So they are
  * paired at growing distances, each time where the line through the earlier pairs predicts. */
-bool lines_find_clock(Lines *lines, Lines *main, int64_t clock, TimeMap *map, Error *err) {
+bool lines_find_clock(DigitalLines *lines, DigitalLines *main, int64_t clock, TimeMap *map,
+                      Error *err) {
     enum { GROWTH = 8 };
     const Interval own = time_on_clock(lines->track, clock);
     const Interval other = time_on_clock(main->track, clock);
@@ -154,7 +158,7 @@ bool lines_find_clock(Lines *lines, Lines *main, int64_t clock, TimeMap *map, Er
     return true;
 }
 
-void lines_free(Lines *lines) {
+void lines_free(DigitalLines *lines) {
     free(lines->words);
     free(lines->rows);
 }

@@ -15,10 +15,11 @@ typedef struct {
     size_t row;      /* the next to search, within it */
     uint16_t *words; /* of the row before that */
     unsigned char *rows;
-} Lines;
+} DigitalLines;
 
 /* Adds the changes up to this time, or a little beyond, from where it last stopped. */
-CHECKED bool lines_find_events(Lines *lines, Recording *recording, Mark before, Error *err);
+CHECKED bool lines_find_events(DigitalLines *lines, Recording *recording, Mark before, Error *err);
 /* From this stream's clock to that of `main`, by their sync pulses. The slope is 0 without any. */
-CHECKED bool lines_find_clock(Lines *lines, Lines *main, int64_t clock, TimeMap *map, Error *err);
-void lines_free(Lines *lines);
+CHECKED bool lines_find_clock(DigitalLines *lines, DigitalLines *main, int64_t clock, TimeMap *map,
+                              Error *err);
+void lines_free(DigitalLines *lines);

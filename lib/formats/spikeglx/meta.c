@@ -16,11 +16,11 @@ typedef struct {
     const char *groups[MOST_GROUPS];
     size_t analog_groups;
     size_t neural_groups;
-} Device;
+} DeviceKind;
 
-static const Device probe = {"imec", "im", "ApLfSy", {"AP", "LF", "SY"}, 2, 2};
-static const Device card = {"nidq", "ni", "MnMaXaDw", {"MN", "MA", "XA", "XD"}, 3, 1};
-static const Device box = {"obx", "ob", "XaDwSy", {"XA", "XD", "SY"}, 1, 0};
+static const DeviceKind probe = {"imec", "im", "ApLfSy", {"AP", "LF", "SY"}, 2, 2};
+static const DeviceKind card = {"nidq", "ni", "MnMaXaDw", {"MN", "MA", "XA", "XD"}, 3, 1};
+static const DeviceKind box = {"obx", "ob", "XaDwSy", {"XA", "XD", "SY"}, 1, 0};
 
 static double number_or(const Settings *settings, const char *key, double otherwise) {
     const double number = settings_number(settings, key);
@@ -28,7 +28,7 @@ static double number_or(const Settings *settings, const char *key, double otherw
 }
 
 /* `stage` is "acq" for the channels that were acquired, and "sns" for those that were saved. */
-static size_t group_size(const Settings *settings, const Device *device, const char *stage,
+static size_t group_size(const Settings *settings, const DeviceKind *device, const char *stage,
                          size_t group) {
     const char *counts = settings_text(settings, intern_format("%s%s", stage, device->counts));
     return size_min(rows_from_number(text_part_number(value_part(counts, ",", group))),
@@ -54,7 +54,7 @@ static double probe_gain(const Settings *settings, size_t group, size_t index) {
     return text_part_number(value_part(entry.text, " ,)", AT_AP_GAIN + group));
 }
 
-static double volts_per_count(const Settings *settings, const Device *device, size_t group,
+static double volts_per_count(const Settings *settings, const DeviceKind *device, size_t group,
                               size_t index) {
     double full_scale = 32768;
     double gain = 1;
@@ -69,7 +69,7 @@ static double volts_per_count(const Settings *settings, const Device *device, si
 }
 
 /* The numbers of the saved channels among those acquired, from a list such as 0:9,12,384. */
-static size_t list_saved(const Settings *settings, const Device *device, size_t *numbers) {
+static size_t list_saved(const Settings *settings, const DeviceKind *device, size_t *numbers) {
     const char *list = settings_text(settings, "snsSaveChanSubset");
     size_t count = 0;
     if (strcmp(list, "all") == 0 || strcmp(list, "*") == 0) {
@@ -112,8 +112,8 @@ static void note_sync(Meta *meta, const Settings *settings, const Channel *chann
     meta->sync = sync;
 }
 
-static bool add_channel(Meta *meta, const Settings *settings, const Device *device, size_t number,
-                        Error *err) {
+static bool add_channel(Meta *meta, const Settings *settings, const DeviceKind *device,
+                        size_t number, Error *err) {
     size_t group = 0;
     size_t index = number;
     for (; group < MOST_GROUPS && index >= group_size(settings, device, "acq", group); group++) {
@@ -137,7 +137,8 @@ static bool add_channel(Meta *meta, const Settings *settings, const Device *devi
     return true;
 }
 
-static bool read_device(Meta *meta, const Settings *settings, const Device *device, Error *err) {
+static bool read_device(Meta *meta, const Settings *settings, const DeviceKind *device,
+                        Error *err) {
     Signal *stored = &meta->track.stored;
     OWNED size_t *numbers = NEW(size_t, MAX_CHANNELS);
     const size_t count = list_saved(settings, device, numbers);
@@ -167,7 +168,7 @@ static bool read_device(Meta *meta, const Settings *settings, const Device *devi
 }
 
 bool meta_read(Meta *meta, const char *path, Error *err) {
-    static const Device *const devices[] = {&probe, &card, &box};
+    static const DeviceKind *const devices[] = {&probe, &card, &box};
     OWNED_INPUT Input *input = input_open(path, NULL, err);
     OWNED_BY(settings_free) Settings settings = {0};
     if (input == NULL || !settings_read(&settings, input, err)) {

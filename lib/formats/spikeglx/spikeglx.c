@@ -8,20 +8,20 @@
 #include <regex.h>
 
 typedef struct {
-    Lines lines;
+    DigitalLines lines;
     bool is_probe;
     /* Of its latest file. */
     const char *gate;
     size_t first_sample;
     size_t end_sample; /* just after its last row */
     double run_start;
-} Device;
+} SpikeGlxDevice;
 
 typedef struct {
     Recording recording;
-    Device *devices;     /* one for each track */
-    Dictionary triggers; /* such as _g0_t0, whose files are on one clock in every stream */
-    int64_t *clocks;     /* of each of those */
+    SpikeGlxDevice *devices; /* one for each track */
+    Dictionary triggers;     /* such as _g0_t0, whose files are on one clock in every stream */
+    int64_t *clocks;         /* of each of those */
     int64_t last_clock;
 } SpikeGlx;
 
@@ -78,26 +78,26 @@ static size_t track_of(SpikeGlx *self, const char *stream) {
     if (index == recording->track_count) {
         recording_add_track(recording, NAN, SAMPLE_INT16)->name = stream;
         RESIZE(self->devices, index + 1);
-        self->devices[index] = (Device){0};
+        self->devices[index] = (SpikeGlxDevice){0};
     }
     return index;
 }
 
-static void describe_track(Track *track, Device *device, const Meta *meta) {
+static void describe_track(Track *track, SpikeGlxDevice *device, const Meta *meta) {
     const Signal *signal = &meta->track.stored;
     track->stored.rate = signal->rate;
     for (size_t i = 0; i < signal->channel_count; i++) {
         track_add_channel(track, signal->channels[i]);
     }
     track->store = array_store_of_int16(track);
-    *device = (Device){.lines = {.word_count = meta->word_count, .sync = meta->sync},
-                       .is_probe = meta->is_probe,
-                       .run_start = NAN};
+    *device = (SpikeGlxDevice){.lines = {.word_count = meta->word_count, .sync = meta->sync},
+                               .is_probe = meta->is_probe,
+                               .run_start = NAN};
 }
 
 /* A run that was stopped can be continued under its name, and then counts from 0 again. The gates
  * of one run never overlap, and its files agree on when it began. */
-static bool starts_again(const Device *device, const Meta *meta, const char *gate) {
+static bool starts_again(const SpikeGlxDevice *device, const Meta *meta, const char *gate) {
     static const double most_delay = 60; /* seconds, from a trigger to the making of its file */
     return fabs(meta->run_start - device->run_start) > most_delay ||
            (gate != device->gate && meta->first_sample < device->end_sample);
@@ -119,7 +119,7 @@ static int64_t clock_of(SpikeGlx *self, size_t index, const Meta *meta, FileName
 }
 
 /* Triggers can overlap, and the samples that two files share go out once. */
-static void add_rows(Track *track, Device *device, const Meta *meta, const Input *samples,
+static void add_rows(Track *track, SpikeGlxDevice *device, const Meta *meta, const Input *samples,
                      int64_t clock) {
     Store *store = track->store;
     const bool same_clock = clock == store_last_clock(store);
@@ -149,7 +149,7 @@ static bool read_file(SpikeGlx *self, size_t index, const char *path, FileName n
         return false;
     }
     Track *track = &self->recording.tracks[index];
-    Device *device = &self->devices[index];
+    SpikeGlxDevice *device = &self->devices[index];
     if (track->store == NULL) {
         describe_track(track, device, &meta);
     }
@@ -223,7 +223,7 @@ static bool share_clock(const Track *a, const Track *b) {
 static bool move_to_main_clock(SpikeGlx *self, size_t index, Error *err) {
     Recording *recording = &self->recording;
     Track *track = &recording->tracks[index];
-    Lines *main = &self->devices[recording->main - recording->tracks].lines;
+    DigitalLines *main = &self->devices[recording->main - recording->tracks].lines;
     const size_t count = (size_t)store_last_clock(track->store);
     OWNED TimeMap *maps = NEW(TimeMap, count);
     for (size_t i = 0; i < count; i++) {
@@ -244,7 +244,7 @@ static bool move_to_main_clock(SpikeGlx *self, size_t index, Error *err) {
 static bool find_events(Recording *recording, Mark before, Error *err) {
     SpikeGlx *self = (SpikeGlx *)recording;
     for (size_t i = 0; i < recording->track_count; i++) {
-        Lines *lines = &self->devices[i].lines;
+        DigitalLines *lines = &self->devices[i].lines;
         if (lines->word_count > 0 && !lines_find_events(lines, recording, before, err)) {
             return false;
         }
@@ -279,7 +279,7 @@ static bool open_spikeglx(Reader *reader, const char *address, Error *err) {
         return false;
     }
     for (size_t i = 0; i < recording->track_count; i++) {
-        Lines *lines = &self->devices[i].lines;
+        DigitalLines *lines = &self->devices[i].lines;
         lines->track = &recording->tracks[i];
         lines->word_count = is_searched(self, i) ? lines->word_count : 0;
         recording->has_events |= lines->word_count > 0;

@@ -16,7 +16,7 @@ typedef struct {
     size_t first_state_column; /* ...from this one on */
     Events events;
     Names left_out;
-} Session;
+} BpodSession;
 
 const char *bpod_find(const Variables *arrays) {
     for (const Variable *array = arrays->items; array < arrays->items + arrays->count; array++) {
@@ -29,11 +29,11 @@ const char *bpod_find(const Variables *arrays) {
 }
 
 /* The part of a path after the session's own, such as ".Info.SessionDate"; "" outside it. */
-static const char *within(const Session *session, const char *path) {
+static const char *within(const BpodSession *session, const char *path) {
     return path_lies_in(path, session->path) ? path + strlen(session->path) : "";
 }
 
-static const Variable *find_field(const Session *session, const Variables *arrays,
+static const Variable *find_field(const BpodSession *session, const Variables *arrays,
                                   const char *field) {
     for (const Variable *array = arrays->items; array < arrays->items + arrays->count; array++) {
         if (array->nesting.depth == 0 && strcmp(within(session, array->path), field) == 0) {
@@ -43,7 +43,7 @@ static const Variable *find_field(const Session *session, const Variables *array
     return NULL;
 }
 
-static bool add_column(Session *session, const char *name, const char *unit, Error *err) {
+static bool add_column(BpodSession *session, const char *name, const char *unit, Error *err) {
     Table *trials = session->trials;
     if (!held_tables_check_size(trials->row_count, trials->column_count + 1, err)) {
         return false;
@@ -53,7 +53,7 @@ static bool add_column(Session *session, const char *name, const char *unit, Err
 }
 
 /* Trials past the end of the slice's `length` are left missing. */
-static bool add_slice(Session *session, const char *name, const char *unit, Slice slice,
+static bool add_slice(BpodSession *session, const char *name, const char *unit, Slice slice,
                       size_t length, Error *err) {
     Table *trials = session->trials;
     if (!add_column(session, name, unit, err)) {
@@ -65,7 +65,7 @@ static bool add_slice(Session *session, const char *name, const char *unit, Slic
     return true;
 }
 
-static bool start_trials(Session *session, const Variables *arrays, Error *err) {
+static bool start_trials(BpodSession *session, const Variables *arrays, Error *err) {
     const Variable *starts = find_field(session, arrays, ".TrialStartTimestamp");
     const Variable *ends = find_field(session, arrays, ".TrialEndTimestamp");
     Table *trials = session->trials;
@@ -88,7 +88,7 @@ static bool start_trials(Session *session, const Variables *arrays, Error *err) 
 }
 
 /* Bpod counts in microseconds at the finest, so the sum is rounded to shed its binary error. */
-static double session_time(const Session *session, size_t row, Cell time) {
+static double session_time(const BpodSession *session, size_t row, Cell time) {
     return cell_of_number(
         cell_is_number(time)
             ? round(1e6 * (session->trials->columns[START_COLUMN].cells[row] + time)) / 1e6
@@ -100,7 +100,7 @@ static size_t row_of(const Variable *array) {
     return array->nesting.depth > 0 ? array->nesting.index[0] - 1 : 0;
 }
 
-static bool add_state(Session *session, const Variable *visits, Error *err) {
+static bool add_state(BpodSession *session, const Variable *visits, Error *err) {
     const char *name = path_field(visits->path);
     const size_t known = session->states.count;
     const size_t state = dictionary_add(&session->states, &visits->path, sizeof visits->path);
@@ -124,7 +124,7 @@ static bool add_state(Session *session, const Variable *visits, Error *err) {
     return true;
 }
 
-static void add_events(Session *session, const Variable *times) {
+static void add_events(BpodSession *session, const Variable *times) {
     const Cell label = cell_label(path_field(times->path));
     for (size_t i = 0; i < variable_size(times); i++) {
         const size_t row = times->gathered ? i : row_of(times);
@@ -134,7 +134,7 @@ static void add_events(Session *session, const Variable *times) {
 }
 
 /* `kind` is STATES or EVENTS. */
-static bool add_raw_events(Session *session, const Variables *arrays, const char *kind,
+static bool add_raw_events(BpodSession *session, const Variables *arrays, const char *kind,
                            Error *err) {
     for (const Variable *array = arrays->items; array < arrays->items + arrays->count; array++) {
         if (!path_lies_in(within(session, array->path), kind)) {
@@ -168,7 +168,7 @@ static bool is_protocols_own(const char *field) {
 }
 
 /* Protocols plan more trials than are run, and let a vector end with the last trial that set it. */
-static bool add_own_field(Session *session, const Variable *array, Error *err) {
+static bool add_own_field(BpodSession *session, const Variable *array, Error *err) {
     const size_t trial_count = session->trials->row_count;
     const size_t longer = size_max(array->rows, array->columns);
     const bool is_vector = longer > 1 && longer == variable_size(array);
@@ -191,7 +191,7 @@ static bool add_own_field(Session *session, const Variable *array, Error *err) {
     return true;
 }
 
-static void session_free(Session *session) {
+static void session_free(BpodSession *session) {
     dictionary_free(&session->taken);
     dictionary_free(&session->states);
     events_free(&session->events);
@@ -201,7 +201,7 @@ static void session_free(Session *session) {
 bool bpod_read(HeldTables *held, const Variables *arrays, const char *session, Error *err) {
     Catalogue *catalogue = &held->reader.catalogue;
     OWNED_BY(session_free)
-    Session self = {session, &catalogue_add_table(catalogue, "trials")->table};
+    BpodSession self = {session, &catalogue_add_table(catalogue, "trials")->table};
     if (!start_trials(&self, arrays, err)) {
         return false;
     }

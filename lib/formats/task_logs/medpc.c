@@ -21,7 +21,7 @@ typedef struct {
     const ReadOptions *options;
     size_t pick_count;
     Pick *picks;
-} Plan;
+} MedTable;
 
 /* As the first session that has it saves it; NULL if none has. */
 static const MedVariable *find_variable(const MedFile *file, size_t letter) {
@@ -74,7 +74,7 @@ static bool names_field(const char *name) {
 }
 
 /* Beside events, only single values make sense. */
-static bool choose_variables(Plan *plan, Error *err) {
+static bool choose_variables(MedTable *plan, Error *err) {
     const Names *wanted = &plan->options->variables;
     plan->picks = NEW(Pick, size_max(wanted->count, MEDPC_LETTERS));
     for (size_t i = 0; i < wanted->count; i++) {
@@ -108,7 +108,7 @@ static bool has_field(const MedFile *file, size_t field) {
     return false;
 }
 
-static bool add_columns(const Plan *plan, Table *table, Error *err) {
+static bool add_columns(const MedTable *plan, Table *table, Error *err) {
     table_add_column(table, "session", "");
     for (size_t field = 0; field < MEDPC_FIELDS; field++) {
         if (has_field(&plan->file, field)) {
@@ -133,7 +133,7 @@ static bool add_columns(const Plan *plan, Table *table, Error *err) {
 }
 
 /* A session without arrays has one row, for its single values. */
-static size_t count_rows(const Plan *plan, const MedSession *session) {
+static size_t count_rows(const MedTable *plan, const MedSession *session) {
     size_t rows = 0;
     bool has_arrays = false;
     for (const Pick *pick = plan->picks; pick < plan->picks + plan->pick_count; pick++) {
@@ -155,7 +155,7 @@ static Cell value_of(const MedSession *session, const Pick *pick, size_t row, si
 }
 
 /* Fills in the rows from `first` on, in the columns that add_columns made from `column` on. */
-static void fill_session(const Plan *plan, size_t number, Table *table, size_t first,
+static void fill_session(const MedTable *plan, size_t number, Table *table, size_t first,
                          size_t column) {
     const MedSession *session = &plan->file.sessions[number];
     const size_t count = table->row_count - first;
@@ -195,7 +195,7 @@ static void add_events(const MedVariable *packed, double tick, Table *table) {
     }
 }
 
-static bool find_packed(const Plan *plan, Pick *packed, Error *err) {
+static bool find_packed(const MedTable *plan, Pick *packed, Error *err) {
     const ReadOptions *options = plan->options;
     if (!parse_pick(&plan->file, options->events, packed, err)) {
         return false;
@@ -208,7 +208,7 @@ static bool find_packed(const Plan *plan, Pick *packed, Error *err) {
                            "program counts them");
 }
 
-static bool make_table(const Plan *plan, Catalogue *catalogue, Error *err) {
+static bool make_table(const MedTable *plan, Catalogue *catalogue, Error *err) {
     const bool unpacks = plan->options->events != NULL;
     Table *table = &catalogue_add_table(catalogue, unpacks ? "events" : "trials")->table;
     Pick packed = {0};
@@ -239,7 +239,7 @@ static bool make_table(const Plan *plan, Catalogue *catalogue, Error *err) {
     return true;
 }
 
-static void plan_free(Plan *plan) {
+static void plan_free(MedTable *plan) {
     medpc_file_free(&plan->file);
     free(plan->picks);
 }
@@ -247,7 +247,7 @@ static void plan_free(Plan *plan) {
 static bool open_medpc(Reader *reader, const char *address, Error *err) {
     (void)address;
     OWNED_BY(line_reader_free) LineReader lines = {0};
-    OWNED_BY(plan_free) Plan plan = {.options = &reader->options};
+    OWNED_BY(plan_free) MedTable plan = {.options = &reader->options};
     if (!line_reader_init(&lines, reader->input, reader->options.encoding, err) ||
         !medpc_file_read(&plan.file, &lines, err)) {
         return false;

@@ -21,7 +21,7 @@ typedef struct {
     RichText string;
     uint8_t *formats; /* for each id: 0, or 1 more than its NumberStyle */
     bool in_cell_styles;
-} Loader;
+} WorkbookLoader;
 
 void escaped_text_add(Buffer *buffer, const char *text) {
     enum { ESCAPE_SIZE = 7 };
@@ -95,7 +95,7 @@ static void relations_free(Relations *relations) {
 
 static bool start_in_workbook(void *context, const char *name, const char **attributes,
                               Error *err) {
-    Loader *loader = context;
+    WorkbookLoader *loader = context;
     Workbook *workbook = loader->workbook;
     const char *epoch = xml_attribute(attributes, "date1904");
     if (strcmp(name, "workbookPr") == 0 && epoch != NULL) {
@@ -119,7 +119,7 @@ static bool start_in_workbook(void *context, const char *name, const char **attr
 
 static bool start_in_styles(void *context, const char *name, const char **attributes, Error *err) {
     (void)err;
-    Loader *loader = context;
+    WorkbookLoader *loader = context;
     const char *id_text = xml_attribute(attributes, "numFmtId");
     const char *code = xml_attribute(attributes, "formatCode");
     const long id = id_text != NULL ? strtol(id_text, NULL, 10) & (MOST_FORMAT_IDS - 1) : 0;
@@ -137,20 +137,20 @@ static bool start_in_styles(void *context, const char *name, const char **attrib
 
 static bool end_in_styles(void *context, const char *name, const char *text, Error *err) {
     (void)text, (void)err;
-    Loader *loader = context;
+    WorkbookLoader *loader = context;
     loader->in_cell_styles = loader->in_cell_styles && strcmp(name, "cellXfs") != 0;
     return true;
 }
 
 static bool start_in_strings(void *context, const char *name, const char **attributes, Error *err) {
     (void)attributes, (void)err;
-    rich_text_start(&((Loader *)context)->string, name);
+    rich_text_start(&((WorkbookLoader *)context)->string, name);
     return true;
 }
 
 static bool end_in_strings(void *context, const char *name, const char *text, Error *err) {
     (void)err;
-    Loader *loader = context;
+    WorkbookLoader *loader = context;
     Workbook *workbook = loader->workbook;
     Buffer *string = &loader->string.text;
     rich_text_end(&loader->string, name, text);
@@ -163,12 +163,13 @@ static bool end_in_strings(void *context, const char *name, const char *text, Er
     return true;
 }
 
-static bool read_related(Loader *loader, const char *kind, XmlHandlers handlers, Error *err) {
+static bool read_related(WorkbookLoader *loader, const char *kind, XmlHandlers handlers,
+                         Error *err) {
     const char *part = related_part(&loader->relations, kind);
     return part == NULL || xml_read_whole(loader->workbook->package, part, handlers, loader, err);
 }
 
-static void loader_free(Loader *loader) {
+static void loader_free(WorkbookLoader *loader) {
     relations_free(&loader->relations);
     buffer_free(&loader->string.text);
     free(loader->formats);
@@ -188,7 +189,8 @@ static bool find_main_part(zip_t *package, const char **part, Error *err) {
 }
 
 bool workbook_open(Workbook *workbook, const Input *input, Error *err) {
-    OWNED_BY(loader_free) Loader loader = {workbook, .formats = NEW(uint8_t, MOST_FORMAT_IDS)};
+    OWNED_BY(loader_free)
+    WorkbookLoader loader = {workbook, .formats = NEW(uint8_t, MOST_FORMAT_IDS)};
     zip_t *package = workbook->package = package_open(input, err);
     const char *part;
     if (package == NULL || !find_main_part(package, &part, err) ||
