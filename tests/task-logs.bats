@@ -60,6 +60,7 @@ check() {
     refuses 1 'item 30000 is cut short' 'head -c -4 long.json | acquire'
     refuses 1 'item 2 is not an object' "echo '[{\"a\": 1}, 2]' | acquire"
     refuses 2 'cannot be read live' 'acquire --follow long.json'
+    refuses 1 'line 2 looks like JSON' "printf '// note\n[{\"a\": 1, \"b\": 2}]\n' | acquire"
 }
 
 @test "logs and tables that are not read are refused by their name, with a way out" {

@@ -1,17 +1,23 @@
-"""polars on a table of trials: `baseline_tables.py FILE` prints the least CPU seconds of a group
-summary over several runs, without the time to start and to import."""
+"""polars and SciPy on tables: `baseline_tables.py JOB FILE` prints the least CPU seconds of several
+runs, without the time to start and to import."""
 import sys
 import time
 
 import polars as pl
+from scipy.io import loadmat
 
 
-def summarize(path):
-    began = time.process_time()
+def summary(path):
     rt = pl.col("rt")
     pl.scan_csv(path).group_by("subject", "choice").agg(
         n=rt.count(), mean=rt.mean(), sd=rt.std()).collect()
+
+
+def seconds(job, path):
+    began = time.process_time()
+    job(path)
     return time.process_time() - began
 
 
-print(min(summarize(sys.argv[1]) for _ in range(7)))
+JOBS = {"summary": summary, "jsonl": pl.read_ndjson, "mat": loadmat}
+print(min(seconds(JOBS[sys.argv[1]], sys.argv[2]) for _ in range(7)))

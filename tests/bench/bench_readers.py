@@ -11,10 +11,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.io import savemat
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "python"))
 import recordings  # noqa: E402
 import rig_files  # noqa: E402
+import task_logs  # noqa: E402
 
 SIZE = 10**9  # bytes of a recording
 
@@ -201,11 +203,17 @@ def time_tables(bench):
     bench.speedup("acquire, a million-row CSV, against pandas", ours, theirs, at_least=2)
     bench.speedup("the same, less the time to import pandas", ours,
                   theirs - bench.seconds(f"{python} -c 'import pandas'"))
-    summary = "acquire million.csv | summarize --by subject,choice --y rt --drop-input"
-    bench.speedup("CSV to a group summary, in CPU time, against polars less its import",
-                  bench.cpu_seconds(summary),
-                  float(bench.shell(bench.script("baseline_tables.py") + " million.csv")),
-                  at_least=1)
+    table.to_json(bench.folder / "million.jsonl", orient="records", lines=True)
+    choices = np.random.default_rng(0).integers(1, 3, 1000)
+    savemat(bench.folder / "bpod.mat", task_logs.bpod(choices, choices - 1), do_compression=True)
+    for title, job, path, rest in (
+            ("CSV to a group summary, in CPU time, against polars", "summary", "million.csv",
+             "| summarize --by subject,choice --y rt --drop-input"),
+            ("acquire, JSON lines, in CPU time, against polars", "jsonl", "million.jsonl", ""),
+            ("acquire, a Bpod session, in CPU time, against SciPy", "mat", "bpod.mat", "")):
+        baseline = bench.shell(f"{bench.script('baseline_tables.py')} {job} {path}")
+        bench.speedup(title + " less its import", bench.cpu_seconds(f"acquire {path} {rest}"),
+                      float(baseline), at_least=2)
     bench.growth("acquire, CSV", "acquire tenth.csv | cat", "acquire million.csv | cat")
     bench.row("acquire, memory for a million rows", bench.megabytes(["acquire million.csv"]), "MB",
               at_most=20)

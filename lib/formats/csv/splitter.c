@@ -60,6 +60,11 @@ void splitter_init(Splitter *splitter, Dialect dialect, RecordTaker *take, void 
 }
 
 static bool unclosed(const Splitter *splitter, Error *err) {
+    const char *first = record_field(&splitter->record, 0);
+    if (strncmp(first + (first[0] == '['), "{\"", 2) == 0) {
+        return FAIL(err, "line %zu looks like JSON; delete what comes before it",
+                    splitter->record.line);
+    }
     return FAIL(err,
                 "line %zu has a field that opens with a quote and does not end with one; quote "
                 "the whole field, and double the quotes inside it",

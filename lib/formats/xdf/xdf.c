@@ -30,9 +30,9 @@ typedef struct {
 typedef struct {
     size_t count;
     XdfStream *items;
-} Feeds;
+} XdfStreams;
 
-static void feeds_free(Feeds *streams) {
+static void streams_free(XdfStreams *streams) {
     for (size_t i = 0; i < streams->count; i++) {
         free(streams->items[i].header.channels);
         sender_clock_free(&streams->items[i].clock);
@@ -44,7 +44,7 @@ static void feeds_free(Feeds *streams) {
     free(streams->items);
 }
 
-static XdfStream *feed_of(const Feeds *streams, const Chunks *chunks) {
+static XdfStream *stream_of(const XdfStreams *streams, const Chunks *chunks) {
     for (size_t i = 0; i < streams->count; i++) {
         if (streams->items[i].id == chunks->stream) {
             return &streams->items[i];
@@ -53,7 +53,7 @@ static XdfStream *feed_of(const Feeds *streams, const Chunks *chunks) {
     return NULL;
 }
 
-static bool add_stream(Feeds *streams, Chunks *chunks, Error *err) {
+static bool add_stream(XdfStreams *streams, Chunks *chunks, Error *err) {
     const size_t size = (size_t)(chunks->end - chunks->at);
     if (size > MAX_FRAME_BYTES || streams->count == MAX_STREAMS) {
         return FAIL_IN(chunks->input, err, "it has over %d streams, or a header of over %d MiB",
@@ -79,13 +79,13 @@ static void add_offset(XdfStream *stream, Chunks *chunks) {
     }
 }
 
-static bool find_feeds(Feeds *streams, const Input *input, Error *err) {
+static bool find_streams(XdfStreams *streams, const Input *input, Error *err) {
     OWNED_BY(chunks_free) Chunks chunks = chunks_start(input);
     while (chunks_next(&chunks, err)) {
         if (chunks.tag == CHUNK_END) {
             return true;
         }
-        XdfStream *stream = feed_of(streams, &chunks);
+        XdfStream *stream = stream_of(streams, &chunks);
         if (stream != NULL && chunks.tag == CHUNK_CLOCK_OFFSET) {
             add_offset(stream, &chunks);
         } else if (stream != NULL) {
@@ -126,7 +126,7 @@ static void add_track(Recording *recording, XdfStream *stream) {
     triggers_find(&stream->triggers, track);
 }
 
-static void add_tracks(Recording *recording, Feeds *streams) {
+static void add_tracks(Recording *recording, XdfStreams *streams) {
     for (size_t i = 0; i < streams->count; i++) {
         XdfStream *stream = &streams->items[i];
         sender_clock_fit(&stream->clock);
@@ -225,7 +225,7 @@ static void add_events(Recording *recording, XdfStream *stream, Chunks *chunks) 
     }
 }
 
-static bool read_times(Recording *recording, const Feeds *streams, Error *err) {
+static bool read_times(Recording *recording, const XdfStreams *streams, Error *err) {
     const Names *channels = &recording->reader.options.channels;
     OWNED_BY(chunks_free) Chunks chunks = chunks_start(recording->reader.input);
     for (size_t i = 0; i < streams->count; i++) {
@@ -239,7 +239,7 @@ static bool read_times(Recording *recording, const Feeds *streams, Error *err) {
         if (chunks.tag == CHUNK_END) {
             return true;
         }
-        XdfStream *stream = chunks.tag == CHUNK_SAMPLES ? feed_of(streams, &chunks) : NULL;
+        XdfStream *stream = chunks.tag == CHUNK_SAMPLES ? stream_of(streams, &chunks) : NULL;
         if (stream == NULL || (stream->track == NULL && !is_events(stream))) {
             continue;
         }
@@ -258,8 +258,8 @@ static bool read_times(Recording *recording, const Feeds *streams, Error *err) {
 static bool open_xdf(Reader *reader, const char *address, Error *err) {
     (void)address;
     Recording *recording = recording_init(reader);
-    OWNED_BY(feeds_free) Feeds streams = {0};
-    if (!find_feeds(&streams, reader->input, err)) {
+    OWNED_BY(streams_free) XdfStreams streams = {0};
+    if (!find_streams(&streams, reader->input, err)) {
         return false;
     }
     add_tracks(recording, &streams);
