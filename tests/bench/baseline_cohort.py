@@ -12,7 +12,8 @@ import pandas as pd
 
 
 def main(path, draws=None):
-    os.environ["PATH"] = f"{sys.prefix}/bin:{os.environ['PATH']}"
+    # conda-forge's libraries link only with its own compiler.
+    os.environ["CXX"] = str(next(Path(sys.prefix).glob("bin/*-conda-linux-gnu-g++")))
     cmdstanpy.set_cmdstan_path(f"{sys.prefix}/bin/cmdstan")
     model = cmdstanpy.CmdStanModel(
         stan_file=shutil.copy2(Path(__file__).with_suffix(".stan"), "."),
