@@ -108,7 +108,7 @@ END
 @test "a column is one and the same under its own name, and as choice or reward" {
     printf '%s\n' key,paid a,{1,0} b,{1,0} a,{1,1} >t.csv
     acquire t.csv -o t.peck
-    options=(-i t.peck --choice key --reward paid --arms a,b --fix stay=2)
+    options=(-i t.peck --choice key --reward paid --arms 'a,b' --fix stay=2)
     head='parameter stay ~ normal(0, 2)
         state q[arm] = 0'
     score='choice ~ softmax(stay * q[arm])'
