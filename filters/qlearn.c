@@ -25,7 +25,7 @@ static const Option options[] = {
      .number = &settings.beta_max, .positive = true},
     {"reward-scale", "SIZE", "the size of a large reward; the largest outcome unless given",
      .number = &settings.reward_scale, .positive = true},
-    {"no-evidence", NULL, "leave log_evidence missing, which about halves the time",
+    {"no-evidence", NULL, "leave log_evidence missing, which saves a third of the time",
      .flag = &settings.skips_evidence},
     {"folds", "K", "add the held-out likelihood, from this many blocks of trials",
      .integer = &settings.folds, .min = 2, .max = 1000},
@@ -83,7 +83,7 @@ static bool setup(Stage *stage, Error *err) {
         return false;
     }
     Model *model = model_new(&text, &model_settings.design, NULL, err);
-    const bool ok = model && (model_follows_table(model) || specify(&settings, NULL, model, err)) &&
+    const bool ok = model && (model_follows_table(model) || settings_apply(&settings, NULL, model, err)) &&
                     check_combination(model, err);
     model_free(model);
     return ok;

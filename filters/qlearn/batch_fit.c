@@ -14,7 +14,7 @@ typedef struct {
     FitEstimate *estimates;
     size_t count;
     DriftEstimate drift;
-} Findings;
+} SubjectFits;
 
 typedef struct {
     const Study *study;
@@ -25,26 +25,26 @@ typedef struct {
     Table drift;
     DriftTest drift_test; /* it has no model where it does not apply */
     FitEstimate *pooled;  /* with --prior cohort, for each subject */
-    size_t first;         /* the subject of findings[0] */
-    Findings *findings;
+    size_t first;         /* the subject of results[0] */
+    SubjectFits *results;
     size_t unfitted_count;
-} Batch;
+} BatchFit;
 
-static void batch_free(Batch *batch) {
+static void batch_free(BatchFit *batch) {
     table_free(&batch->fits);
     table_free(&batch->drift);
     drift_test_free(&batch->drift_test);
     free(batch->pooled);
-    free(batch->findings);
+    free(batch->results);
 }
 
 /* Runs the values once through all the trials, each under the fit whose share holds it. */
-static void fill_trials(const Batch *batch, const Trials *trials, const Findings *findings,
+static void fill_trials(const BatchFit *batch, const Trials *trials, const SubjectFits *results,
                         const Window *shares) {
     OWNED_BY(agent_free) Agent agent;
-    agent_init(&agent, batch->study->model, &findings->estimates[0].parameters);
-    for (size_t s = 0; s < findings->count; s++) {
-        const FitEstimate *estimate = &findings->estimates[s];
+    agent_init(&agent, batch->study->model, &results->estimates[0].parameters);
+    for (size_t s = 0; s < results->count; s++) {
+        const FitEstimate *estimate = &results->estimates[s];
         agent.parameters = estimate->parameters;
         for (size_t t = shares[s].first; t < shares[s].end; t++) {
             trial_columns_fill(&batch->added, batch->trials, trials, t,
@@ -76,18 +76,18 @@ static size_t find_bias(const Model *model) {
     return NO_INDEX;
 }
 
-static DriftEstimate test_drift(const Batch *batch, size_t subject, const Findings *findings) {
+static DriftEstimate test_drift(const BatchFit *batch, size_t subject, const SubjectFits *results) {
     const size_t bias = find_bias(batch->study->model);
     if (bias == NO_INDEX) {
         return untested("needs_two_fitted_rates");
     }
     LineFit line = {0};
-    for (size_t s = 0; s < findings->count; s++) {
-        line_fit_add(&line, (double)findings->estimates[s].stage,
-                     findings->estimates[s].values[bias]);
+    for (size_t s = 0; s < results->count; s++) {
+        line_fit_add(&line, (double)results->estimates[s].stage,
+                     results->estimates[s].values[bias]);
     }
     const Estimate slope = {line.xx > 0 ? line_fit_slope(&line) : NAN, line_fit_slope_error(&line),
-                            (double)findings->count - 2};
+                            (double)results->count - 2};
     const QlearnSettings *settings = batch->study->settings;
     DriftEstimate drift =
         untested(settings->resamples > 0 ? "needs_two_fitted_rates" : "no_resamples");
@@ -108,25 +108,25 @@ static size_t scored_count(const Trials *trials) {
 }
 
 static void fit_subject(void *context, size_t offset) {
-    const Batch *batch = context;
+    const BatchFit *batch = context;
     const Study *study = batch->study;
     const Trials *trials = &study->subjects.items[batch->first + offset];
     const bool staged =
         batch->stages.count > 0 && scored_count(trials) >= stages_need(batch->stages);
-    Findings *findings = &batch->findings[offset];
-    findings->count = staged ? batch->stages.count : 1;
-    findings->estimates = NEW(FitEstimate, findings->count);
+    SubjectFits *results = &batch->results[offset];
+    results->count = staged ? batch->stages.count : 1;
+    results->estimates = NEW(FitEstimate, results->count);
 
-    OWNED Window *windows = NEW(Window, findings->count);
-    OWNED Window *shares = NEW(Window, findings->count);
+    OWNED Window *windows = NEW(Window, results->count);
+    OWNED Window *shares = NEW(Window, results->count);
     windows[0] = shares[0] = (Window){0, trials->count};
     if (staged) {
         stages_place(batch->stages, trials, windows, shares);
     }
     OWNED_BY(cutter_free) WindowCutter cutter;
     cutter_init(&cutter, study->model, study->settings->start, SIZE_MAX);
-    for (size_t s = 0; s < findings->count; s++) {
-        FitEstimate *estimate = &findings->estimates[s];
+    for (size_t s = 0; s < results->count; s++) {
+        FitEstimate *estimate = &results->estimates[s];
         if (batch->pooled) {
             *estimate = batch->pooled[batch->first + offset];
         } else if (batch->stages.count > 0 && !staged) {
@@ -135,14 +135,14 @@ static void fit_subject(void *context, size_t offset) {
             *estimate = estimate_window(study, trials, s + 1, windows[s], &cutter, NULL);
         }
     }
-    fill_trials(batch, trials, findings, shares);
-    findings->drift =
-        staged ? test_drift(batch, batch->first + offset, findings) : untested("too_few_trials");
+    fill_trials(batch, trials, results, shares);
+    results->drift =
+        staged ? test_drift(batch, batch->first + offset, results) : untested("too_few_trials");
 }
 
-static bool add_rows(Batch *batch, size_t subject, const Findings *findings, Error *err) {
-    for (size_t s = 0; s < findings->count; s++) {
-        const FitEstimate *estimate = &findings->estimates[s];
+static bool add_rows(BatchFit *batch, size_t subject, const SubjectFits *results, Error *err) {
+    for (size_t s = 0; s < results->count; s++) {
+        const FitEstimate *estimate = &results->estimates[s];
         if (estimate_failed(estimate)) {
             return study_explain_failure(batch->study, batch->trials, subject,
                                          &estimate->parameters, err);
@@ -150,18 +150,18 @@ static bool add_rows(Batch *batch, size_t subject, const Findings *findings, Err
         fits_add_row(&batch->fits, batch->study, subject, estimate);
     }
     if (batch->stages.count > 0) {
-        drift_add_row(&batch->drift, batch->study, subject, &findings->drift);
+        drift_add_row(&batch->drift, batch->study, subject, &results->drift);
     }
-    batch->unfitted_count += !findings->estimates[0].fitted;
+    batch->unfitted_count += !results->estimates[0].fitted;
     return true;
 }
 
 /* Subjects go in lots, between which the main thread shows progress and notices Ctrl-C. */
-static bool fit_subjects(Batch *batch, const Stage *stage, Error *err) {
+static bool fit_subjects(BatchFit *batch, const Stage *stage, Error *err) {
     const size_t total = batch->study->subjects.count;
     const size_t lot = parallel_threads() * (batch->stages.count > 0 ? 8 : 128);
     bool ok = true;
-    batch->findings = NEW(Findings, lot);
+    batch->results = NEW(SubjectFits, lot);
     for (batch->first = 0; ok && batch->first < total; batch->first += lot) {
         if (!stage_progress(stage, batch->first, total, err)) {
             return false;
@@ -169,8 +169,8 @@ static bool fit_subjects(Batch *batch, const Stage *stage, Error *err) {
         const size_t count = size_min(lot, total - batch->first);
         parallel_for(count, fit_subject, batch);
         for (size_t i = 0; i < count; i++) {
-            ok = ok && add_rows(batch, batch->first + i, &batch->findings[i], err);
-            free(batch->findings[i].estimates);
+            ok = ok && add_rows(batch, batch->first + i, &batch->results[i], err);
+            free(batch->results[i].estimates);
         }
     }
     report_progress_end();
@@ -181,7 +181,7 @@ static bool fit_subjects(Batch *batch, const Stage *stage, Error *err) {
     return ok;
 }
 
-static bool check_stages(const Batch *batch, Error *err) {
+static bool check_stages(const BatchFit *batch, Error *err) {
     const Subjects *subjects = &batch->study->subjects;
     size_t longest = 0;
     for (size_t i = 0; i < subjects->count; i++) {
@@ -195,14 +195,14 @@ static bool check_stages(const Batch *batch, Error *err) {
                 subjects->count > 1 ? "the longest group" : "the table", longest);
 }
 
-static bool prepare_stages(Batch *batch, Error *err) {
+static bool prepare_stages(BatchFit *batch, Error *err) {
     const Study *study = batch->study;
     return check_stages(batch, err) && drift_declare(&batch->drift, study, batch->trials, err) &&
            (study->settings->resamples == 0 || !drift_applies(study->model) ||
             drift_test_init(&batch->drift_test, study->model, study->settings->model, err));
 }
 
-static bool pool(Batch *batch, Stage *stage, Error *err) {
+static bool pool(BatchFit *batch, Stage *stage, Error *err) {
     batch->pooled = NEW(FitEstimate, batch->study->subjects.count);
     return pool_subjects(stage, batch->study, batch->trials, batch->pooled, err);
 }
@@ -210,7 +210,7 @@ static bool pool(Batch *batch, Stage *stage, Error *err) {
 bool batch_fit(Stage *stage, Study *study, Table *trials, Error *err) {
     const QlearnSettings *settings = study->settings;
     OWNED_BY(batch_free)
-    Batch batch = {
+    BatchFit batch = {
         .study = study,
         .stages = {(size_t)settings->stages, (size_t)settings->window},
         .trials = trials,

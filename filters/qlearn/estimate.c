@@ -55,10 +55,15 @@ FitEstimate estimate_unfitted(const Model *model, const Trials *trials, size_t s
  * split one. */
 static void add_uncertainty(FitEstimate *estimate, const Sequence *sequence, const ModelFit *fit,
                             const Interval *rivals) {
+    const size_t size = sequence->model->quantity_count * sizeof *rivals;
+    if (model_fitted(sequence->model, NULL) == 0) {
+        memcpy(estimate->intervals, rivals, size);
+        return;
+    }
     Posterior posterior;
     posterior_near(&posterior, sequence, &estimate->parameters);
     if (posterior.found) {
-        memcpy(estimate->intervals, rivals, sequence->model->quantity_count * sizeof *rivals);
+        memcpy(estimate->intervals, rivals, size);
         posterior_extend(&posterior, estimate->intervals);
         profile_extend(&posterior, fit, estimate->intervals);
     }
@@ -66,6 +71,9 @@ static void add_uncertainty(FitEstimate *estimate, const Sequence *sequence, con
 
 static double log_evidence_of(const Study *study, const Sequence *sequence, const ModelFit *fit) {
     const double negligible = 8; /* in nlpp, over the best */
+    if (!isfinite(fit->nll) || model_fitted(study->model, NULL) == 0) {
+        return -fit->nll;
+    }
     Parameters peaks[1 + MAX_OTHER_OPTIMA];
     size_t count = 0;
     peaks[count++] = fit->parameters;
@@ -74,8 +82,7 @@ static double log_evidence_of(const Study *study, const Sequence *sequence, cons
             peaks[count++] = fit->others[i];
         }
     }
-    return isfinite(fit->nll) ? log_marginal_likelihood(&study->integrator, sequence, peaks, count)
-                              : NAN;
+    return log_marginal_likelihood(&study->integrator, sequence, peaks, count);
 }
 
 FitEstimate estimate_window(const Study *study, const Trials *trials, size_t stage, Window window,

@@ -8,19 +8,19 @@
  * late in a session than early. */
 enum { WINDOWS_OF_HISTORY = 2 };
 
-typedef struct Follower {
+typedef struct RunningSubject {
     WindowCutter cutter;
     Agent agent; /* under the latest fit, with every trial so far learned */
     Window window;
     size_t scored_count; /* in the window */
     size_t unfitted;     /* scored trials since the latest fit */
     size_t fit_count;
-} Follower;
+} RunningSubject;
 
-static bool respecify(RunningFit *running, Error *err) {
+static bool rescale(RunningFit *running, Error *err) {
     Study *study = running->study;
     running->rewards = study->subjects.rewards;
-    return specify(study->settings, &running->rewards, study->model, err);
+    return settings_apply(study->settings, &running->rewards, study->model, err);
 }
 
 static bool put_fits(RunningFit *running, Stage *stage, Error *err) {
@@ -29,33 +29,33 @@ static bool put_fits(RunningFit *running, Stage *stage, Error *err) {
 
 bool running_fit_start(RunningFit *running, Stage *stage, Study *study, Table *trials, Error *err) {
     *running = (RunningFit){.study = study};
-    return study_init(study, &stage->by, trials, err) && respecify(running, err) &&
+    return study_init(study, &stage->by, trials, err) && rescale(running, err) &&
            fit_compile(study->model, err) &&
            trial_columns_add(&running->added, stage, study, trials, err) &&
            fits_declare(&running->fits, study, trials, err) && put_fits(running, stage, err);
 }
 
-static Follower *follower_of(RunningFit *running, size_t index) {
+static RunningSubject *subject_of(RunningFit *running, size_t index) {
     const Model *model = running->study->model;
     const QlearnSettings *settings = running->study->settings;
-    if (index == running->follower_count) {
-        RESERVE(running->followers, running->capacity, ++running->follower_count);
-        Follower *follower = &running->followers[index];
+    if (index == running->subject_count) {
+        RESERVE(running->subjects, running->capacity, ++running->subject_count);
+        RunningSubject *subject = &running->subjects[index];
         const Parameters fixed = model_fixed(model);
-        *follower = (Follower){0};
-        cutter_init(&follower->cutter, model, settings->start,
+        *subject = (RunningSubject){0};
+        cutter_init(&subject->cutter, model, settings->start,
                     WINDOWS_OF_HISTORY * (size_t)settings->window);
-        agent_init(&follower->agent, model, &fixed);
+        agent_init(&subject->agent, model, &fixed);
     }
-    return &running->followers[index];
+    return &running->subjects[index];
 }
 
-static void slide(Follower *follower, const Trials *trials, size_t size) {
-    const bool scored = trials->items[follower->window.end++].kind == TRIAL_SCORED;
-    follower->scored_count += scored;
-    follower->unfitted += scored;
-    while (follower->scored_count > size) {
-        follower->scored_count -= trials->items[follower->window.first++].kind == TRIAL_SCORED;
+static void slide(RunningSubject *subject, const Trials *trials, size_t size) {
+    const bool scored = trials->items[subject->window.end++].kind == TRIAL_SCORED;
+    subject->scored_count += scored;
+    subject->unfitted += scored;
+    while (subject->scored_count > size) {
+        subject->scored_count -= trials->items[subject->window.first++].kind == TRIAL_SCORED;
     }
 }
 
@@ -63,24 +63,24 @@ static bool follow(RunningFit *running, size_t index, Table *table, Error *err) 
     const Study *study = running->study;
     const QlearnSettings *settings = study->settings;
     const Trials *trials = &study->subjects.items[index];
-    Follower *follower = follower_of(running, index);
-    Agent *agent = &follower->agent;
+    RunningSubject *subject = subject_of(running, index);
+    Agent *agent = &subject->agent;
     const bool all_fixed = model_fitted(study->model, NULL) == 0;
 
     trial_columns_fill(&running->added, table, trials, trials->count - 1,
-                       all_fixed || follower->fit_count > 0 ? agent : NULL);
-    slide(follower, trials, (size_t)settings->window);
-    if (follower->unfitted >= (size_t)settings->refit_every &&
-        fit_is_possible(study->model, follower->scored_count)) {
-        const FitEstimate estimate = estimate_window(study, trials, ++follower->fit_count,
-                                                     follower->window, &follower->cutter, agent);
+                       all_fixed || subject->fit_count > 0 ? agent : NULL);
+    slide(subject, trials, (size_t)settings->window);
+    if (subject->unfitted >= (size_t)settings->refit_every &&
+        fit_is_possible(study->model, subject->scored_count)) {
+        const FitEstimate estimate = estimate_window(study, trials, ++subject->fit_count,
+                                                     subject->window, &subject->cutter, agent);
         if (estimate_failed(&estimate)) {
             return study_explain_failure(study, table, index, &estimate.parameters, err);
         }
         fits_add_row(&running->fits, study, index, &estimate);
-        follower->unfitted = 0;
+        subject->unfitted = 0;
     }
-    if (all_fixed || follower->fit_count > 0) {
+    if (all_fixed || subject->fit_count > 0) {
         trial_columns_predict(&running->added, table, trials, agent);
     }
     return true;
@@ -97,7 +97,7 @@ bool running_fit_flow(RunningFit *running, Stage *stage, Table *trials, Error *e
         const bool widened = subjects->rewards.from < running->rewards.from ||
                              subjects->rewards.to > running->rewards.to;
         if (!study_mark_correct(running->study, trials, latest, err) ||
-            (widened && !respecify(running, err)) || !follow(running, index, trials, err)) {
+            (widened && !rescale(running, err)) || !follow(running, index, trials, err)) {
             return false;
         }
     }
@@ -105,10 +105,10 @@ bool running_fit_flow(RunningFit *running, Stage *stage, Table *trials, Error *e
 }
 
 void running_fit_free(RunningFit *running) {
-    for (size_t i = 0; i < running->follower_count; i++) {
-        cutter_free(&running->followers[i].cutter);
-        agent_free(&running->followers[i].agent);
+    for (size_t i = 0; i < running->subject_count; i++) {
+        cutter_free(&running->subjects[i].cutter);
+        agent_free(&running->subjects[i].agent);
     }
-    free(running->followers);
+    free(running->subjects);
     table_free(&running->fits);
 }

@@ -8,8 +8,8 @@ typedef struct {
     Interval rewards; /* those that the model was scaled for */
     TrialColumns added;
     Table fits;
-    struct Follower *followers; /* for each subject */
-    size_t follower_count;
+    struct RunningSubject *subjects; /* for each subject */
+    size_t subject_count;
     size_t capacity;
 } RunningFit;
 

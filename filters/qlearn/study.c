@@ -47,7 +47,7 @@ bool study_read(Study *study, const Table *table, Error *err) {
             ok = study_mark_correct(study, table, &subjects->items[s].items[t], err);
         }
     }
-    ok = ok && specify(study->settings, &subjects->rewards, study->model, err) &&
+    ok = ok && settings_apply(study->settings, &subjects->rewards, study->model, err) &&
          fit_compile(study->model, err);
     if (ok) {
         warn_if_out_of_order(subjects, table);

@@ -39,7 +39,7 @@ typedef struct {
 
     /* These follow from its declaration, whatever prior is given later. */
     const char *place;
-    bool is_extra;   /* from a --with */
+    bool is_habit;   /* from a --with */
     bool has_effect; /* the likelihood has a derivative by it */
     PriorFamily declared_family;
     ParameterKind kind;

@@ -70,9 +70,3 @@ double penalty_at(const Penalty *penalty, double x) {
     }
     return sum;
 }
-
-double penalty_slope(const Penalty *penalty, double x) {
-    return penalty->linear + penalty->quadratic * (x - penalty->centre) -
-           (penalty->low > 0 ? penalty->low / (x - penalty->support.from) : 0) +
-           (penalty->high > 0 ? penalty->high / (penalty->support.to - x) : 0);
-}

@@ -35,4 +35,3 @@ const char *prior_fault(Prior prior, Interval range);
 
 Penalty penalty_of(Prior prior, Interval range);
 double penalty_at(const Penalty *penalty, double x);
-double penalty_slope(const Penalty *penalty, double x);

@@ -52,11 +52,6 @@ RealLine real_line_of(Interval range, Prior prior) {
     return line;
 }
 
-double real_line_value(const RealLine *line, double position) {
-    Doubles slopes;
-    return real_line_values(line, doubles_of(position), &slopes)[0];
-}
-
 double real_line_position(const RealLine *line, double value) {
     const double nearest = 1e-100;
     double above = fmax(value - line->range.from, nearest);

@@ -18,7 +18,6 @@ typedef struct {
 
 RealLine real_line_of(Interval range, Prior prior);
 
-double real_line_value(const RealLine *line, double position);
 double real_line_position(const RealLine *line, double value);
 /* A position to search from: the value's, unless that is missing or very near a bound. */
 double real_line_inside(const RealLine *line, double value);
@@ -43,18 +42,12 @@ VECTOR_INLINE Doubles real_line_values(const RealLine *line, Doubles positions, 
     return (line->bounds == BOUNDED_BELOW ? line->range.from : line->range.to) + *slopes;
 }
 
-/* The log prior of some values, less its powers of their distances from the bounds. */
-VECTOR_INLINE Doubles real_line_smooth_prior(const RealLine *line, Doubles values) {
-    const Penalty *penalty = &line->penalty;
-    Doubles offsets = values - penalty->centre;
-    return line->log_constant - penalty->linear * values -
-           penalty->quadratic / 2 * offsets * offsets;
-}
-
 /* The log density of the positions, when their values follow the prior. */
 VECTOR_INLINE Doubles real_line_log_prior(const RealLine *line, Doubles positions, Doubles values) {
     const Penalty *penalty = &line->penalty;
-    Doubles sum = real_line_smooth_prior(line, values);
+    Doubles offsets = values - penalty->centre;
+    Doubles sum =
+        line->log_constant - penalty->linear * values - penalty->quadratic / 2 * offsets * offsets;
     if (line->bounds == BOUNDED_BOTH) {
         Doubles log_share = doubles_min(positions, doubles_of(0)) -
                             doubles_log(1 + doubles_exp(-doubles_magnitude(positions)));

@@ -50,9 +50,9 @@ bool model_settings_load(const ModelSettings *settings, ModelText *text, Error *
     for (size_t i = 0; i < settings->fix.count; i++) {
         const char *name = fixed_name(settings->fix.items[i]);
         const Statement *own = model_text_find(text, name);
-        const char *extra = own ? NULL : extra_with_parameter(name);
-        if (extra) {
-            names_add(&with, extra);
+        const char *habit = own ? NULL : extra_with_parameter(name);
+        if (habit) {
+            names_add(&with, habit);
         }
         fixes_q0 |= strcmp(name, "q0") == 0 && own && own->kind == STATEMENT_CONSTANT;
     }

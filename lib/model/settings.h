@@ -15,7 +15,7 @@ typedef struct {
 extern ModelSettings model_settings;
 extern const Option model_options[];
 
-/* As model_text_load, but fixing an extra's parameter, or q0, puts it in the model. */
+/* As model_text_load, but fixing a habit's parameter, or q0, puts it in the model. */
 CHECKED bool model_settings_load(const ModelSettings *settings, ModelText *text, Error *err);
 /* Applies --fix. It follows each model_scale. */
 CHECKED bool model_settings_fix(const ModelSettings *settings, Model *model, Error *err);

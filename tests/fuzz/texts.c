@@ -77,7 +77,7 @@ static void read_as_model(const char *text) {
         Error err;
         const bool loaded = model_settings_load(settings[i].model, &lines, &err);
         Model *model = loaded ? model_new(&lines, &plain.design, NULL, &err) : NULL;
-        const bool read = model && specify(&settings[i], &(Interval){0, 1}, model, &err);
+        const bool read = model && settings_apply(&settings[i], &(Interval){0, 1}, model, &err);
         assert(read || err.kind == ERROR_USAGE);
         model_free(model);
     }

@@ -141,6 +141,17 @@ static void gradients_match_differences(void **state) {
     }
 }
 
+/* Its choices by the data nest and depend on each other, which tries the order of the branches. */
+static void a_compiled_model_has_every_function(void **state) {
+    (void)state;
+    setenv("XDG_CACHE_HOME", "/dev/null", 1);
+    setenv("PECK_CC", "cc", 1);
+    Case test;
+    case_init(&test, NULL, NULL, "a,b");
+    check_gradient(&test);
+    case_free(&test);
+}
+
 /* Where the model is true, Fisher's information is the covariance of the gradient. */
 static void check_information(const Case *test) {
     enum { RUNS = 3000, COUNT = 30 };
@@ -281,6 +292,7 @@ static void many_points_at_once_match_each_alone(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gradients_match_differences),
+        cmocka_unit_test(a_compiled_model_has_every_function),
         cmocka_unit_test(information_is_the_variance_of_the_gradient),
         cmocka_unit_test(a_pack_gives_each_subject_its_own_results),
         cmocka_unit_test(many_points_at_once_match_each_alone),

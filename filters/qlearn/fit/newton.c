@@ -10,11 +10,11 @@ typedef struct {
     Coordinates target;
     bool pinned[MAX_VARIABLES];
     double length; /* the largest move, before any is cut short by a wall */
-} Step;
+} NewtonStep;
 
 /* Moves the unpinned variables to the minimum of the quadratic, with `damping` added to its
  * diagonal. False if it has none. */
-static bool aim(const Expansion *from, size_t count, double damping, Step *step) {
+static bool aim(const Expansion *from, size_t count, double damping, NewtonStep *step) {
     double system[MAX_VARIABLES * MAX_VARIABLES];
     double move[MAX_VARIABLES];
     for (size_t i = 0; i < count; i++) {
@@ -45,7 +45,7 @@ static bool aim(const Expansion *from, size_t count, double damping, Step *step)
 }
 
 /* Damps the step until it is within the radius. */
-static void aim_within(const Expansion *from, size_t count, double radius, Step *step) {
+static void aim_within(const Expansion *from, size_t count, double radius, NewtonStep *step) {
     double slope = 1e-12;
     for (size_t i = 0; i < count; i++) {
         slope += step->pinned[i] ? 0 : fabs(from->gradient[i]);
@@ -57,7 +57,7 @@ static void aim_within(const Expansion *from, size_t count, double radius, Step 
 }
 
 /* Pins the variable that is first to leave the box on the way to the target, if any is. */
-static bool pin_first_to_leave(const Descent *descent, const Expansion *from, Step *step) {
+static bool pin_first_to_leave(const Descent *descent, const Expansion *from, NewtonStep *step) {
     size_t first = descent->count;
     double soonest = INFINITY;
     double its_wall = 0;
@@ -79,8 +79,8 @@ static bool pin_first_to_leave(const Descent *descent, const Expansion *from, St
     return true;
 }
 
-static Step plan(const Descent *descent, const Expansion *from, double radius) {
-    Step step = {.target = from->position};
+static NewtonStep plan(const Descent *descent, const Expansion *from, double radius) {
+    NewtonStep step = {.target = from->position};
     for (size_t i = 0; i < descent->count; i++) {
         double wall = from->gradient[i] > 0 ? descent->box[i].from : descent->box[i].to;
         step.pinned[i] = from->position.at[i] == wall;
@@ -115,7 +115,7 @@ void newton_minimise(const Descent *descent, Expansion *best) {
     descent->expand(descent->context, best);
     double radius = 1;
     for (int steps = 0; steps < MAX_STEPS && radius > shortest && isfinite(best->value); steps++) {
-        Step step = plan(descent, best, radius);
+        NewtonStep step = plan(descent, best, radius);
         double expected = expected_gain(best, descent->count, &step.target);
         if (!(fabs(expected) > descent->tolerance)) {
             if (step.length < descent->safe_unseen && expected > 0) {

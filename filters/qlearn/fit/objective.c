@@ -183,9 +183,7 @@ static void expand_rows(const Objective *objective, size_t first, Expansion *exp
     double steps[LANES];
     Probe probe;
     for (size_t i = 0; i < count; i++) {
-        for (size_t lane = 0; lane < LANES; lane++) {
-            probe.positions[i].at[lane] = expansion->position.at[i];
-        }
+        probe.positions[i] = lanes_of(expansion->position.at[i]);
     }
     for (size_t r = 0; r < row_count; r++) {
         double *position = &probe.positions[first + r].at[1 + r];

@@ -21,9 +21,7 @@ static void take_information(Posterior *posterior) {
     const size_t count = posterior->objective.count;
     Probe probe;
     for (size_t i = 0; i < count; i++) {
-        for (size_t lane = 0; lane < LANES; lane++) {
-            probe.positions[i].at[lane] = posterior->peak.at[i];
-        }
+        probe.positions[i] = lanes_of(posterior->peak.at[i]);
     }
     objective_probe(&posterior->objective, KERNEL_INFORMATION | KERNEL_ROUGH, 1, &probe);
     for (size_t i = 0, k = 0; i < count; i++) {
@@ -39,11 +37,7 @@ void posterior_near(Posterior *posterior, const Sequence *sequence, const Parame
     const size_t count = objective->count;
     Expansion peak;
     peak.position = away_from_bounds(objective, start);
-    if (count > 0) {
-        objective_minimise(objective, &peak, NULL, 0);
-    } else {
-        peak.value = -sequence_log_likelihood(sequence, start);
-    }
+    objective_minimise(objective, &peak, NULL, 0);
     posterior->peak = peak.position;
     memcpy(posterior->covariance, peak.hessian, count * count * sizeof(double));
     posterior->found = isfinite(peak.value) && cholesky_factor(posterior->covariance, count);

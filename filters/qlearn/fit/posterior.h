@@ -10,6 +10,7 @@ typedef struct {
     double covariance[MAX_VARIABLES * MAX_VARIABLES]; /* by row, with objective.count in each */
 } Posterior;
 
+/* The model must have a fitted parameter. */
 void posterior_near(Posterior *posterior, const Sequence *sequence, const Parameters *start);
 
 /* Widens an interval for each Quantity to hold its central 95%. */

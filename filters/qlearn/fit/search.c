@@ -141,7 +141,7 @@ static size_t find_optional(const Objective *objective, size_t axes[MAX_OPTIONAL
     for (size_t i = 0; i < objective->count && count < MAX_OPTIONAL; i++) {
         const Parameter *parameter = objective_parameter(objective, i);
         if (parameter->prior.family == PRIOR_FLAT && clamp(0, parameter->range) == 0 &&
-            (parameter->is_extra || parameter->kind == KIND_OFFSET)) {
+            (parameter->is_habit || parameter->kind == KIND_OFFSET)) {
             axes[count++] = i;
         }
     }

@@ -48,7 +48,7 @@ Coordinates starts_take(Starts *starts) {
 /* The weight of a habit in a softmax has one optimum for any values of the other parameters. */
 static bool is_habit_weight(const Objective *objective, size_t axis) {
     const Parameter *parameter = objective_parameter(objective, axis);
-    return parameter->is_extra && parameter->kind == KIND_OFFSET && !is_flat(objective, axis);
+    return parameter->is_habit && parameter->kind == KIND_OFFSET && !is_flat(objective, axis);
 }
 
 /* More parameters leave more room for minima, and so does a prior that rules nothing out. Each

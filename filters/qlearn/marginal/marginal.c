@@ -28,7 +28,7 @@ static void add_broad_component(Integral *integral) {
     double centre[MAX_TRAITS];
     double covariance[MAX_TRAITS * MAX_TRAITS];
     for (size_t i = 0; i < size; i++) {
-        const Scale *scale = &integral->scales[i];
+        const IntegrationScale *scale = &integral->scales[i];
         centre[i] = scale_point(scale, scale->ordinary).place;
         for (size_t j = 0; j <= i; j++) {
             covariance[i * size + j] = i == j ? scale_prior_variance(scale) / 2 : 0;
@@ -44,7 +44,7 @@ static void add_peak_component(Integral *integral, Parameters peak) {
     double centre[MAX_TRAITS];
     Doubles slopes[MAX_TRAITS];
     for (size_t k = 0; k < size; k++) {
-        const Scale *scale = &integral->scales[k];
+        const IntegrationScale *scale = &integral->scales[k];
         double *value = &peak.of[integral->fitted[k]];
         const double position = real_line_inside(&scale->line, *value);
         const ScalePoint point = scale_point(scale, position);
@@ -162,9 +162,6 @@ double log_marginal_likelihood(const Integrator *integrator, const Sequence *seq
     integral.size = model_fitted(model, integral.fitted);
     integral.reference = -INFINITY;
     integral.count = integral.draw_count = 0;
-    if (integral.size == 0) {
-        return sequence_log_likelihood(sequence, peaks);
-    }
     double log_constant = 0;
     for (size_t k = 0; k < integral.size; k++) {
         const Parameter *parameter = &model->parameters[integral.fitted[k]];

@@ -16,7 +16,7 @@ typedef struct {
 Integrator integrator_of(const Model *model);
 void integrator_free(Integrator *integrator);
 
-/* `peaks` are local optima, the best first. NAN where a prior is flat. The model must be
- * compiled for many rough values and rough information. */
+/* `peaks` are local optima, the best first. NAN where a prior is flat. The model must have a fitted
+ * parameter, and be compiled by fit_compile. */
 double log_marginal_likelihood(const Integrator *integrator, const Sequence *sequence,
                                const Parameters *peaks, size_t peak_count);

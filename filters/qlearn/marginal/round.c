@@ -91,7 +91,7 @@ VECTORISED static void weigh_draws(Integral *integral) {
 }
 
 VECTORISED static void draw_points(Integral *integral, const Component *source, size_t first_node) {
-    Draw *draw = &integral->draws[integral->draw_count];
+    PendingPoints *draw = &integral->draws[integral->draw_count];
     Points x[MAX_TRAITS];
     for (size_t k = 0; k < integral->size; k++) {
         EACH_PART(v) {

@@ -14,7 +14,7 @@ enum { BROAD, MAIN };
 typedef struct {
     Points places[MAX_TRAITS];
     Points log_priors;
-} Draw;
+} PendingPoints;
 
 enum { DRAWS_AT_ONCE = VALUE_SETS * LANES / POINTS };
 
@@ -25,12 +25,12 @@ typedef struct {
     size_t next_node;
     size_t size;
     size_t fitted[MAX_TRAITS]; /* the parameter of each coordinate */
-    Scale scales[MAX_TRAITS];
+    IntegrationScale scales[MAX_TRAITS];
     double reference; /* a log likelihood near the peak's, from which the others are measured */
     size_t count;
     Component components[MAX_COMPONENTS];
 
-    Draw draws[DRAWS_AT_ONCE];
+    PendingPoints draws[DRAWS_AT_ONCE];
     size_t draw_count;
 
     /* Of this round. Its weights are kept in units of exp(log_unit), so that they fit a float. */

@@ -1,7 +1,7 @@
 #include "qlearn/marginal/scale.h"
 
-Scale scale_of(RealLine line) {
-    Scale scale = {line, .ordinary = real_line_inside(&line, NAN)};
+IntegrationScale scale_of(RealLine line) {
+    IntegrationScale scale = {line, .ordinary = real_line_inside(&line, NAN)};
     if (line.bounds == BOUNDED_BOTH) {
         scale.origin = line.range.from;
         scale.span = line.range.to - line.range.from;
@@ -19,7 +19,7 @@ Scale scale_of(RealLine line) {
     return scale;
 }
 
-ScalePoint scale_point(const Scale *scale, double position) {
+ScalePoint scale_point(const IntegrationScale *scale, double position) {
     if (scale->line.bounds != BOUNDED_BOTH) {
         return (ScalePoint){(position - scale->ordinary) / scale->line.unit, scale->line.unit};
     }
@@ -27,7 +27,7 @@ ScalePoint scale_point(const Scale *scale, double position) {
     return (ScalePoint){log(speed), -speed / expm1(-speed)};
 }
 
-double scale_prior_variance(const Scale *scale) {
+double scale_prior_variance(const IntegrationScale *scale) {
     const double stretch = scale_point(scale, scale->ordinary).stretch;
     return real_line_prior_variance(&scale->line) / (stretch * stretch);
 }

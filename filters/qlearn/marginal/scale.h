@@ -14,18 +14,18 @@ typedef struct {
     double span;
     double ordinary;     /* the position on the line at which a search would start */
     double log_constant; /* of the density of places under the prior */
-} Scale;
+} IntegrationScale;
 
-Scale scale_of(RealLine line);
+IntegrationScale scale_of(RealLine line);
 
 typedef struct {
     double place;
     double stretch; /* d position on the line / d place */
 } ScalePoint;
 
-ScalePoint scale_point(const Scale *scale, double position);
+ScalePoint scale_point(const IntegrationScale *scale, double position);
 /* Roughly, the variance of the place under the prior. */
-double scale_prior_variance(const Scale *scale);
+double scale_prior_variance(const IntegrationScale *scale);
 
 /* Each slow function has a loop of its own, in which the vectors need not wait for each other. */
 VECTOR_INLINE Points scale_shares(const Penalty *penalty, const Points *places,
@@ -50,7 +50,7 @@ VECTOR_INLINE Points scale_shares(const Penalty *penalty, const Points *places,
 
 /* The values at some places. Adds the log density of the places under the prior, less its constant,
  * to `log_priors`. */
-VECTOR_INLINE void scale_values(const Scale *scale, const Points *places, double *values,
+VECTOR_INLINE void scale_values(const IntegrationScale *scale, const Points *places, double *values,
                                 Points *log_priors) {
     const Penalty *penalty = &scale->line.penalty;
     Points shapes = *places;

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     Doubles values;
     Doubles errors;
-} History;
+} SublearnerState;
 
 static void start(const Tracker *tracker, void *state, const Course *course, size_t trial) {
     Hetlearn *hetlearn = state;
@@ -48,7 +48,7 @@ VECTOR_INLINE void learn_once(Quartet *quartet, double tau, double reward) {
 
 /* Learns from `count` rewards, of at most four. The first error is weighted by `first_tau`. */
 VECTOR_INLINE void learn_quartet(Quartet *quartet, const double *rewards, size_t count,
-                                 double first_tau, double tau, History *histories) {
+                                 double first_tau, double tau, SublearnerState *histories) {
     Quartet now = *quartet;
     Doubles values[DOUBLE_LANES];
     Doubles errors[DOUBLE_LANES];
@@ -63,11 +63,11 @@ VECTOR_INLINE void learn_quartet(Quartet *quartet, const double *rewards, size_t
     *quartet = now;
 #pragma GCC unroll DOUBLE_LANES
     for (size_t i = 0; i < DOUBLE_LANES; i++) {
-        histories[i] = (History){lane_of(values, i), lane_of(errors, i)};
+        histories[i] = (SublearnerState){lane_of(values, i), lane_of(errors, i)};
     }
 }
 
-VECTOR_INLINE void weigh_by_accuracy(const History *histories, size_t count, Doubles *weights) {
+VECTOR_INLINE void weigh_by_accuracy(const SublearnerState *histories, size_t count, Doubles *weights) {
     Doubles total = {0};
     for (size_t i = 0; i < count; i++) {
         weights[i] = 1 / histories[i].errors;
@@ -79,7 +79,7 @@ VECTOR_INLINE void weigh_by_accuracy(const History *histories, size_t count, Dou
     }
 }
 
-VECTOR_INLINE void weigh_best_alone(const History *histories, size_t count, Doubles *weights) {
+VECTOR_INLINE void weigh_best_alone(const SublearnerState *histories, size_t count, Doubles *weights) {
     Doubles least = histories[0].errors;
     for (size_t i = 1; i < count; i++) {
         least = doubles_min(least, histories[i].errors);
@@ -95,7 +95,7 @@ VECTOR_INLINE void learn(const Tracker *tracker, Readout readout, Hetlearn *hetl
                          const Course *course, size_t from, size_t to) {
     const size_t count = tracker->detail_count;
     const double tau = tracker->values[count];
-    History histories[MAX_SUBLEARNERS];
+    SublearnerState histories[MAX_SUBLEARNERS];
     Doubles weights[MAX_SUBLEARNERS];
     for (size_t trial = from; trial < to; trial += DOUBLE_LANES) {
         const size_t trials = size_min(to - trial, DOUBLE_LANES);

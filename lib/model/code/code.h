@@ -10,7 +10,7 @@ enum { STEP_ROUTINE = 16, KERNEL_KINDS };
 
 typedef struct {
     bool is_ready;
-    Loop loop;
+    TrialLoop loop;
     Kernel *kernel; /* NULL when it is interpreted */
 } Routine;
 

@@ -136,7 +136,7 @@ void emit_step(Buffer *text, const Listing *step, const Listing *learn) {
 }
 
 /* One more than the greatest index of this kind of leaf. */
-static Node leaf_count(const Loop *loop, Op kind) {
+static Node leaf_count(const TrialLoop *loop, Op kind) {
     const Listing *listings[] = {&loop->start, &loop->body};
     Node count = 0;
     for (size_t k = 0; k < 2; k++) {
@@ -150,7 +150,7 @@ static Node leaf_count(const Loop *loop, Op kind) {
     return count;
 }
 
-static void emit_variables(Buffer *text, const Loop *loop, bool packed) {
+static void emit_variables(Buffer *text, const TrialLoop *loop, bool packed) {
     for (size_t p = 0, count = leaf_count(loop, OP_PARAMETER); p < count; p++) {
         buffer_printf(text, "const Real p%zu = real_load(&call->parameters[%zu].at[lane]);\n", p,
                       p);
@@ -165,7 +165,7 @@ static void emit_variables(Buffer *text, const Loop *loop, bool packed) {
                   packed ? " + lane" : "");
 }
 
-static void emit_start(Buffer *text, const Loop *loop, bool packed) {
+static void emit_start(Buffer *text, const TrialLoop *loop, bool packed) {
     buffer_add_text(text, packed ? "{\n" : "if (run->state) {\n");
     for (size_t s = 0; !packed && s < loop->state_count; s++) {
         if (s < loop->own_state_count) {
@@ -185,7 +185,7 @@ static void emit_start(Buffer *text, const Loop *loop, bool packed) {
 }
 
 /* Sums go to the results a chunk at a time, which also keeps rounding small. */
-static void emit_chunk(Buffer *text, const Loop *loop, bool packed) {
+static void emit_chunk(Buffer *text, const TrialLoop *loop, bool packed) {
     const Node *results = loop->body.results.items;
     for (size_t i = 0; i < loop->copies; i++) {
         buffer_printf(text, "Real product%zu = real_of(1);\n", i);
@@ -223,7 +223,7 @@ static void emit_chunk(Buffer *text, const Loop *loop, bool packed) {
     }
 }
 
-void emit_loop(Buffer *text, const Loop *loop, bool packed) {
+void emit_loop(Buffer *text, const TrialLoop *loop, bool packed) {
     buffer_add_text(text,
                     "{\nfor (unsigned long lane = 0; lane < call->lane_count; lane += WIDTH) {\n");
     emit_variables(text, loop, packed);

@@ -6,7 +6,7 @@
 #include "model/code/loop.h"
 
 /* Each writes the braces and body of a Kernel whose argument is `call`. */
-void emit_loop(Buffer *text, const Loop *loop, bool packed);
+void emit_loop(Buffer *text, const TrialLoop *loop, bool packed);
 void emit_step(Buffer *text, const Listing *step, const Listing *learn);
 
 enum { DIGEST_SIZE = 33 };

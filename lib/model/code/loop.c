@@ -117,10 +117,10 @@ typedef struct {
     Nodes nexts;
     Nodes sums;
     Nodes spread_tangents; /* by parameter, then pair */
-} Derivation;
+} Differentiation;
 
 /* Adds the states, and the term of the gradient, for one parameter. */
-static void add_parameter(Derivation *work, size_t parameter) {
+static void add_parameter(Differentiation *work, size_t parameter) {
     Recurrence *recurrence = work->recurrence;
     Graph *graph = &recurrence->graph;
     OWNED Node *tangents = NEW(Node, work->node_count);
@@ -153,7 +153,7 @@ static void add_parameter(Derivation *work, size_t parameter) {
     }
 }
 
-static Node information_term(Derivation *work, size_t i, size_t j) {
+static Node information_term(Differentiation *work, size_t i, size_t j) {
     Graph *graph = &work->recurrence->graph;
     const Nodes *spreads = &work->recurrence->spreads;
     const size_t count = spreads->count / 2;
@@ -166,9 +166,9 @@ static Node information_term(Derivation *work, size_t i, size_t j) {
     return sum;
 }
 
-Loop loop_of(Recurrence *recurrence, size_t parameter_count, size_t input_count, Order order) {
+TrialLoop loop_of(Recurrence *recurrence, size_t parameter_count, size_t input_count, Order order) {
     OWNED uint32_t *dependence = recurrence_dependence(recurrence);
-    Derivation work = {recurrence, recurrence->graph.count, dependence};
+    Differentiation work = {recurrence, recurrence->graph.count, dependence};
     nodes_add_all(&work.starts, &recurrence->starts);
     nodes_add_all(&work.nexts, &recurrence->nexts);
     nodes_add(&work.sums, recurrence->log_part);
@@ -180,7 +180,7 @@ Loop loop_of(Recurrence *recurrence, size_t parameter_count, size_t input_count,
             nodes_add(&work.sums, information_term(&work, i, j));
         }
     }
-    Loop loop = {.start = listing_of(&recurrence->graph, &work.starts),
+    TrialLoop loop = {.start = listing_of(&recurrence->graph, &work.starts),
                  .copies = 1,
                  .own_state_count = recurrence->nexts.count,
                  .state_count = work.nexts.count,
@@ -217,7 +217,7 @@ static void interleave(Listing *listing, Node copies, Node parameter_stride) {
     *listing = mixed;
 }
 
-void loop_interleave(Loop *loop, Node most) {
+void loop_interleave(TrialLoop *loop, Node most) {
     enum { MOST_INSTRUCTIONS = 240 }; /* past which there is work enough, and too few registers */
     Node copies = most;
     while (copies > 1 && copies * loop->body.count > MOST_INSTRUCTIONS) {
@@ -231,7 +231,7 @@ void loop_interleave(Loop *loop, Node most) {
     loop->sum_count *= copies;
 }
 
-void loop_free(Loop *loop) {
+void loop_free(TrialLoop *loop) {
     listing_free(&loop->start);
     listing_free(&loop->body);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct {
-    const Loop *loop;
+    const TrialLoop *loop;
     const KernelCall *call;
     Leaves leaves[LEAF_KINDS];
     Lanes *slots;
@@ -16,7 +16,7 @@ typedef struct {
 } Machine;
 
 static void start_run(Machine *machine, const TrialRun *run) {
-    const Loop *loop = machine->loop;
+    const TrialLoop *loop = machine->loop;
     listing_run(&loop->start, machine->leaves, machine->call->lane_count, machine->slots);
     for (size_t s = 0; s < loop->state_count; s++) {
         for (size_t lane = 0; lane < machine->call->lane_count; lane++) {
@@ -32,7 +32,7 @@ static void start_run(Machine *machine, const TrialRun *run) {
 }
 
 VECTORISED static void run_trials(Machine *machine, size_t count) {
-    const Loop *loop = machine->loop;
+    const TrialLoop *loop = machine->loop;
     const Listing *body = &loop->body;
     const size_t lane_count = machine->call->lane_count;
     Leaves *inputs = &machine->leaves[OP_INPUT];
@@ -71,7 +71,7 @@ static void run_chunk(Machine *machine, size_t count, unsigned active) {
     }
 }
 
-void loop_interpret(const Loop *loop, bool packed, const KernelCall *call) {
+void loop_interpret(const TrialLoop *loop, bool packed, const KernelCall *call) {
     OWNED Lanes *slots = NEW_ALIGNED(Lanes, size_max(loop->start.count, loop->body.count));
     OWNED Lanes *states = NEW_ALIGNED(Lanes, loop->state_count);
     OWNED Lanes *sums = NEW_ALIGNED(Lanes, loop->sum_count + loop->copies);

@@ -25,22 +25,22 @@ typedef struct {
     const char *flag;
     int vector_bytes;
     const PrebuiltKernel *prebuilt; /* NULL where this CPU cannot run them */
-} Target;
+} CpuTarget;
 
-static Target target_for(KernelText text) {
+static CpuTarget target_for(KernelText text) {
     const PrebuiltKernel *narrow = text.single ? narrow_single_kernels : narrow_double_kernels;
 #ifdef __x86_64__
     if (!text.narrow && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512bw")) {
-        return (Target){"-march=x86-64-v4", 64,
+        return (CpuTarget){"-march=x86-64-v4", 64,
                         text.single ? wide_single_kernels : wide_double_kernels};
     }
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-        return (Target){"-march=x86-64-v3", 32, narrow};
+        return (CpuTarget){"-march=x86-64-v3", 32, narrow};
     }
-    return (Target){"-march=x86-64", 16, NULL};
+    return (CpuTarget){"-march=x86-64", 16, NULL};
 #else
-    return (Target){"-O2", 16, narrow};
+    return (CpuTarget){"-O2", 16, narrow};
 #endif
 }
 
@@ -152,7 +152,7 @@ static Kernel *compile(const char *code, const char *flag, const char *parent, c
 }
 
 Kernel *native_kernel(KernelText text) {
-    const Target target = target_for(text);
+    const CpuTarget target = target_for(text);
     Kernel *kernel = find_prebuilt(target.prebuilt, text.body);
     if (kernel) {
         return kernel;

@@ -100,24 +100,24 @@ typedef struct {
     Value seen;
     Node scored;
     Node unscorable; /* an argument is missing */
-} Scoring;
+} ScoreLine;
 
-static Node argument(Scoring *scoring, Value value) {
-    Graph *g = scoring->scope->graph;
-    scoring->unscorable = OF_TWO(EITHER, scoring->unscorable, value.missing);
+static Node argument(ScoreLine *line, Value value) {
+    Graph *g = line->scope->graph;
+    line->unscorable = OF_TWO(EITHER, line->unscorable, value.missing);
     return value.number;
 }
 
-static void forecast(Scoring *scoring, Node node) {
-    nodes_add(&scoring->lines->forecasts,
-              value_or_nan(scoring->scope->graph, (Value){node, scoring->unscorable}));
+static void forecast(ScoreLine *line, Node node) {
+    nodes_add(&line->lines->forecasts,
+              value_or_nan(line->scope->graph, (Value){node, line->unscorable}));
 }
 
-/* Does the extras' lines for `name`, which stands for `nodes`. */
-static void apply_extras(Scoring *scoring, const char *name, Shape shape, Node *nodes) {
-    Scope *scope = scoring->scope;
+/* Does the habits' lines for `name`, which stands for `nodes`. */
+static void apply_habits(ScoreLine *line, const char *name, Shape shape, Node *nodes) {
+    Scope *scope = line->scope;
     const ModelText *text = scope->model->text;
-    for (size_t i = 0; i < text->count && scoring->score->field == scope->model->choice; i++) {
+    for (size_t i = 0; i < text->count && line->score->field == scope->model->choice; i++) {
         const Statement *statement = &text->statements[i];
         if (!line_is_deferred(statement) || strcmp(statement->target.step.name, name) != 0) {
             continue;
@@ -130,23 +130,23 @@ static void apply_extras(Scoring *scoring, const char *name, Shape shape, Node *
         for (size_t k = 0; k < shape.size; k++) {
             nodes[k] = symbol->entries[k].number;
         }
-        scoring->lines->took_extras = true;
+        line->lines->took_habits = true;
     }
 }
 
-static bool has_extra(const Scoring *scoring, const char *name) {
-    const Model *model = scoring->scope->model;
+static bool has_habit(const ScoreLine *line, const char *name) {
+    const Model *model = line->scope->model;
     bool found = false;
-    for (size_t i = 0; i < model->text->count && scoring->score->field == model->choice; i++) {
+    for (size_t i = 0; i < model->text->count && line->score->field == model->choice; i++) {
         const Statement *statement = &model->text->statements[i];
         found |= line_is_deferred(statement) && strcmp(statement->target.step.name, name) == 0;
     }
     return found;
 }
 
-static Shape shape_of_options(Scoring *scoring, const Term *term) {
-    Scope *scope = scoring->scope;
-    TrialField *field = &scope->model->fields[scoring->score->field];
+static Shape shape_of_options(ScoreLine *line, const Term *term) {
+    Scope *scope = line->scope;
+    TrialField *field = &scope->model->fields[line->score->field];
     Shape shape = NO_SHAPE;
     term_add_sets(scope, term, &shape);
     if (shape.count == 0 && field->set != NO_INDEX) { /* it is named only within a sum */
@@ -159,14 +159,14 @@ static Shape shape_of_options(Scoring *scoring, const Term *term) {
         scope_fail(scope, "%s is among the members of %s, not of %s", field->name,
                    scope->model->sets[field->set].name, scope->model->sets[shape.sets[0]].name);
     }
-    scope->model->fields[scoring->score->field].set = scoring->score->set = shape.sets[0];
+    scope->model->fields[line->score->field].set = line->score->set = shape.sets[0];
     return shape;
 }
 
 /* These return the probability or density of what was seen. */
-static Node score_options(Scoring *scoring, const Term *term) {
-    Scope *scope = scoring->scope;
-    const Shape shape = shape_of_options(scoring, term);
+static Node score_options(ScoreLine *line, const Term *term) {
+    Scope *scope = line->scope;
+    const Shape shape = shape_of_options(line, term);
     if (scope->failed) {
         return NODE_ZERO;
     }
@@ -175,55 +175,55 @@ static Node score_options(Scoring *scoring, const Term *term) {
     OWNED Node *probabilities = NEW(Node, shape.size);
     for (size_t k = 0; k < shape.size; k++) {
         shape_bind(scope, &shape, k);
-        values[k] = argument(scoring, term_value(scope, term));
-        happened[k] = values_equal(scope, scoring->seen, scope->members[shape.sets[0]][k]);
+        values[k] = argument(line, term_value(scope, term));
+        happened[k] = values_equal(scope, line->seen, scope->members[shape.sets[0]][k]);
     }
     shape_bind(scope, &shape, NO_INDEX);
-    const Observation seen = {shape.size, happened, scoring->scored};
-    Recurrence *recurrence = scoring->lines->recurrence;
+    const Observation seen = {shape.size, happened, line->scored};
+    Recurrence *recurrence = line->lines->recurrence;
     bool by_weights = true;
-    if (scoring->score->kind == SCORE_SOFTMAX) {
-        by_weights = has_extra(scoring, PROBABILITIES);
-        apply_extras(scoring, LOGITS, shape, values);
+    if (line->score->kind == SCORE_SOFTMAX) {
+        by_weights = has_habit(line, PROBABILITIES);
+        apply_habits(line, LOGITS, shape, values);
         score_softmax(scope->graph, by_weights ? NULL : recurrence, seen, values, probabilities);
         memcpy(values, probabilities, shape.size * sizeof *values);
-        apply_extras(scoring, PROBABILITIES, shape, values);
+        apply_habits(line, PROBABILITIES, shape, values);
     }
     if (by_weights) {
         score_categorical(recurrence, seen, values, probabilities);
     }
     for (size_t k = 0; k < shape.size; k++) {
-        forecast(scoring, probabilities[k]);
+        forecast(line, probabilities[k]);
     }
     return observation_pick(scope->graph, seen, probabilities);
 }
 
-static Node score_event(Scoring *scoring, const Term *term) {
-    Scope *scope = scoring->scope;
+static Node score_event(ScoreLine *line, const Term *term) {
+    Scope *scope = line->scope;
     Graph *g = scope->graph;
-    const Node zero = OF_TWO(EQUAL, scoring->seen.number, NODE_ZERO);
-    const Observation seen = {2, (Node[]){zero, OF(OPPOSITE, zero)}, scoring->scored};
+    const Node zero = OF_TWO(EQUAL, line->seen.number, NODE_ZERO);
+    const Observation seen = {2, (Node[]){zero, OF(OPPOSITE, zero)}, line->scored};
     Node probabilities[2];
     if (term_calls(term, "logistic") && term->step.operand_count == 1) { /* exact in the tails */
-        const Node logits[] = {NODE_ZERO, argument(scoring, term_value(scope, term->operands))};
-        score_softmax(g, scoring->lines->recurrence, seen, logits, probabilities);
+        const Node logits[] = {NODE_ZERO, argument(line, term_value(scope, term->operands))};
+        score_softmax(g, line->lines->recurrence, seen, logits, probabilities);
     } else {
-        const Node chance = argument(scoring, term_value(scope, term));
+        const Node chance = argument(line, term_value(scope, term));
         const Node weights[] = {OF_TWO(SUBTRACT, NODE_ONE, chance), chance};
-        score_categorical(scoring->lines->recurrence, seen, weights, probabilities);
+        score_categorical(line->lines->recurrence, seen, weights, probabilities);
     }
-    scope->model->fields[scoring->score->field].is_binary = true;
-    forecast(scoring, probabilities[1]);
+    scope->model->fields[line->score->field].is_binary = true;
+    forecast(line, probabilities[1]);
     return observation_pick(g, seen, probabilities);
 }
 
-static Node score_number(Scoring *scoring, const Term *terms) {
-    const Node mean = argument(scoring, term_value(scoring->scope, &terms[0]));
-    const Node sd = argument(scoring, term_value(scoring->scope, &terms[1]));
-    scoring->scope->model->fields[scoring->score->field].is_number = true;
-    forecast(scoring, mean);
-    forecast(scoring, sd);
-    return score_normal(scoring->lines->recurrence, scoring->scored, scoring->seen.number, mean,
+static Node score_number(ScoreLine *line, const Term *terms) {
+    const Node mean = argument(line, term_value(line->scope, &terms[0]));
+    const Node sd = argument(line, term_value(line->scope, &terms[1]));
+    line->scope->model->fields[line->score->field].is_number = true;
+    forecast(line, mean);
+    forecast(line, sd);
+    return score_normal(line->lines->recurrence, line->scored, line->seen.number, mean,
                         sd);
 }
 
@@ -283,17 +283,17 @@ void line_score(Scope *scope, const Statement *statement, TrialLines *lines) {
     *score = (Score){kind, statement->place, column->field, NO_INDEX, lines->forecasts.count, 0};
     const Value seen = column->entries[0];
     const Node scored = OF_TWO(BOTH, lines->scored, OF(OPPOSITE, seen.missing));
-    Scoring scoring = {scope, lines, score, seen, scored, NODE_FALSE};
-    Node (*const scorers[])(Scoring *, const Term *) = {score_options, score_options, score_event,
+    ScoreLine line = {scope, lines, score, seen, scored, NODE_FALSE};
+    Node (*const scorers[])(ScoreLine *, const Term *) = {score_options, score_options, score_event,
                                                         score_number};
-    const Node likelihood = scorers[kind](&scoring, statement->value.operands);
+    const Node likelihood = scorers[kind](&line, statement->value.operands);
 
     check_blind(scope, lines, score, column->name);
 
     /* Passing over such a trial would quietly give this model fewer to explain than its rivals. */
-    const Node spoilt = IF(OF_TWO(BOTH, scored, scoring.unscorable), NUMBER(NAN), NODE_ZERO);
+    const Node spoilt = IF(OF_TWO(BOTH, scored, line.unscorable), NUMBER(NAN), NODE_ZERO);
     lines->recurrence->log_part = OF_TWO(ADD, lines->recurrence->log_part, spoilt);
     score->likelihood = lines->forecasts.count;
-    scoring.unscorable = OF_TWO(EITHER, scoring.unscorable, seen.missing);
-    forecast(&scoring, likelihood);
+    line.unscorable = OF_TWO(EITHER, line.unscorable, seen.missing);
+    forecast(&line, likelihood);
 }

@@ -104,7 +104,7 @@ static void declare_parameter(Translation *work, const Statement *statement) {
         Parameter *parameter = &model->parameters[model->parameter_count++];
         *parameter = (Parameter){.name = symbol_entry_name(scope, symbol, i),
                                  .place = statement->place,
-                                 .is_extra = statement->is_extra,
+                                 .is_habit = statement->is_extra,
                                  .declared_family = family};
         shape_bind(scope, &symbol->shape, i);
         add_declared(work, statement, parameter);
@@ -287,7 +287,7 @@ static bool check_whole(Translation *work, Error *err) {
                           model->name);
     }
     for (size_t i = 0; i < model->text->count; i++) {
-        if (line_is_deferred(&model->text->statements[i]) && !work->lines.took_extras) {
+        if (line_is_deferred(&model->text->statements[i]) && !work->lines.took_habits) {
             return FAIL_USAGE(err, "--with needs a model with a line choice ~ softmax(...)");
         }
     }
