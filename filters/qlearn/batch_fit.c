@@ -132,7 +132,10 @@ static void fit_subject(void *context, size_t offset) {
         } else if (batch->stages.count > 0 && !staged) {
             *estimate = estimate_unfitted(study->model, trials, 0, windows[s]);
         } else {
-            *estimate = estimate_window(study, trials, s + 1, windows[s], &cutter, NULL);
+            Mixture *mixture = NULL;
+            *estimate = estimate_window(study, trials, s + 1, windows[s], &cutter, &mixture);
+            mixture_free(mixture);
+            cutter_carry(&cutter, &estimate->parameters);
         }
     }
     fill_trials(batch, trials, results, shares);

@@ -69,24 +69,8 @@ static void add_uncertainty(FitEstimate *estimate, const Sequence *sequence, con
     }
 }
 
-static double log_evidence_of(const Study *study, const Sequence *sequence, const ModelFit *fit) {
-    const double negligible = 8; /* in nlpp, over the best */
-    if (!isfinite(fit->nll) || model_fitted(study->model, NULL) == 0) {
-        return -fit->nll;
-    }
-    Parameters peaks[1 + MAX_OTHER_OPTIMA];
-    size_t count = 0;
-    peaks[count++] = fit->parameters;
-    for (size_t i = 0; i < fit->other_count; i++) {
-        if (fit->other_nlpps[i] < fit->nlpp + negligible) {
-            peaks[count++] = fit->others[i];
-        }
-    }
-    return log_marginal_likelihood(&study->integrator, sequence, peaks, count);
-}
-
 FitEstimate estimate_window(const Study *study, const Trials *trials, size_t stage, Window window,
-                            WindowCutter *cutter, Agent *after) {
+                            WindowCutter *cutter, Mixture **mixture) {
     const QlearnSettings *settings = study->settings;
     const Model *model = study->model;
     FitEstimate estimate = estimate_unfitted(model, trials, stage, window);
@@ -103,15 +87,10 @@ FitEstimate estimate_window(const Study *study, const Trials *trials, size_t sta
     model_quantities(model, &fit.parameters, 1, estimate.values);
     add_uncertainty(&estimate, &sequence, &fit, rivals);
     if (!settings->skips_evidence) {
-        estimate.log_evidence = log_evidence_of(study, &sequence, &fit);
+        estimate.log_evidence = log_marginal_likelihood(&study->integrator, &sequence, &fit, mixture);
     }
     if (settings->folds > 0) {
         estimate.nll_held_out = fit_held_out(&sequence, trials, window, (size_t)settings->folds);
     }
-    if (after) {
-        after->parameters = fit.parameters;
-        cutter_replay(cutter, trials, window, after);
-    }
-    cutter_carry(cutter, &fit.parameters);
     return estimate;
 }

@@ -23,10 +23,10 @@ typedef struct {
 /* The counts for a window, and no fit. */
 FitEstimate estimate_unfitted(const Model *model, const Trials *trials, size_t stage,
                               Window window);
-/* Fits a window, if it is long enough. A subject's windows go through its cutter in order.
- * `after`, if given, becomes the fitted learner as it stands at the end of the window. */
+/* Fits a window, if it is long enough. A subject's windows go through its cutter in order, and each
+ * fit is then given to cutter_carry. `mixture` is for log_marginal_likelihood. */
 FitEstimate estimate_window(const Study *study, const Trials *trials, size_t stage, Window window,
-                            WindowCutter *cutter, Agent *after);
+                            WindowCutter *cutter, Mixture **mixture);
 
 static inline bool estimate_failed(const FitEstimate *estimate) {
     return estimate->fitted && !isfinite(estimate->nll);

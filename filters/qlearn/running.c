@@ -15,6 +15,8 @@ typedef struct RunningSubject {
     size_t scored_count; /* in the window */
     size_t unfitted;     /* scored trials since the latest fit */
     size_t fit_count;
+    Mixture *mixture;   /* from which the latest fit's evidence was sampled */
+    size_t mixture_age; /* in scored trials */
 } RunningSubject;
 
 static bool rescale(RunningFit *running, Error *err) {
@@ -59,6 +61,23 @@ static void slide(RunningSubject *subject, const Trials *trials, size_t size) {
     }
 }
 
+/* The posterior moves little from trial to trial, so one mixture serves until a tenth of the window
+ * is new. */
+static FitEstimate refit(const Study *study, const Trials *trials, RunningSubject *subject) {
+    subject->mixture_age += subject->unfitted;
+    subject->unfitted = 0;
+    if (10 * subject->mixture_age > subject->scored_count) {
+        mixture_free(subject->mixture);
+        subject->mixture = NULL;
+        subject->mixture_age = 0;
+    }
+    const FitEstimate estimate = estimate_window(study, trials, ++subject->fit_count, subject->window, &subject->cutter, &subject->mixture);
+    subject->agent.parameters = estimate.parameters;
+    cutter_replay(&subject->cutter, trials, subject->window, &subject->agent);
+    cutter_carry(&subject->cutter, &estimate.parameters);
+    return estimate;
+}
+
 static bool follow(RunningFit *running, size_t index, Table *table, Error *err) {
     const Study *study = running->study;
     const QlearnSettings *settings = study->settings;
@@ -72,13 +91,11 @@ static bool follow(RunningFit *running, size_t index, Table *table, Error *err) 
     slide(subject, trials, (size_t)settings->window);
     if (subject->unfitted >= (size_t)settings->refit_every &&
         fit_is_possible(study->model, subject->scored_count)) {
-        const FitEstimate estimate = estimate_window(study, trials, ++subject->fit_count,
-                                                     subject->window, &subject->cutter, agent);
+        const FitEstimate estimate = refit(study, trials, subject);
         if (estimate_failed(&estimate)) {
             return study_explain_failure(study, table, index, &estimate.parameters, err);
         }
         fits_add_row(&running->fits, study, index, &estimate);
-        subject->unfitted = 0;
     }
     if (all_fixed || subject->fit_count > 0) {
         trial_columns_predict(&running->added, table, trials, agent);
@@ -108,6 +125,7 @@ void running_fit_free(RunningFit *running) {
     for (size_t i = 0; i < running->subject_count; i++) {
         cutter_free(&running->subjects[i].cutter);
         agent_free(&running->subjects[i].agent);
+        mixture_free(running->subjects[i].mixture);
     }
     free(running->subjects);
     table_free(&running->fits);

@@ -156,6 +156,9 @@ def evidence():
              for trials in subjects]
     fits = qlearn("--by subject", table_of(subjects))["fits"]
     assert_allclose(fits["log_evidence"], exact, rtol=0, atol=0.05)
+    # The last of these fits resumes from the mixture that the one before left.
+    running = qlearn("--by subject --running --arms 0,1", table_of(subjects))["fits"]
+    assert_allclose(running["log_evidence"][running["n"] == 100], exact, rtol=0, atol=0.05)
 
 
 def held_out():

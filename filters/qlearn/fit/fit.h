@@ -5,7 +5,7 @@
 
 #define Z_95 1.959963984540054 /* the normal quantile for a 95% interval */
 
-enum { MAX_OTHER_OPTIMA = 4 };
+enum { MAX_OTHER_OPTIMA = 2 };
 
 typedef struct {
     Parameters parameters;

@@ -6,12 +6,12 @@
 #include "qlearn/marginal/round.h"
 #include "stats/cholesky.h"
 
-enum { MAX_PEAKS = 3 };
 
-static void integral_free(Integral *integral) {
-    for (size_t c = 0; c < integral->count; c++) {
-        component_free(&integral->components[c]);
+void mixture_free(Mixture *mixture) {
+    for (size_t c = 0; mixture && c < mixture->count; c++) {
+        component_free(&mixture->components[c]);
     }
+    free(mixture);
 }
 
 Integrator integrator_of(const Model *model) {
@@ -34,7 +34,7 @@ static void add_broad_component(Integral *integral) {
             covariance[i * size + j] = i == j ? scale_prior_variance(scale) / 2 : 0;
         }
     }
-    integral->components[integral->count++] = component_new(size, centre, covariance);
+    integral->mixture->components[integral->mixture->count++] = component_new(size, centre, covariance);
 }
 
 /* Its precision is Fisher's information at the peak, plus the prior's. */
@@ -54,7 +54,6 @@ static void add_peak_component(Integral *integral, Parameters peak) {
     }
     Lanes results[MAX_RESULTS];
     sequence_evaluate_at(integral->sequence, KERNEL_INFORMATION | KERNEL_ROUGH, &peak, results);
-    integral->reference = fmax(integral->reference, results[0].at[0]);
     double matrix[MAX_TRAITS * MAX_TRAITS];
     for (size_t i = 0; i < size; i++) {
         for (size_t j = 0; j <= i; j++) {
@@ -68,7 +67,7 @@ static void add_peak_component(Integral *integral, Parameters peak) {
     } else {
         matrix[0] = 0;
     }
-    integral->components[integral->count++] = component_new(size, centre, matrix);
+    integral->mixture->components[integral->mixture->count++] = component_new(size, centre, matrix);
 }
 
 static size_t power_of_two_near(double wanted) {
@@ -80,13 +79,13 @@ static size_t power_of_two_near(double wanted) {
 }
 
 /* Adapts the components, and shares about `planned` points among them by their weights. */
-static void plan_round(Integral *integral, const Round *last, double planned, bool split) {
+static void plan_round(Mixture *mixture, double planned, bool split) {
     const double negligible = 1e-4;
-    Component *components = integral->components;
+    Component *components = mixture->components;
     size_t kept = MAIN;
     size_t heaviest = kept;
-    for (size_t c = kept; c < integral->count; c++) {
-        double share = component_weight(&components[c]) / last->weight;
+    for (size_t c = kept; c < mixture->count; c++) {
+        double share = component_weight(&components[c]) / mixture->latest.weight;
         if (share < negligible && c > MAIN) {
             component_free(&components[c]);
             continue;
@@ -98,12 +97,12 @@ static void plan_round(Integral *integral, const Round *last, double planned, bo
             components[kept].point_count > components[heaviest].point_count ? kept : heaviest;
         kept++;
     }
-    integral->count = kept;
-    double stray = component_weight(&components[BROAD]) / last->weight;
+    mixture->count = kept;
+    double stray = component_weight(&components[BROAD]) / mixture->latest.weight;
     components[BROAD].point_count = power_of_two_near(planned * fmax(stray, 0.1));
     if (split && kept < MAX_COMPONENTS) {
         size_t count = size_max(components[heaviest].point_count / 2, POINTS);
-        components[integral->count++] = component_split(&components[heaviest]);
+        components[mixture->count++] = component_split(&components[heaviest]);
         components[heaviest].point_count = components[kept].point_count = count;
     }
 }
@@ -117,36 +116,48 @@ static double variance_of(const Round *round, size_t dimensions) {
     return if_random / 2 * pow(round->point_count / 16, -ease * ease / 2);
 }
 
-/* Rounds are averaged with weights that go as their precision. The first only places the mixture.
- */
-static double integrate(Integral *integral) {
+/* A first round, which only places the mixture. Returns about how many points it took. */
+static double start_mixture(Integral *integral, const ModelFit *fit) {
+    const double negligible = 8; /* in nlpp, over the best */
+    Mixture *mixture = integral->mixture;
+    add_broad_component(integral);
+    add_peak_component(integral, fit->parameters);
+    for (size_t i = 0; i < fit->other_count; i++) {
+        if (fit->other_nlpps[i] < fit->nlpp + negligible) {
+            add_peak_component(integral, fit->others[i]);
+        }
+    }
+    const double planned = 16 * (double)integral->size;
+    for (size_t c = 0; c < mixture->count; c++) {
+        mixture->components[c].point_count = power_of_two_near(c == MAIN ? planned : planned * 0.7);
+    }
+    run_round(integral);
+    return planned;
+}
+
+/* Rounds grow from `planned` points, and are averaged with weights that go as their precision. */
+static double integrate(Integral *integral, double planned) {
     enum { MOST_ROUNDS = 20 };
     const double tolerance = 0.016; /* a standard error */
     const double growth = 1.8;
     const double poor_fit = 0.3; /* effective points over all points */
-    double planned = 16 * (double)integral->size;
-    for (size_t c = 0; c < integral->count; c++) {
-        integral->components[c].point_count =
-            power_of_two_near(c == MAIN ? planned : planned * 0.7);
-    }
-    Round round = run_round(integral);
+    const Round *round = &integral->mixture->latest;
     double log_sum = -INFINITY;
     double precision = 0;
     for (size_t number = 1; number < MOST_ROUNDS; number++) {
+        const double former_fit = round->effective / round->point_count;
         planned = fmin(growth * planned, 2 * NODE_COUNT);
-        plan_round(integral, &round, planned,
-                   number > 1 && round.effective < poor_fit * round.point_count);
-        const double former_fit = round.effective / round.point_count;
-        round = run_round(integral);
-        if (round.effective > 0) {
-            const double variance = variance_of(&round, integral->size);
-            const double log_term = round.log_unit + log(round.weight / variance);
+        plan_round(integral->mixture, planned, number > 1 && former_fit < poor_fit);
+        run_round(integral);
+        if (round->effective > 0) {
+            const double variance = variance_of(round, integral->size);
+            const double log_term = round->log_unit + log(round->weight / variance);
             log_sum = fmax(log_sum, log_term) + log1p(exp(-fabs(log_sum - log_term)));
             precision += 1 / variance;
         }
         /* A fit that worsens shows that the round has come upon mass which the others missed. */
         if (precision * tolerance * tolerance >= 1 &&
-            round.effective / round.point_count > 0.7 * former_fit) {
+            round->effective / round->point_count > 0.7 * former_fit) {
             break;
         }
     }
@@ -154,14 +165,17 @@ static double integrate(Integral *integral) {
 }
 
 double log_marginal_likelihood(const Integrator *integrator, const Sequence *sequence,
-                               const Parameters *peaks, size_t peak_count) {
+                               const ModelFit *fit, Mixture **mixture) {
     const Model *model = sequence->model;
-    OWNED_BY(integral_free) Integral integral; /* too large to clear for every fit */
+    Integral integral; /* too large to clear for every fit */
     integral.sequence = sequence;
     integral.nodes = integrator->nodes;
     integral.size = model_fitted(model, integral.fitted);
-    integral.reference = -INFINITY;
-    integral.count = integral.draw_count = 0;
+    integral.reference = -fit->nll;
+    integral.draw_count = 0;
+    if (integral.size == 0 || !isfinite(fit->nll)) {
+        return -fit->nll;
+    }
     double log_constant = 0;
     for (size_t k = 0; k < integral.size; k++) {
         const Parameter *parameter = &model->parameters[integral.fitted[k]];
@@ -172,16 +186,14 @@ double log_marginal_likelihood(const Integrator *integrator, const Sequence *seq
         log_constant += integral.scales[k].log_constant;
     }
     for (size_t i = 0; i < model->parameter_count * VALUE_SETS; i++) {
-        integral.values[i / VALUE_SETS][i % VALUE_SETS] = lanes_of(peaks->of[i / VALUE_SETS]);
-    }
-    add_broad_component(&integral);
-    for (size_t i = 0; i < size_min(peak_count, MAX_PEAKS); i++) {
-        add_peak_component(&integral, peaks[i]);
-    }
-    if (!isfinite(integral.reference)) {
-        return NAN;
+        integral.values[i / VALUE_SETS][i % VALUE_SETS] = lanes_of(fit->parameters.of[i / VALUE_SETS]);
     }
     /* Subjects start at different nodes, so that their errors cancel in a sum. */
-    integral.next_node = (size_t)fmod(fabs(integral.reference) * 1e5, NODE_COUNT);
-    return log_constant + integrate(&integral);
+    integral.next_node = (size_t)fmod(fabs(fit->nll) * 1e5, NODE_COUNT);
+    if (*mixture) { /* one round of about this size should then be enough */
+        integral.mixture = *mixture;
+        return log_constant + integrate(&integral, 32 * (double)(integral.size * integral.size));
+    }
+    integral.mixture = *mixture = NEW(Mixture, 1);
+    return log_constant + integrate(&integral, start_mixture(&integral, fit));
 }

@@ -5,8 +5,7 @@
  * where it fits badly, until the integral is known well enough. No random numbers are used. */
 #pragma once
 
-#include "model/likelihood.h"
-#include "model/traits.h"
+#include "qlearn/fit/fit.h"
 
 typedef struct {
     float *nodes;
@@ -16,7 +15,11 @@ typedef struct {
 Integrator integrator_of(const Model *model);
 void integrator_free(Integrator *integrator);
 
-/* `peaks` are local optima, the best first. NAN where a prior is flat. The model must have a fitted
- * parameter, and be compiled by fit_compile. */
+typedef struct Mixture Mixture;
+/* Accepts NULL. */
+void mixture_free(Mixture *mixture);
+
+/* NAN where a prior is flat. `*mixture` is NULL, or one that was left there by a posterior much like
+ * this, which saves the rounds that would find its shape. The caller frees it. */
 double log_marginal_likelihood(const Integrator *integrator, const Sequence *sequence,
-                               const Parameters *peaks, size_t peak_count);
+                               const ModelFit *fit, Mixture **mixture);

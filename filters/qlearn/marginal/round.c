@@ -13,8 +13,8 @@ VECTOR_INLINE void keep_in_range(Integral *integral, const Points *log_weights) 
     for (size_t i = 0; i < WIDTH; i++) {
         if (greatest[i] > integral->log_unit + 10) {
             const float factor = expf(integral->log_unit - greatest[i]);
-            for (size_t c = 0; c < integral->count; c++) {
-                component_rescale(&integral->components[c], factor);
+            for (size_t c = 0; c < integral->mixture->count; c++) {
+                component_rescale(&integral->mixture->components[c], factor);
             }
             integral->squares *= factor * factor;
             integral->log_unit = greatest[i];
@@ -27,8 +27,8 @@ VECTOR_INLINE void keep_in_range(Integral *integral, const Points *log_weights) 
 VECTOR_INLINE void find_densities(const Integral *integral, const Points *places,
                                   Points x[][MAX_TRAITS], Points *densities, Points *log_weights) {
     Points greatest = {0};
-    for (size_t c = 0; c < integral->count; c++) {
-        const Points falloff = component_falloff(&integral->components[c], places, x[c]);
+    for (size_t c = 0; c < integral->mixture->count; c++) {
+        const Points falloff = component_falloff(&integral->mixture->components[c], places, x[c]);
         EACH_PART(v) {
             densities[c].of[v] = integral->heights[c] / falloff.of[v];
             greatest.of[v] = op_greater(densities[c].of[v], greatest.of[v]);
@@ -38,7 +38,7 @@ VECTOR_INLINE void find_densities(const Integral *integral, const Points *places
         log_weights->of[v] -= 2.5F * op_log(greatest.of[v] + FLT_MIN);
         greatest.of[v] = 1 / (greatest.of[v] + FLT_MIN);
     }
-    for (size_t c = 0; c < integral->count; c++) {
+    for (size_t c = 0; c < integral->mixture->count; c++) {
         EACH_PART(v) {
             const Real root = op_greater(densities[c].of[v] * greatest.of[v], real_of(1e-4));
             densities[c].of[v] = root * root * op_sqrt(root);
@@ -53,7 +53,7 @@ VECTOR_INLINE void weigh(Integral *integral, const Points *places, Points *log_w
     find_densities(integral, places, x, densities, log_weights);
     keep_in_range(integral, log_weights);
     Points mixture = {0};
-    for (size_t c = 0; c < integral->count; c++) {
+    for (size_t c = 0; c < integral->mixture->count; c++) {
         EACH_PART(v) {
             mixture.of[v] += densities[c].of[v];
         }
@@ -67,12 +67,12 @@ VECTOR_INLINE void weigh(Integral *integral, const Points *places, Points *log_w
         integral->squares += weight * weight;
         factors.of[v] = weight * reciprocal;
     }
-    add_products(integral->components[BROAD].sums, &factors, &densities[BROAD]);
-    for (size_t c = MAIN; c < integral->count; c++) {
+    add_products(integral->mixture->components[BROAD].sums, &factors, &densities[BROAD]);
+    for (size_t c = MAIN; c < integral->mixture->count; c++) {
         EACH_PART(v) {
             densities[c].of[v] *= factors.of[v];
         }
-        component_gather(&integral->components[c], x[c], densities[c]);
+        component_gather(&integral->mixture->components[c], x[c], densities[c]);
     }
 }
 
@@ -113,12 +113,12 @@ VECTORISED static void draw_points(Integral *integral, const Component *source, 
 }
 
 /* A draw with no partner would take as long as two, so it gets one. */
-static void fill_last_pass(Integral *integral) {
+static void fill_last_pass(Mixture *mixture) {
     _Static_assert(DRAWS_AT_ONCE == 2, "a pass lacks at most one draw");
     Component *unpaired = NULL;
-    for (size_t c = integral->count; c-- > 0;) {
-        if (integral->components[c].point_count == POINTS) {
-            unpaired = unpaired ? NULL : &integral->components[c];
+    for (size_t c = mixture->count; c-- > 0;) {
+        if (mixture->components[c].point_count == POINTS) {
+            unpaired = unpaired ? NULL : &mixture->components[c];
         }
     }
     if (unpaired) {
@@ -126,18 +126,18 @@ static void fill_last_pass(Integral *integral) {
     }
 }
 
-Round run_round(Integral *integral) {
-    Component *components = integral->components;
+void run_round(Integral *integral) {
+    Component *components = integral->mixture->components;
     Round round = {0};
-    fill_last_pass(integral);
+    fill_last_pass(integral->mixture);
     integral->squares = real_of(0);
     integral->log_unit = -FLT_MAX;
-    for (size_t c = 0; c < integral->count; c++) {
+    for (size_t c = 0; c < integral->mixture->count; c++) {
         const double log_peak = log((double)components[c].point_count) + components[c].log_height;
         integral->heights[c] = (float)exp((log_peak - components[MAIN].log_height) / 2.5);
         component_clear(&components[c]);
     }
-    for (size_t c = 0; c < integral->count; c++) {
+    for (size_t c = 0; c < integral->mixture->count; c++) {
         size_t count = components[c].point_count;
         size_t first = divide_up(integral->next_node, count) * count;
         for (size_t i = 0; i < count; i += POINTS) {
@@ -146,10 +146,10 @@ Round run_round(Integral *integral) {
         integral->next_node = first + count;
         round.point_count += (double)count;
     }
-    for (size_t c = 0; c < integral->count; c++) {
+    for (size_t c = 0; c < integral->mixture->count; c++) {
         round.weight += component_weight(&components[c]);
     }
     round.log_unit = (double)integral->log_unit - components[MAIN].log_height;
     round.effective = round.weight * round.weight / real_sum(integral->squares);
-    return round;
+    integral->mixture->latest = round;
 }

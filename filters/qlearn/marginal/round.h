@@ -4,11 +4,25 @@
 
 #include "model/likelihood.h"
 #include "qlearn/marginal/component.h"
+#include "qlearn/marginal/marginal.h"
 #include "qlearn/marginal/scale.h"
 
 enum { MAX_COMPONENTS = 8 };
 /* The first component covers the prior, and is never adapted. The second starts at the fit. */
 enum { BROAD, MAIN };
+
+typedef struct {
+    double weight;    /* of all its points */
+    double log_unit;  /* by which that is the integral, over exp(reference) */
+    double effective; /* the number of equal weights that would give its variance */
+    double point_count;
+} Round;
+
+struct Mixture {
+    size_t count;
+    Component components[MAX_COMPONENTS];
+    Round latest;
+};
 
 /* Points from one component, which wait for their likelihoods. */
 typedef struct {
@@ -26,9 +40,8 @@ typedef struct {
     size_t size;
     size_t fitted[MAX_TRAITS]; /* the parameter of each coordinate */
     IntegrationScale scales[MAX_TRAITS];
-    double reference; /* a log likelihood near the peak's, from which the others are measured */
-    size_t count;
-    Component components[MAX_COMPONENTS];
+    double reference; /* the log likelihood at the fit, from which others are measured */
+    Mixture *mixture;
 
     PendingPoints draws[DRAWS_AT_ONCE];
     size_t draw_count;
@@ -40,12 +53,5 @@ typedef struct {
     Real squares;                /* the sum of the squared weights */
 } Integral;
 
-typedef struct {
-    double weight;    /* of all its points */
-    double log_unit;  /* by which that is the integral, over exp(reference) */
-    double effective; /* the number of equal weights that would give its variance */
-    double point_count;
-} Round;
-
-/* Draws each component's point_count, a power of two from POINTS up. */
-Round run_round(Integral *integral);
+/* Draws each component's point_count, a power of two from POINTS up, and sets `latest`. */
+void run_round(Integral *integral);
