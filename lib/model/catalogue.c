@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-#define EXTRAS "with/"
+#define HABITS "with/"
 
 static const char *shipped_text(const char *name) {
     const ShippedModel *model = shipped_models;
@@ -35,8 +35,8 @@ const char *shipped_model_names(void) {
     return shipped_names("");
 }
 
-const char *shipped_extra_names(void) {
-    return shipped_names(EXTRAS);
+const char *shipped_habit_names(void) {
+    return shipped_names(HABITS);
 }
 
 static bool read_file(const char *path, Buffer *text, Error *err) {
@@ -74,39 +74,39 @@ static bool add_model(ModelText *text, const char *name, Error *err) {
     return model_text_add(text, name, lines, TEXT_AFTER, err);
 }
 
-/* A model may have more to do for an extra, in with/MODEL/EXTRA.model. */
-static bool add_extra(ModelText *text, const char *model, const char *extra, Error *err) {
-    const char *source = intern_format(EXTRAS "%s", extra);
-    const char *own_source = intern_format(EXTRAS "%s/%s", model, extra);
+/* A model may have more to do for a habit, in with/MODEL/HABIT.model. */
+static bool add_habit(ModelText *text, const char *model, const char *habit, Error *err) {
+    const char *source = intern_format(HABITS "%s", habit);
+    const char *own_source = intern_format(HABITS "%s/%s", model, habit);
     const char *own_lines = shipped_text(own_source);
-    text->name = intern_format("%s+%s", text->name, extra);
-    return model_text_add(text, source, shipped_text(source), TEXT_EXTRA, err) &&
-           (!own_lines || model_text_add(text, own_source, own_lines, TEXT_EXTRA, err));
+    text->name = intern_format("%s+%s", text->name, habit);
+    return model_text_add(text, source, shipped_text(source), TEXT_HABIT, err) &&
+           (!own_lines || model_text_add(text, own_source, own_lines, TEXT_HABIT, err));
 }
 
 /* They go in one order, so that a model has one name. */
-static const char *const extras[] = {"stickiness", "forgetting", "trace", "side", "lapse"};
+static const char *const habits[] = {"stickiness", "forgetting", "trace", "side", "lapse"};
 
-static bool add_extras(ModelText *text, const Names *with, Error *err) {
+static bool add_habits(ModelText *text, const Names *with, Error *err) {
     const char *model = text->name;
     for (size_t i = 0; i < with->count; i++) {
-        const char *extra = with->items[i];
-        if (strchr(extra, '/') || !shipped_text(intern_format(EXTRAS "%s", extra))) {
-            return FAIL_USAGE(err, "--with: '%s' is not one of %s", extra, shipped_extra_names());
+        const char *habit = with->items[i];
+        if (strchr(habit, '/') || !shipped_text(intern_format(HABITS "%s", habit))) {
+            return FAIL_USAGE(err, "--with: '%s' is not one of %s", habit, shipped_habit_names());
         }
     }
-    for (size_t i = 0; i < COUNT_OF(extras); i++) {
-        if (names_find(with, extras[i], NULL) && !add_extra(text, model, extras[i], err)) {
+    for (size_t i = 0; i < COUNT_OF(habits); i++) {
+        if (names_find(with, habits[i], NULL) && !add_habit(text, model, habits[i], err)) {
             return false;
         }
     }
     return true;
 }
 
-const char *extra_with_parameter(const char *parameter) {
+const char *habit_with_parameter(const char *parameter) {
     const char *declaration = intern_format("\nparameter %s ", parameter);
     for (const ShippedModel *model = shipped_models; model->name; model++) {
-        if (strncmp(model->name, EXTRAS, strlen(EXTRAS)) == 0 && strstr(model->text, declaration)) {
+        if (strncmp(model->name, HABITS, strlen(HABITS)) == 0 && strstr(model->text, declaration)) {
             return path_last(model->name);
         }
     }
@@ -147,8 +147,8 @@ static bool set_rates(ModelText *text, Numbers rates, Error *err) {
 
 static bool add_drift_model(ModelText *text, Error *err) {
     bool ok = add_model(text, "two-rate", err);
-    for (size_t i = 0; ok && i < COUNT_OF(extras); i++) {
-        ok = add_extra(text, "two-rate", extras[i], err);
+    for (size_t i = 0; ok && i < COUNT_OF(habits); i++) {
+        ok = add_habit(text, "two-rate", habits[i], err);
     }
     text->name = "drift";
     return ok && model_text_add(text, DRIFT_MODEL, shipped_text(DRIFT_MODEL), TEXT_BEFORE, err);
@@ -161,7 +161,7 @@ bool model_text_load(ModelText *text, const ModelRecipe *recipe, Error *err) {
 }
 
 bool model_text_extend(ModelText *text, const ModelRecipe *recipe, Error *err) {
-    return add_extras(text, &recipe->with, err) &&
+    return add_habits(text, &recipe->with, err) &&
            (!recipe->q0 || set_first_value(text, recipe->q0, err)) &&
            (recipe->rates.count == 0 || set_rates(text, recipe->rates, err));
 }

@@ -17,8 +17,8 @@ typedef struct {
 CHECKED bool model_text_load(ModelText *text, const ModelRecipe *recipe, Error *err);
 /* Applies all of the recipe but its `model` to a text that is already loaded. */
 CHECKED bool model_text_extend(ModelText *text, const ModelRecipe *recipe, Error *err);
-/* The extra that has this parameter, such as "forgetting" for "decay", or NULL. */
-const char *extra_with_parameter(const char *parameter);
+/* The habit that has this parameter, such as "forgetting" for "decay", or NULL. */
+const char *habit_with_parameter(const char *parameter);
 /* Both are lists for people to read. */
 const char *shipped_model_names(void);
-const char *shipped_extra_names(void);
+const char *shipped_habit_names(void);

@@ -10,7 +10,7 @@ const Option model_options[] = {
      .text = &model_settings.recipe.model, .listed = shipped_model_names,
      .given = &model_settings.model_given},
     {"with", "LIST", "habits to add to it", .list = &model_settings.recipe.with,
-     .listed = shipped_extra_names},
+     .listed = shipped_habit_names},
     {"q0", "VALUE", "the value that each arm starts with, or fit; 0 unless given",
      .text = &model_settings.recipe.q0},
     {"rates", "RATES", "the rates of hetlearn's sublearners; 0.3,0.575,0.85 unless given",
@@ -50,7 +50,7 @@ bool model_settings_load(const ModelSettings *settings, ModelText *text, Error *
     for (size_t i = 0; i < settings->fix.count; i++) {
         const char *name = fixed_name(settings->fix.items[i]);
         const Statement *own = model_text_find(text, name);
-        const char *habit = own ? NULL : extra_with_parameter(name);
+        const char *habit = own ? NULL : habit_with_parameter(name);
         if (habit) {
             names_add(&with, habit);
         }

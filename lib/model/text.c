@@ -156,7 +156,7 @@ static bool replace_declaration(ModelText *text, const Statement *statement, Tex
     if (!former || (statement->kind > STATEMENT_STATE && place != TEXT_BEFORE)) {
         return true;
     }
-    if (former->source == statement->source || statement->is_extra) {
+    if (former->source == statement->source || statement->is_habit) {
         return FAIL_USAGE(err, "%s is already declared, at %s", name, former->place);
     }
     const size_t index = (size_t)(former - text->statements);
@@ -173,7 +173,7 @@ bool model_text_add(ModelText *text, const char *source, const char *lines, Text
     for (size_t number = 1; *lines; line.size = 0) {
         Statement statement = {.place = intern_format("%s:%zu", source, number),
                                .source = intern(source),
-                               .is_extra = place == TEXT_EXTRA};
+                               .is_habit = place == TEXT_HABIT};
         take_line(&lines, &number, &line);
         const char *start = buffer_text(&line);
         start += strspn(start, " ");

@@ -26,7 +26,7 @@ typedef struct {
     StatementKind kind;
     const char *place; /* "FILE:LINE", for messages */
     const char *source;
-    bool is_extra; /* from the file of a --with */
+    bool is_habit; /* from the file of a --with */
     Term target;   /* the name, with any indices as its operands */
     char update;   /* the + of +=, and so on; 0 for a plain = */
     Term value;    /* a set's members are its operands */
@@ -44,7 +44,7 @@ typedef struct {
 typedef enum {
     TEXT_AFTER,  /* its lines follow those already there */
     TEXT_BEFORE, /* they come first, and one such as `beta = exp(time)` replaces a declaration */
-    TEXT_EXTRA,  /* as TEXT_AFTER, but lines for `logit` and `probability` change the softmax */
+    TEXT_HABIT,  /* as TEXT_AFTER, but lines for _logit and _probability change the softmax */
 } TextPlace;
 
 /* A declaration replaces one of the same name from another source. */

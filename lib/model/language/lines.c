@@ -11,7 +11,7 @@
 
 bool line_is_deferred(const Statement *statement) {
     const char *name = statement->target.step.name;
-    return statement->is_extra && (strcmp(name, LOGITS) == 0 || strcmp(name, PROBABILITIES) == 0);
+    return statement->is_habit && (strcmp(name, LOGITS) == 0 || strcmp(name, PROBABILITIES) == 0);
 }
 
 /* Every new value is worked out before any is stored, so the members of a set change at once. */

@@ -104,7 +104,7 @@ static void declare_parameter(Translation *work, const Statement *statement) {
         Parameter *parameter = &model->parameters[model->parameter_count++];
         *parameter = (Parameter){.name = symbol_entry_name(scope, symbol, i),
                                  .place = statement->place,
-                                 .is_habit = statement->is_extra,
+                                 .is_habit = statement->is_habit,
                                  .declared_family = family};
         shape_bind(scope, &symbol->shape, i);
         add_declared(work, statement, parameter);
