@@ -83,7 +83,8 @@ static bool setup(Stage *stage, Error *err) {
         return false;
     }
     Model *model = model_new(&text, &model_settings.design, NULL, err);
-    const bool ok = model && (model_follows_table(model) || settings_apply(&settings, NULL, model, err)) &&
+    const bool ok = model &&
+                    (model_follows_table(model) || settings_apply(&settings, NULL, model, err)) &&
                     check_combination(model, err);
     model_free(model);
     return ok;

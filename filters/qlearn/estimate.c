@@ -87,7 +87,8 @@ FitEstimate estimate_window(const Study *study, const Trials *trials, size_t sta
     model_quantities(model, &fit.parameters, 1, estimate.values);
     add_uncertainty(&estimate, &sequence, &fit, rivals);
     if (!settings->skips_evidence) {
-        estimate.log_evidence = log_marginal_likelihood(&study->integrator, &sequence, &fit, mixture);
+        estimate.log_evidence =
+            log_marginal_likelihood(&study->integrator, &sequence, &fit, mixture);
     }
     if (settings->folds > 0) {
         estimate.nll_held_out = fit_held_out(&sequence, trials, window, (size_t)settings->folds);

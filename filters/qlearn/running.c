@@ -71,7 +71,8 @@ static FitEstimate refit(const Study *study, const Trials *trials, RunningSubjec
         subject->mixture = NULL;
         subject->mixture_age = 0;
     }
-    const FitEstimate estimate = estimate_window(study, trials, ++subject->fit_count, subject->window, &subject->cutter, &subject->mixture);
+    const FitEstimate estimate = estimate_window(
+        study, trials, ++subject->fit_count, subject->window, &subject->cutter, &subject->mixture);
     subject->agent.parameters = estimate.parameters;
     cutter_replay(&subject->cutter, trials, subject->window, &subject->agent);
     cutter_carry(&subject->cutter, &estimate.parameters);

@@ -136,7 +136,8 @@ static Interval scaled_rewards(const QlearnSettings *settings, const Interval *s
                       rewards.to / largest * settings->reward_scale};
 }
 
-bool settings_apply(const QlearnSettings *settings, const Interval *rewards, Model *model, Error *err) {
+bool settings_apply(const QlearnSettings *settings, const Interval *rewards, Model *model,
+                    Error *err) {
     const Interval scaled = scaled_rewards(settings, rewards);
     const double scale = fmax(-scaled.from, scaled.to);
     if (scale < 1e-50 || scale > 1e50) {

@@ -32,4 +32,4 @@ double settings_first_value(const QlearnSettings *settings);
 /* Gives the model its ranges, priors and fixed values. `rewards` spans zero and every outcome. It
  * is NULL to check the settings before any data. */
 CHECKED bool settings_apply(const QlearnSettings *settings, const Interval *rewards, Model *model,
-                     Error *err);
+                            Error *err);

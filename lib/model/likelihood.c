@@ -94,11 +94,12 @@ static void sort_by_context(Sequence *sequence, const Trials *trials) {
     }
 }
 
-static void allocate_inputs(Sequence *sequence, size_t count) {
-    const size_t padded = count * input_count(sequence->model) + DOUBLE_LANES;
-    sequence->inputs = memory_aligned(padded, sizeof(double));
-    sequence->rough_inputs = memory_aligned(padded, sizeof(float));
-    memset(sequence->inputs + padded - DOUBLE_LANES, 0, sizeof(Doubles));
+/* With room for round_inputs to finish its last vector. */
+static void allocate_inputs(Sequence *sequence) {
+    const size_t count = sequence->count * input_count(sequence->model);
+    sequence->inputs = memory_aligned(count + DOUBLE_LANES, sizeof(double));
+    sequence->rough_inputs = memory_aligned(count + DOUBLE_LANES, sizeof(float));
+    memset(sequence->inputs + count, 0, sizeof(Doubles));
 }
 
 /* Contexts share nothing but parameters, so each can be run through alone, in registers. */
@@ -125,7 +126,7 @@ Sequence sequence_after(const Model *model, const Trials *trials, size_t first, 
         sequence.runs[sequence.run_count - 1].count++;
         latest = trial;
     }
-    allocate_inputs(&sequence, sequence.count);
+    allocate_inputs(&sequence);
     sequence_score(&sequence, trials, window, NO_TRIALS);
     return sequence;
 }
@@ -153,6 +154,11 @@ static void run_without_subnormals(Kernel *kernel, const KernelCall *call) {
 #endif
 }
 
+static bool runs_in_floats(const Sequence *sequence, unsigned kind) {
+    return kind & KERNEL_ROUGH && sequence->fits_floats &&
+           sequence->model->code->routines[kind].kernel;
+}
+
 void sequence_evaluate(const Sequence *sequence, unsigned kind, const Lanes *parameters,
                        size_t count, Lanes *results) {
     const Code *code = sequence->model->code;
@@ -166,12 +172,11 @@ void sequence_evaluate(const Sequence *sequence, unsigned kind, const Lanes *par
                        .lane_count = count,
                        .results = results};
     memset(results, 0, routine->loop.sum_count * sizeof *results);
-    if (!routine->kernel || (kind & KERNEL_ROUGH && !sequence->fits_floats)) {
+    if (runs_in_floats(sequence, kind)) {
+        call.inputs = sequence->rough_inputs;
+    } else if (!routine->kernel || kind & KERNEL_ROUGH) {
         loop_interpret(&routine->loop, kind & KERNEL_PACKED, &call);
         return;
-    }
-    if (kind & KERNEL_ROUGH) {
-        call.inputs = sequence->rough_inputs;
     }
     run_without_subnormals(routine->kernel, &call);
 }
@@ -223,6 +228,16 @@ static void cut_runs(Sequence *pack, const Sequence *const *sequences, size_t co
     }
 }
 
+static bool needs_doubles(const Sequence *pack) {
+    size_t ready = 0;
+    size_t in_floats = 0;
+    for (unsigned kind = KERNEL_PACKED; kind < KERNEL_STEP; kind++) {
+        ready += pack->model->code->routines[kind].is_ready;
+        in_floats += runs_in_floats(pack, kind);
+    }
+    return in_floats == 0 || in_floats < ready;
+}
+
 Pack pack_of(const Sequence *const *sequences, size_t count) {
     Sequence pack = {.model = sequences[0]->model, .fits_floats = true};
     for (size_t lane = 0; lane < count; lane++) {
@@ -230,14 +245,22 @@ Pack pack_of(const Sequence *const *sequences, size_t count) {
         pack.fits_floats &= sequences[lane]->fits_floats;
     }
     const size_t width = input_count(pack.model);
-    allocate_inputs(&pack, pack.count * LANES);
-    for (size_t i = 0; i < pack.count * width; i++) {
-        for (size_t lane = 0; lane < LANES; lane++) {
-            const bool has_trial = lane < count && i < sequences[lane]->count * width;
-            pack.inputs[i * LANES + lane] = has_trial ? sequences[lane]->inputs[i] : 0;
+    const size_t size = pack.count * width * LANES;
+    pack.rough_inputs = NEW_ALIGNED(float, size);
+    pack.inputs = needs_doubles(&pack) ? NEW_ALIGNED(double, size) : NULL;
+    enum { TILE = 128 }; /* so that each line of the cache is filled while it is there */
+    for (size_t first = 0; first < pack.count * width; first += TILE) {
+        for (size_t lane = 0; lane < count; lane++) {
+            const Sequence *source = sequences[lane];
+            const size_t end = size_min(first + TILE, source->count * width);
+            for (size_t i = first; i < end; i++) {
+                pack.rough_inputs[i * LANES + lane] = source->rough_inputs[i];
+            }
+            for (size_t i = first; pack.inputs && i < end; i++) {
+                pack.inputs[i * LANES + lane] = source->inputs[i];
+            }
         }
     }
-    round_inputs(&pack, pack.count * width * LANES);
     cut_runs(&pack, sequences, count);
     return (Pack){pack, count};
 }

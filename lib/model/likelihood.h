@@ -70,7 +70,8 @@ typedef struct {
     size_t count;
 } Pack;
 
-/* Copies what it needs. The sequences must start afresh. */
+/* Copies what it needs: once a packed kind has been compiled, only what those compiled so far need.
+ * The sequences must start afresh. */
 Pack pack_of(const Sequence *const *sequences, size_t count);
 void pack_free(Pack *pack);
 /* Lane i belongs to sequence i. `kind` includes KERNEL_PACKED. */

@@ -6,7 +6,6 @@
 #include "qlearn/marginal/round.h"
 #include "stats/cholesky.h"
 
-
 void mixture_free(Mixture *mixture) {
     for (size_t c = 0; mixture && c < mixture->count; c++) {
         component_free(&mixture->components[c]);
@@ -34,7 +33,8 @@ static void add_broad_component(Integral *integral) {
             covariance[i * size + j] = i == j ? scale_prior_variance(scale) / 2 : 0;
         }
     }
-    integral->mixture->components[integral->mixture->count++] = component_new(size, centre, covariance);
+    integral->mixture->components[integral->mixture->count++] =
+        component_new(size, centre, covariance);
 }
 
 /* Its precision is Fisher's information at the peak, plus the prior's. */
@@ -186,7 +186,8 @@ double log_marginal_likelihood(const Integrator *integrator, const Sequence *seq
         log_constant += integral.scales[k].log_constant;
     }
     for (size_t i = 0; i < model->parameter_count * VALUE_SETS; i++) {
-        integral.values[i / VALUE_SETS][i % VALUE_SETS] = lanes_of(fit->parameters.of[i / VALUE_SETS]);
+        integral.values[i / VALUE_SETS][i % VALUE_SETS] =
+            lanes_of(fit->parameters.of[i / VALUE_SETS]);
     }
     /* Subjects start at different nodes, so that their errors cancel in a sum. */
     integral.next_node = (size_t)fmod(fabs(fit->nll) * 1e5, NODE_COUNT);

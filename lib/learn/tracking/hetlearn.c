@@ -67,7 +67,8 @@ VECTOR_INLINE void learn_quartet(Quartet *quartet, const double *rewards, size_t
     }
 }
 
-VECTOR_INLINE void weigh_by_accuracy(const SublearnerState *histories, size_t count, Doubles *weights) {
+VECTOR_INLINE void weigh_by_accuracy(const SublearnerState *histories, size_t count,
+                                     Doubles *weights) {
     Doubles total = {0};
     for (size_t i = 0; i < count; i++) {
         weights[i] = 1 / histories[i].errors;
@@ -79,7 +80,8 @@ VECTOR_INLINE void weigh_by_accuracy(const SublearnerState *histories, size_t co
     }
 }
 
-VECTOR_INLINE void weigh_best_alone(const SublearnerState *histories, size_t count, Doubles *weights) {
+VECTOR_INLINE void weigh_best_alone(const SublearnerState *histories, size_t count,
+                                    Doubles *weights) {
     Doubles least = histories[0].errors;
     for (size_t i = 1; i < count; i++) {
         least = doubles_min(least, histories[i].errors);

@@ -181,12 +181,13 @@ TrialLoop loop_of(Recurrence *recurrence, size_t parameter_count, size_t input_c
         }
     }
     TrialLoop loop = {.start = listing_of(&recurrence->graph, &work.starts),
-                 .copies = 1,
-                 .own_state_count = recurrence->nexts.count,
-                 .state_count = work.nexts.count,
-                 .sum_count = work.sums.count,
-                 .input_count = input_count,
-                 .trials_per_log = (size_t)(126 / fmax(log2(recurrence->greatest_divisor), 1))};
+                      .copies = 1,
+                      .own_state_count = recurrence->nexts.count,
+                      .state_count = work.nexts.count,
+                      .sum_count = work.sums.count,
+                      .input_count = input_count,
+                      .trials_per_log =
+                          (size_t)(126 / fmax(log2(recurrence->greatest_divisor), 1))};
     nodes_add_all(&work.nexts, &work.sums);
     nodes_add(&work.nexts, recurrence->divisor);
     loop.body = listing_of(&recurrence->graph, &work.nexts);

@@ -33,7 +33,7 @@ static CpuTarget target_for(KernelText text) {
     if (!text.narrow && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512bw")) {
         return (CpuTarget){"-march=x86-64-v4", 64,
-                        text.single ? wide_single_kernels : wide_double_kernels};
+                           text.single ? wide_single_kernels : wide_double_kernels};
     }
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
         return (CpuTarget){"-march=x86-64-v3", 32, narrow};

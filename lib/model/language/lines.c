@@ -223,8 +223,7 @@ static Node score_number(ScoreLine *line, const Term *terms) {
     line->scope->model->fields[line->score->field].is_number = true;
     forecast(line, mean);
     forecast(line, sd);
-    return score_normal(line->lines->recurrence, line->scored, line->seen.number, mean,
-                        sd);
+    return score_normal(line->lines->recurrence, line->scored, line->seen.number, mean, sd);
 }
 
 static bool find_distribution(Scope *scope, const Term *term, ScoreKind *kind) {
@@ -285,7 +284,7 @@ void line_score(Scope *scope, const Statement *statement, TrialLines *lines) {
     const Node scored = OF_TWO(BOTH, lines->scored, OF(OPPOSITE, seen.missing));
     ScoreLine line = {scope, lines, score, seen, scored, NODE_FALSE};
     Node (*const scorers[])(ScoreLine *, const Term *) = {score_options, score_options, score_event,
-                                                        score_number};
+                                                          score_number};
     const Node likelihood = scorers[kind](&line, statement->value.operands);
 
     check_blind(scope, lines, score, column->name);
