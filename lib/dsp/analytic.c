@@ -2,18 +2,11 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "dsp/fourier.h"
 
 #include <math.h>
 #include <stdbool.h>
 
-enum { TAPS = 6, MAX_NODES = 4, HALF_LANES = FLOAT_LANES / 2 };
-
-/* The complex outputs of the eight filters at one time. */
-typedef struct {
-    Floats low;
-    Floats high;
-} Lanes;
+enum { TAPS = 6, MAX_NODES = 4 };
 
 /* A time at which the outputs are read, as a weighted sum of points of the grid. */
 typedef struct {
@@ -22,23 +15,19 @@ typedef struct {
 } Node;
 
 struct Analytic {
-    size_t count;
     size_t size;
-    size_t points;     /* of the grid */
     double time_scale; /* of the quickest filter */
     int64_t centres[FLOAT_LANES];
-    float *gains;           /* filters x points x 2, in the order of the FFT's input */
-    float complex *passed;  /* filters x points */
-    float complex *outputs; /* lanes x points */
-    fftwf_plan plan;
-    Lanes *grid;
+    LaneFourier inverse; /* whose size is the points of the grid */
+    Floats *gains;       /* from half that many bins below the centres */
+    Complexes *grid;
 
     Node *nodes;
     size_t node_count;
     size_t node_capacity;
     size_t *ends; /* of each sum's nodes */
     size_t sum_count;
-    float complex *carriers; /* points x lanes */
+    Complexes *carriers; /* at each point that is read */
 };
 
 static double spline_response(double frequency) {
@@ -49,36 +38,35 @@ static double spline_response(double frequency) {
 /* Wide enough for the skirts, and for the spline to hold down the images of a flat top. */
 static size_t grid_points(Passband passband, size_t size) {
     double rate = 1.15 * passband_width(passband) + 2.5 * (passband.to - passband.from);
-    return fourier_size((size_t)(rate * (double)size) + 2);
+    return (size_t)(rate * (double)size) + 2;
 }
 
 static void set_gains(Analytic *self, size_t lane, Passband passband) {
     Span bins = passband_bins(passband, self->size);
     OWNED double *gains = passband_gains(passband, self->size);
-    int64_t points = (int64_t)self->points;
-    self->centres[lane] = (bins.first + bins.end) / 2;
+    int64_t points = (int64_t)self->inverse.size;
     for (int64_t bin = bins.first; bin < bins.end; bin++) {
         int64_t offset = bin - self->centres[lane];
-        float *pair = self->gains + 2 * ((int64_t)lane * points + (offset + points) % points);
-        pair[0] = pair[1] =
+        self->gains[points / 2 + offset][lane] =
             (float)(gains[bin - bins.first] / spline_response((double)offset / (double)points));
     }
 }
 
 Analytic *analytic_new(const Passband *passbands, size_t count, size_t size) {
     Analytic *self = NEW(Analytic, 1);
-    *self = (Analytic){.count = count, .size = size, .time_scale = INFINITY};
-    for (size_t lane = 0; lane < count; lane++) {
-        self->points = size_max(self->points, grid_points(passbands[lane], size));
-        self->time_scale = fmin(self->time_scale, passband_time_scale(passbands[lane]));
+    *self = (Analytic){.size = size, .time_scale = INFINITY};
+    size_t points = 0;
+    /* Spare lanes read what the last filter does, with no gain. */
+    for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
+        Passband passband = passbands[size_min(lane, count - 1)];
+        Span bins = passband_bins(passband, size);
+        self->centres[lane] = (bins.first + bins.end) / 2;
+        self->time_scale = fmin(self->time_scale, passband_time_scale(passband));
+        points = size_max(points, grid_points(passband, size));
     }
-    self->gains = NEW_ALIGNED(float, 2 * count * self->points);
-    self->passed = NEW_ALIGNED(float complex, count * self->points);
-    self->outputs = NEW_ALIGNED(float complex, FLOAT_LANES * self->points);
-    self->grid = NEW_ALIGNED(Lanes, self->points);
-    int points = (int)self->points;
-    self->plan = fftwf_plan_many_dft(1, &points, (int)count, self->passed, NULL, 1, points,
-                                     self->outputs, NULL, 1, points, FFTW_BACKWARD, FFTW_ESTIMATE);
+    self->inverse = lane_fourier_new(points);
+    self->gains = NEW_ALIGNED(Floats, self->inverse.size);
+    self->grid = NEW_ALIGNED(Complexes, self->inverse.size);
     for (size_t lane = 0; lane < count; lane++) {
         set_gains(self, lane, passbands[lane]);
     }
@@ -86,10 +74,8 @@ Analytic *analytic_new(const Passband *passbands, size_t count, size_t size) {
 }
 
 void analytic_free(Analytic *analytic) {
-    fftwf_destroy_plan(analytic->plan);
+    lane_fourier_free(&analytic->inverse);
     free(analytic->gains);
-    free(analytic->passed);
-    free(analytic->outputs);
     free(analytic->grid);
     free(analytic->nodes);
     free(analytic->ends);
@@ -98,52 +84,35 @@ void analytic_free(Analytic *analytic) {
 }
 
 Span analytic_bins(const Analytic *analytic) {
-    Span half = {-(int64_t)analytic->points / 2, (int64_t)analytic->points / 2};
+    Span half = {-(int64_t)analytic->inverse.size / 2, (int64_t)analytic->inverse.size / 2};
     Span bins = span_shift(half, analytic->centres[0]);
-    for (size_t lane = 1; lane < analytic->count; lane++) {
+    for (size_t lane = 1; lane < FLOAT_LANES; lane++) {
         bins = span_hull(bins, span_shift(half, analytic->centres[lane]));
     }
     return bins;
 }
 
-/* Four points of four filters, each complex value being moved as one word. */
-VECTOR_INLINE void transpose(const float complex *outputs, size_t stride, Floats *grid) {
-    Longs a = *(const Longs *)outputs;
-    Longs b = *(const Longs *)(outputs + stride);
-    Longs c = *(const Longs *)(outputs + 2 * stride);
-    Longs d = *(const Longs *)(outputs + 3 * stride);
-    Longs even_ab = __builtin_shufflevector(a, b, 0, 4, 2, 6);
-    Longs odd_ab = __builtin_shufflevector(a, b, 1, 5, 3, 7);
-    Longs even_cd = __builtin_shufflevector(c, d, 0, 4, 2, 6);
-    Longs odd_cd = __builtin_shufflevector(c, d, 1, 5, 3, 7);
-    grid[0] = (Floats)__builtin_shufflevector(even_ab, even_cd, 0, 1, 4, 5);
-    grid[2] = (Floats)__builtin_shufflevector(odd_ab, odd_cd, 0, 1, 4, 5);
-    grid[4] = (Floats)__builtin_shufflevector(even_ab, even_cd, 2, 3, 6, 7);
-    grid[6] = (Floats)__builtin_shufflevector(odd_ab, odd_cd, 2, 3, 6, 7);
-}
-
-VECTORISED void analytic_filter(Analytic *analytic, const float complex *spectrum) {
-    size_t points = analytic->points;
-    size_t half = points / FLOAT_LANES; /* of a filter's bins, in vectors */
-    for (size_t lane = 0; lane < analytic->count; lane++) {
-        const Floats *above = (const Floats *)(spectrum + analytic->centres[lane]);
-        const Floats *below = above - half;
-        const Floats *gains = (const Floats *)analytic->gains + 2 * half * lane;
-        Floats *passed = (Floats *)analytic->passed + 2 * half * lane;
-        for (size_t i = 0; i < half; i++) {
-            passed[i] = gains[i] * above[i];
-            passed[half + i] = gains[half + i] * below[i];
+WIDELY_VECTORISED void analytic_filter(Analytic *analytic, const float complex *spectrum) {
+    enum { BINS = FLOAT_LANES / 2 }; /* in a vector */
+    const Analytic self = *analytic;
+    size_t half = self.inverse.size / 2;
+    for (size_t first = 0; first < 2 * half; first += BINS) {
+        Floats parts[FLOAT_LANES];
+#pragma GCC unroll FLOAT_LANES
+        for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
+            parts[lane] = *(const Floats *)(spectrum + self.centres[lane] - half + first);
+        }
+        floats_transpose(parts);
+        const uint32_t *places = self.inverse.places + (first < half ? first + half : first - half);
+#pragma GCC unroll BINS
+        for (size_t i = 0; i < BINS; i++) {
+            Complexes *bin = &self.grid[places[i]];
+            Floats gain = self.gains[first + i];
+            bin->real = gain * parts[2 * i];
+            bin->imaginary = gain * parts[2 * i + 1];
         }
     }
-    fftwf_execute(analytic->plan);
-    const float complex *outputs = analytic->outputs;
-    Floats *grid = (Floats *)analytic->grid;
-    size_t first = analytic->nodes[0].first / HALF_LANES * HALF_LANES;
-    size_t end = analytic->nodes[analytic->node_count - 1].first + TAPS;
-    for (size_t t = first; t < end; t += HALF_LANES) {
-        transpose(outputs + t, points, grid + 2 * t);
-        transpose(outputs + HALF_LANES * points + t, points, grid + 2 * t + 1);
-    }
+    lane_fourier_run(&self.inverse, self.grid);
 }
 
 static double fifth(double x) {
@@ -151,7 +120,7 @@ static double fifth(double x) {
 }
 
 static void add_node(Analytic *self, double row, double scale) {
-    double place = row * (double)self->points / (double)self->size;
+    double place = row * (double)self->inverse.size / (double)self->size;
     double whole = floor(place);
     RESERVE(self->nodes, self->node_capacity, self->node_count + 1);
     Node *node = &self->nodes[self->node_count++];
@@ -220,48 +189,50 @@ void analytic_plan_sums(Analytic *analytic, const int64_t *edges, size_t edge_co
 
 void analytic_plan_points(Analytic *analytic, const int64_t *rows, size_t count) {
     analytic->node_count = 0;
-    RESIZE(analytic->carriers, count * FLOAT_LANES);
+    RESIZE(analytic->carriers, count);
     for (size_t i = 0; i < count; i++) {
         add_node(analytic, (double)rows[i], 1);
         for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
             int64_t turn = analytic->centres[lane] * rows[i] % (int64_t)analytic->size;
-            analytic->carriers[i * FLOAT_LANES + lane] =
+            float complex carrier =
                 cexpf(I * (float)(2 * M_PI * (double)turn / (double)analytic->size));
+            analytic->carriers[i].real[lane] = crealf(carrier);
+            analytic->carriers[i].imaginary[lane] = cimagf(carrier);
         }
     }
 }
 
-VECTOR_INLINE Lanes interpolate(const Lanes *grid, const Node *node) {
-    const Lanes *taps = grid + node->first;
-    Lanes sum = {node->weights[0] * taps[0].low, node->weights[0] * taps[0].high};
+/* Real and imaginary parts get the same weights, so they can go as one vector. */
+VECTOR_INLINE Complexes interpolate(const Complexes *grid, const Node *node) {
+    typedef float Both VECTOR_OF(sizeof(Complexes));
+    const Both *taps = (const Both *)grid + node->first;
+    Both sum = node->weights[0] * taps[0];
 #pragma GCC unroll TAPS
     for (size_t i = 1; i < TAPS; i++) {
-        sum.low += node->weights[i] * taps[i].low;
-        sum.high += node->weights[i] * taps[i].high;
+        sum += node->weights[i] * taps[i];
     }
-    return sum;
+    return (Complexes){__builtin_shufflevector(sum, sum, 0, 1, 2, 3, 4, 5, 6, 7),
+                       __builtin_shufflevector(sum, sum, 8, 9, 10, 11, 12, 13, 14, 15)};
 }
 
-VECTORISED void analytic_sums(const Analytic *analytic, Floats *sums) {
+WIDELY_VECTORISED void analytic_sums(const Analytic *analytic, Floats *sums) {
     const Analytic self = *analytic;
     const Node *node = self.nodes;
     for (size_t i = 0; i < self.sum_count; i++) {
-        Floats low = {0};
-        Floats high = {0};
+        Floats real = {0};
+        Floats imaginary = {0};
         for (const Node *end = self.nodes + self.ends[i]; node < end; node++) {
-            Lanes z = interpolate(self.grid, node);
-            low += z.low * z.low;
-            high += z.high * z.high;
+            Complexes z = interpolate(self.grid, node);
+            real += z.real * z.real;
+            imaginary += z.imaginary * z.imaginary;
         }
-        sums[i] = __builtin_shufflevector(low, high, 0, 2, 4, 6, 8, 10, 12, 14) +
-                  __builtin_shufflevector(low, high, 1, 3, 5, 7, 9, 11, 13, 15);
+        sums[i] = real + imaginary;
     }
 }
 
-VECTORISED void analytic_point(const Analytic *analytic, size_t point,
-                               float complex values[FLOAT_LANES]) {
-    Lanes z = interpolate(analytic->grid, &analytic->nodes[point]);
-    const Floats *carriers = (const Floats *)(analytic->carriers + point * FLOAT_LANES);
-    ((Floats *)values)[0] = complex_products(z.low, carriers[0]);
-    ((Floats *)values)[1] = complex_products(z.high, carriers[1]);
+VECTORISED void analytic_point(const Analytic *analytic, size_t point, Complexes *values) {
+    Complexes z = interpolate(analytic->grid, &analytic->nodes[point]);
+    const Complexes *carrier = &analytic->carriers[point];
+    values->real = z.real * carrier->real - z.imaginary * carrier->imaginary;
+    values->imaginary = z.real * carrier->imaginary + z.imaginary * carrier->real;
 }

@@ -5,7 +5,7 @@
  * the gains, then gives the output at any time, within about 1e-5 of its amplitude. */
 #pragma once
 
-#include "base/simd.h"
+#include "dsp/lane_fourier.h"
 #include "dsp/passband.h"
 
 #include <complex.h>
@@ -29,4 +29,4 @@ void analytic_plan_points(Analytic *analytic, const int64_t *rows, size_t count)
 /* The power of each filter, summed over the rows from each edge up to the next. */
 void analytic_sums(const Analytic *analytic, Floats *sums);
 /* The output of each filter at one of the points. */
-void analytic_point(const Analytic *analytic, size_t point, float complex values[FLOAT_LANES]);
+void analytic_point(const Analytic *analytic, size_t point, Complexes *values);

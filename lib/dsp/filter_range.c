@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     size_t count;
     BankFilter filters[FLOAT_LANES];
+    Floats weights;
     bool adjacent; /* they are eight bands in a row, of one filter each */
     Analytic *analytic;
 } Pack;
@@ -43,7 +44,7 @@ struct FilterRange {
     Span read;               /* and those that the packs read */
     float complex *spectrum; /* over the latter */
     WindowParts parts;
-    Floats *sums;
+    Floats *sums; /* packs x edges */
     size_t sum_capacity;
 };
 
@@ -63,8 +64,8 @@ static void add_pack(FilterRange *range, const BankFilter *filters, size_t count
                    .analytic = analytic_new(passbands, count, range->fourier.size)};
     for (size_t i = 0; i < count; i++) {
         pack->filters[i] = filters[i];
-        pack->adjacent &=
-            filters[i].band == filters[0].band + i && filters[i].weight == filters[0].weight;
+        pack->weights[i] = (float)filters[i].weight;
+        pack->adjacent &= filters[i].band == filters[0].band + i;
         range->passed = span_hull(range->passed, passband_bins(passbands[i], range->fourier.size));
     }
     range->read = span_hull(range->read, analytic_bins(pack->analytic));
@@ -155,38 +156,37 @@ static const float complex *transform(FilterRange *range, Windows windows, Span 
     fourier_run(fourier, range->bin_count);
     float complex *spectrum = range->spectrum - range->read.first;
     float gain = (float)range->plan->gains[track];
-    for (int64_t bin = range->passed.first; bin < range->passed.end; bin++) {
-        spectrum[bin] = gain * fourier_bin(fourier, bin);
-    }
+    fourier_copy(fourier, range->passed, gain, spectrum);
     return spectrum;
 }
 
-/* `power` is the first window's, for one output. */
-VECTORISED static void add_pack_power(const FilterRange *range, const Pack *pack, float scale,
-                                      float *power) {
-    const WindowParts parts = range->parts;
-    const Floats *sums = range->sums;
-    size_t band_count = range->plan->band_count;
-    size_t stride = range->plan->output_count * band_count;
-    Floats weights = {0};
-    for (size_t lane = 0; lane < pack->count; lane++) {
-        weights[lane] = scale * (float)pack->filters[lane].weight;
-    }
-    for (const WindowPart *part = parts.items; part < parts.items + parts.count; part++) {
-        Floats sum = sums[part->first_edge];
-        for (size_t i = part->first_edge + 1; i < part->last_edge; i++) {
-            sum += sums[i];
-        }
-        sum *= weights * part->per_row;
+/* `power` is the first window's, for one output. Windows lie far apart, so each is visited once. */
+VECTORISED static void add_packs_power(const FilterRange *range, float scale, float *power) {
+    const FilterRange self = *range;
+    size_t band_count = self.plan->band_count;
+    size_t stride = self.plan->output_count * band_count;
+    const WindowPart *end = self.parts.items + self.parts.count;
+    for (const WindowPart *part = self.parts.items; part < end; part++) {
         float *bands = power + part->window * stride;
-        if (pack->adjacent) {
-            /* Windows lie too far apart for the CPU to foresee the next output's. */
-            __builtin_prefetch(bands + pack->filters[0].band + band_count, 1);
-            *(Floats *)(bands + pack->filters[0].band) += sum;
-            continue;
-        }
-        for (size_t lane = 0; lane < pack->count; lane++) {
-            bands[pack->filters[lane].band] += sum[lane];
+        float share = scale * part->per_row;
+        const Floats *sums = self.sums + part->first_edge;
+        size_t sum_count = part->last_edge - part->first_edge;
+        for (const Pack *pack = self.packs; pack < self.packs + self.pack_count; pack++) {
+            Floats sum = sums[0];
+            for (size_t i = 1; i < sum_count; i++) {
+                sum += sums[i];
+            }
+            sum *= pack->weights * share;
+            sums += self.parts.edge_count;
+            if (pack->adjacent) {
+                /* The next output's, which the CPU cannot foresee. */
+                __builtin_prefetch(bands + pack->filters[0].band + band_count, 1, 2);
+                *(Floats *)(bands + pack->filters[0].band) += sum;
+                continue;
+            }
+            for (size_t lane = 0; lane < pack->count; lane++) {
+                bands[pack->filters[lane].band] += sum[lane];
+            }
         }
     }
 }
@@ -212,11 +212,11 @@ static void measure_output(FilterRange *range, Windows windows, Span tile, Pool 
             instantaneous_power_add(range->summed[i].power, &range->fourier,
                                     range->plan->gains[*track]);
         }
-        for (const Pack *pack = range->packs; pack < range->packs + range->pack_count; pack++) {
-            analytic_filter(pack->analytic, spectrum);
-            analytic_sums(pack->analytic, range->sums);
-            add_pack_power(range, pack, 1 / (float)pool.count, power);
+        for (size_t i = 0; i < range->pack_count; i++) {
+            analytic_filter(range->packs[i].analytic, spectrum);
+            analytic_sums(range->packs[i].analytic, range->sums + i * range->parts.edge_count);
         }
+        add_packs_power(range, 1 / (float)pool.count, power);
     }
     for (size_t i = 0; i < range->summed_count; i++) {
         add_summed_power(range, &range->summed[i], 1 / (double)pool.count, power);
@@ -237,7 +237,7 @@ static bool next_tile(FilterRange *range, const Span *spans, size_t count, Span 
     *tile = span_overlap(rest, (Span){rest.first, rest.first + range->tile_length});
     WindowParts *parts = &range->parts;
     bool changed = window_parts_cut(parts, spans, count, *tile, range->margin);
-    RESERVE(range->sums, range->sum_capacity, parts->edge_count);
+    RESERVE(range->sums, range->sum_capacity, range->pack_count * parts->edge_count);
     for (size_t i = 0; changed && i < range->pack_count; i++) {
         (range->plan->wants_phase ? analytic_plan_points : analytic_plan_sums)(
             range->packs[i].analytic, parts->edges, parts->edge_count);
@@ -260,10 +260,11 @@ static void write_looks(const FilterRange *range, const Pack *pack, float comple
                         size_t stride) {
     const WindowParts *parts = &range->parts;
     for (const WindowPart *part = parts->items; part < parts->items + parts->count; part++) {
-        float complex lanes[FLOAT_LANES];
-        analytic_point(pack->analytic, part->first_edge, lanes);
+        Complexes lanes;
+        analytic_point(pack->analytic, part->first_edge, &lanes);
         for (size_t lane = 0; lane < pack->count; lane++) {
-            values[part->window * stride + pack->filters[lane].component] = lanes[lane];
+            values[part->window * stride + pack->filters[lane].component] =
+ __builtin_complex(lanes.real[lane], lanes.imaginary[lane]);
         }
     }
 }

@@ -5,15 +5,13 @@
 #include <math.h>
 #include <string.h>
 
-/* FFTW's estimated plans for 3 x 2^k are slower than those for the next power of two, unless they
- * are short. */
-enum { LONGEST_WITH_THREE = 384 };
-
+/* FFTW's estimated plans take twice as long a point for most other factors. */
 size_t fourier_size(size_t least) {
-    for (size_t power = FLOAT_LANES;; power *= 2) {
-        for (size_t factor = 4; factor <= (6 * power <= LONGEST_WITH_THREE ? 6 : 5); factor++) {
-            if (factor * power >= least) {
-                return factor * power;
+    static const size_t factors[] = {16, 20, 24, 25};
+    for (size_t power = 2;; power *= 2) {
+        for (size_t i = 0; i < COUNT_OF(factors); i++) {
+            if (factors[i] * power >= least) {
+                return factors[i] * power;
             }
         }
     }
@@ -51,6 +49,14 @@ void fourier_free(Fourier *fourier) {
     free(fourier->twiddles);
 }
 
+/* Of four complex numbers in each vector. */
+VECTOR_INLINE Floats complex_products(Floats a, Floats b) {
+    const Floats signs = {-1, 1, -1, 1, -1, 1, -1, 1};
+    return a * __builtin_shufflevector(b, b, 0, 0, 2, 2, 4, 4, 6, 6) +
+           __builtin_shufflevector(a, a, 1, 0, 3, 2, 5, 4, 7, 6) * signs *
+               __builtin_shufflevector(b, b, 1, 1, 3, 3, 5, 5, 7, 7);
+}
+
 /* With Z the transform of the pairs, and M its length,
  * 2 X[k] = (Z[k] + conj Z[M - k]) - i e^(-i pi k / M) (Z[k] - conj Z[M - k]). */
 VECTORISED void fourier_run(Fourier *fourier, size_t bin_count) {
@@ -65,6 +71,20 @@ VECTORISED void fourier_run(Fourier *fourier, size_t bin_count) {
         mirror = __builtin_shufflevector(mirror, mirror, 6, 7, 4, 5, 2, 3, 0, 1) * conjugate;
         Floats turned = complex_products(own - mirror, *(const Floats *)(self.twiddles + k));
         *(Floats *)(self.spectrum + k) = (own + mirror + turned) / 2;
+    }
+}
+
+VECTORISED void fourier_copy(const Fourier *fourier, Span bins, float gain, float complex *out) {
+    const Fourier self = *fourier;
+    int64_t unfolded_end = span_overlap(bins, (Span){0, (int64_t)self.size / 2}).end;
+    for (int64_t bin = bins.first; bin < bins.end;) {
+        if (bin >= 0 && bin + BINS <= unfolded_end) {
+            *(Floats *)(out + bin) = gain * *(const Floats *)(self.spectrum + bin);
+            bin += BINS;
+        } else {
+            out[bin] = gain * fourier_bin(&self, bin);
+            bin++;
+        }
     }
 }
 

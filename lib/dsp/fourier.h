@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/simd.h"
+#include "dsp/ring_buffer.h"
 
 #include <complex.h>
 #include <stddef.h>
@@ -32,7 +33,7 @@ typedef struct {
     fftw_plan plan;
 } InverseFourier;
 
-/* The first size from `least` on that is a multiple of FLOAT_LANES and that FFTW is quick at. */
+/* The first size from `least` on that is even and that FFTW is quick at. */
 size_t fourier_size(size_t least);
 
 /* `size` is even. */
@@ -56,10 +57,5 @@ static inline float complex fourier_bin(const Fourier *fourier, int64_t bin) {
     return 2 * bin <= size ? fourier->spectrum[bin] : conjf(fourier->spectrum[size - bin]);
 }
 
-/* Of four complex numbers in each vector. */
-VECTOR_INLINE Floats complex_products(Floats a, Floats b) {
-    const Floats signs = {-1, 1, -1, 1, -1, 1, -1, 1};
-    return a * __builtin_shufflevector(b, b, 0, 0, 2, 2, 4, 4, 6, 6) +
-           __builtin_shufflevector(a, a, 1, 0, 3, 2, 5, 4, 7, 6) * signs *
-               __builtin_shufflevector(b, b, 1, 1, 3, 3, 5, 5, 7, 7);
-}
+/* Sets out[bin] to `gain` times each of some such bins. */
+void fourier_copy(const Fourier *fourier, Span bins, float gain, float complex *out);
