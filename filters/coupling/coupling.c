@@ -179,12 +179,13 @@ static void put_results(const Coupling *self, ResultTable *results, float *value
     size_t sets = column_set_count(self);
     uint8_t *statuses = result_table_codes(results);
     memset(statuses, EPOCH_OK, block / sets);
-    for (size_t i = 0; i < block; i++) {
-        uint8_t code = codes[i / self->pair_cells];
-        code = code == EPOCH_OK && !isfinite(values[i]) ? self->undefined : code;
-        for (size_t r = 0; code != EPOCH_OK && r < self->names.count; r++) {
-            values[r * block + i] = NAN;
-            statuses[i / sets] = code;
+    for (size_t first = 0; first < block; first += self->pair_cells, codes++) {
+        for (size_t i = first; i < first + self->pair_cells; i++) {
+            uint8_t code = *codes == EPOCH_OK && !isfinite(values[i]) ? self->undefined : *codes;
+            for (size_t r = 0; code != EPOCH_OK && r < self->names.count; r++) {
+                values[r * block + i] = NAN;
+                statuses[i / sets] = code;
+            }
         }
     }
     for (size_t i = 0; i < sets * self->names.count; i++) {
@@ -252,7 +253,7 @@ static bool write_group(Coupling *self, ResultTable *results, size_t group, size
     const TrialGroup *trials = &self->matching.groups[group];
     size_t size = self->matching.holds && !self->settings->unmatched ? smallest : trials->count;
     size_t code_count = self->shape.lags * self->pairs.count;
-    OWNED float *values = NEW(float, self->names.count *block_size(self));
+    OWNED float *values = NEW_ALIGNED(float, self->names.count *block_size(self));
     OWNED uint8_t *codes = NEW(uint8_t, code_count);
     memset(codes, group_status(self, trials), code_count);
     if (*codes == EPOCH_OK && !matching_measure(&self->matching, group, size, &self->names,

@@ -6,24 +6,24 @@
 #include "coupling/synchrony.h"
 
 #include "base/memory.h"
-#include "base/simd.h"
+#include "dsp/lanes.h"
 
 #include <float.h>
 
-enum { BATCH_BYTES = 8 << 20, MOST_BATCH = 128 };
+enum { BATCH_BYTES = 8 << 20, MOST_BATCH = 100 };
+/* The batches of this many tracks stay in the nearest cache while the other tracks pass by. */
+enum { RESIDENT_TRACKS = 4 };
 
-typedef struct {
-    Floats real;
-    Floats imaginary;
-} Complexes;
-
-/* Of one link, in eight cells. */
-typedef struct {
-    Complexes cross;   /* of S */
-    Complexes unit;    /* of S / |S| */
-    Floats lag_size;   /* of |Im S| */
-    Floats lag_square; /* of (Im S)^2 */
-} Sums;
+/* The sums of one link, in eight cells. Those that no measure needs are left out from the end. */
+enum {
+    CROSS_REAL, /* of S */
+    CROSS_IMAGINARY,
+    UNIT_REAL, /* of S / |S| */
+    UNIT_IMAGINARY,
+    LAG_SIZE,   /* of |Im S| */
+    LAG_SQUARE, /* of (Im S)^2 */
+    SUM_KINDS
+};
 
 typedef struct {
     CouplingStatistic statistic;
@@ -41,9 +41,10 @@ typedef struct {
     size_t filled;
     Complexes *batch; /* vectors x tracks x slots */
     Floats *power;    /* vectors x tracks */
-    Sums *sums;       /* vectors x links */
+    const Link **order; /* in which the links are summed */
+    size_t sum_count;
+    Floats *sums; /* vectors x links x sum_count */
     double sample_count;
-    float complex *phasors; /* of each result's cell */
 } Synchrony;
 
 ResultNames synchrony_names(const CouplingSettings *settings) {
@@ -62,67 +63,106 @@ ResultNames synchrony_names(const CouplingSettings *settings) {
     return names;
 }
 
-VECTOR_INLINE Floats floats_sqrt(Floats x) {
-    return (Floats){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3]),
-                    sqrtf(x[4]), sqrtf(x[5]), sqrtf(x[6]), sqrtf(x[7])};
+VECTOR_INLINE Floats *sums_of(const Synchrony *self, size_t link, size_t v) {
+    return self->sums + (v * self->pairs->link_count + link) * self->sum_count;
 }
 
+VECTOR_INLINE void add_product(Floats sums[4], const Complexes *a, const Complexes *b) {
+    sums[0] += a->real * b->real;
+    sums[1] += a->imaginary * b->imaginary;
+    sums[2] += a->imaginary * b->real;
+    sums[3] += a->real * b->imaginary;
+}
+
+/* Two looks at a time, so that the additions do not wait for each other. */
 VECTOR_INLINE Complexes cross_spectrum(const Complexes *a, const Complexes *b, size_t looks) {
-    Complexes s = {0};
-    for (size_t k = 0; k < looks; k++) {
-        s.real += a[k].real * b[k].real;
-        s.real += a[k].imaginary * b[k].imaginary;
-        s.imaginary += a[k].imaginary * b[k].real;
-        s.imaginary -= a[k].real * b[k].imaginary;
+    if (looks == 1) {
+        return (Complexes){a->real * b->real + a->imaginary * b->imaginary,
+                           a->imaginary * b->real - a->real * b->imaginary};
     }
-    return s;
+    Floats even[4] = {0};
+    Floats odd[4] = {0};
+    for (size_t k = 0; k + 1 < looks; k += 2) {
+        add_product(even, a + k, b + k);
+        add_product(odd, a + k + 1, b + k + 1);
+    }
+    if (looks % 2) {
+        add_product(even, a + looks - 1, b + looks - 1);
+    }
+    return (Complexes){(even[0] + odd[0]) + (even[1] + odd[1]),
+                       (even[2] + odd[2]) - (even[3] + odd[3])};
 }
 
-VECTOR_INLINE void add_link(const Synchrony *self, const Complexes *a, const Complexes *b,
-                            size_t looks, Sums *total) {
-    Sums sums = {0};
+VECTOR_INLINE Floats inverse_magnitude(Complexes z) {
+    return 1 / floats_sqrt(z.real * z.real + z.imaginary * z.imaginary + FLT_MIN);
+}
+
+VECTOR_INLINE void add_samples(const Synchrony *self, const Complexes *a, const Complexes *b,
+                               size_t looks, Floats *totals) {
+    Floats sums[SUM_KINDS] = {0};
     for (size_t slot = 0; slot < self->filled; slot += looks) {
         Complexes s = cross_spectrum(a + slot, b + slot, looks);
-        sums.cross.real += s.real;
-        sums.cross.imaginary += s.imaginary;
-        sums.lag_size += (Floats)((Ints)s.imaginary & INT32_MAX);
-        sums.lag_square += s.imaginary * s.imaginary;
+        sums[CROSS_REAL] += s.real;
+        sums[CROSS_IMAGINARY] += s.imaginary;
+        sums[LAG_SIZE] += floats_magnitude(s.imaginary);
+        sums[LAG_SQUARE] += s.imaginary * s.imaginary;
         if (self->needs_unit) {
-            Floats scale = 1 / floats_sqrt(s.real * s.real + s.imaginary * s.imaginary + FLT_MIN);
-            sums.unit.real += s.real * scale;
-            sums.unit.imaginary += s.imaginary * scale;
+            Floats scale = inverse_magnitude(s);
+            sums[UNIT_REAL] += s.real * scale;
+            sums[UNIT_IMAGINARY] += s.imaginary * scale;
         }
     }
-    total->cross.real += sums.cross.real;
-    total->cross.imaginary += sums.cross.imaginary;
-    total->unit.real += sums.unit.real;
-    total->unit.imaginary += sums.unit.imaginary;
-    total->lag_size += sums.lag_size;
-    total->lag_square += sums.lag_square;
+#pragma GCC unroll SUM_KINDS
+    for (size_t kind = 0; kind < SUM_KINDS; kind++) {
+        if (kind < self->sum_count) {
+            totals[kind] += sums[kind];
+        }
+    }
 }
 
-VECTORISED static void add_batch(Synchrony *synchrony) {
+/* Adds one vector of cells to the pair of sums that starts at `kind`, or with SUM_KINDS to all. */
+VECTORISED static void add_links(const Synchrony *synchrony, size_t v, size_t kind) {
     const Synchrony self = *synchrony;
     const Pairs pairs = *self.pairs;
-    for (size_t v = 0; v < self.vectors; v++) {
-        const Complexes *batch = self.batch + v * self.tracks * self.slots;
-        for (size_t track = 0; track < self.tracks; track++) {
-            const Complexes *own = batch + track * self.slots;
-            self.power[v * self.tracks + track] += cross_spectrum(own, own, self.filled).real;
-        }
-        for (size_t i = 0; i < pairs.link_count; i++) {
-            const Complexes *a = batch + pairs.links[i].a * self.slots;
-            const Complexes *b =
-                batch + (self.is_itc ? self.tracks - 1 : pairs.links[i].b) * self.slots;
-            Sums *total = &self.sums[v * pairs.link_count + i];
-            if (self.summed_looks == 1) {
-                add_link(&self, a, b, 1, total);
-            } else {
-                add_link(&self, a, b, self.summed_looks, total);
-            }
+    const Complexes *batch = self.batch + v * self.tracks * self.slots;
+    for (size_t i = 0; i < pairs.link_count; i++) {
+        const Link *link = self.order[i];
+        const Complexes *a = batch + link->a * self.slots;
+        const Complexes *b = batch + (self.is_itc ? self.tracks - 1 : link->b) * self.slots;
+        Floats *totals = sums_of(&self, (size_t)(link - pairs.links), v);
+        if (kind < SUM_KINDS) {
+            Complexes sum = cross_spectrum(a, b, self.filled);
+            totals[kind] += sum.real;
+            totals[kind + 1] += sum.imaginary;
+        } else if (self.summed_looks == 1) {
+            add_samples(&self, a, b, 1, totals);
+        } else {
+            add_samples(&self, a, b, self.summed_looks, totals);
         }
     }
-    synchrony->filled = 0;
+}
+
+/* Where a sample is one look, S / |S| is the cross-spectrum of the tracks' own unit vectors. Unless
+ * the lags are wanted too, no sample of a link then has to be formed on its own. */
+VECTORISED static void add_batch(Synchrony *self) {
+    bool by_sample = self->sum_count == SUM_KINDS || (self->needs_unit && self->summed_looks > 1);
+    for (size_t v = 0; self->filled > 0 && v < self->vectors; v++) {
+        add_links(self, v, by_sample ? SUM_KINDS : CROSS_REAL);
+        bool to_units = self->needs_unit && !by_sample;
+        for (size_t track = v * self->tracks; track < (v + 1) * self->tracks; track++) {
+            Complexes *own = self->batch + track * self->slots;
+            self->power[track] += cross_spectrum(own, own, self->filled).real;
+            for (Complexes *z = own; to_units && z < own + self->filled; z++) {
+                Floats scale = inverse_magnitude(*z);
+                z->real *= scale;
+                z->imaginary *= scale;
+            }
+        }
+        if (to_units) {
+            add_links(self, v, UNIT_REAL);
+        }
+    }
+    self->filled = 0;
 }
 
 static float track_scale(Synchrony *self, size_t track, const float complex *values) {
@@ -137,16 +177,24 @@ static float track_scale(Synchrony *self, size_t track, const float complex *val
 }
 
 /* Puts one look of every track in the next slot, from cell `first` on. */
-static void stage_look(Synchrony *self, const float complex *values, size_t first) {
+VECTORISED static void stage_look(Synchrony *self, const float complex *values, size_t first) {
     size_t components = self->shape->components;
     size_t stride = self->tracks * self->slots;
     for (size_t track = 0; track < self->shape->tracks; track++, values += components) {
         Complexes *slot = self->batch + track * self->slots + self->filled;
         float scale = track_scale(self, track, values);
-        for (size_t cell = first; cell < first + components; cell++) {
-            Complexes *lanes = slot + cell / FLOAT_LANES * stride;
-            lanes->real[cell % FLOAT_LANES] = scale * crealf(values[cell - first]);
-            lanes->imaginary[cell % FLOAT_LANES] = scale * cimagf(values[cell - first]);
+        for (size_t c = 0; c < components;) {
+            Complexes *lanes = slot + (first + c) / FLOAT_LANES * stride;
+            size_t lane = (first + c) % FLOAT_LANES;
+            if (lane == 0 && c + FLOAT_LANES <= components) {
+                Complexes z = complexes_load(values + c);
+                lanes->real = scale * z.real;
+                lanes->imaginary = scale * z.imaginary;
+                c += FLOAT_LANES;
+            } else {
+                lanes->real[lane] = scale * crealf(values[c]);
+                lanes->imaginary[lane] = scale * cimagf(values[c++]);
+            }
         }
     }
 }
@@ -174,79 +222,112 @@ static void begin(CouplingStatistic *statistic, bool complete) {
     self->sample_count = 0;
     memset(self->scales, 0, self->tracks * sizeof(float));
     memset(self->power, 0, self->vectors * self->tracks * sizeof(Floats));
-    memset(self->sums, 0, self->vectors * self->pairs->link_count * sizeof(Sums));
+    memset(self->sums, 0, self->vectors * self->pairs->link_count * self->sum_count * sizeof(Floats));
 }
 
-/* Writes a link's results in one cell, in the order of their names, and returns its phasor. */
-static float complex link_results(const Synchrony *self, size_t index, size_t cell,
-                                  double *results) {
+/* Writes a link's results in one vector of cells, `self->vectors` apart: first the two parts of its
+ * phasor, and then the rest in the order of their names. */
+VECTOR_INLINE void link_results(const Synchrony *self, size_t index, size_t v, Floats *results) {
     const bool *wanted = self->settings->measures;
+    const Floats zero = {0};
     Link link = self->pairs->links[index];
-    size_t lane = cell % FLOAT_LANES;
-    const Sums *sums = &self->sums[cell / FLOAT_LANES * self->pairs->link_count + index];
-    const Floats *power = self->power + cell / FLOAT_LANES * self->tracks;
-    double both = (double)power[link.a][lane] * power[link.b][lane];
-    double n = both > 0 ? self->sample_count : NAN;
-    double real = sums->cross.real[lane];
-    double lag = sums->cross.imaginary[lane];
-    double unit_real = sums->unit.real[lane];
-    double unit_imaginary = sums->unit.imaginary[lane];
-    double resultant = unit_real * unit_real + unit_imaginary * unit_imaginary;
+    const Floats *sums = sums_of(self, index, v);
+    const Floats *power = self->power + v * self->tracks;
+    Floats size = floats_sqrt(power[link.a]) * floats_sqrt(power[link.b]);
+    Floats n = floats_select(size > 0, zero + (float)self->sample_count, zero + NAN);
+    Complexes cross = {sums[CROSS_REAL] / size, sums[CROSS_IMAGINARY] / size};
+    Complexes unit = {0};
+    if (self->needs_unit) {
+        unit = (Complexes){sums[UNIT_REAL] / n, sums[UNIT_IMAGINARY] / n};
+    }
+    Floats coherence = cross.real * cross.real + cross.imaginary * cross.imaginary;
+    Floats locking = unit.real * unit.real + unit.imaginary * unit.imaginary;
+    bool by_unit = self->needs_unit && !wanted[MEASURE_COHERENCE];
+    *results = by_unit ? unit.real : cross.real;
+    *(results += self->vectors) = by_unit ? unit.imaginary : cross.imaginary;
     if (wanted[MEASURE_COHERENCE]) {
-        *results++ = fmin(real * real + lag * lag, both) / both;
+        *(results += self->vectors) = floats_select(coherence > 1, zero + 1, coherence);
     }
     if (self->needs_unit) {
-        *results++ = fmin(sqrt(resultant), n) / n;
+        *(results += self->vectors) = floats_select(locking > 1, zero + 1, floats_sqrt(locking));
     }
     if (wanted[MEASURE_WPLI]) {
         /* Identical tracks have no lag but for rounding, which must not be scaled up. */
-        double size = sums->lag_size[lane];
-        double products = size * size - sums->lag_square[lane];
-        *results++ =
-            products > 1e-12 * both ? (lag * lag - sums->lag_square[lane]) / products : 0 * n;
+        Floats lag_size = sums[LAG_SIZE] / size;
+        Floats squares = sums[LAG_SQUARE] / size / size;
+        Floats products = lag_size * lag_size - squares;
+        *(results += self->vectors) = floats_select(
+            products > 1e-12F, (cross.imaginary * cross.imaginary - squares) / products, 0 * n);
     }
     if (self->needs_unit) {
-        *results = (resultant - n) / (n * (n - 1));
+        results[self->vectors] = (n * locking - 1) / (n - 1);
     }
-    bool by_unit = self->needs_unit && !wanted[MEASURE_COHERENCE];
-    return (float complex)(by_unit ? (unit_real + I * unit_imaginary) / n
-                                   : (real + I * lag) / sqrt(both));
 }
 
-static void end(CouplingStatistic *statistic, float *results) {
+/* Adds `weight` times the mean over each band's components. */
+VECTOR_INLINE void add_band_means(const Synchrony *self, const float *components, float weight,
+                                  float *means) {
+    const size_t *ends = self->shape->band_ends;
+    size_t band_count = self->settings->bands.count;
+    size_t band = 0;
+    for (; band + FLOAT_LANES <= band_count && ends[band + FLOAT_LANES - 1] == band + FLOAT_LANES;
+         band += FLOAT_LANES) {
+        *(Floats *)(means + band) += weight * *(const Floats *)(components + band);
+    }
+    for (size_t c = band; band < band_count; band++) {
+        float share = weight / (float)(ends[band] - c);
+        for (; c < ends[band]; c++) {
+            means[band] += share * components[c];
+        }
+    }
+}
+
+/* Turns the real parts into the phases. */
+VECTOR_INLINE void find_phases(float *real, const float *imaginary, size_t count) {
+    for (size_t first = 0; first < count; first += FLOAT_LANES) {
+        size_t size = size_min(count - first, FLOAT_LANES) * sizeof(float);
+        Complexes z = {0};
+        memcpy(&z.real, real + first, size);
+        memcpy(&z.imaginary, imaginary + first, size);
+        Floats phase = complexes_phase(z);
+        memcpy(real + first, &phase, size);
+    }
+}
+
+VECTORISED static void end(CouplingStatistic *statistic, float *results) {
     Synchrony *self = (Synchrony *)statistic;
     const SpectraShape *shape = self->shape;
     const Pairs *pairs = self->pairs;
     size_t band_count = self->settings->bands.count;
     size_t block = shape->lags * pairs->count * band_count;
     size_t mean_count = synchrony_names(self->settings).count - 1;
+    size_t width = self->vectors * FLOAT_LANES;
     /* Phase turns with time, so it is read at the middle of a step, or the start of a segment. */
     size_t phase_look =
         estimator_uses_filters(self->settings->bands.method) ? self->kept_looks / 2 : 0;
+    float *real = results + mean_count * block;
+    OWNED float *imaginary = NEW(float, block);
+    OWNED Floats *own = NEW(Floats, (2 + MAX_RESULT_NAMES) * self->vectors);
     add_batch(self);
-    memset(self->phasors, 0, block * sizeof(float complex));
-    for (size_t row = 0; row < shape->lags * self->kept_looks; row++) {
-        for (size_t i = 0; i < pairs->link_count; i++) {
-            size_t pair = pairs->links[i].pair;
+    for (size_t i = 0; i < pairs->link_count; i++) {
+        for (size_t v = 0; v < self->vectors; v++) {
+            link_results(self, i, v, own + v);
+        }
+        size_t pair = pairs->links[i].pair;
+        float weight = 1 / (float)(self->kept_looks * pairs->sizes[pair]);
+        for (size_t row = 0; row < shape->lags * self->kept_looks; row++) {
+            const float *cells = (const float *)own + row * shape->components;
             size_t at = (row / self->kept_looks * pairs->count + pair) * band_count;
-            for (size_t band = 0, c = 0; band < band_count; band++, at++) {
-                double share = 1 / (double)((shape->band_ends[band] - c) * self->kept_looks *
-                                            pairs->sizes[pair]);
-                for (; c < shape->band_ends[band]; c++) {
-                    double values[MAX_RESULT_NAMES] = {0};
-                    float complex phasor =
-                        link_results(self, i, row * shape->components + c, values);
-                    self->phasors[at] += row % self->kept_looks == phase_look ? phasor : 0;
-                    for (size_t r = 0; r < mean_count; r++) {
-                        results[r * block + at] += (float)(values[r] * share);
-                    }
-                }
+            if (row % self->kept_looks == phase_look) {
+                add_band_means(self, cells, 1, real + at);
+                add_band_means(self, cells + width, 1, imaginary + at);
+            }
+            for (size_t r = 0; r < mean_count; r++) {
+                add_band_means(self, cells + (2 + r) * width, weight, results + r * block + at);
             }
         }
     }
-    for (size_t at = 0; at < block; at++) {
-        results[mean_count * block + at] = cargf(self->phasors[at]);
-    }
+    find_phases(real, imaginary, block);
 }
 
 static void release(CouplingStatistic *statistic) {
@@ -255,8 +336,24 @@ static void release(CouplingStatistic *statistic) {
     free(self->batch);
     free(self->power);
     free(self->sums);
-    free(self->phasors);
+    free(self->order);
     free(self);
+}
+
+static int compare_links(const void *left, const void *right) {
+    const Link *x = *(const Link *const *)left;
+    const Link *y = *(const Link *const *)right;
+    int by_a = (int)(x->a / RESIDENT_TRACKS) - (int)(y->a / RESIDENT_TRACKS);
+    return by_a ? by_a : (int)x->b - (int)y->b;
+}
+
+static const Link **order_links(const Pairs *pairs) {
+    const Link **order = NEW(const Link *, pairs->link_count);
+    for (size_t i = 0; i < pairs->link_count; i++) {
+        order[i] = &pairs->links[i];
+    }
+    qsort((void *)order, pairs->link_count, sizeof(const Link *), compare_links);
+    return order;
 }
 
 static void make_batch(Synchrony *self) {
@@ -275,7 +372,10 @@ CouplingStatistic *synchrony_new(const CouplingSettings *settings, const Pairs *
     bool is_itc = settings->measures[MEASURE_ITC];
     size_t kept_looks = is_itc ? shape->looks : 1;
     size_t vectors = divide_up(shape->lags * kept_looks * shape->components, FLOAT_LANES);
-    if (vectors * pairs->link_count * (sizeof(Sums) / sizeof(float)) > MAX_SUMS) {
+    bool needs_unit = is_itc || settings->measures[MEASURE_PLV];
+    size_t sum_count = needs_unit ? LAG_SIZE : UNIT_REAL;
+    sum_count = settings->measures[MEASURE_WPLI] ? SUM_KINDS : sum_count;
+    if (vectors * pairs->link_count * sum_count * FLOAT_LANES > MAX_SUMS) {
         error_set(err, ERROR_DATA,
                   "%zu pairs of channels at %zu lags and frequencies would take over 1 GB; name "
                   "some with --pairs, or raise --every or --resolution",
@@ -290,15 +390,16 @@ CouplingStatistic *synchrony_new(const CouplingSettings *settings, const Pairs *
         .pairs = pairs,
         .shape = shape,
         .is_itc = is_itc,
-        .needs_unit = is_itc || settings->measures[MEASURE_PLV],
+        .needs_unit = needs_unit,
         .kept_looks = kept_looks,
         .summed_looks = settings->scope == OVER_TRIALS && !is_itc ? shape->looks : 1,
         .vectors = vectors,
         .tracks = tracks,
         .scales = NEW(float, tracks),
         .power = NEW_ALIGNED(Floats, vectors * tracks),
-        .sums = NEW_ALIGNED(Sums, vectors * pairs->link_count),
-        .phasors = NEW(float complex, shape->lags * pairs->count * settings->bands.count),
+        .order = order_links(pairs),
+        .sum_count = sum_count,
+        .sums = NEW_ALIGNED(Floats, vectors * pairs->link_count * sum_count),
     };
     make_batch(self);
     return &self->statistic;

@@ -2,7 +2,9 @@
 
 #include "base/scalar.h"
 
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void (*exhaustion_handler)(void);
 
@@ -38,8 +40,18 @@ void *memory_aligned(size_t count, size_t size) {
     return memory;
 }
 
+void memory_prefer_huge_pages(void *memory, size_t size) {
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (size >= skipped + HUGE_PAGE) {
+        madvise((char *)memory + skipped, size - skipped, MADV_HUGEPAGE);
+    }
+}
+
+/* Faults on small pages would cost more than the zeroing does. */
 void *memory_new_aligned(size_t count, size_t size) {
-    return memset(memory_aligned(count, size), 0, count * size);
+    char *memory = memory_aligned(count, size);
+    memory_prefer_huge_pages(memory, count * size);
+    return memset(memory, 0, count * size);
 }
 
 void *memory_resize(void *array, size_t count, size_t size) {

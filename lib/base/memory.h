@@ -11,7 +11,7 @@
 #define NEW(type, count) ((type *)memory_new(count, sizeof(type)))
 /* The same at the start of a cache line, since a vector that straddles two is slow to store. */
 #define NEW_ALIGNED(type, count) ((type *)memory_new_aligned(count, sizeof(type)))
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 /* Resizes an array, keeping its contents. New elements are not zeroed. */
 #define RESIZE(array, count) ((array) = memory_resize(array, count, sizeof *(array)))
 /* Makes room for `count` elements, growing the size_t `capacity` geometrically. */
@@ -26,6 +26,8 @@ void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_new_aligned(size_t count, size_t size) __attribute__((returns_nonnull));
 /* The same, not zeroed. */
 void *memory_aligned(size_t count, size_t size) __attribute__((returns_nonnull));
+/* For memory that is about to be filled. It does nothing where the system has none. */
+void memory_prefer_huge_pages(void *memory, size_t size);
 void *memory_resize(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_reserve(void *array, size_t *capacity, size_t count, size_t size)
     __attribute__((returns_nonnull));

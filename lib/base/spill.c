@@ -5,10 +5,9 @@
 #include "base/scalar.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-enum { DEFAULT_MEGABYTES = 256, MOST_MEGABYTES = 1 << 20, HUGE_PAGE = 2 << 20 };
+enum { DEFAULT_MEGABYTES = 256, MOST_MEGABYTES = 1 << 20 };
 
 static bool set_allowance(Spill *spill, Error *err) {
     const char *text = getenv("PECK_MEMORY_MB");
@@ -30,10 +29,7 @@ static void grow(Spill *spill, size_t needed) {
         spill->capacity = spill->allowance;
     }
     char *memory = memory_aligned(spill->capacity + 1, 1);
-    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
-    if (spill->capacity > skipped) {
-        madvise(memory + skipped, spill->capacity - skipped, MADV_HUGEPAGE);
-    }
+    memory_prefer_huge_pages(memory, spill->capacity);
     if (spill->memory) {
         memcpy(memory, spill->memory, spill->held);
     }

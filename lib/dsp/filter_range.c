@@ -156,7 +156,7 @@ static const float complex *transform(FilterRange *range, Windows windows, Span 
     fourier_run(fourier, range->bin_count);
     float complex *spectrum = range->spectrum - range->read.first;
     float gain = (float)range->plan->gains[track];
-    fourier_copy(fourier, range->passed, gain, spectrum);
+    fourier_copy(fourier, range->passed, gain, spectrum + range->passed.first);
     return spectrum;
 }
 

@@ -28,7 +28,7 @@ Fourier fourier_new(size_t size) {
     size_t half = size / 2;
     Fourier fourier = {
         .size = size,
-        .signal = NEW_ALIGNED(float, size),
+        .signal = NEW_ALIGNED(float, size + FLOAT_LANES),
         .spectrum = NEW_ALIGNED(float complex, half + BINS),
         .tangled = NEW_ALIGNED(float complex, half + 2 * (size_t)PADDING) + PADDING,
         .twiddles = NEW_ALIGNED(float complex, half + BINS),
@@ -79,10 +79,10 @@ VECTORISED void fourier_copy(const Fourier *fourier, Span bins, float gain, floa
     int64_t unfolded_end = span_overlap(bins, (Span){0, (int64_t)self.size / 2}).end;
     for (int64_t bin = bins.first; bin < bins.end;) {
         if (bin >= 0 && bin + BINS <= unfolded_end) {
-            *(Floats *)(out + bin) = gain * *(const Floats *)(self.spectrum + bin);
+            *(Floats *)(out + (bin - bins.first)) = gain * *(const Floats *)(self.spectrum + bin);
             bin += BINS;
         } else {
-            out[bin] = gain * fourier_bin(&self, bin);
+            out[bin - bins.first] = gain * fourier_bin(&self, bin);
             bin++;
         }
     }

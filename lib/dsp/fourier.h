@@ -16,7 +16,7 @@
 /* In single precision, as samples are. */
 typedef struct {
     size_t size;
-    float *signal;
+    float *signal; /* with room for one more vector */
     float complex *spectrum; /* size / 2 + 1 bins */
     float complex *tangled;
     float complex *twiddles;
@@ -57,5 +57,5 @@ static inline float complex fourier_bin(const Fourier *fourier, int64_t bin) {
     return 2 * bin <= size ? fourier->spectrum[bin] : conjf(fourier->spectrum[size - bin]);
 }
 
-/* Sets out[bin] to `gain` times each of some such bins. */
+/* Writes `gain` times each of some such bins. */
 void fourier_copy(const Fourier *fourier, Span bins, float gain, float complex *out);

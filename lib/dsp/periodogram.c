@@ -1,24 +1,24 @@
 #include "dsp/periodogram.h"
 
 #include "base/memory.h"
+#include "dsp/fourier.h"
 #include "dsp/grid.h"
+#include "dsp/lanes.h"
 #include "dsp/tapers.h"
 
 #include <string.h>
-
-#include <fftw3.h>
 
 static const double USUAL_PRODUCT = 4;
 
 typedef struct {
     SpectralEstimator estimator;
-    size_t segment_size; /* which may be odd */
-    size_t size;         /* of the transform */
-    Tapers tapers;       /* scaled to give a one-sided density */
-    double *segment;
-    double *tapered;
-    double complex *spectrum;
-    fftw_plan plan;
+    size_t segment_size;
+    size_t width; /* of a segment or a taper, padded with zeros to whole vectors */
+    size_t taper_count;
+    float *tapers; /* scaled to give a one-sided density */
+    float *segment;
+    size_t size;     /* of the transform */
+    Fourier fourier; /* twice that where it is odd, so that every other bin is wanted */
     Span *bins;      /* of each band */
     size_t bin_end;  /* of the fastest band */
     double *density; /* the sum so far */
@@ -91,36 +91,43 @@ size_t periodogram_look_count(const EstimatorPlan *plan, size_t length) {
 }
 
 /* Returns the segment's mean. */
-static double read_segment(Periodogram *self, const RingBuffer *ring, size_t track, Span window,
-                           size_t segment) {
+VECTORISED static float read_segment(Periodogram *self, const RingBuffer *ring, size_t track,
+                                     Span window, size_t segment) {
     size_t size = self->segment_size;
     int64_t first = window.first + (int64_t)(segment * hop(size));
-    ring_read(ring, track, (Span){first, first + (int64_t)size}, ring_at(ring, track, first),
-              self->segment);
-    return grid_sum(self->segment, size) / (double)size;
+    ring_read_floats(ring, track, (Span){first, first + (int64_t)size}, ring_at(ring, track, first),
+                     self->segment);
+    const Floats *values = (const Floats *)self->segment;
+    Floats sum = {0};
+    for (size_t i = 0; i < self->width / FLOAT_LANES; i++) {
+        sum += values[i];
+    }
+    return floats_sum(sum) / (float)size;
 }
 
-VECTORISED static void transform_segment(const Periodogram *self, double mean, size_t taper) {
-    size_t count = self->segment_size;
-    const double *weights = self->tapers.values + taper * count;
-    const double *in = self->segment;
-    double *out = self->tapered;
-    size_t i = 0;
-    for (; i + DOUBLE_LANES <= count; i += DOUBLE_LANES) {
-        *(Doubles *)(out + i) =
-            (*(const Doubles *)(in + i) - mean) * *(const Doubles *)(weights + i);
-    }
-    for (; i < count; i++) {
+VECTORISED static void transform_segment(Periodogram *self, float mean, size_t taper) {
+    const Floats *weights = (const Floats *)(self->tapers + taper * self->width);
+    const Floats *in = (const Floats *)self->segment;
+    Floats *out = (Floats *)self->fourier.signal;
+    for (size_t i = 0, count = self->width / FLOAT_LANES; i < count; i++) {
         out[i] = (in[i] - mean) * weights[i];
     }
-    fftw_execute(self->plan);
-    /* The bin at the Nyquist frequency has no mirror image to fold in. */
-    self->spectrum[self->size / 2] *= self->size % 2 ? 1 : M_SQRT1_2;
+    float complex *spectrum = self->fourier.spectrum;
+    if (self->size % 2 == 0) {
+        fourier_run(&self->fourier, self->bin_end);
+        /* The bin at the Nyquist frequency has no mirror image to fold in. */
+        spectrum[self->size / 2] *= (float)M_SQRT1_2;
+        return;
+    }
+    fourier_run(&self->fourier, 2 * self->bin_end);
+    for (size_t k = 1; k < self->bin_end; k++) {
+        spectrum[k] = spectrum[2 * k];
+    }
 }
 
 static void add_density(Periodogram *self, double gain) {
     for (size_t k = 0; k < self->bin_end; k++) {
-        double complex bin = self->spectrum[k];
+        double complex bin = self->fourier.spectrum[k];
         self->density[k] += gain * gain * (creal(bin) * creal(bin) + cimag(bin) * cimag(bin));
     }
 }
@@ -132,8 +139,8 @@ static void measure_window(Periodogram *self, const RingBuffer *ring, Span windo
     memset(self->density, 0, self->bin_end * sizeof(double));
     for (const size_t *track = pool.tracks; track < pool.tracks + pool.count; track++) {
         for (size_t segment = 0; segment < segments; segment++) {
-            double mean = read_segment(self, ring, *track, window, segment);
-            for (size_t taper = 0; taper < self->tapers.count; taper++) {
+            float mean = read_segment(self, ring, *track, window, segment);
+            for (size_t taper = 0; taper < self->taper_count; taper++) {
                 transform_segment(self, mean, taper);
                 add_density(self, plan->gains[*track]);
             }
@@ -157,11 +164,15 @@ static void measure(SpectralEstimator *estimator, Windows windows, float *power)
 }
 
 /* Returns the end of what it wrote. */
-static float complex *copy_bins(const Periodogram *self, double gain, float complex *out) {
-    for (size_t band = 0; band < self->estimator.plan.band_count; band++) {
-        for (int64_t k = self->bins[band].first; k < self->bins[band].end; k++) {
-            *out++ = (float complex)(gain * self->spectrum[k]);
+static float complex *copy_bins(const Periodogram *self, float gain, float complex *out) {
+    const Span *end = self->bins + self->estimator.plan.band_count;
+    for (const Span *band = self->bins; band < end;) {
+        Span run = *band++;
+        while (band < end && band->first == run.end) {
+            run.end = band++->end;
         }
+        fourier_copy(&self->fourier, run, gain, out);
+        out += span_length(run);
     }
     return out;
 }
@@ -169,15 +180,15 @@ static float complex *copy_bins(const Periodogram *self, double gain, float comp
 static void transform(SpectralEstimator *estimator, Windows windows, float complex *coefficients) {
     Periodogram *self = (Periodogram *)estimator;
     const EstimatorPlan *plan = &estimator->plan;
-    size_t tapers = self->tapers.count;
+    size_t tapers = self->taper_count;
     size_t looks = segment_count(self->segment_size, (size_t)span_length(*windows.spans)) * tapers;
     for (size_t w = 0; w < windows.count; w++) {
         for (size_t look = 0; look < looks; look++) {
             for (size_t track = 0; track < plan->track_count; track++) {
-                double mean =
+                float mean =
                     read_segment(self, windows.ring, track, windows.spans[w], look / tapers);
                 transform_segment(self, mean, look % tapers);
-                coefficients = copy_bins(self, plan->gains[track], coefficients);
+                coefficients = copy_bins(self, (float)plan->gains[track], coefficients);
             }
         }
     }
@@ -185,11 +196,9 @@ static void transform(SpectralEstimator *estimator, Windows windows, float compl
 
 static void release(SpectralEstimator *estimator) {
     Periodogram *self = (Periodogram *)estimator;
-    fftw_destroy_plan(self->plan);
+    fourier_free(&self->fourier);
     free(self->segment);
-    free(self->tapered);
-    free(self->spectrum);
-    free(self->tapers.values);
+    free(self->tapers);
     free(self->bins);
     free(self->density);
     free(self);
@@ -197,22 +206,27 @@ static void release(SpectralEstimator *estimator) {
 
 SpectralEstimator *periodogram_new(const EstimatorPlan *plan) {
     size_t size = transform_size(plan);
+    size_t segment_size = periodogram_segment_size(plan);
+    size_t width = divide_up(segment_size, FLOAT_LANES) * FLOAT_LANES;
+    Tapers tapers = make_tapers(plan);
     Periodogram *self = NEW(Periodogram, 1);
     *self = (Periodogram){
         .estimator = {.plan = *plan, .measure = measure, .transform = transform, .free = release},
-        .segment_size = periodogram_segment_size(plan),
+        .segment_size = segment_size,
+        .width = width,
+        .taper_count = tapers.count,
+        .tapers = NEW_ALIGNED(float, tapers.count *width),
+        .segment = NEW_ALIGNED(float, width),
         .size = size,
-        .tapers = make_tapers(plan),
-        .segment = NEW_ALIGNED(double, size),
-        .tapered = NEW_ALIGNED(double, size),
-        .spectrum = NEW_ALIGNED(double complex, size / 2 + 1),
+        .fourier = fourier_new(size % 2 ? 2 * size : size),
         .bins = NEW(Span, plan->band_count),
         .density = NEW(double, size / 2 + 1),
     };
-    self->plan = fftw_plan_dft_r2c_1d((int)size, self->tapered, self->spectrum, FFTW_ESTIMATE);
-    for (size_t i = 0; i < self->tapers.count * self->segment_size; i++) {
-        self->tapers.values[i] *= sqrt(2 / plan->rate);
+    for (size_t i = 0; i < tapers.count * segment_size; i++) {
+        self->tapers[i / segment_size * width + i % segment_size] =
+            (float)(tapers.values[i] * sqrt(2 / plan->rate));
     }
+    free(tapers.values);
     for (size_t band = 0; band < plan->band_count; band++) {
         self->bins[band] = band_bins(plan, band, size);
         self->bin_end = size_max(self->bin_end, (size_t)self->bins[band].end);

@@ -1,8 +1,8 @@
 #include "epochs/sampler.h"
 
 #include "base/memory.h"
-#include "base/simd.h"
 #include "cli/report.h"
+#include "dsp/deinterleave.h"
 #include "signal/channels.h"
 
 enum { CHUNK_VALUES = 1 << 14, LEAST_CHUNK = 32, MOST_CHUNK = 2048 };
@@ -86,7 +86,7 @@ static bool make_ring(Sampler *sampler, double history, Error *err) {
     }
     sampler->ring = ring_new(tracks, (size_t)rows);
     sampler->levels = NEW(double, sampler->signal->channel_count);
-    sampler->chunk = NEW(float, chunk_rows(sampler));
+    sampler->chunk = NEW_ALIGNED(float, FLOAT_LANES *chunk_rows(sampler));
     sampler->held_counts = NEW(size_t, sampler->needs.outputs->track_count);
     sampler->last_held = NEW(size_t, sampler->needs.outputs->track_count);
     return true;
@@ -104,58 +104,11 @@ static void begin_stretch(Sampler *sampler, const Block *block) {
     }
 }
 
-typedef int16_t StoredInt16 __attribute__((aligned(1), may_alias));
-typedef int32_t StoredInt32 __attribute__((aligned(1), may_alias));
-typedef float StoredFloat32 __attribute__((aligned(1), may_alias));
-typedef double StoredFloat64 __attribute__((aligned(1), may_alias));
-
-/* One channel in the rows up to `last`, which is repeated to fill the vector. */
-VECTOR_INLINE Floats read_lanes(SampleType type, const char *stored, size_t row_size, double level,
-                                size_t last) {
-    Ints shorts = {0};
-    Floats lanes = {0};
-#pragma GCC unroll FLOAT_LANES
-    for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
-        const void *sample = stored + size_min(lane, last) * row_size;
-        if (type == SAMPLE_INT16) {
-            shorts[lane] = *(const StoredInt16 *)sample;
-        } else if (type == SAMPLE_FLOAT32) {
-            lanes[lane] = *(const StoredFloat32 *)sample;
-        } else {
-            double value = type == SAMPLE_INT32 ? *(const StoredInt32 *)sample
-                                                : *(const StoredFloat64 *)sample;
-            lanes[lane] = (float)(value - level);
-        }
-    }
-    if (type == SAMPLE_INT16) {
-        lanes = __builtin_convertvector(shorts, Floats);
-    }
-    return lanes - (type == SAMPLE_INT16 || type == SAMPLE_FLOAT32 ? (float)level : 0);
-}
-
-/* Returns whether all are finite. */
-VECTOR_INLINE bool read_channel(SampleType type, Rows rows, size_t row_size, double level,
-                                float *values) {
-    const char *stored = rows.samples;
-    Floats zeros = {0};
-    for (size_t first = 0; first < rows.count; first += FLOAT_LANES) {
-        size_t last = size_min(rows.count - first, FLOAT_LANES) - 1;
-        Floats lanes = last == FLOAT_LANES - 1
-                           ? read_lanes(type, stored, row_size, level, FLOAT_LANES - 1)
-                           : read_lanes(type, stored, row_size, level, last);
-        *(Floats *)(values + first) = lanes;
-        zeros += 0 * lanes;
-        stored += (last + 1) * row_size;
-    }
-    return zeros[0] + zeros[1] + zeros[2] + zeros[3] + zeros[4] + zeros[5] + zeros[6] + zeros[7] ==
-           0;
-}
-
-static void set_aside_not_finite(Sampler *sampler, size_t channel, size_t count) {
+static void zero_not_finite(Sampler *sampler, size_t channel, float *values, size_t count) {
     for (size_t i = 0; i < count; i++) {
         size_t first = i;
-        for (; i < count && !isfinite(sampler->chunk[i]); i++) {
-            sampler->chunk[i] = 0;
+        for (; i < count && !isfinite(values[i]); i++) {
+            values[i] = 0;
         }
         bad_spans_add(&sampler->not_finite,
                       (BadSpan){sampler->ring.end + (int64_t)first, sampler->ring.end + (int64_t)i,
@@ -163,19 +116,30 @@ static void set_aside_not_finite(Sampler *sampler, size_t channel, size_t count)
     }
 }
 
-VECTORISED static void record_samples(Sampler *sampler, Rows rows) {
+/* How many tracks, from this one on, can be read together. */
+static size_t adjacent_count(const Outputs *outputs, size_t track) {
+    bool adjacent = track + FLOAT_LANES <= outputs->track_count;
+    for (size_t i = 1; adjacent && i < FLOAT_LANES; i++) {
+        adjacent = outputs->channels[track + i] == outputs->channels[track] + i;
+    }
+    return adjacent ? FLOAT_LANES : 1;
+}
+
+static void record_samples(Sampler *sampler, Rows rows) {
     const Outputs *outputs = sampler->needs.outputs;
-    SampleType type = sampler->signal->type;
-    size_t row_size = signal_row_size(sampler->signal);
-    size_t size = sample_size(type);
-    for (size_t track = 0; track < outputs->track_count; track++) {
-        size_t channel = outputs->channels[track];
-        Rows own = {(const char *)rows.samples + channel * size, rows.count};
-        if (!WITH_CONSTANT_TYPE(read_channel, type, own, row_size, sampler->levels[channel],
-                                sampler->chunk)) {
-            set_aside_not_finite(sampler, channel, rows.count);
+    size_t stride = chunk_rows(sampler);
+    for (size_t track = 0; track < outputs->track_count;) {
+        AdjacentChannels channels = {outputs->channels[track], adjacent_count(outputs, track),
+                               sampler->levels};
+        bool finite =
+            deinterleave(rows, signal_layout(sampler->signal), channels, sampler->chunk, stride);
+        for (size_t i = 0; i < channels.count; i++) {
+            float *values = sampler->chunk + i * stride;
+            if (!finite) {
+                zero_not_finite(sampler, channels.first + i, values, rows.count);
+            }
+            ring_write(&sampler->ring, track++, values, rows.count);
         }
-        ring_write(&sampler->ring, track, sampler->chunk, rows.count);
     }
     sampler->ring.end += (int64_t)rows.count;
 }

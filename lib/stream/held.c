@@ -132,14 +132,32 @@ static void trace_run(HeldDetector *self, const Block *block, int64_t row, size_
     }
 }
 
+/* Whether any of a vector's worth of samples is the same in both. */
+VECTOR_INLINE bool any_equal(SampleType type, const char *a, const char *b) {
+    typedef int16_t Shorts VECTOR_OF(sizeof(Longs));
+    Longs equal = type == SAMPLE_INT16     ? (Longs)(*(const Shorts *)a == *(const Shorts *)b)
+                  : type == SAMPLE_INT32   ? (Longs)(*(const Ints *)a == *(const Ints *)b)
+                  : type == SAMPLE_FLOAT32 ? (Longs)(*(const Floats *)a == *(const Floats *)b)
+                                           : (Longs)(*(const Doubles *)a == *(const Doubles *)b);
+    equal |= __builtin_shufflevector(equal, equal, 2, 3, 0, 1);
+    return (equal[0] | equal[1]) != 0;
+}
+
 VECTOR_INLINE void probe_row(SampleType type, HeldDetector *self, const Block *block, int64_t row) {
     const Signal *signal = self->signal;
     const char *now = row_at(self, block, row);
     const char *before = row_at(self, block, row - 1);
-    for (size_t c = 0, count = signal->channel_count; c < count; c++) {
-        if (sample_at(type, now, c) - sample_at(type, before, c) == 0 && self->watched[c] &&
-            row >= self->runs[c].end) {
-            trace_run(self, block, row, c);
+    size_t size = sample_size(type);
+    size_t lanes = sizeof(Longs) / size;
+    for (size_t first = 0, count = signal->channel_count; first < count; first += lanes) {
+        if (first + lanes <= count && !any_equal(type, now + first * size, before + first * size)) {
+            continue;
+        }
+        for (size_t c = first; c < size_min(first + lanes, count); c++) {
+            if (sample_at(type, now, c) - sample_at(type, before, c) == 0 && self->watched[c] &&
+                row >= self->runs[c].end) {
+                trace_run(self, block, row, c);
+            }
         }
     }
 }
@@ -197,6 +215,10 @@ static Block release(HeldDetector *self, int64_t end) {
     return part;
 }
 
+VECTORISED static void probe(HeldDetector *self, const Block *block) {
+    WITH_CONSTANT_TYPE(probe_block, self->signal->type, self, block);
+}
+
 DecidedRows held_detector_run(HeldDetector *detector, const Block *block) {
     if (!detector->in_stretch) {
         detector->waiting = (Block){block->clock, block->origin, block->start};
@@ -208,7 +230,7 @@ DecidedRows held_detector_run(HeldDetector *detector, const Block *block) {
     }
     bad_spans_forget(&detector->bad, detector->waiting.start);
     bad_spans_add_all(&detector->bad, block, 0);
-    WITH_CONSTANT_TYPE(probe_block, detector->signal->type, detector, block);
+    probe(detector, block);
     keep_history(detector, block);
     detector->in_stretch = true;
 

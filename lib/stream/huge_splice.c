@@ -1,5 +1,6 @@
 #include "stream/huge_splice.h"
 
+#include "base/memory.h"
 #include "base/scalar.h"
 #include "stream/link.h"
 
@@ -7,7 +8,6 @@
 #include <sys/mman.h>
 
 enum {
-    HUGE_PAGE = 2 << 20,
     MAPPING_SIZE = 2 * HUGE_PAGE, /* so that it holds an aligned one */
     SMALLEST_WRITE = 48 << 10,
     SHORT_STREAM = 4 << 20,
