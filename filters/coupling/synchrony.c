@@ -6,13 +6,11 @@
 #include "coupling/synchrony.h"
 
 #include "base/memory.h"
-#include "dsp/lanes.h"
+#include "coupling/cross_spectrum.h"
 
 #include <float.h>
 
-enum { BATCH_BYTES = 8 << 20, MOST_BATCH = 100 };
-/* The batches of this many tracks stay in the nearest cache while the other tracks pass by. */
-enum { RESIDENT_TRACKS = 4 };
+enum { BATCH_BYTES = 8 << 20, MOST_BATCH = 128 };
 
 /* The sums of one link, in eight cells. Those that no measure needs are left out from the end. */
 enum {
@@ -39,9 +37,8 @@ typedef struct {
     float *scales;       /* a power of two for each track, that keeps |S|^2 within range */
     size_t slots;        /* the looks that a batch has room for */
     size_t filled;
-    Complexes *batch; /* vectors x tracks x slots */
+    Floats *batch; /* vectors x tracks x parts x slots */
     Floats *power;    /* vectors x tracks */
-    const Link **order; /* in which the links are summed */
     size_t sum_count;
     Floats *sums; /* vectors x links x sum_count */
     double sample_count;
@@ -67,41 +64,20 @@ VECTOR_INLINE Floats *sums_of(const Synchrony *self, size_t link, size_t v) {
     return self->sums + (v * self->pairs->link_count + link) * self->sum_count;
 }
 
-VECTOR_INLINE void add_product(Floats sums[4], const Complexes *a, const Complexes *b) {
-    sums[0] += a->real * b->real;
-    sums[1] += a->imaginary * b->imaginary;
-    sums[2] += a->imaginary * b->real;
-    sums[3] += a->real * b->imaginary;
-}
-
-/* Two looks at a time, so that the additions do not wait for each other. */
-VECTOR_INLINE Complexes cross_spectrum(const Complexes *a, const Complexes *b, size_t looks) {
-    if (looks == 1) {
-        return (Complexes){a->real * b->real + a->imaginary * b->imaginary,
-                           a->imaginary * b->real - a->real * b->imaginary};
-    }
-    Floats even[4] = {0};
-    Floats odd[4] = {0};
-    for (size_t k = 0; k + 1 < looks; k += 2) {
-        add_product(even, a + k, b + k);
-        add_product(odd, a + k + 1, b + k + 1);
-    }
-    if (looks % 2) {
-        add_product(even, a + looks - 1, b + looks - 1);
-    }
-    return (Complexes){(even[0] + odd[0]) + (even[1] + odd[1]),
-                       (even[2] + odd[2]) - (even[3] + odd[3])};
+/* The real parts of a track's slots, which its imaginary parts follow. */
+VECTOR_INLINE Floats *slots_of(const Synchrony *self, size_t track, size_t v) {
+    return self->batch + (v * self->tracks + track) * 2 * self->slots;
 }
 
 VECTOR_INLINE Floats inverse_magnitude(Complexes z) {
     return 1 / floats_sqrt(z.real * z.real + z.imaginary * z.imaginary + FLT_MIN);
 }
 
-VECTOR_INLINE void add_samples(const Synchrony *self, const Complexes *a, const Complexes *b,
+VECTOR_INLINE void add_samples(const Synchrony *self, const Floats *a, const Floats *b,
                                size_t looks, Floats *totals) {
     Floats sums[SUM_KINDS] = {0};
     for (size_t slot = 0; slot < self->filled; slot += looks) {
-        Complexes s = cross_spectrum(a + slot, b + slot, looks);
+        Complexes s = cross_spectrum(a + slot, b + slot, self->slots, looks);
         sums[CROSS_REAL] += s.real;
         sums[CROSS_IMAGINARY] += s.imaginary;
         sums[LAG_SIZE] += floats_magnitude(s.imaginary);
@@ -121,17 +97,15 @@ VECTOR_INLINE void add_samples(const Synchrony *self, const Complexes *a, const 
 }
 
 /* Adds one vector of cells to the pair of sums that starts at `kind`, or with SUM_KINDS to all. */
-VECTORISED static void add_links(const Synchrony *synchrony, size_t v, size_t kind) {
+WIDELY_VECTORISED static void add_links(const Synchrony *synchrony, size_t v, size_t kind) {
     const Synchrony self = *synchrony;
     const Pairs pairs = *self.pairs;
-    const Complexes *batch = self.batch + v * self.tracks * self.slots;
     for (size_t i = 0; i < pairs.link_count; i++) {
-        const Link *link = self.order[i];
-        const Complexes *a = batch + link->a * self.slots;
-        const Complexes *b = batch + (self.is_itc ? self.tracks - 1 : link->b) * self.slots;
-        Floats *totals = sums_of(&self, (size_t)(link - pairs.links), v);
+        const Floats *a = slots_of(&self, pairs.links[i].a, v);
+        const Floats *b = slots_of(&self, self.is_itc ? self.tracks - 1 : pairs.links[i].b, v);
+        Floats *totals = sums_of(&self, i, v);
         if (kind < SUM_KINDS) {
-            Complexes sum = cross_spectrum(a, b, self.filled);
+            Complexes sum = cross_spectrum(a, b, self.slots, self.filled);
             totals[kind] += sum.real;
             totals[kind + 1] += sum.imaginary;
         } else if (self.summed_looks == 1) {
@@ -144,18 +118,19 @@ VECTORISED static void add_links(const Synchrony *synchrony, size_t v, size_t ki
 
 /* Where a sample is one look, S / |S| is the cross-spectrum of the tracks' own unit vectors. Unless
  * the lags are wanted too, no sample of a link then has to be formed on its own. */
-VECTORISED static void add_batch(Synchrony *self) {
+WIDELY_VECTORISED static void add_batch(Synchrony *self) {
     bool by_sample = self->sum_count == SUM_KINDS || (self->needs_unit && self->summed_looks > 1);
     for (size_t v = 0; self->filled > 0 && v < self->vectors; v++) {
         add_links(self, v, by_sample ? SUM_KINDS : CROSS_REAL);
         bool to_units = self->needs_unit && !by_sample;
-        for (size_t track = v * self->tracks; track < (v + 1) * self->tracks; track++) {
-            Complexes *own = self->batch + track * self->slots;
-            self->power[track] += cross_spectrum(own, own, self->filled).real;
-            for (Complexes *z = own; to_units && z < own + self->filled; z++) {
-                Floats scale = inverse_magnitude(*z);
-                z->real *= scale;
-                z->imaginary *= scale;
+        for (size_t track = 0; track < self->tracks; track++) {
+            Floats *own = slots_of(self, track, v);
+            self->power[v * self->tracks + track] +=
+                cross_spectrum(own, own, self->slots, self->filled).real;
+            for (Floats *z = own; to_units && z < own + self->filled; z++) {
+                Floats scale = inverse_magnitude((Complexes){z[0], z[self->slots]});
+                z[0] *= scale;
+                z[self->slots] *= scale;
             }
         }
         if (to_units) {
@@ -179,21 +154,20 @@ static float track_scale(Synchrony *self, size_t track, const float complex *val
 /* Puts one look of every track in the next slot, from cell `first` on. */
 VECTORISED static void stage_look(Synchrony *self, const float complex *values, size_t first) {
     size_t components = self->shape->components;
-    size_t stride = self->tracks * self->slots;
+    const Synchrony fixed = *self;
     for (size_t track = 0; track < self->shape->tracks; track++, values += components) {
-        Complexes *slot = self->batch + track * self->slots + self->filled;
         float scale = track_scale(self, track, values);
         for (size_t c = 0; c < components;) {
-            Complexes *lanes = slot + (first + c) / FLOAT_LANES * stride;
+            Floats *slot = slots_of(&fixed, track, (first + c) / FLOAT_LANES) + fixed.filled;
             size_t lane = (first + c) % FLOAT_LANES;
             if (lane == 0 && c + FLOAT_LANES <= components) {
                 Complexes z = complexes_load(values + c);
-                lanes->real = scale * z.real;
-                lanes->imaginary = scale * z.imaginary;
+                slot[0] = scale * z.real;
+                slot[fixed.slots] = scale * z.imaginary;
                 c += FLOAT_LANES;
             } else {
-                lanes->real[lane] = scale * crealf(values[c]);
-                lanes->imaginary[lane] = scale * cimagf(values[c++]);
+                slot[0][lane] = scale * crealf(values[c]);
+                slot[fixed.slots][lane] = scale * cimagf(values[c++]);
             }
         }
     }
@@ -294,7 +268,7 @@ VECTOR_INLINE void find_phases(float *real, const float *imaginary, size_t count
     }
 }
 
-VECTORISED static void end(CouplingStatistic *statistic, float *results) {
+WIDELY_VECTORISED static void end(CouplingStatistic *statistic, float *results) {
     Synchrony *self = (Synchrony *)statistic;
     const SpectraShape *shape = self->shape;
     const Pairs *pairs = self->pairs;
@@ -336,34 +310,17 @@ static void release(CouplingStatistic *statistic) {
     free(self->batch);
     free(self->power);
     free(self->sums);
-    free(self->order);
     free(self);
-}
-
-static int compare_links(const void *left, const void *right) {
-    const Link *x = *(const Link *const *)left;
-    const Link *y = *(const Link *const *)right;
-    int by_a = (int)(x->a / RESIDENT_TRACKS) - (int)(y->a / RESIDENT_TRACKS);
-    return by_a ? by_a : (int)x->b - (int)y->b;
-}
-
-static const Link **order_links(const Pairs *pairs) {
-    const Link **order = NEW(const Link *, pairs->link_count);
-    for (size_t i = 0; i < pairs->link_count; i++) {
-        order[i] = &pairs->links[i];
-    }
-    qsort((void *)order, pairs->link_count, sizeof(const Link *), compare_links);
-    return order;
 }
 
 static void make_batch(Synchrony *self) {
     size_t sample_bytes = self->vectors * self->tracks * self->summed_looks * sizeof(Complexes);
-    /* An odd number, so that the tracks do not compete for the same cache sets. */
-    self->slots = (size_min(BATCH_BYTES / sample_bytes, MOST_BATCH) | 1) * self->summed_looks;
-    self->batch = NEW_ALIGNED(Complexes, self->vectors * self->tracks * self->slots);
+    /* Twice an odd number: the tracks start cache lines, but do not compete for the same sets. */
+    size_t samples = size_min(BATCH_BYTES / sample_bytes, MOST_BATCH);
+    self->slots = (samples < 4 ? 1 : samples / 4 * 4 + 2) * self->summed_looks;
+    self->batch = NEW_ALIGNED(Floats, self->vectors * self->tracks * 2 * self->slots);
     for (size_t i = 0; self->is_itc && i < self->vectors * self->slots; i++) {
-        size_t constant = (i / self->slots + 1) * self->tracks - 1;
-        self->batch[constant * self->slots + i % self->slots].real += 1;
+        slots_of(self, self->tracks - 1, i / self->slots)[i % self->slots] += 1;
     }
 }
 
@@ -397,7 +354,6 @@ CouplingStatistic *synchrony_new(const CouplingSettings *settings, const Pairs *
         .tracks = tracks,
         .scales = NEW(float, tracks),
         .power = NEW_ALIGNED(Floats, vectors * tracks),
-        .order = order_links(pairs),
         .sum_count = sum_count,
         .sums = NEW_ALIGNED(Floats, vectors * pairs->link_count * sum_count),
     };

@@ -11,7 +11,8 @@
  * VECTOR_INLINE to share in that choice. */
 #if defined(__x86_64__) && !defined(__clang__)
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
-/* For the few that gain from AVX-512's 32 registers, or from its vectors of 64 bytes. */
+/* For the few that gain from AVX-512, which they get only if no VECTORISED function of the same
+ * file calls them. */
 #define WIDELY_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define VECTORISED

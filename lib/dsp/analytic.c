@@ -204,15 +204,13 @@ void analytic_plan_points(Analytic *analytic, const int64_t *rows, size_t count)
 
 /* Real and imaginary parts get the same weights, so they can go as one vector. */
 VECTOR_INLINE Complexes interpolate(const Complexes *grid, const Node *node) {
-    typedef float Both VECTOR_OF(sizeof(Complexes));
-    const Both *taps = (const Both *)grid + node->first;
-    Both sum = node->weights[0] * taps[0];
+    const WideFloats *taps = (const WideFloats *)grid + node->first;
+    WideFloats sum = node->weights[0] * taps[0];
 #pragma GCC unroll TAPS
     for (size_t i = 1; i < TAPS; i++) {
         sum += node->weights[i] * taps[i];
     }
-    return (Complexes){__builtin_shufflevector(sum, sum, 0, 1, 2, 3, 4, 5, 6, 7),
-                       __builtin_shufflevector(sum, sum, 8, 9, 10, 11, 12, 13, 14, 15)};
+    return (Complexes){WIDE_LOW(sum), WIDE_HIGH(sum)};
 }
 
 WIDELY_VECTORISED void analytic_sums(const Analytic *analytic, Floats *sums) {

@@ -11,6 +11,11 @@ typedef struct {
     Floats imaginary;
 } Complexes;
 
+/* Two vectors as one, for arithmetic in kernels that are WIDELY_VECTORISED. */
+typedef float WideFloats VECTOR_OF(2 * sizeof(Floats));
+#define WIDE_LOW(x) __builtin_shufflevector(x, x, 0, 1, 2, 3, 4, 5, 6, 7)
+#define WIDE_HIGH(x) __builtin_shufflevector(x, x, 8, 9, 10, 11, 12, 13, 14, 15)
+
 /* Each lane from `yes` where the mask is set, and from `no` elsewhere. */
 VECTOR_INLINE Floats floats_select(Ints mask, Floats yes, Floats no) {
     return (Floats)((mask & (Ints)yes) | (~mask & (Ints)no));

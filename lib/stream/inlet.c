@@ -14,8 +14,8 @@
 #include "table/axes.h"
 
 enum {
-    READ_SIZE = 256 << 10, /* small enough to be still in the cache when it is used */
-    BUFFER_SIZE = 2 << 20, /* large enough that a part frame is seldom moved to the front */
+    READ_SIZE = 1 << 20, /* a whole pipe, since each read from a full one wakes its writer */
+    BUFFER_SIZE = 4 << 20, /* large enough that a part frame is seldom moved to the front */
 };
 
 typedef struct {
@@ -150,8 +150,11 @@ static bool receive(Inlet *inlet, size_t *size, Error *err) {
     Receiver *receiver = inlet->receiver;
     Buffer *buffer = &inlet->buffer;
     Sender *output = inlet->tended;
+    /* Waking the next stage costs as much as filtering a block, so a recording's results gather
+     * for as long as there is input to work on. */
+    bool gathers = !inlet->opening.live && receiver->ready && receiver->ready(receiver);
     if ((inlet->idle && !inlet->idle(inlet->idle_context, err)) ||
-        (inlet->outlet && !outlet_flush(inlet->outlet, err))) {
+        (inlet->outlet && !gathers && !outlet_flush(inlet->outlet, err))) {
         return false;
     }
     make_room(inlet);

@@ -37,7 +37,9 @@ struct Receiver {
     /* Waits for at least one byte, tending `output` (which may be NULL). Zero bytes is the end. */
     bool (*read)(Receiver *receiver, void *bytes, size_t capacity, size_t *size, Sender *output,
                  Error *err);
-    /* Optional: the same without a copy. The bytes are valid until the next call. */
+    /* Optional: whether `read` would return at once. */
+    bool (*ready)(Receiver *receiver);
+    /* Optional: `read` without a copy. The bytes are valid until the next call. */
     bool (*lend)(Receiver *receiver, const char **bytes, size_t *size, Sender *output, Error *err);
     /* Frees the receiver. `failure` is NULL when the whole stream has been read and dealt with. */
     void (*close)(Receiver *receiver, const Error *failure);

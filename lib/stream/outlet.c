@@ -12,9 +12,9 @@
 #include <assert.h>
 
 enum {
-    FLUSH_SIZE = 64 << 10,
+    FLUSH_SIZE = 256 << 10,
     CHECK_SIZE = 64 << 10,  /* a check follows the frame that brings the unchecked bytes to this */
-    DIRECT_SIZE = 16 << 10, /* anything this large is sent from where it lies */
+    DIRECT_SIZE = 64 << 10, /* anything this large is sent from where it lies */
     BLOCK_BYTES = 1 << 20,
     BATCH_BYTES = 256 << 10,
     FRAME_OVERHEAD = 1 << 20, /* room for all but a block's values */

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -142,6 +143,11 @@ static bool read_bytes(Receiver *receiver, void *bytes, size_t capacity, size_t 
     }
 }
 
+static bool has_bytes(Receiver *receiver) {
+    int size = 0;
+    return ioctl(((PipeReceiver *)receiver)->fd, FIONREAD, &size) == 0 && size > 0;
+}
+
 static void close_receiver(Receiver *receiver, const Error *failure) {
     (void)failure;
     close(((PipeReceiver *)receiver)->fd);
@@ -169,6 +175,7 @@ Receiver *pipe_receiver_open(const char *path, Error *err) {
         .piped = S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode),
         .finite = true,
         .read = read_bytes,
+        .ready = has_bytes,
         .close = close_receiver,
     };
     return &self->receiver;
