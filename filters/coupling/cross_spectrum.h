@@ -19,7 +19,8 @@ VECTOR_INLINE Complexes cross_spectrum_of_run(const Floats *a, const Floats *b, 
         real = real + a_real[k] * b_real[k] + a_imaginary[k] * b_imaginary[k];
         imaginary = imaginary + a_imaginary[k] * b_real[k] - a_real[k] * b_imaginary[k];
     }
-    return (Complexes){WIDE_LOW(real) + WIDE_HIGH(real), WIDE_LOW(imaginary) + WIDE_HIGH(imaginary)};
+    return (Complexes){WIDE_LOW(real) + WIDE_HIGH(real),
+                       WIDE_LOW(imaginary) + WIDE_HIGH(imaginary)};
 }
 
 /* `a` and `b` are the real parts, and the imaginary ones lie `apart` after them. */

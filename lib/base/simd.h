@@ -12,8 +12,10 @@
 #if defined(__x86_64__) && !defined(__clang__)
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
 /* For the few that gain from AVX-512, which they get only if no VECTORISED function of the same
- * file calls them. */
-#define WIDELY_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+ * file calls them. They must have no vector arithmetic under an `if`: GCC 12 turns that into a mask
+ * of the first lane alone. */
+#define WIDELY_VECTORISED                                                                          \
+    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define VECTORISED
 #define WIDELY_VECTORISED

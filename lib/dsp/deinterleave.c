@@ -14,7 +14,8 @@ VECTOR_INLINE Floats read_along(SampleType type, const char *stored, size_t row_
         if (type == SAMPLE_INT16) {
             shorts[lane] = *(const StoredShort *)sample;
         } else {
-            lanes[lane] = (float)(sample_at(type, sample, 0) - (type == SAMPLE_FLOAT32 ? 0 : level));
+            lanes[lane] =
+                (float)(sample_at(type, sample, 0) - (type == SAMPLE_FLOAT32 ? 0 : level));
         }
     }
     if (type == SAMPLE_INT16) {

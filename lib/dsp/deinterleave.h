@@ -12,4 +12,5 @@ typedef struct {
 } AdjacentChannels;
 
 /* Each series gets `stride` floats, which is whole vectors. Returns whether all are finite. */
-bool deinterleave(Rows rows, Layout layout, AdjacentChannels channels, float *series, size_t stride);
+bool deinterleave(Rows rows, Layout layout, AdjacentChannels channels, float *series,
+                  size_t stride);

@@ -264,7 +264,7 @@ static void write_looks(const FilterRange *range, const Pack *pack, float comple
         analytic_point(pack->analytic, part->first_edge, &lanes);
         for (size_t lane = 0; lane < pack->count; lane++) {
             values[part->window * stride + pack->filters[lane].component] =
- __builtin_complex(lanes.real[lane], lanes.imaginary[lane]);
+                __builtin_complex(lanes.real[lane], lanes.imaginary[lane]);
         }
     }
 }

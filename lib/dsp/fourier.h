@@ -16,7 +16,7 @@
 /* In single precision, as samples are. */
 typedef struct {
     size_t size;
-    float *signal; /* with room for one more vector */
+    float *signal;           /* with room for one more vector */
     float complex *spectrum; /* size / 2 + 1 bins */
     float complex *tangled;
     float complex *twiddles;

@@ -130,7 +130,7 @@ static void record_samples(Sampler *sampler, Rows rows) {
     size_t stride = chunk_rows(sampler);
     for (size_t track = 0; track < outputs->track_count;) {
         AdjacentChannels channels = {outputs->channels[track], adjacent_count(outputs, track),
-                               sampler->levels};
+                                     sampler->levels};
         bool finite =
             deinterleave(rows, signal_layout(sampler->signal), channels, sampler->chunk, stride);
         for (size_t i = 0; i < channels.count; i++) {

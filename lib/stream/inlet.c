@@ -14,7 +14,7 @@
 #include "table/axes.h"
 
 enum {
-    READ_SIZE = 1 << 20, /* a whole pipe, since each read from a full one wakes its writer */
+    READ_SIZE = 1 << 20,   /* a whole pipe, since each read from a full one wakes its writer */
     BUFFER_SIZE = 4 << 20, /* large enough that a part frame is seldom moved to the front */
 };
 

@@ -5,6 +5,7 @@
 #include "downsample/antialias.h"
 #include "downsample/downsampler.h"
 #include "dsp/iir.h"
+#include "dsp/lane_fourier.h"
 #include "reref/reference.h"
 
 #include <gsl/gsl_rng.h>
@@ -152,10 +153,49 @@ static void transforms_ignore_how_a_stretch_is_cut(void **state) {
     gsl_rng_free(random);
 }
 
+static void lanes_are_transformed_as_the_sum_defines(void **state) {
+    (void)state;
+    for (size_t least = 1; least < 700;) {
+        LaneFourier fourier = lane_fourier_new(least);
+        size_t size = fourier.size;
+        assert_true(size >= least);
+        OWNED Complexes *values = NEW(Complexes, size);
+        for (size_t bin = 0; bin < size; bin++) {
+            values[fourier.places[bin]].real[bin % FLOAT_LANES] = (float)(bin % 5);
+            values[fourier.places[bin]].imaginary[bin % FLOAT_LANES] = 1;
+        }
+        lane_fourier_run(&fourier, values);
+        for (size_t time = 0; time < size; time++) {
+            size_t lane = time * 5 / 3 % FLOAT_LANES;
+            double complex sum = 0;
+            for (size_t bin = lane; bin < size; bin += FLOAT_LANES) {
+                sum += ((double)(bin % 5) + I) *
+                       cexp(2 * M_PI * I * (double)(bin * time) / (double)size);
+            }
+            assert_near(values[time].real[lane], creal(sum), 1e-4);
+            assert_near(values[time].imaginary[lane], cimag(sum), 1e-4);
+        }
+        lane_fourier_free(&fourier);
+        least = size + 1;
+    }
+}
+
+static void phases_are_those_of_the_c_library(void **state) {
+    (void)state;
+    for (int x = -40; x <= 40; x++) {
+        for (int y = -40; y <= 40; y++) {
+            Complexes z = {{(float)x}, {(float)y}};
+            assert_near(complexes_phase(z)[0], atan2(y, x), 1e-6);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(butterworth_gain_has_its_closed_form),
         cmocka_unit_test(every_ratio_is_flat_and_free_of_aliases),
+        cmocka_unit_test(lanes_are_transformed_as_the_sum_defines),
+        cmocka_unit_test(phases_are_those_of_the_c_library),
         cmocka_unit_test(the_steepest_fall_keeps_a_tone),
         cmocka_unit_test(transforms_ignore_how_a_stretch_is_cut),
     };
