@@ -5,7 +5,6 @@ STAN_DRAWS shortens Stan's chains from 1000.
 """
 import io
 import os
-import resource
 import shlex
 from pathlib import Path
 
@@ -19,9 +18,8 @@ POPULATION = ("alpha_pos,alpha_neg,beta,logit_mean_spread,logit_difference_sprea
 
 def timed_table(bench, command):
     """The CSV that one run prints, and its CPU time."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    table = pd.read_csv(io.StringIO(bench.shell(command)), index_col=0)
-    return table, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    printed, seconds = bench.timed(command)
+    return pd.read_csv(io.StringIO(printed), index_col=0), seconds
 
 
 def time_shape(bench, subjects, trials):

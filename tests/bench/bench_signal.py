@@ -117,15 +117,12 @@ def compare_trials(bench, work, recording, at_least=10):
 
 def compare_with_tuned(bench, recording):
     ours = recording.peck(*FRONT_END)
-    theirs = ("env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OPENBLAS_NUM_THREADS=1 "
-              f"{bench.script('baseline_signal_tuned.py')} {recording.path.name} "
-              f"{recording.channels} {recording.onsets.name}")
-    seconds = min(float(bench.shell(theirs)) for _ in range(3))
+    bench.race("band power, 96 channels at 30 kHz, in CPU time against tuned NumPy", ours,
+               f"{bench.script('baseline_signal_tuned.py')} {recording.path.name} "
+               f"{recording.channels} {recording.onsets.name}", at_least=2)
     ratios = band_powers(bench.shell(ours)) / np.load(bench.folder / "tuned.npy")
     error = np.nanmax(np.abs(ratios - 1))
     assert error < 0.01, f"the tuned baseline's results differ by {error:.2%}"
-    bench.speedup("band power, 96 channels at 30 kHz, in CPU time against tuned NumPy",
-                  bench.cpu_seconds(ours), seconds, at_least=2)
 
 
 def time_main_pipeline(bench):

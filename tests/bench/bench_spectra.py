@@ -1,6 +1,4 @@
 """Time-frequency maps and coupling, in CPU time beside tuned NumPy."""
-import resource
-
 import numpy as np
 
 WAVELETS = "--every 0.01 --spectrum 4,82 --resolution 2 --per-channel"
@@ -24,20 +22,10 @@ def record(bench, name, channels, rate, onsets):
     return f"acquire {name}.raw {name}.csv --raw int16 --channel-count {channels} --rate {rate}"
 
 
-def cpu_seconds(bench, stages):
-    def spent():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    before = spent()
-    bench.shell(" | ".join(stages) + " >/dev/null")
-    return spent() - before
-
-
 def race(bench, work, stages, job):
-    """Prints the best of three turns each, and returns the baseline's result."""
-    baseline = f"OPENBLAS_NUM_THREADS=1 {bench.script('baseline_spectra.py')} {job}"
-    times = [(cpu_seconds(bench, stages), float(bench.shell(baseline))) for _ in range(3)]
-    bench.speedup(f"{work}, in CPU time against NumPy", *np.min(times, 0), at_least=2)
+    """Returns the baseline's result."""
+    bench.race(f"{work}, in CPU time against NumPy", " | ".join(stages),
+               f"{bench.script('baseline_spectra.py')} {job}", at_least=2)
     return np.load(bench.folder / f"{job}.npy")
 
 

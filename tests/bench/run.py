@@ -56,17 +56,26 @@ class Bench:
                 break
         return min(times)
 
-    def cpu_seconds(self, command):
-        """The least of several runs, over all of the command's processes."""
+    def timed(self, command):
+        """What one run printed, and the CPU seconds of all its processes."""
         def used():
             return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
-        times = []
-        for _ in range(5):
-            before = used()
-            self.once(command)
-            times.append(used() - before)
-        return min(times)
+        before = used()
+        return self.shell(command), used() - before
+
+    def cpu_seconds(self, command, runs=5):
+        """The least of several runs, with the output thrown away."""
+        return min(self.timed(f"{{ {command}\n}} >/dev/null")[1] for _ in range(runs))
+
+    def race(self, work, ours, baseline, at_least):
+        """Takes turns with a baseline that prints its own CPU seconds, and prints the best of each.
+        Settings of OpenBLAS may help or hinder it, so it runs both with and without them."""
+        settings = ["", "-u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE"] * 2
+        turns = [(self.cpu_seconds(ours, 2),
+                  float(self.shell(f"env {each} OPENBLAS_NUM_THREADS=1 {baseline}")))
+                 for each in settings]
+        self.speedup(work, *map(min, zip(*turns)), at_least)
 
     def megabytes(self, stages):
         """The peak memory of a pipeline's stages, added up."""
