@@ -11,7 +11,7 @@
 #                    as qlearn's options of those names
 #     MODEL_FLAGS    any other options for both qlearn and simulate, such as --forced or --q0
 #     PREPARE        arguments for derive, which is run on the trials first
-#     TASK           how the task pays, as options of simulate task, such as --odds
+#     TASK           how the task pays, as options of simulate task; needed for reversals without CORRECT
 #     MEASURES       what the predictive checks compare, as NAME=EXPR words of a shell command
 #     CHECK_RUNS     simulated cohorts of each model for those checks (40)
 #     RECOVERY_RUNS  and for recovery (5)
@@ -84,7 +84,7 @@ $(fitted): $(work)/fitted_%.peck: $(work)/task.peck
 
 # $(call simulate,fits|draws,RUNS): model $* plays the task, from that table of its fitted stream.
 simulate = simulate task $(work)/task.jsonl $(by) $(call model,$*) $(TASK) --runs $(2) --seed $* \
-	--$(1) <(plot-export -i $(work)/fitted_$*.peck -t $(1) --format jsonl)
+	$(call option,correct,$(CORRECT)) --$(1) <(plot-export -i $(work)/fitted_$*.peck -t $(1) --format jsonl)
 
 include $(PIPELINES)models/posteriors.mk
 include $(PIPELINES)models/checks.mk

@@ -54,6 +54,18 @@ play() {
     near "$(mean 'number(choice) == floor((trial - 1) / 2) % 2' <played.peck)" 0.5 0.05
 }
 
+@test "with --correct, fast reversals pay as they did" {
+    schedule 1 300 | sed 's/0\.1/0/; s/0\.9/1/' >task.csv
+    play --fix alpha=0.5,beta=3 | derive "best = if(odds_a, 'a', 'b')" --keep best,choice,reward |
+        plot-export -o real.csv
+    agreement() {
+        simulate task real.csv --fix alpha=0,beta=0 "$@" | mean 'reward == (choice == best)'
+    }
+    [ "$(agreement --correct best)" = 1 ]
+    near "$(agreement --correct a)" 0.8 0.19
+    refuses 1 "no column 'bets'" 'simulate task real.csv --correct bets'
+}
+
 @test "fits bring their model, extras and first value, here and in the pigeon task" {
     schedule 3 80 >task.csv
     play --fix alpha=0.3,beta=3 | plot-export --columns rat,choice,reward -o real.csv

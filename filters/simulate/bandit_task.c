@@ -1,9 +1,9 @@
 /* simulate bandit: birds in the pigeon task, and what an electrode array would record of them. */
 #include "base/limits.h"
-#include "simulate/study.h"
+#include "simulate/bandit_study.h"
 #include "simulate/tasks.h"
 
-static Study study;
+static BanditStudy study;
 
 static const Option options[] = {
     {"seed", "N", "the seed of all randomness", .integer = &study.seed, .initial = "1"},
@@ -61,11 +61,11 @@ static const Option options[] = {
 };
 
 static bool setup(Stage *stage, Error *err) {
-    return study_prepare(&study, stage, err);
+    return bandit_study_prepare(&study, stage, err);
 }
 
 static bool run(Stage *stage, Error *err) {
-    return study_run(&study, stage, err);
+    return bandit_study_run(&study, stage, err);
 }
 
 const Source simulate_bandit = {

@@ -1,39 +1,41 @@
 /* simulate task: any model, on the user's own table of trials. */
-#include "simulate/stand_in.h"
+#include "simulate/task_simulation.h"
 #include "simulate/tasks.h"
 
-static StandIn stand_in;
+static TaskSimulation simulation;
 
 static const Option options[] = {
-    {NULL, "TRIALS", "a table with a row for each trial of the task", .text = &stand_in.path,
+    {NULL, "TRIALS", "a table with a row for each trial of the task", .text = &simulation.path,
      .required = true},
-    {"seed", "N", "the seed of all randomness", .integer = &stand_in.seed, .initial = "1"},
-    {"runs", "N", "how many times the whole table is played", .integer = &stand_in.runs,
+    {"seed", "N", "the seed of all randomness", .integer = &simulation.seed, .initial = "1"},
+    {"runs", "N", "how many times the whole table is played", .integer = &simulation.runs,
      .initial = "1", .min = 1, .max = 1e9},
-    {"by", "COLS", "the columns that name a subject", .list = &stand_in.by},
+    {"by", "COLS", "the columns that name a subject", .list = &simulation.by},
     {"fits", "FILE", "give each subject its parameters in this table of fits",
-     .text = &stand_in.cast.fits_path},
+     .text = &simulation.source.fits_path},
     {"draws", "FILE", "draw new subjects from this table of a cohort's posterior draws",
-     .text = &stand_in.cast.draws_path},
+     .text = &simulation.source.draws_path},
     {"odds", "LIST", "each arm's chance of a win: a column or a number",
-     .list = &stand_in.rule_settings.odds},
+     .list = &simulation.rule_settings.odds},
     {"payoffs", "LOSS,WIN", "with --odds, the two outcomes", .initial = "0,1",
-     .numbers = &stand_in.rule_settings.payoffs},
+     .numbers = &simulation.rule_settings.payoffs},
     {"outcomes", "LIST", "what each arm pays: a column or a number",
-     .list = &stand_in.rule_settings.outcomes},
+     .list = &simulation.rule_settings.outcomes},
+    {"correct", "COL", "without either, a column that names the correct arm, if that changes",
+     .text = &simulation.correct},
     {"set", "COL=EXPR", "compute this column afresh after each response; repeatable",
-     .each = &stand_in.rule_settings.sets},
+     .each = &simulation.rule_settings.sets},
     {0},
 };
 
 static bool setup(Stage *stage, Error *err) {
     (void)stage;
-    return stand_in_prepare(&stand_in, &model_settings, err);
+    return task_simulation_prepare(&simulation, &model_settings, err);
 }
 
 static bool run(Stage *stage, Error *err) {
-    bool ok = stand_in_run(&stand_in, stage, err);
-    stand_in_free(&stand_in);
+    bool ok = task_simulation_run(&simulation, stage, err);
+    task_simulation_free(&simulation);
     return ok;
 }
 

@@ -17,13 +17,30 @@ static bool has_payouts(const Model *model) {
     return has_both;
 }
 
-static void key_of(const Model *model, const Trial *trial, const double *fields, PoolKey *key) {
+static bool correct_changes(const Trials *trials) {
+    uint32_t first = 0;
+    for (size_t t = 0; t < trials->count; t++) {
+        uint32_t correct = trials->items[t].correct;
+        first = first > 0 ? first : correct;
+        if (correct > 0 && correct != first) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void key_of(const Payouts *payouts, size_t t, const double *fields, PoolKey *key) {
+    const Model *model = payouts->model;
+    const Trial *trial = &payouts->real->items[t];
     size_t count = 0;
     key->parts[count++] = trial->context;
     key->parts[count++] = trial->episode;
     for (size_t f = 0; f < model->field_count && count < MAX_KEY; f++) {
         const TrialField *field = &model->fields[f];
-        if (f != model->reward && (field->set != NO_INDEX || field->is_binary)) {
+        if (f == model->choice && payouts->correct_changes && trial->correct > 0) {
+            bool is_correct = set_find(&model->sets[model->arms], fields[f]) == trial->correct - 1;
+            key->parts[count++] = is_correct ? INFINITY : -INFINITY; /* which no arm is */
+        } else if (f != model->reward && (field->set != NO_INDEX || field->is_binary)) {
             key->parts[count++] = cell_of_number(fields[f]);
         }
     }
@@ -62,14 +79,14 @@ static size_t best_reach(const PayoutPool *pool) {
 }
 
 Payouts payouts_of(const Model *model, const Trials *real) {
-    Payouts payouts = {model, real};
+    Payouts payouts = {model, real, .correct_changes = correct_changes(real)};
     for (size_t t = 0; has_payouts(model) && t < real->count; t++) {
         const double *fields = trials_fields(real, t);
         if (!trial_is_answered(&real->items[t]) || isnan(fields[model->reward])) {
             continue;
         }
         PoolKey key;
-        key_of(model, &real->items[t], fields, &key);
+        key_of(&payouts, t, fields, &key);
         size_t known = payouts.keys.count;
         size_t index = dictionary_add(&payouts.keys, key.parts, key.size);
         if (index == known) {
@@ -140,7 +157,7 @@ void payouts_settle(const Payouts *payouts, size_t t, double *fields, gsl_rng *r
     }
     PoolKey key;
     size_t index;
-    key_of(model, &payouts->real->items[t], fields, &key);
+    key_of(payouts, t, fields, &key);
     if (dictionary_find(&payouts->keys, key.parts, key.size, &index)) {
         fields[model->reward] = draw_near(&payouts->pools[index], t, rng);
     }

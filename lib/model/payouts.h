@@ -19,13 +19,15 @@ typedef struct {
     size_t reach; /* how many on each side of a trial count as being at about that time */
 } PayoutPool;
 
-/* There is a pool for each context, episode, and combination of the fields that belong to sets. */
+/* There is a pool for each context, episode, and combination of the fields that belong to sets.
+ * Where the correct arm is known to change, a choice counts only as correct or not. */
 typedef struct {
     const Model *model;
     const Trials *real;
     Dictionary keys;
     PayoutPool *pools;
     size_t capacity;
+    bool correct_changes;
 } Payouts;
 
 /* Borrows both. */

@@ -20,8 +20,8 @@ typedef struct {
     bool overwrite;
     bool realtime;
     double speed;
-} Study;
+} BanditStudy;
 
 /* Checks the options against each other. */
-CHECKED bool study_prepare(Study *study, Stage *stage, Error *err);
-CHECKED bool study_run(const Study *study, Stage *stage, Error *err);
+CHECKED bool bandit_study_prepare(BanditStudy *study, Stage *stage, Error *err);
+CHECKED bool bandit_study_run(const BanditStudy *study, Stage *stage, Error *err);

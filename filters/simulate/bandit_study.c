@@ -1,4 +1,4 @@
-#include "simulate/study.h"
+#include "simulate/bandit_study.h"
 
 #include "base/interrupt.h"
 #include "base/memory.h"
@@ -10,7 +10,7 @@
 static const double first_trial_seconds = 2;
 
 typedef struct {
-    const Study *study;
+    const BanditStudy *study;
     Stage *stage;
     Recorder recorder;
     gsl_rng *rng;
@@ -19,17 +19,17 @@ typedef struct {
     Table truth;
 } Simulation;
 
-static int64_t session_count(const Study *study) {
+static int64_t session_count(const BanditStudy *study) {
     return (int64_t)ceil((double)study->trials / (double)study->session_trials);
 }
 
-static const char *session_stem(const Study *study, int64_t session) {
+static const char *session_stem(const BanditStudy *study, int64_t session) {
     int digits = (int)log10((double)session_count(study)) + 1;
     return intern_format("%s%0*jd", study->file_stem, digits, (intmax_t)session);
 }
 
 /* All are looked for before any is written, since a real study may go by the same names. */
-static bool check_files_absent(const Study *study, Error *err) {
+static bool check_files_absent(const BanditStudy *study, Error *err) {
     const char *extensions[] = {nsx_extension(study->recording.rate), "csv"};
     int64_t last = study->only_session ? study->only_session : session_count(study);
     for (int64_t session = study->only_session ? last : 1; session <= last; session++) {
@@ -44,7 +44,7 @@ static bool check_files_absent(const Study *study, Error *err) {
     return true;
 }
 
-bool study_prepare(Study *study, Stage *stage, Error *err) {
+bool bandit_study_prepare(BanditStudy *study, Stage *stage, Error *err) {
     study->lfp = study->lfp || study->realtime || study->file_stem;
     if (study->only_session > session_count(study)) {
         return FAIL_USAGE(err, "--session: there are only %jd sessions; give more --trials",
@@ -121,7 +121,7 @@ static void add_trial_rows(Simulation *simulation, int64_t run, int64_t session,
 
 static bool put_session(Simulation *simulation, int64_t run, int64_t session, size_t count,
                         Error *err) {
-    const Study *study = simulation->study;
+    const BanditStudy *study = simulation->study;
     Table *trials = &simulation->trials;
     table_drop_rows(trials, trials->row_count);
     add_trial_rows(simulation, run, session, count);
@@ -144,12 +144,12 @@ static bool put_session(Simulation *simulation, int64_t run, int64_t session, si
     return ok;
 }
 
-static bool stopped(const Study *study) {
+static bool stopped(const BanditStudy *study) {
     return study->realtime && interrupt_requested();
 }
 
 static bool simulate_run(Simulation *simulation, int64_t run, Error *err) {
-    const Study *study = simulation->study;
+    const BanditStudy *study = simulation->study;
     size_t total = (size_t)study->trials;
     random_restart(simulation->rng, (uint64_t)study->seed, (uint64_t)run);
     const Model *model = study->learner.player.model;
@@ -176,7 +176,7 @@ static bool simulate_run(Simulation *simulation, int64_t run, Error *err) {
     return stage_progress(simulation->stage, (size_t)run, (size_t)study->runs, err);
 }
 
-bool study_run(const Study *study, Stage *stage, Error *err) {
+bool bandit_study_run(const BanditStudy *study, Stage *stage, Error *err) {
     bool one_session = study->runs == 1 && (study->only_session || session_count(study) == 1);
     Simulation simulation = {
         .study = study,

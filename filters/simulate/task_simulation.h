@@ -1,7 +1,7 @@
 /* A model takes each subject's place in the user's own table of trials. */
 #pragma once
 
-#include "simulate/cast.h"
+#include "simulate/parameter_source.h"
 #include "simulate/player.h"
 #include "simulate/rules.h"
 #include "stream/stage.h"
@@ -10,18 +10,20 @@
 typedef struct {
     const char *path;
     Names by;
+    const char *correct;
     int64_t runs;
     int64_t seed;
     RuleSettings rule_settings;
-    Cast cast;
+    ParameterSource source;
 
     Table task;
     Player player;
     Subjects subjects;
     Rules rules;
-} StandIn;
+} TaskSimulation;
 
-CHECKED bool stand_in_prepare(StandIn *stand_in, const ModelSettings *settings, Error *err);
+CHECKED bool task_simulation_prepare(TaskSimulation *simulation, const ModelSettings *settings,
+                                     Error *err);
 /* Writes the tables `trials` and `truth`. */
-CHECKED bool stand_in_run(StandIn *stand_in, Stage *stage, Error *err);
-void stand_in_free(StandIn *stand_in);
+CHECKED bool task_simulation_run(TaskSimulation *simulation, Stage *stage, Error *err);
+void task_simulation_free(TaskSimulation *simulation);
