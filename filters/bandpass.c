@@ -38,6 +38,8 @@ static bool start(Stage *stage, const Signal *in, Signal *out, Error *err) {
                                 err)) {
         return false;
     }
+    out->highpass = fmax(in->highpass, low);
+    out->lowpass = in->lowpass > 0 ? fmin(in->lowpass, high) : fmax(0, high);
     OWNED_BY(sections_free) Sections sections = {0};
     Interval band = {isnan(low) ? 0 : low / in->rate, isnan(high) ? 0.5 : high / in->rate};
     butterworth_add_pass(&sections, (int)order, band);

@@ -11,7 +11,7 @@ INCLUSIONS = grep -r '^\#include "' lib | sed -E 's,^lib/(.*)\.[ch]:.*"(.*)\.h",
 .PHONY: lint format
 
 lint: $(C_SOURCES:%.c=$(BUILD)/lint/%.ok) $(PAGES)
-	clang-format --dry-run --Werror $(C_HEADERS)
+	@clang-format --dry-run --Werror $(C_HEADERS)
 	$(INCLUSIONS) | tsort >/dev/null
 	$(INCLUSIONS) | sed -E 's,/[^ ]*,,g' | tsort >/dev/null
 	@echo "LINT every header in one file"
@@ -32,4 +32,4 @@ $(BUILD)/lint/%.ok: %.c $(BUILD)/obj/%.o .clang-format .clang-tidy
 	@touch $@
 
 format:
-	clang-format -i $(C_SOURCES) $(C_HEADERS)
+	@clang-format -i $(C_SOURCES) $(C_HEADERS)

@@ -97,7 +97,25 @@ check() {
     refuses 0 'no window fits' 'simulate bandit --lfp --trials 1 | bandpower --every 60'
 }
 
+@test "warns of a band that a filter has removed" {
+    simulate bandit --lfp --trials 3 --rate 1000 | bandpass --low 10 | bandpass --high 30 -o narrow.peck
+    measure='bandpower -i narrow.peck --at outcome_time --window 0,0.5'
+    refuses 0 'theta=5,8 measures what is left after bandpass --low 10' "$measure"
+    refuses 0 'gamma=31,80 .* bandpass --high 30' "$measure --band gamma=31,80"
+    [ -z "$($measure --band beta=13,30 2>&1 >/dev/null)" ]
+}
+
+@test "warns of times that are in minutes, or count from each trial's start" {
+    simulate bandit --trials 30 --channels 1 --rate 1000 --files day
+    for wrong in 'outcome_time / 60' 'outcome_time - stimulus_time'; do
+        refuses 0 'when never passes .* must be in seconds' "acquire day1.ns2 day1.csv |
+            derive 'when = $wrong' | bandpower --at when --window 0,0.5 --band gamma=31,80"
+    done
+    [ -z "$(acquire day1.ns2 day1.csv | bandpower --at outcome_time --window 0,0.5 2>&1 >/dev/null)" ]
+}
+
 @test "channels with different units are measured only apart" {
+
     need_data
     acquire "$PECK_DATA/recordings/edf/short_psg.edf" --stream 1Hz \
         --channels 'Resp oro-nasal,EMG submental,Temp rectal' -o night.peck

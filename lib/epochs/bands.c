@@ -164,6 +164,19 @@ static bool check_tapers(const EstimatorPlan *plan, Error *err) {
                 tapers, size);
 }
 
+static const char *option_of(const BandSettings *bands, size_t band) {
+    return bands_are_spectrum(bands) ? "--spectrum" : bands->texts.items[band];
+}
+
+static void warn_if_filtered(const BandSettings *bands, const Signal *signal) {
+    for (size_t band = 0; band < bands->count; band++) {
+        double middle = (bands->edges[band].from + bands->edges[band].to) / 2;
+        if (signal_warn_if_filtered(signal, option_of(bands, band), middle)) {
+            return;
+        }
+    }
+}
+
 static bool check_plan(const EstimatorPlan *plan, const BandSettings *bands, const Signal *signal,
                        Error *err) {
     if (plan->method == ESTIMATOR_MULTITAPER && !check_tapers(plan, err)) {
@@ -171,8 +184,7 @@ static bool check_plan(const EstimatorPlan *plan, const BandSettings *bands, con
     }
     for (size_t band = 0; band < bands->count; band++) {
         Interval edges = bands->edges[band];
-        const char *what = bands_are_spectrum(bands) ? "--spectrum" : bands->texts.items[band];
-        if (!signal_check_frequency(signal, what, edges.to, true, err)) {
+        if (!signal_check_frequency(signal, option_of(bands, band), edges.to, true, err)) {
             return false;
         }
         if (estimator_component_count(plan, band) == 0) {
@@ -191,6 +203,7 @@ bool band_estimator_init(BandEstimator *self, const BandSettings *bands, Sampler
     if (!check_plan(&plan, bands, sampler->signal, err)) {
         return false;
     }
+    warn_if_filtered(bands, sampler->signal);
     self->reaches = NEW(Reach, bands->count);
     for (size_t band = 0; band < bands->count; band++) {
         Reach reach = self->reaches[band] = estimator_reach(&plan, band);

@@ -91,8 +91,10 @@ static void request_new_rows(Locked *locked) {
 }
 
 /* A late row is an error unless the stream is live, since another run could have its value. */
-static bool count_failures(Locked *locked, const Pending *pending, Error *err) {
+static bool count_failures(Locked *locked, size_t row, Error *err) {
     const Stage *stage = locked->cutter->results.stage;
+    const EpochSettings *settings = locked->cutter->settings;
+    const Pending *pending = &locked->pending[row];
     StatusSet seen = 0;
     for (WindowKind kind = 0; kind < locked->kind_count; kind++) {
         seen |= pending->readings[kind]->seen;
@@ -101,8 +103,11 @@ static bool count_failures(Locked *locked, const Pending *pending, Error *err) {
         locked->failures[status] += seen >> status & 1;
     }
     return !(seen >> EPOCH_LATE & 1) || stage->opening.live ||
-           FAIL(err, "row %zu of '%s' came more than %g s after its samples; raise --history",
-                pending->number, stage->table, locked->cutter->settings->history);
+           FAIL(err,
+                "row %zu of '%s' came more than %g s after its samples; check that its %s of %g is "
+                "in seconds on the recording's clock, or raise --history",
+                pending->number, stage->table, settings->history, settings->at,
+                time_of(locked, row, WINDOW_MAIN));
 }
 
 /* Rows that are out of order in time could otherwise fill the memory. */
@@ -155,7 +160,8 @@ static bool write_complete_rows(Locked *locked, Error *err) {
         EpochRow trial = {rows,
                           locked->written,
                           {pending->readings[WINDOW_MAIN], pending->readings[WINDOW_BASELINE]}};
-        if (!count_failures(locked, pending, err) || !cutter_write(locked->cutter, &trial, err)) {
+        if (!count_failures(locked, locked->written, err) ||
+            !cutter_write(locked->cutter, &trial, err)) {
             return false;
         }
         pending_free(pending);
@@ -266,6 +272,7 @@ bool locked_catch_up(Locked *locked, Error *err) {
 bool locked_take_block(Locked *locked, Block block, Error *err) {
     Sampler *sampler = &locked->cutter->sampler;
     double history = locked->table_ended ? 0 : locked->cutter->settings->history;
+    locked->signal_end = fmax(locked->signal_end, block_time(&block, sampler->signal, block.count));
     while (block.count > 0) {
         if (!sampler_record(sampler, &block, history, err)) {
             return false;
@@ -299,6 +306,8 @@ bool locked_take_rows(Locked *locked, const Table *table, Error *err) {
     RESERVE(locked->pending, locked->pending_capacity, locked->rows.row_count);
     for (size_t row = 0; row < table->row_count; row++) {
         locked->pending[first + row] = (Pending){table_row_number(table, row), locked->kind_count};
+        locked->latest_event =
+            fmax(locked->latest_event, time_of(locked, first + row, WINDOW_MAIN));
     }
     return locked_catch_up(locked, err);
 }
@@ -311,6 +320,20 @@ bool locked_take_mark(Locked *locked, Mark mark, Error *err) {
 
 bool locked_drain(Locked *locked, Error *err) {
     return settle(locked, true, err) && flush(locked, err);
+}
+
+/* Minutes, or times from each trial's start, put all the rows close together near zero. */
+static void warn_if_crowded(const Locked *locked) {
+    static const double LEAST_ROWS = 10;
+    static const double LEAST_SHARE = 0.05; /* of the recording */
+    static const double LEAST_SPACING = 2;  /* seconds */
+    double rows = (double)locked->rows.rows_before;
+    if (rows >= LEAST_ROWS && locked->failures[EPOCH_OK] > 0 &&
+        locked->latest_event < fmin(LEAST_SHARE * locked->signal_end, LEAST_SPACING * rows)) {
+        WARN("%s never passes %.3g, but the recording goes on to %.0f s; times must be in seconds "
+             "on its clock",
+             locked->cutter->settings->at, locked->latest_event, locked->signal_end);
+    }
 }
 
 bool locked_warn(const Locked *locked) {
@@ -334,5 +357,6 @@ bool locked_warn(const Locked *locked) {
             explained |= count == locked->rows.rows_before;
         }
     }
+    warn_if_crowded(locked);
     return explained;
 }

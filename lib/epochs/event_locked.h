@@ -45,6 +45,8 @@ typedef struct {
     bool has_mark;
     Mark mark; /* to pass on when no row waits */
     size_t failures[EPOCH_STATUS_COUNT];
+    double latest_event; /* among the rows so far */
+    double signal_end;   /* the latest time on any clock */
 } Locked;
 
 void locked_init(Locked *locked, Cutter *cutter);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/report.h"
 
 Layout signal_layout(const Signal *signal) {
     return (Layout){signal->type, signal->channel_count};
@@ -54,6 +55,16 @@ bool signal_check_frequency(const Signal *signal, const char *what, double frequ
     return frequency < nyquist || (inclusive && frequency == nyquist) ||
            FAIL(err, "%s reaches %g Hz, but a signal sampled at %g Hz ends at %g Hz; go lower",
                 what, frequency, signal->rate, nyquist);
+}
+
+bool signal_warn_if_filtered(const Signal *signal, const char *what, double frequency) {
+    bool too_slow = frequency < signal->highpass;
+    bool too_fast = signal->lowpass > 0 && frequency > signal->lowpass;
+    if (too_slow || too_fast) {
+        WARN("%s measures what is left after bandpass %s %g", what, too_slow ? "--low" : "--high",
+             too_slow ? signal->highpass : signal->lowpass);
+    }
+    return too_slow || too_fast;
 }
 
 bool signal_check_held(const Signal *signal, double rows, size_t row_size, const char *remedy,

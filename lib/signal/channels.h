@@ -22,6 +22,8 @@ CHECKED bool signal_find_channel(const Signal *signal, const char *name, size_t 
 /* Refuses a frequency above half the rate, or at it unless `inclusive`. `what` names its origin. */
 CHECKED bool signal_check_frequency(const Signal *signal, const char *what, double frequency,
                                     bool inclusive, Error *err);
+/* Warns when an earlier bandpass has removed this frequency, and says whether it did. */
+bool signal_warn_if_filtered(const Signal *signal, const char *what, double frequency);
 /* Refuses to hold `rows` of `row_size` bytes when that passes MAX_HELD_GB. */
 CHECKED bool signal_check_held(const Signal *signal, double rows, size_t row_size,
                                const char *remedy, Error *err);

@@ -173,6 +173,8 @@ bool decode_signal(const msgpack_object *object, Signal *signal, Error *err) {
     Fields fields = {.map = object};
     signal->rate = number_field(&fields, "rate");
     require(&fields, "rate", signal->rate > 0);
+    signal->highpass = fmax(0, decode_number(decode_field(object, "highpass")));
+    signal->lowpass = fmax(0, decode_number(decode_field(object, "lowpass")));
     const msgpack_object *type = decode_field(fields.map, "dtype");
     while (signal->type < SAMPLE_FLOAT64 && !spells(type, sample_type_name(signal->type))) {
         signal->type++;

@@ -61,6 +61,12 @@ static void pack_opening(msgpack_packer *packer, const Opening *opening) {
 
 static void pack_signal(msgpack_packer *packer, const Signal *signal) {
     number_field(packer, "rate", signal->rate);
+    if (signal->highpass > 0) {
+        number_field(packer, "highpass", signal->highpass);
+    }
+    if (signal->lowpass > 0) {
+        number_field(packer, "lowpass", signal->lowpass);
+    }
     text_field(packer, "dtype", sample_type_name(signal->type));
     array_field(packer, "channels", signal->channel_count);
     for (size_t c = 0; c < signal->channel_count; c++) {
@@ -269,6 +275,9 @@ static void pack_arrival(msgpack_packer *packer, RigStatus rig) {
 static size_t count_optional_fields(const Frame *frame) {
     if (frame->kind == FRAME_ARRIVAL) {
         return frame->rig.disk.free > 0 ? 2 : 0;
+    }
+    if (frame->kind == FRAME_SIGNAL) {
+        return (size_t)(frame->signal->highpass > 0) + (frame->signal->lowpass > 0);
     }
     if (frame->kind == FRAME_ROWS) {
         return (size_t)(frame->table->absent != NULL) + 2 * (size_t)has_spellings(frame->table);

@@ -20,6 +20,8 @@ typedef struct {
     SampleType type;
     size_t channel_count;
     Channel *channels; /* owned */
+    double highpass;   /* Hz: a filter has removed what is slower; 0 if none is known to have */
+    double lowpass;    /* and what is faster */
 } Signal;
 
 /* Part of a stretch: an unbroken run of samples, ended by a gap frame or by the signal's end.
