@@ -132,9 +132,7 @@ static void fit_subject(void *context, size_t offset) {
         } else if (batch->stages.count > 0 && !staged) {
             *estimate = estimate_unfitted(study->model, trials, 0, windows[s]);
         } else {
-            Mixture *mixture = NULL;
-            *estimate = estimate_window(study, trials, s + 1, windows[s], &cutter, &mixture);
-            mixture_free(mixture);
+            *estimate = estimate_window(study, trials, s + 1, windows[s], &cutter, NULL);
             cutter_carry(&cutter, &estimate->parameters);
         }
     }

@@ -191,10 +191,16 @@ double log_marginal_likelihood(const Integrator *integrator, const Sequence *seq
     }
     /* Subjects start at different nodes, so that their errors cancel in a sum. */
     integral.next_node = (size_t)fmod(fabs(fit->nll) * 1e5, NODE_COUNT);
-    if (*mixture) { /* one round of about this size should then be enough */
+    if (mixture && *mixture) { /* one round of about this size should then be enough */
         integral.mixture = *mixture;
         return log_constant + integrate(&integral, 32 * (double)(integral.size * integral.size));
     }
-    integral.mixture = *mixture = NEW(Mixture, 1);
-    return log_constant + integrate(&integral, start_mixture(&integral, fit));
+    integral.mixture = NEW(Mixture, 1);
+    const double log_integral = integrate(&integral, start_mixture(&integral, fit));
+    if (mixture) {
+        *mixture = integral.mixture;
+    } else {
+        mixture_free(integral.mixture);
+    }
+    return log_constant + log_integral;
 }

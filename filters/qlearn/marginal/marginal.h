@@ -19,7 +19,8 @@ typedef struct Mixture Mixture;
 /* Accepts NULL. */
 void mixture_free(Mixture *mixture);
 
-/* NAN where a prior is flat. `*mixture` is NULL, or one that was left there by a posterior much
- * like this, which saves the rounds that would find its shape. The caller frees it. */
+/* NAN where a prior is flat. `mixture` is optional. It starts as NULL and keeps the posterior's
+ * shape, which saves the next such call the rounds that would find it. The caller frees it. */
+
 double log_marginal_likelihood(const Integrator *integrator, const Sequence *sequence,
                                const ModelFit *fit, Mixture **mixture);
