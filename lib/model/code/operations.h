@@ -13,12 +13,12 @@
 #define PACKED "ps"
 typedef float Scalar;
 typedef unsigned __attribute__((may_alias)) Word;
-enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127, EXP_REACH = 80, EXP_TERMS = 6, LOG_TERMS = 4 };
+enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127, EXP_REACH = 80, LOG_TERMS = 4 };
 #else
 #define PACKED "pd"
 typedef double Scalar;
 typedef unsigned long long __attribute__((may_alias)) Word;
-enum { MANTISSA_BITS = 52, EXPONENT_BIAS = 1023, EXP_REACH = 700, EXP_TERMS = 13, LOG_TERMS = 10 };
+enum { MANTISSA_BITS = 52, EXPONENT_BIAS = 1023, EXP_REACH = 700, LOG_TERMS = 10 };
 #endif
 
 enum { WIDTH = KERNEL_BYTES / sizeof(Scalar) };
@@ -103,13 +103,21 @@ OPERATION Real op_select(Real truth, Real yes, Real no) {
 }
 
 /* A comparison and a choice in one. AVX-512 compares into a mask register, which GCC would first
- * spread over a vector. */
+ * spread over a vector. AVX has a blend, for which GCC would take three steps. */
 #if KERNEL_BYTES == 64
 #define SELECT_BY(comparison, instruction)                                                         \
     OPERATION Real comparison##_select(Real a, Real b, Real yes, Real no) {                        \
         unsigned short mask;                                                                       \
         __asm__(instruction PACKED " %2, %1, %0" : "=Yk"(mask) : "v"(a), "v"(b));                  \
         __asm__("vblendm" PACKED " %2, %1, %0%{%3%}" : "=v"(a) : "v"(no), "v"(yes), "Yk"(mask));   \
+        return a;                                                                                  \
+    }
+#elif defined(__AVX__)
+#define SELECT_BY(comparison, instruction)                                                         \
+    OPERATION Real comparison##_select(Real a, Real b, Real yes, Real no) {                        \
+        __asm__("vblendv" PACKED " %3, %2, %1, %0"                                                 \
+                : "=x"(a)                                                                          \
+                : "x"(no), "x"(yes), "x"(comparison(a, b)));                                       \
         return a;                                                                                  \
     }
 #else
@@ -169,8 +177,15 @@ OPERATION Real real_exp_below_reach(Real x) {
     return r;
 }
 #else
-/* exp(x) = 2^k exp(r), with |r| <= log(2) / 2. */
-OPERATION Real real_exp_below_reach(Real x) {
+#ifdef KERNEL_SINGLE
+/* For |r| <= log(2) / 2. The polynomial is the minimax one, within 3e-6. */
+OPERATION Real real_exp_near_zero(Real r) {
+    static const double terms[] = {1, 0.999966823, 0.500030148, 0.167874974, 0.041513817};
+    return real_polynomial(r, terms, 5, 1);
+}
+#else
+/* Taking the even and the odd terms apart halves the wait for their sum. */
+OPERATION Real real_exp_near_zero(Real r) {
     static const double series[] = {1,
                                     1,
                                     1.0 / 2,
@@ -184,15 +199,19 @@ OPERATION Real real_exp_below_reach(Real x) {
                                     1.0 / 3628800,
                                     1.0 / 39916800,
                                     1.0 / 479001600};
+    return real_polynomial(r * r, series, 7, 2) + r * real_polynomial(r * r, series + 1, 6, 2);
+}
+#endif
+
+/* exp(x) = 2^k exp(r). */
+OPERATION Real real_exp_below_reach(Real x) {
     /* A sum with this has k + EXPONENT_BIAS in its lowest bits. */
+
     const Real rounder = real_of(1.5 * (double)(1ULL << MANTISSA_BITS) + EXPONENT_BIAS);
     x = op_greater(real_of(-EXP_REACH), x);
     const Real shifted = x * real_of(1.4426950408889634) + rounder;
     const Real r = x - (shifted - rounder) * real_of(0.6931471805599453);
-    /* Taking the even and the odd terms apart halves the wait for their sum. */
-    const Real even = real_polynomial(r * r, series, (EXP_TERMS + 1) / 2, 2);
-    const Real odd = real_polynomial(r * r, series + 1, EXP_TERMS / 2, 2);
-    return (even + r * odd) * (Real)((RealBits)shifted << MANTISSA_BITS);
+    return real_exp_near_zero(r) * (Real)((RealBits)shifted << MANTISSA_BITS);
 }
 #endif
 
