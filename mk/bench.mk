@@ -11,7 +11,7 @@ bench: all $(FLOORS) | $(filter .peers/%,$(BENCH_PYTHON))
 	MAKEFLAGS= PECK_BUILD="$(abspath $(BUILD))" $(BENCH_PYTHON) tests/bench/run.py $(AREAS)
 
 .peers/bin/python:
-	@$(call conda_install,.peers,python scipy numba pandas polars mne-base msgpack-python pyzmq)
+	@$(call conda_install,.peers,python scipy numba pandas polars mne-base h5py msgpack-python pyzmq)
 
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libpeck.a
 	@mkdir -p $(@D)

@@ -10,9 +10,9 @@
 #include <string.h>
 
 enum {
-    VECTORS_AT_ONCE = 6,
+    VECTORS_AT_ONCE = 11, /* enough for the fewest shifts, and to keep the multipliers busy */
     SHIFTS_AT_ONCE = VECTORS_AT_ONCE * DOUBLE_LANES,
-    MOST_SUMMED_SHIFTS = 3 * SHIFTS_AT_ONCE, /* past this, the Fourier transform is quicker */
+    MOST_SUMMED_SHIFTS = 2 * SHIFTS_AT_ONCE, /* past this, the Fourier transform is quicker */
 };
 
 /* Correlations this close count as equal, so that rounding cannot break a tie in favour of a small
@@ -87,12 +87,12 @@ VECTORISED static void sum_products(const double *middle, size_t length, const d
                                     double *products) {
     Doubles sums[VECTORS_AT_ONCE] = {0};
     for (size_t i = 0; i < length; i++) {
-#pragma GCC unroll 6
+#pragma GCC unroll VECTORS_AT_ONCE
         for (size_t v = 0; v < VECTORS_AT_ONCE; v++) {
             sums[v] += middle[i] * *(const Doubles *)(y + i + v * DOUBLE_LANES);
         }
     }
-#pragma GCC unroll 6
+#pragma GCC unroll VECTORS_AT_ONCE
     for (size_t v = 0; v < VECTORS_AT_ONCE; v++) {
         *(Doubles *)(products + v * DOUBLE_LANES) = sums[v];
     }
