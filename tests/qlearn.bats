@@ -183,14 +183,21 @@ table() {
     done
 }
 
-@test "rows that are out of order get a warning, and a count that restarts does not" {
-    said() {
+@test "rows that are out of order are refused, and a count that restarts is not" {
+    fit='qlearn -i t.peck --arms a,b --fix alpha=0.5,beta=1 -o out.peck'
+    numbered() {
         table trial,choice,reward "${@/%/,a,1}"
-        qlearn -i t.peck --arms a,b --fix alpha=0.5,beta=1 -o out.peck 2>&1
     }
-    said 2 3 6 1 4 5 | grep "'trial' goes back in row 4.*derive --sort"
-    said {9..1} {9..1} | grep 'goes back in row 2'
-    [ -z "$(said {1..5} {1..3} {2..4})$(said 1 1 2 3 2 3)$(said 1 4 9)$(said t3 t1 t2)" ]
+    numbered 2 3 6 1 4 5
+    refuses 1 "'trial' goes back in row 4.*derive --sort" "$fit"
+    numbered {9..1} {9..1}
+    refuses 1 'goes back in row 2' "$fit"
+    numbered 1 2 3 4 5 1 2 3 2 3 4
+    $fit
+    numbered 1 1 2 3 2 3
+    $fit
+    numbered t3 t1 t2
+    $fit
 }
 
 @test "rewards that have one value and blanks are refused, and the remedy works" {

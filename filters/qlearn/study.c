@@ -47,12 +47,9 @@ bool study_read(Study *study, const Table *table, Error *err) {
             ok = study_mark_correct(study, table, &subjects->items[s].items[t], err);
         }
     }
-    ok = ok && settings_apply(study->settings, &subjects->rewards, study->model, err) &&
-         fit_compile(study->model, err);
-    if (ok) {
-        warn_if_out_of_order(subjects, table);
-    }
-    return ok;
+    return ok && subjects_check_order(subjects, table, err) &&
+           settings_apply(study->settings, &subjects->rewards, study->model, err) &&
+           fit_compile(study->model, err);
 }
 
 bool study_explain_failure(const Study *study, const Table *table, size_t subject,

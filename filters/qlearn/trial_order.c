@@ -1,7 +1,6 @@
 #include "qlearn/trial_order.h"
 
 #include "base/memory.h"
-#include "cli/report.h"
 
 static bool has_repeats(const Cell *cells, const Trial *trials, size_t count) {
     OWNED double *numbers = NEW(double, count);
@@ -35,10 +34,10 @@ static size_t first_misplaced(const Cell *cells, const Trial *trials, size_t cou
     return falls > 2 * (rises + 1) || (falls > 0 && !has_repeats(cells, trials, count)) ? first : 0;
 }
 
-void warn_if_out_of_order(const Subjects *subjects, const Table *table) {
+bool subjects_check_order(const Subjects *subjects, const Table *table, Error *err) {
     size_t column;
     if (!table_has(table, "trial", &column)) {
-        return;
+        return true;
     }
     for (size_t s = 0; s < subjects->count; s++) {
         const Trials *trials = &subjects->items[s];
@@ -49,11 +48,13 @@ void warn_if_out_of_order(const Subjects *subjects, const Table *table) {
             }
             const size_t t = first_misplaced(table->columns[column].cells, episode, end - first);
             if (t > 0) {
-                WARN("column '%s' goes back in row %zu, and rows are taken in order of time; if "
-                     "they are not in it, first run derive --sort",
-                     table->columns[column].name, table_row_number(table, episode[t].row));
-                return;
+                return FAIL(err,
+                            "column '%s' goes back in row %zu; put the rows in order of time with "
+                            "derive --sort, "
+                            "or rename the column if it does not count trials",
+                            table->columns[column].name, table_row_number(table, episode[t].row));
             }
         }
     }
+    return true;
 }

@@ -3,6 +3,5 @@
 
 #include "model/subjects.h"
 
-/* Warns, once, if a column `trial` shows that some subject's rows are out of order. It is no error,
- * since some tasks number their items and then shuffle them. */
-void warn_if_out_of_order(const Subjects *subjects, const Table *table);
+/* Fails if a column `trial` shows that some subject's rows are out of order. */
+CHECKED bool subjects_check_order(const Subjects *subjects, const Table *table, Error *err);
