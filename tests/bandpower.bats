@@ -115,7 +115,6 @@ check() {
 }
 
 @test "channels with different units are measured only apart" {
-
     need_data
     acquire "$PECK_DATA/recordings/edf/short_psg.edf" --stream 1Hz \
         --channels 'Resp oro-nasal,EMG submental,Temp rectal' -o night.peck

@@ -26,7 +26,7 @@ same_as_replay() {
         LIVE_DEMO_PORT="$(loopback | sed 's/.*://')" 3>&-
     [ "$(column gamma <results/A-trials.csv | grep -c .)" -eq 5 ]
     [ "$(column qlearn_status <results/B-trials.csv | grep -c .)" -eq 5 ]
-    run ! cmp -s results/A-power.csv results/B-power.csv
+    run ! cmp -s <(column gamma <results/A-trials.csv) <(column gamma <results/B-trials.csv)
     grep -q 'Rig B' results/B.svg
     same_as_replay
 }

@@ -21,6 +21,5 @@ void mixture_free(Mixture *mixture);
 
 /* NAN where a prior is flat. `mixture` is optional. It starts as NULL and keeps the posterior's
  * shape, which saves the next such call the rounds that would find it. The caller frees it. */
-
 double log_marginal_likelihood(const Integrator *integrator, const Sequence *sequence,
                                const ModelFit *fit, Mixture **mixture);

@@ -206,7 +206,6 @@ OPERATION Real real_exp_near_zero(Real r) {
 /* exp(x) = 2^k exp(r). */
 OPERATION Real real_exp_below_reach(Real x) {
     /* A sum with this has k + EXPONENT_BIAS in its lowest bits. */
-
     const Real rounder = real_of(1.5 * (double)(1ULL << MANTISSA_BITS) + EXPONENT_BIAS);
     x = op_greater(real_of(-EXP_REACH), x);
     const Real shifted = x * real_of(1.4426950408889634) + rounder;
