@@ -37,6 +37,7 @@ void fuzz_reader(const char *format_name, const Names *files, Bytes input);
 void check_reader(Reader *reader);
 
 void fuzz_workbook(Bytes input);
+void fuzz_level5(Bytes input);
 void fuzz_matlab(Bytes input);
 void fuzz_medpc(Bytes input);
 void fuzz_frames(Bytes input);

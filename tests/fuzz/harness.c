@@ -17,6 +17,7 @@ static const struct {
     {"model", fuzz_model},       {"protocol", fuzz_protocol}, {"option", fuzz_option},
     {"keys", fuzz_keys},         {"report", fuzz_report},     {"plugin", fuzz_plugin},
     {"workbook", fuzz_workbook}, {"matlab", fuzz_matlab},     {"medpc", fuzz_medpc},
+    {"level5", fuzz_level5},
 };
 
 static const char *target = "frames";

@@ -4,6 +4,9 @@ import json
 import zipfile
 from pathlib import Path
 
+import numpy as np
+from scipy.io import savemat
+
 import task_logs
 from seeds import PART_MARK, TWICE, target
 
@@ -15,7 +18,8 @@ def workbook():
     """The parts, in the order of logs.c."""
     rows = ('<row r="1"><c r="A1" t="s"><v>0</v></c><c t="inlineStr"><is><t>b</t></is></c></row>'
             '<row r="3"><c r="A3" s="1"><v>45000.5</v></c><c r="B3" t="b"><v>1</v></c></row>'
-            '<row><c t="str"><f>A1</f><v>_x000D_</v></c><c t="d"><v>2024-01-02T03:00</v></c></row>')
+            '<row><c t="str"><f>A1</f><v>_x000D_</v></c><c t="d"><v>2024-01-02T03:00</v></c></row>'
+            '<row><c r="B5"><v>2</v></c></row><mergeCell ref="A4:A5"/>')
     styles = ('<numFmt numFmtId="164" formatCode="[h]:mm\\-&quot;d&quot;"/>'
               '<cellXfs><xf/><xf numFmtId="164"/><xf numFmtId="14"/></cellXfs>')
     book = io.BytesIO()
@@ -48,6 +52,20 @@ def pycontrol():
         task_logs.pycontrol("a.txt", CHOICES, REWARDS, spell=spell)
         Path("a.txt").write_text(Path("a.txt").read_text() + "P 9000 a b\nV -1 n 2\n! fault")
         yield from (0, TWICE)
+
+
+@target()
+def level5():
+    """What follows the header."""
+    rat = {"name": "é", "choice": np.int16(CHOICES), "paid": np.bool_(REWARDS)}
+    for variables in ({"rats": task_logs.structures(rat, rat), "z": 1j, "none": []},
+                      {"x": task_logs.cells(CHOICES, [0.5]), "y": np.float32([[1, 2], [3, 4]])},
+                      task_logs.bpod(CHOICES[:2], REWARDS[:2])):
+        for packed in False, True:
+            file = io.BytesIO()
+            savemat(file, variables, do_compression=packed)
+            yield file.getvalue()[128:]
+    yield task_logs.matlab_object(b"when", b"datetime")
 
 
 @target()

@@ -1,5 +1,5 @@
 /* Readers whose files are built around the input, so that it reaches peck's own parsing and not
- * only the checksums of libzip or the tags of matio. */
+ * only checksums and tags. */
 #include "base/memory.h"
 #include "fuzz.h"
 
@@ -102,13 +102,20 @@ static const char *add_matrix(Buffer *file, Bytes *input, size_t depth) {
     return name;
 }
 
-void fuzz_matlab(Bytes input) {
+/* The header is fixed, since any other would hand the file to matio. */
+void fuzz_level5(Bytes input) {
     OWNED_BY(buffer_free) Buffer file = {0};
     buffer_printf(&file, "%-124s%c\1IM", "MATLAB 5.0 MAT-file", 0);
-    while (input.size > 0) {
-        add_matrix(&file, &input, 0);
-    }
+    buffer_add(&file, input.size > 0 ? input.bytes : "", input.size);
     put_file("a.mat", (Bytes){file.bytes, file.size});
     Error err;
     check_reader(reader_open("a.mat", &defaults, &err));
+}
+
+void fuzz_matlab(Bytes input) {
+    OWNED_BY(buffer_free) Buffer variables = {0};
+    while (input.size > 0) {
+        add_matrix(&variables, &input, 0);
+    }
+    fuzz_level5((Bytes){variables.bytes, variables.size});
 }

@@ -17,7 +17,8 @@ static bool add_range(void *context, const char *name, const char **attributes, 
     Merges *merges = context;
     const char *from = strcmp(name, "mergeCell") == 0 ? xml_attribute(attributes, "ref") : NULL;
     const char *to = from != NULL ? strchr(from, ':') : NULL;
-    if (to++ != NULL) {
+    if (to != NULL) {
+        to++;
         RESERVE(merges->ranges, merges->capacity, merges->count + 1);
         merges->ranges[merges->count++] = (MergedRange){
             sheet_column_of(from) - merges->margin, strtoul(from + strspn(from, letters), NULL, 10),
