@@ -131,7 +131,7 @@ Store *array_store_new(ArrayLayout layout) {
 
 ArrayLayout array_layout_of_int16(const Track *track) {
     return (ArrayLayout){
-        {ELEMENT_SIGNED, sizeof(int16_t), false}, track->stored.channel_count, false};
+        {sizeof(int16_t), ELEMENT_SIGNED, false}, track->stored.channel_count, false};
 }
 
 Store *array_store_of_int16(const Track *track) {

@@ -8,8 +8,8 @@
 typedef enum { ELEMENT_SIGNED, ELEMENT_UNSIGNED, ELEMENT_FLOAT } ElementKind;
 
 typedef struct {
-    ElementKind kind;
     size_t size; /* bytes */
+    ElementKind kind;
     bool big_endian;
 } Element;
 

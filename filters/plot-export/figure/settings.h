@@ -23,8 +23,8 @@ typedef struct {
     Names by;
     Names panel;
     Names order;
-    bool separate;
     int64_t across; /* 0 leaves it to the figure */
+    bool separate;
     bool free_axes;
 
     const char *title;

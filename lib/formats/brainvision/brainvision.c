@@ -17,10 +17,10 @@ static bool read_element(const Settings *header, Element *element, Error *err) {
     static const struct {
         const char *name;
         Element element;
-    } known[] = {{"INT_16", {ELEMENT_SIGNED, 2, false}},
-                 {"UINT_16", {ELEMENT_UNSIGNED, 2, false}},
-                 {"INT_32", {ELEMENT_SIGNED, 4, false}},
-                 {"IEEE_FLOAT_32", {ELEMENT_FLOAT, 4, false}}};
+    } known[] = {{"INT_16", {2, ELEMENT_SIGNED, false}},
+                 {"UINT_16", {2, ELEMENT_UNSIGNED, false}},
+                 {"INT_32", {4, ELEMENT_SIGNED, false}},
+                 {"IEEE_FLOAT_32", {4, ELEMENT_FLOAT, false}}};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (says(header, "Binary Infos/BinaryFormat", known[i].name)) {
             *element = known[i].element;

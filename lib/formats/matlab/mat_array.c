@@ -26,13 +26,13 @@ void mat_set_class(MatArray *array, unsigned class, bool is_complex) {
 
 bool mat_set_data(MatArray *array, unsigned type, void *data, size_t size) {
     static const Element elements[] = {
-        [MI_INT8] = {ELEMENT_SIGNED, 1},    [MI_UINT8] = {ELEMENT_UNSIGNED, 1},
-        [MI_INT16] = {ELEMENT_SIGNED, 2},   [MI_UINT16] = {ELEMENT_UNSIGNED, 2},
-        [MI_INT32] = {ELEMENT_SIGNED, 4},   [MI_UINT32] = {ELEMENT_UNSIGNED, 4},
-        [MI_INT64] = {ELEMENT_SIGNED, 8},   [MI_UINT64] = {ELEMENT_UNSIGNED, 8},
-        [MI_SINGLE] = {ELEMENT_FLOAT, 4},   [MI_DOUBLE] = {ELEMENT_FLOAT, 8},
-        [MI_UTF8] = {ELEMENT_UNSIGNED, 1},  [MI_UTF16] = {ELEMENT_UNSIGNED, 2},
-        [MI_UTF32] = {ELEMENT_UNSIGNED, 4},
+        [MI_INT8] = {1, ELEMENT_SIGNED},    [MI_UINT8] = {1, ELEMENT_UNSIGNED},
+        [MI_INT16] = {2, ELEMENT_SIGNED},   [MI_UINT16] = {2, ELEMENT_UNSIGNED},
+        [MI_INT32] = {4, ELEMENT_SIGNED},   [MI_UINT32] = {4, ELEMENT_UNSIGNED},
+        [MI_INT64] = {8, ELEMENT_SIGNED},   [MI_UINT64] = {8, ELEMENT_UNSIGNED},
+        [MI_SINGLE] = {4, ELEMENT_FLOAT},   [MI_DOUBLE] = {8, ELEMENT_FLOAT},
+        [MI_UTF8] = {1, ELEMENT_UNSIGNED},  [MI_UTF16] = {2, ELEMENT_UNSIGNED},
+        [MI_UTF32] = {4, ELEMENT_UNSIGNED},
     };
     array->element = type < COUNT_OF(elements) ? elements[type] : (Element){0};
     array->is_utf8 = type == MI_UTF8;

@@ -101,7 +101,7 @@ static bool open_signal(Reader *reader, const char *address, Error *err) {
         return false;
     }
     track->store =
-        array_store_new((ArrayLayout){{ELEMENT_FLOAT, sizeof(double), false}, data.rows, false});
+        array_store_new((ArrayLayout){{sizeof(double), ELEMENT_FLOAT, false}, data.rows, false});
     if (array_store_add(track->store, input, data.values, data.columns) != time.columns) {
         return FAIL_IN(input, err, "it has %zu samples, and %zu times", data.columns, time.columns);
     }

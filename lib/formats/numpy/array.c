@@ -30,8 +30,8 @@ bool npy_read_type(const char *text, NpyType *type) {
     }
     const ElementKind whole = text[1] == 'i' ? ELEMENT_SIGNED : ELEMENT_UNSIGNED;
     const size_t count = size_min(strtoul(text + 2, NULL, 10), MAX_LABEL_BYTES);
-    type->element = (Element){text[1] == 'f' ? ELEMENT_FLOAT : whole,
-                              count * (text[1] == 'U' ? sizeof(uint32_t) : 1), text[0] == '>'};
+    type->element = (Element){count * (text[1] == 'U' ? sizeof(uint32_t) : 1),
+                              text[1] == 'f' ? ELEMENT_FLOAT : whole, text[0] == '>'};
     type->is_text = text[1] == 'S' || text[1] == 'U';
     type->is_wide = text[1] == 'U';
     return type->is_text ? count > 0 && count < MAX_LABEL_BYTES : element_is_known(type->element);
@@ -69,7 +69,7 @@ bool npy_read_header(Npy *npy, Input *input, Error *err) {
         return false;
     }
     const char *description = value_of(header, "descr", false);
-    NpyType type = {{ELEMENT_UNSIGNED, 1, false}};
+    NpyType type = {{1, ELEMENT_UNSIGNED, false}};
     if (description[0] == '[') {
         npy->fields = field_text_in(start[AT_VERSION] > 2 ? "UTF-8" : "ISO-8859-1",
                                     (const unsigned char *)description, strlen(description));

@@ -52,7 +52,7 @@ void dataset_close(NwbDataset *dataset) {
 
 bool dataset_element(const NwbDataset *dataset, Element *element) {
     const bool whole = dataset->kind == H5T_INTEGER;
-    *element = (Element){ELEMENT_FLOAT, hdf5.H5Tget_size(dataset->type),
+    *element = (Element){hdf5.H5Tget_size(dataset->type), ELEMENT_FLOAT,
                          hdf5.H5Tget_order(dataset->type) == H5T_ORDER_BE};
     if (whole) {
         element->kind =

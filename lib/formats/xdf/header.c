@@ -84,9 +84,9 @@ static bool take_format(XdfHeader *header, const char *format) {
     static const struct {
         const char *name;
         Element element;
-    } known[] = {{"int8", {ELEMENT_SIGNED, 1, false}},   {"int16", {ELEMENT_SIGNED, 2, false}},
-                 {"int32", {ELEMENT_SIGNED, 4, false}},  {"int64", {ELEMENT_SIGNED, 8, false}},
-                 {"float32", {ELEMENT_FLOAT, 4, false}}, {"double64", {ELEMENT_FLOAT, 8, false}}};
+    } known[] = {{"int8", {1, ELEMENT_SIGNED, false}},   {"int16", {2, ELEMENT_SIGNED, false}},
+                 {"int32", {4, ELEMENT_SIGNED, false}},  {"int64", {8, ELEMENT_SIGNED, false}},
+                 {"float32", {4, ELEMENT_FLOAT, false}}, {"double64", {8, ELEMENT_FLOAT, false}}};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (strcmp(format, known[i].name) == 0) {
             header->element = known[i].element;
