@@ -61,6 +61,22 @@ has_trials() {
     ends analysis 1 "faults of: A"
 }
 
+@test "a stop reaches a stage that has not started yet" {
+    mkdir late
+    cat >late/acquire <<END
+#!/bin/sh
+trap '' INT
+touch starting
+sleep 1
+exec env --default-signal=INT "$PECK_BIN/acquire" "\$@"
+END
+    chmod +x late/acquire
+    start analysis env OUT=results PECK_BIN=late "$scripts/analyse" A=ipc://nowhere
+    eventually test -e starting
+    signal TERM analysis
+    ends analysis 1 "faults of: A"
+}
+
 @test "each rig has its own settings, and a mistake in one costs the others nothing" {
     simulate bandit --lfp --trials 4 --channels 2 | derive --rename fed=outcome_time -o day.peck
     printf '%s\n' 'Rig;Source;Outcome_time;Rate' 'one;day.peck;fed;' 'two;day.peck;;' \
