@@ -3,6 +3,7 @@
 #include "base/dictionary.h"
 #include "base/memory.h"
 #include "table/axes.h"
+#include "table/script_traits.h"
 
 /* The formula may read the column that it replaces, and be stored otherwise. So that one stays,
  * without a name. */
@@ -34,7 +35,7 @@ static bool fix_values(Computed *computed, const Formula *formula, Table *table,
         is_fixed[c] = computed->fixed[c] || table->columns[c].storage == STORED_AXIS;
     }
     if (__builtin_popcount(column->along) != 1 ||
-        !expression_reads_only(formula->expression, is_fixed)) {
+        !script_reads_only(expression_script(formula->expression), is_fixed)) {
         return true;
     }
     table_add_rows(table, 1 - table->row_count);
@@ -50,9 +51,9 @@ static bool add_formula(Computed *computed, const Stage *stage, Formula *formula
         return false;
     }
     Column model = {stage_prefixed(stage, formula->name),
-                    intern(expression_unit(formula->expression, table)),
-                    .along = expression_along(formula->expression, table)};
-    bool is_float = model.along && expression_is_float(formula->expression, table);
+                    intern(script_unit(expression_script(formula->expression), table)),
+                    .along = script_along(expression_script(formula->expression), table)};
+    bool is_float = model.along && script_is_float(expression_script(formula->expression), table);
     model.storage = is_float ? STORED_FLOATS : STORED_CELLS;
     if (!make_way(computed, table, &model, err)) {
         return false;

@@ -1,6 +1,7 @@
 #include "simulate/rules.h"
 
 #include "base/memory.h"
+#include "table/script_traits.h"
 
 static const Names *amount_names(const RuleSettings *settings) {
     return settings->odds.count > 0 ? &settings->odds : &settings->outcomes;
@@ -20,7 +21,7 @@ static bool prepare_formula(Formula *formula, Table *task, Error *err) {
     if (!formula->expression) {
         return false;
     }
-    if (expression_recalls_rows(formula->expression)) {
+    if (script_recalls_rows(expression_script(formula->expression))) {
         return FAIL_USAGE(err, "%s may use only its own trial; compute the rest with derive first",
                           formula->name);
     }

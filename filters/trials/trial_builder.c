@@ -7,6 +7,7 @@
 #include "table/event_time.h"
 #include "table/groups.h"
 #include "table/patterns.h"
+#include "table/script_traits.h"
 
 typedef enum { TAKE_FIRST, TAKE_LAST, TAKE_SUM } Take;
 
@@ -144,8 +145,8 @@ static bool add_trial_columns(TrialBuilder *builder, const Table *events, Error 
     for (size_t f = 0; f < builder->formulas.count; f++) {
         Formula *formula = &builder->formulas.items[f];
         if (!stage_add_column(stage, trials, formula->name,
-                              expression_unit(formula->expression, events), &formula->column,
-                              err)) {
+                              script_unit(expression_script(formula->expression), events),
+                              &formula->column, err)) {
             return false;
         }
     }
@@ -363,8 +364,8 @@ static bool evaluate_formulas(TrialBuilder *builder, const Table *events, Cell *
             return false;
         }
         if (builder->takes[f] != TAKE_SUM) {
-            expression_pass_spellings(formula->expression, events,
-                                      &builder->trials.columns[formula->column]);
+            script_pass_spellings(expression_script(formula->expression), events,
+                                  &builder->trials.columns[formula->column]);
         } else if (cells_have_label(values, events->row_count)) {
             return FAIL(err, "--sum: the rule for '%s' gives labels, not numbers", formula->name);
         }

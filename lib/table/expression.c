@@ -5,9 +5,9 @@
 #include "base/simd.h"
 #include "table/axes.h"
 #include "table/cells.h"
-#include "table/expression_parser.h"
 #include "table/groups.h"
 #include "table/label_check.h"
+#include "table/script_traits.h"
 
 enum { QUOTED_CHARACTERS = 80 }; /* of an expression, in a message */
 
@@ -49,7 +49,7 @@ typedef struct {
 } RowRun;
 
 static RowRun rows_of(const Expression *expression, const Table *table) {
-    AxisSet over = expression_along(expression, table);
+    AxisSet over = script_along(&expression->script, table);
     return (RowRun){table, over, table->row_count * table_width(table, over), 0, 0};
 }
 
@@ -145,21 +145,12 @@ Expression *expression_compile(const char *text, const Table *table, Error *err)
     return expression_new(text, script);
 }
 
-static bool recalls_rows(const Script *script) {
-    for (size_t i = 0; i < script->step_count; i++) {
-        if (script->steps[i].kind == STEP_OPERATION && script->steps[i].operation->recalls) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool expression_recalls_rows(const Expression *expression) {
-    return recalls_rows(&expression->script);
+const Script *expression_script(const Expression *expression) {
+    return &expression->script;
 }
 
 bool expression_group(Expression *expression, const Table *table, const Names *by, Error *err) {
-    if (by->count == 0 || !recalls_rows(&expression->script)) {
+    if (by->count == 0 || !script_recalls_rows(&expression->script)) {
         return true;
     }
     expression->key_columns = NEW(size_t, by->count);
@@ -171,44 +162,6 @@ bool expression_group(Expression *expression, const Table *table, const Names *b
     }
     expression->grouped = groups_init(&expression->groups, &expression->keys, by, err);
     return expression->grouped;
-}
-
-AxisSet expression_along(const Expression *expression, const Table *table) {
-    const Script *script = &expression->script;
-    AxisSet along = recalls_rows(script) ? table_all_axes(table) : 0;
-    for (size_t i = 0; i < script->step_count; i++) {
-        const Step *step = &script->steps[i];
-        along |= step->kind == STEP_COLUMN ? table->columns[step->column].along : 0;
-    }
-    return along;
-}
-
-bool expression_reads_only(const Expression *expression, const bool *columns) {
-    const Script *script = &expression->script;
-    for (size_t i = 0; i < script->step_count; i++) {
-        if (script->steps[i].kind == STEP_COLUMN && !columns[script->steps[i].column]) {
-            return false;
-        }
-    }
-    return !recalls_rows(script);
-}
-
-static bool all_stored_as(const Step *steps, size_t count, const Table *table, Storage storage) {
-    for (size_t i = 0; i < count; i++) {
-        if (steps[i].kind == STEP_COLUMN && table->columns[steps[i].column].storage != storage) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool expression_is_float(const Expression *expression, const Table *table) {
-    const Script *script = &expression->script;
-    const Step *last = &script->steps[script->step_count - 1];
-    bool numeric = last->kind == STEP_OPERATION ? last->operation->takes == TAKES_NUMBERS
-                                                : last->kind == STEP_COLUMN;
-    return numeric && !recalls_rows(script) &&
-           all_stored_as(script->steps, script->step_count, table, STORED_FLOATS);
 }
 
 static void add_step(Script *script, Step step) {
@@ -243,7 +196,7 @@ Expression *expression_part_on_axes(Expression *expression, const Table *table) 
     const Step *steps = expression->script.steps;
     Script part = {0};
     add_step(&part, (Step){STEP_CONSTANT, 0, .constant = 1});
-    size_t end = recalls_rows(&expression->script) ? 0 : expression->script.step_count;
+    size_t end = script_recalls_rows(&expression->script) ? 0 : expression->script.step_count;
     while (end > 0) {
         size_t first = end - 1;
         if (steps[first].kind != STEP_OPERATION ||
@@ -251,28 +204,13 @@ Expression *expression_part_on_axes(Expression *expression, const Table *table) 
             while (first > 0 && steps[first - 1].slot >= steps[end - 1].slot) {
                 first--;
             }
-            if (all_stored_as(steps + first, end - first, table, STORED_AXIS)) {
+            if (columns_stored_as(steps + first, end - first, table, STORED_AXIS)) {
                 add_conjunct(&part, expression, first, end);
             }
         }
         end = first;
     }
     return expression_new(expression->text, part);
-}
-
-/* The bottom of the stack always holds the first operand of what is still to come. */
-const char *expression_unit(const Expression *expression, const Table *table) {
-    const char *unit = "";
-    for (size_t i = 0; i < expression->script.step_count; i++) {
-        const Step *step = &expression->script.steps[i];
-        if (step->slot == 0 && step->kind == STEP_COLUMN) {
-            unit = table->columns[step->column].unit;
-        } else if (step->slot == 0 && step->kind == STEP_OPERATION &&
-                   !step->operation->keeps_unit) {
-            unit = "";
-        }
-    }
-    return unit;
 }
 
 static bool check_numbers(const Cell *cells, RowRun rows, const char *user, Error *err) {
@@ -377,7 +315,7 @@ static bool check_compared_column(const Script *script, size_t index, const Tabl
 
 /* Leaves the results at the bottom of the stack. */
 static bool run_script(Expression *expression, RowRun rows, Error *err) {
-    if (recalls_rows(&expression->script) && !find_groups(expression, rows, err)) {
+    if (script_recalls_rows(&expression->script) && !find_groups(expression, rows, err)) {
         return false;
     }
     for (size_t i = 0; i < expression->script.step_count; i++) {
@@ -407,15 +345,6 @@ bool expression_evaluate(Expression *expression, const Table *table, Cell *resul
     return true;
 }
 
-static bool is_smooth(const Script *script) {
-    bool smooth = true;
-    for (const Step *step = script->steps; step < script->steps + script->step_count; step++) {
-        smooth &= step->kind == STEP_OPERATION ? step->operation->is_smooth
-                                               : !cell_is_label(step->constant);
-    }
-    return smooth;
-}
-
 /* What is too large for a float becomes missing, as any overflow does. */
 VECTORISED static void narrow(const Cell *restrict cells, float *restrict floats) {
     for (size_t i = 0; i < RUN_ROWS; i++) {
@@ -424,33 +353,13 @@ VECTORISED static void narrow(const Cell *restrict cells, float *restrict floats
     }
 }
 
-/* A column's values reach the result unless something on the way computes with them or tests them.
- */
-void expression_pass_spellings(const Expression *expression, const Table *table, Column *result) {
-    const Script *script = &expression->script;
-    const Step *end = script->steps + script->step_count;
-    for (const Step *own = script->steps; own < end; own++) {
-        size_t slot = own->slot;
-        bool passes = own->kind == STEP_COLUMN;
-        for (const Step *user = own + 1; passes && user < end; user++) {
-            if (user->kind == STEP_OPERATION && user->slot <= slot) {
-                passes = operation_passes_on(user->operation, slot - user->slot);
-                slot = user->slot;
-            }
-        }
-        if (passes) {
-            column_inherit_spellings(result, &table->columns[own->column]);
-        }
-    }
-}
-
 bool expression_store(Expression *expression, Table *table, size_t column, Error *err) {
     Column *target = &table->columns[column];
     if (target->storage == STORED_CELLS) {
-        expression_pass_spellings(expression, table, target);
+        script_pass_spellings(&expression->script, table, target);
         return expression_evaluate(expression, table, target->cells, err);
     }
-    expression->is_rounded = is_smooth(&expression->script);
+    expression->is_rounded = script_is_smooth(&expression->script);
     for (RowRun rows = rows_of(expression, table); next_run(&rows);) {
         if (!run_script(expression, rows, err)) {
             return fail_within(expression->text, err);

@@ -1,35 +1,25 @@
 /* The expressions of derive and --where. derive(1) gives the grammar. */
 #pragma once
 
+#include "table/expression_parser.h"
 #include "table/table.h"
 
 typedef struct Expression Expression;
 
 /* Binds names to the columns of `table`. Bad syntax is a usage error. */
 CHECKED Expression *expression_compile(const char *text, const Table *table, Error *err);
+const Script *expression_script(const Expression *expression);
 /* Before the first batch: makes row(), cumsum() and the like run within each group of `by`. */
 CHECKED bool expression_group(Expression *expression, const Table *table, const Names *by,
                               Error *err);
-/* Whether it has such a function, whose result depends on other rows. */
-bool expression_recalls_rows(const Expression *expression);
-/* The unit that the result plainly inherits from a column, or "". */
-const char *expression_unit(const Expression *expression, const Table *table);
-/* The axes along which the result varies. A table with axes has a result for each of their cells in
- * each row, so in what follows, that is what a row means. */
-AxisSet expression_along(const Expression *expression, const Table *table);
-/* Whether the result is a number made from columns of floats alone, and so is no more precise. */
-bool expression_is_float(const Expression *expression, const Table *table);
-/* Whether the result depends on nothing but the same row's cells in the flagged columns. */
-bool expression_reads_only(const Expression *expression, const bool *columns);
 /* A new condition: the parts of this one, joined by `and`, that speak of axes alone. */
 Expression *expression_part_on_axes(Expression *expression, const Table *table);
-/* Writes a cell for each row. Batches of one stream are given in order. */
+/* Writes a cell for each row. Batches of one stream are given in order. A table with axes has a
+ * result for each cell of the expression's axes, so here and below, that is what a row means. */
 CHECKED bool expression_evaluate(Expression *expression, const Table *table, Cell *results,
                                  Error *err);
 /* The same into a column, which is along the expression's axes and holds cells or floats. */
 CHECKED bool expression_store(Expression *expression, Table *table, size_t column, Error *err);
-/* Marks a column of results with the spellings of the columns whose values they copy. */
-void expression_pass_spellings(const Expression *expression, const Table *table, Column *result);
 /* Flags the rows for which the expression is true: neither zero nor missing. */
 CHECKED bool expression_test(Expression *expression, const Table *table, bool *flags, Error *err);
 /* Keeps those rows. Of a block that is kept in part, the other cells become absent. */

@@ -1,6 +1,7 @@
 #include "table/where.h"
 
 #include "base/memory.h"
+#include "table/script_traits.h"
 
 /* `holds` has a flag for each cell of a block over the axes `over`. An axis is never emptied. */
 static bool cut_axis(Axis *axis, const Table *table, size_t index, AxisSet over,
@@ -23,7 +24,7 @@ static bool cut_axis(Axis *axis, const Table *table, size_t index, AxisSet over,
 
 static bool cut_axes(Where *where, Table *table, Error *err) {
     Expression *of_axes = where->of_axes = expression_part_on_axes(where->condition, table);
-    AxisSet over = expression_along(of_axes, table);
+    AxisSet over = script_along(expression_script(of_axes), table);
     /* One row, of which only the axes are read. */
     OWNED Axis *axes = memcpy(NEW(Axis, MAX_AXES), table->axes, table->axis_count * sizeof(Axis));
     Table whole = *table;

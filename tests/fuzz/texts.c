@@ -10,6 +10,7 @@
 #include "simulate/protocol.h"
 #include "stream/socket/endpoint.h"
 #include "table/expression.h"
+#include "table/script_traits.h"
 
 enum { ROWS = 6 };
 
@@ -39,7 +40,7 @@ void fuzz_expression(Bytes input) {
     if (expression && expression_group(expression, &table, &by, &err) &&
         expression_evaluate(expression, &table, results, &err) &&
         expression_select(expression, &table, &err)) {
-        assert(expression_unit(expression, &table) != NULL);
+        assert(script_unit(expression_script(expression), &table) != NULL);
         for (size_t row = 0; row < ROWS; row++) {
             assert(cell_text(results[row], (char[NUMBER_TEXT_SIZE]){0}) != NULL);
         }
