@@ -100,6 +100,19 @@ to() {
     each check everything
 }
 
+@test "help ends quietly when its reader has left, and fails when it cannot be written" {
+    local unread
+    exec {unread}> >(:)
+    wait $!
+    check() {
+        $1 --help 1>&"$unread" 2>said
+        [ ! -s said ]
+        refuses 1 'standard output: No space left' "$1 --help >/dev/full"
+    }
+    each check everything
+    check monitor
+}
+
 @test "empty input and garbage are refused" {
     "$PYTHON" -c 'import random, sys; sys.stdout.buffer.write(random.Random(1).randbytes(9999))' >noise
     check() {

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/output.h"
 #include "cli/help.h"
 
 #include <assert.h>
@@ -125,7 +126,7 @@ static bool answer(const Parser *parser, Error *err) {
     } else if (!help_print(&parser->set, parser->help_style, err)) {
         return false;
     }
-    return fflush(stdout) == 0 || FAIL_SYSTEM(err, "standard output");
+    return fflush(stdout) == 0 || output_failed(&(Output){.name = "standard output"}, err);
 }
 
 bool options_parse(const OptionSet *set, int argc, char **argv, bool *answered, Error *err) {
