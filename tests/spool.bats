@@ -124,6 +124,15 @@ END
     ends reader 1 "stopped by SIGTERM; its spool .*frames --recover"
 }
 
+@test "a reader learns of a signal that comes while its rig is sending to it" {
+    strace -o /dev/null true || skip "strace cannot run here"
+    # The main thread reads the spool back only to send from it.
+    start rig strace -D -o calls -e trace=pread64 -e inject=pread64:signal=TERM:when=30 \
+        "${ENDLESS[@]}" -o ipc://link --spool day.peck
+    start reader frames ipc://link -o seen.peck
+    ends reader 1 "stopped by SIGTERM; its spool .*frames --recover"
+}
+
 @test "a spool goes on in new files, which are read as one stream or each alone" {
     start rig "${RIG[@]}" -o ipc://link --spool day.peck --spool-size 4 --tap ipc://tap
     start watcher frames --check ipc://tap

@@ -1,16 +1,24 @@
 #include "base/thread.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 
-bool thread_start(pthread_t *thread, void *(*run)(void *), void *context, Error *err) {
+sigset_t signals_hold(void) {
     sigset_t all;
     sigset_t former;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &former);
+    return former;
+}
+
+void signals_release(const sigset_t *former) {
+    pthread_sigmask(SIG_SETMASK, former, NULL);
+}
+
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *context, Error *err) {
+    const sigset_t former = signals_hold();
     int failure = pthread_create(thread, NULL, run, context);
-    pthread_sigmask(SIG_SETMASK, &former, NULL);
+    signals_release(&former);
     errno = failure;
     return failure == 0 || FAIL_SYSTEM(err, "cannot start a thread");
 }

@@ -35,7 +35,9 @@ struct Server {
     Error failure;       /* written once, before `failed` is set */
     atomic_size_t count; /* of connections */
 
-    pthread_mutex_t lock; /* guards the rest */
+    /* Guards the rest. The main thread takes it only with signals held, because the handler of a
+     * fatal one waits there for the server's thread to tell the readers. */
+    pthread_mutex_t lock;
     Port *port;
     Connection *connections;
     size_t capacity;
@@ -385,12 +387,15 @@ static bool feed_directly(Server *server, uint64_t former_end) {
 }
 
 void server_announce(Server *server, uint64_t former_end) {
+    const sigset_t signals = signals_hold();
     if (!feed_directly(server, former_end)) {
         server_wake(server);
     }
+    signals_release(&signals);
 }
 
 void server_end(Server *server, const char *failure) {
+    const sigset_t signals = signals_hold();
     pthread_mutex_lock(&server->lock);
     server->end_text = intern(failure);
     server->ended = true;
@@ -400,6 +405,7 @@ void server_end(Server *server, const char *failure) {
         }
     }
     pthread_mutex_unlock(&server->lock);
+    signals_release(&signals);
     wakeup_send(server->work_wakeup);
 }
 
@@ -420,6 +426,7 @@ bool server_check(const Server *server, Error *err) {
 }
 
 Audience server_audience(Server *server) {
+    const sigset_t signals = signals_hold();
     pthread_mutex_lock(&server->lock);
     const size_t readers = count_readers(server);
     Audience audience = {.connections = server->count,
@@ -428,5 +435,6 @@ Audience server_audience(Server *server) {
                          .acknowledged = server->acknowledged,
                          .alone = readers > 0 ? 0 : clock_seconds() - server->last_company};
     pthread_mutex_unlock(&server->lock);
+    signals_release(&signals);
     return audience;
 }
