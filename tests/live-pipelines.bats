@@ -35,14 +35,25 @@ has_trials() {
     grep -Eq 'rows +trials' <(frames --list "$1/unfinished" 2>/dev/null)
 }
 
-@test "Ctrl-C leaves whole results" {
-    start demo setsid "$scripts/demo" --trials 100 --speed 10 --channels 2
+@test "Ctrl-C leaves whole results, even of rigs that are slow to stop" {
+    mkdir noted
+    cat >noted/simulate <<END
+#!/bin/sh
+echo \$\$ >>simulators
+exec "$PECK_BIN/simulate" "\$@"
+END
+    chmod +x noted/simulate
+    start demo env PECK_BIN=noted setsid "$scripts/demo" --trials 100 --speed 10 --channels 2
     eventually has_trials results/A
     eventually has_trials results/B
+    mapfile -t simulators <simulators
+    kill -STOP "${simulators[@]}"
     kill -INT -- "-${started[demo]}"
+    sleep 1
+    kill -CONT "${simulators[@]}"
     eventually stopped demo
     wait "${started[demo]}"
-    run ! grep -v spooling demo.err
+    run ! grep -Ev "spooling|$SLOW_START" demo.err
     same_as_replay
 }
 
