@@ -36,6 +36,18 @@ shows() {
     [ "$(grep -c '^b|' alarms)" -eq 1 ] && [ ! -e hacked ]
 }
 
+@test "a rig that ends while the monitor is behind has not failed" {
+    start monitor monitor a=ipc://a --every 0.1
+    start rig "${RIG[@]}" -o day.peck --tap ipc://a
+    eventually shows a ok
+    signal STOP monitor
+    sleep 1
+    signal INT rig
+    sleep 1
+    signal CONT monitor
+    eventually shows a ended
+}
+
 @test "bad channels, gaps and mislabelled trials are faults" {
     "$PYTHON" - <<'END'
 import numpy as np, peck_stream

@@ -7,7 +7,7 @@
 #include "stream/socket/queue.h"
 #include "stream/socket/server.h"
 
-enum { LAST_CALL_MS = 500 };
+enum { LAST_CALL_SECONDS = 5 };
 
 struct Tap {
     Sender sender;
@@ -76,11 +76,12 @@ static bool tend_main(Sender *sender, Error *err) {
     return main->tend(main, err);
 }
 
-/* Closing would lose the last frames, so monitors get a moment to take them and leave. */
+/* Closing would lose the last frames, and a monitor that lacks them reports a failure. So one that
+ * is behind gets time to take them and leave. */
 static void await_monitors(Tap *tap) {
-    double deadline = clock_seconds() + LAST_CALL_MS / 1000.0;
+    double deadline = clock_seconds() + LAST_CALL_SECONDS;
     while (server_audience(tap->server).connections > 0 && clock_seconds() < deadline) {
-        poll(&(struct pollfd){server_news_fd(tap->server), POLLIN, 0}, 1, LAST_CALL_MS);
+        poll(&(struct pollfd){server_news_fd(tap->server), POLLIN, 0}, 1, BEAT_MS);
         server_clear_news(tap->server);
     }
 }
