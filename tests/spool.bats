@@ -195,6 +195,21 @@ END
     eventually grep "ipc://link is sending again" reader.err
 }
 
+@test "a reader that was suspended does not blame its rig for the silence" {
+    start rig "${ENDLESS[@]}" --channels 1 -o ipc://link --spool day.peck
+    for reader in 1 2 3 4; do
+        start $reader frames --list ipc://link
+        eventually holds $reader.out 1
+    done
+    signal STOP 1 2 3 4
+    sleep 5.5
+    signal CONT 1 2 3 4
+    signal INT rig
+    for reader in 1 2 3 4; do
+        ends $reader 0
+    done
+}
+
 @test "Ctrl-C on the rig, or on rig and reader at once, ends both with everything delivered" {
     for interrupted in rig "reader rig"; do
         rm -f day.peck copy.peck

@@ -18,6 +18,7 @@ enum {
     MONITOR_WINDOW_BYTES = 1 << 20,
     GRACE_SECONDS = 1,    /* for a sender that shares our Ctrl-C to close its stream */
     FAREWELL_SECONDS = 2, /* to hear that our last word has arrived */
+    LAPSE_SECONDS = 2,    /* between beats, which shows that we have not been listening */
     REPEAT_SECONDS = 10,  /* to acknowledge again, should the network fail at the very end */
 };
 
@@ -216,15 +217,20 @@ static void report_silence(SocketReceiver *self, double now) {
 
 /* Runs only when nothing is left to receive, so all that a lost sender had sent has been used. */
 static bool beat(SocketReceiver *self, Error *err) {
-    self->last_beat = clock_seconds();
+    const double now = clock_seconds();
+    /* If we were suspended, what was sent meanwhile may not have reached us yet. */
+    const bool listened = now - self->last_beat < LAPSE_SECONDS;
+    self->last_beat = now;
     if (self->connected) {
-        report_silence(self, self->last_beat);
+        if (listened) {
+            report_silence(self, now);
+        }
         send_credit(self);
         /* The time spent on our own work is not the sender's absence. */
-        self->last_company = self->last_beat;
+        self->last_company = now;
         return true;
     }
-    double alone = self->last_beat - self->last_company;
+    double alone = now - self->last_company;
     return (self->stream == 0 ? check_first_sender : check_lost_sender)(self, alone, err);
 }
 
