@@ -101,9 +101,10 @@ to() {
 }
 
 @test "help ends quietly when its reader has left, and fails when it cannot be written" {
-    local unread
-    exec {unread}> >(:)
-    wait $!
+    local reader unread
+    mkfifo left
+    exec {reader}<>left
+    exec {unread}>left {reader}<&-
     check() {
         $1 --help 1>&"$unread" 2>said
         [ ! -s said ]
