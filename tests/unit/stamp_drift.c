@@ -1,12 +1,13 @@
 #include "unit.h"
 
+#include "base/memory.h"
 #include "formats/live/drift.h"
 
 static void a_marker_falls_on_its_sample_however_many_have_come_since(void **state) {
     (void)state;
     enum { MARKED = 1000, MOST_LATER = 150 };
     const double true_rates[] = {93, 100, 104};
-    for (size_t r = 0; r < sizeof true_rates / sizeof *true_rates; r++) {
+    for (size_t r = 0; r < COUNT_OF(true_rates); r++) {
         Drift drift = {.rate = 100};
         for (int i = 0; i <= MARKED + MOST_LATER; i++) {
             drift_add(&drift, &(double){i / true_rates[r]}, 1);

@@ -62,7 +62,8 @@ double drift_place(const Drift *drift, double stamp) {
         return stamp + drift->lead;
     }
     const double since = fmax(-SMOOTHING_SECONDS, fmin(stamp - drift->latest, 0));
+    const double period = 1 / drift->rate;
     /* Stamps that have stood still would make the true period zero. */
-    const double true_period = fmax(1 / drift->rate - drift->trend, 0.5 / drift->rate);
+    const double true_period = fmax(period - drift->trend, period / 2);
     return stamp + drift->lead + drift->trend * since / true_period;
 }
