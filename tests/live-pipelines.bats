@@ -53,7 +53,7 @@ END
     kill -CONT "${simulators[@]}"
     eventually stopped demo
     wait "${started[demo]}"
-    run ! grep -Ev "spooling|$SLOW_START" demo.err
+    run ! grep -v spooling demo.err
     same_as_replay
 }
 
