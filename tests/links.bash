@@ -4,8 +4,9 @@
 declare -gA started=()
 
 # start NAME COMMAND...: runs it in the background, able to take Ctrl-C, with NAME.out and NAME.err.
+# They are emptied before the fork, so that no test waits on what an earlier NAME left in them.
 start() {
-    env --default-signal=INT "${@:2}" >"$1.out" 2>"$1.err" 3>&- &
+    { env --default-signal=INT "${@:2}" & } >"$1.out" 2>"$1.err" 3>&-
     started[$1]=$!
 }
 

@@ -65,7 +65,7 @@ start_rig() {
 
 # start_lab [OPTION...]: `lab` reads the socket, and feeds `analysis` through $throttle.
 start_lab() {
-    rm -f feed analysis.out
+    rm -f feed
     mkfifo feed
     start lab ip netns exec "$LAB" frames "$ADDRESS" --key lab.key --allow rig.pub -o feed "$@"
     start analysis bash -o pipefail -c "${throttle:-cat} <feed | $ANALYSIS"

@@ -275,7 +275,6 @@ writer = peck_stream.Writer().stretch(np.arange(9000.0).reshape(-1, 3), 100)
 sys.stdout.buffer.write(writer.stretch(np.ones((50, 3)), 100, origin=99).close())' >sent.peck
     mkfifo feed
     for size in "$(stat -c %s sent.peck)" 50000; do
-        rm -f monitor.out
         start source frames feed -o /dev/null --tap ipc://tap
         exec 4>feed
         head -c 30000 sent.peck >&4
