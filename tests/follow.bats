@@ -92,6 +92,10 @@ load live
     check check_follow json_socket
 }
 
+@test "live JSON lines keep their order from one table to another" {
+    check check_follow json_order
+}
+
 @test "the JSON port is for this machine only" {
     check_isolated check_follow json_port
 }

@@ -261,6 +261,33 @@ def json_socket():
     assert "empty" not in streams and not os.path.exists("task")
 
 
+def json_order():
+    """Far more is written at once than is read at once."""
+    tables = np.random.default_rng(0).choice(["trials", "licks", "states"], 9000).tolist()
+    rows = [{"n": n} if table == "trials" else {"table": table, "n": n}
+            for n, table in enumerate(tables)]
+    lines = "\n".join(map(json.dumps, rows)).encode()
+
+    def assert_in_order(live):
+        live.await_rows(tables.count(tables[-1]), tables[-1])
+        streams = live.interrupt()
+        assert tables == [frame["stream"] for frame in peck_stream.frames(live.data)
+                          if frame["type"] == "rows" for _ in range(frame["count"])]
+        for name in set(tables):
+            assert streams[name]["n"] == [n for n, table in enumerate(tables) if table == name]
+
+    with acquire("json+ipc://task") as live:
+        with connect(socket.AF_UNIX, "task") as task:
+            task.sendall(lines)
+        assert_in_order(live)
+    with acquire(stdin=subprocess.PIPE) as live:
+        os.write(live.process.stdin.fileno(), lines + b"\n")
+        assert_in_order(live)
+    append("log.jsonl", lines + b"\n")
+    with acquire("--follow", "log.jsonl") as live:
+        assert_in_order(live)
+
+
 def json_port():
     with acquire("json+tcp://localhost:5600", "--columns", "trial,note") as live:
         with connect(socket.AF_INET, ("127.0.0.1", 5600)) as task:

@@ -128,9 +128,13 @@ def old_data():
         with running(f"acquire --follow log.csv | {trigger} -o record.peck"):
             only_the_new_row_fires(lambda: log.write("3,1\n"))
 
-    with running(f"acquire --follow | (sleep 3; cat) | {trigger} -o record.peck") as stalled:
-        say(stalled, n=1)
-        only_the_new_row_fires(lambda: say(stalled, n=3))
+    os.mkfifo("go")
+    with running(f"acquire --follow | tee held.peck | cat go - | {trigger} -o record.peck") as held:
+        say(held, n=1)
+        await_text("held.peck", b"rows")
+        time.sleep(1.6)
+        Path("go").write_bytes(b"")
+        only_the_new_row_fires(lambda: say(held, n=3))
 
 
 def wrong_clock():
@@ -168,9 +172,7 @@ def latest():
             dict(table="power", time=6, gamma=3)]
     with running(f"acquire --follow | tee capture.peck | trigger --max-age 20 {options} "
                  "-o record.peck") as process:
-        for row in rows:
-            say(process, **row)
-            time.sleep(0.05)
+        process.stdin.write("".join(json.dumps(row) + "\n" for row in rows).encode())
         live = finish(process)
     assert json.loads(task.recv(99)) == dict(time=2, gamma=2, trials_time=1.5, q=0.9)
     saved = peck_stream.run(f"trigger -i capture.peck {options}")["triggers"]

@@ -28,7 +28,7 @@ static bool take_line(JsonLines *self, size_t size, Error *err) {
 static bool read_lines(JsonLines *self, Error *err) {
     Input *input = self->reader.input;
     const size_t before = self->line;
-    while (!json_rows_are_many(&self->rows)) {
+    while (!json_rows_are_due(&self->rows)) {
         const size_t plain = json_rows_add_plain(&self->rows, input);
         self->line += plain > 0;
         input_consume(input, plain);

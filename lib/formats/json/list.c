@@ -83,7 +83,7 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
             return !self->in_list ||
                    FAIL_IN(input, err, "the list is cut short after item %zu", self->item);
         }
-        while (!json_rows_are_many(&self->rows) && !(input->ended && input->count == 0)) {
+        while (!json_rows_are_due(&self->rows) && !(input->ended && input->count == 0)) {
             if (!input_fill(input, 1, err) || (input->count > 0 && !take_next(self, err))) {
                 return false;
             }

@@ -141,6 +141,13 @@ static bool check_object(json_t *object, const char *name, Error *err) {
            FAIL(err, "the name extras is kept for keys that come late; choose another");
 }
 
+static void note_row_of(JsonRows *rows, Stream *stream) {
+    if (rows->reader->opening.live) {
+        rows->oldest = rows->oldest != NULL ? rows->oldest : stream;
+        rows->mixed |= stream != rows->oldest;
+    }
+}
+
 static bool add_object(JsonRows *rows, json_t *object, Error *err) {
     const char *name = json_text(object, "table");
     Stream *stream;
@@ -151,6 +158,7 @@ static bool add_object(JsonRows *rows, json_t *object, Error *err) {
     Table *table = &stream->table;
     const bool widens = rows->widens || table->column_count == 0;
     const size_t row = table_add_rows(table, 1);
+    note_row_of(rows, stream);
     size_t column = 0;
     for (JsonMember member = {0}; json_next_member(object, &member);) {
         if (name[0] != '\0' && strcmp(member.key, "table") == 0) {
@@ -184,21 +192,27 @@ size_t json_rows_add_plain(JsonRows *rows, const Input *input) {
     forget_given(rows);
     rows->trials =
         rows->trials != NULL ? rows->trials : catalogue_find(&rows->reader->catalogue, "trials");
+    if (rows->trials == NULL) {
+        return 0;
+    }
     rows->plain.skims = rows->widens;
-    return rows->trials != NULL
-               ? plain_object_read(&rows->plain, &rows->trials->table, (const char *)input->bytes,
-                                   size_min(input->count, MAX_LABEL_BYTES))
-               : 0;
+    const size_t used =
+        plain_object_read(&rows->plain, &rows->trials->table, (const char *)input->bytes,
+                          size_min(input->count, MAX_LABEL_BYTES));
+    if (used > 0) {
+        note_row_of(rows, rows->trials);
+    }
+    return used;
 }
 
-bool json_rows_are_many(const JsonRows *rows) {
+bool json_rows_are_due(const JsonRows *rows) {
     enum { BATCH_CELLS = 1 << 15 };
     const Catalogue *catalogue = &rows->reader->catalogue;
     size_t cells = 0;
     for (size_t i = 0; i < catalogue->count; i++) {
         cells += catalogue->streams[i]->table.row_count * catalogue->streams[i]->table.column_count;
     }
-    return cells >= BATCH_CELLS;
+    return rows->mixed || cells >= BATCH_CELLS;
 }
 
 bool json_rows_add(JsonRows *rows, const char *line, size_t size, Error *err) {
@@ -221,11 +235,16 @@ bool json_rows_add(JsonRows *rows, const char *line, size_t size, Error *err) {
 bool json_rows_next(JsonRows *rows, Frame *frame) {
     const Catalogue *catalogue = &rows->reader->catalogue;
     forget_given(rows);
+    rows->given = rows->oldest;
+    rows->oldest = NULL;
+    rows->mixed = false;
     for (size_t i = 0; i < catalogue->count && rows->given == NULL; i++) {
         if (catalogue->streams[i]->table.row_count > 0) {
             rows->given = catalogue->streams[i];
-            *frame = stream_frame(rows->given, FRAME_ROWS);
         }
+    }
+    if (rows->given != NULL) {
+        *frame = stream_frame(rows->given, FRAME_ROWS);
     }
     return rows->given != NULL;
 }

@@ -11,6 +11,8 @@ typedef struct {
     bool widens;     /* no table has been declared, so that any can still gain columns */
     bool one_table;  /* there may be no table but `trials` */
     Stream *given;   /* the table whose rows went out last */
+    Stream *oldest;  /* live: the table of the row that has waited longest */
+    bool mixed;      /* live: a row of another table has come after it */
     Names late_keys; /* that have been warned of */
     Buffer text;
     Stream *trials; /* once there is that table */
@@ -32,8 +34,9 @@ CHECKED bool json_rows_describe(const JsonRows *rows, Error *err);
 CHECKED bool json_rows_add(JsonRows *rows, const char *line, size_t size, Error *err);
 /* The quick way, for a plain row of `trials`. Returns the bytes used, as plain_object_read does. */
 size_t json_rows_add_plain(JsonRows *rows, const Input *input);
-/* Whether the rows that wait make a batch. */
-bool json_rows_are_many(const JsonRows *rows);
+/* Whether the rows that wait must be taken before another is added: they make a batch or, live,
+ * would otherwise lose their order from table to table. */
+bool json_rows_are_due(const JsonRows *rows);
 /* The rows of one table that have been added since it last gave any. False when none has. */
 bool json_rows_next(JsonRows *rows, Frame *frame);
 void json_rows_free(JsonRows *rows);

@@ -24,12 +24,20 @@ typedef struct {
     Buffer unread;
 } Client;
 
+/* What one read has brought. */
+typedef struct {
+    Client *client; /* NULL once all of its whole lines have been taken */
+    size_t used;    /* of its unread bytes */
+    bool last;      /* it has hung up */
+} Turn;
+
 typedef struct {
     Reader reader;
     JsonRows rows;
     Listener listener;
     int watched; /* epoll, over the listener and the clients */
     Client clients[MOST_CLIENTS];
+    Turn turn;
     size_t gaps_due; /* the first tables of the catalogue that are still to have one */
     double stops_at; /* by clock_seconds; 0 until Ctrl-C */
 } JsonSocket;
@@ -86,24 +94,36 @@ static void hear(JsonSocket *self, Client *client) {
         return;
     }
     unread->size += got > 0 ? (size_t)got : 0;
-    for (size_t used = 0; client->connected;) {
-        const char *line = unread->bytes + used;
-        const size_t left = unread->size - used;
+    self->turn = (Turn){.client = client, .last = got <= 0};
+}
+
+/* Takes the lines that were last heard, until rows are due or the turn is over. */
+static void take_turn(JsonSocket *self) {
+    Turn *turn = &self->turn;
+    Client *client = turn->client;
+    Buffer *unread = &client->unread;
+    while (client->connected) {
+        if (json_rows_are_due(&self->rows)) {
+            return;
+        }
+        const char *line = unread->bytes + turn->used;
+        const size_t left = unread->size - turn->used;
         const char *end = memchr(line, '\n', left);
-        if (end == NULL && got > 0 && left <= MAX_LABEL_BYTES) {
+        if (end == NULL && !turn->last && left <= MAX_LABEL_BYTES) {
             memmove(unread->bytes, line, left);
             unread->size = left;
-            return;
+            break;
         }
         const size_t size = end != NULL ? (size_t)(end + 1 - line) : left;
         if (size > 0) {
             take_line(self, client, line, size);
         }
-        used += size;
-        if (end == NULL && got <= 0) {
+        turn->used += size;
+        if (end == NULL && turn->last) {
             dismiss(client);
         }
     }
+    turn->client = NULL;
 }
 
 /* After Ctrl-C, which a task may share, what comes within a moment is still taken. */
@@ -135,11 +155,12 @@ static bool next(Reader *reader, Frame *frame, Error *err) {
             frame->text = "lost line";
             return true;
         }
-        if (ended) {
+        if (self->turn.client != NULL) {
+            take_turn(self);
+        } else if (ended) {
             *frame = (Frame){.kind = FRAME_CLOSE};
             return true;
-        }
-        if (!listen_once(self, &ended, err)) {
+        } else if (!listen_once(self, &ended, err)) {
             return false;
         }
     }
