@@ -28,9 +28,9 @@ typedef struct {
     bool draws;
 
     LinkState link;
-    double since;      /* clock_seconds when the watch, or the latest recording, began */
-    const char *began; /* what the latest recording's opening says */
-    Error failure;     /* of a broken link */
+    double since;       /* clock_seconds when the watch, or the latest recording, began */
+    uint64_t stream_id; /* of the latest recording */
+    Error failure;      /* of a broken link */
     RigFacts facts;
 
     RigState state;

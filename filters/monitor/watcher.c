@@ -8,18 +8,20 @@
 
 enum { RETRY_MS = 500, FRAMES_A_TURN = 64 };
 
-static bool read_recording(WatchedRig *rig, Inlet *inlet, Error *err) {
+static bool read_recording(WatchedRig *rig, const Receiver *receiver, Inlet *inlet, Error *err) {
     Frame frame;
-    if (!inlet_next(inlet, &frame, err)) {
-        return false;
-    }
-    /* A rig that has closed its stream goes on offering it until a reader has taken it. */
-    if (rig->link == LINK_CLOSED && frame.opening->began == rig->began) {
+    const bool opened = inlet_next(inlet, &frame, err);
+    /* A rig goes on offering a closed stream until a reader has taken it, and then exits, even in
+     * the middle of an offer. */
+    if (rig->link == LINK_CLOSED && receiver->stream_id == rig->stream_id) {
         return true;
+    }
+    if (!opened) {
+        return false;
     }
     rig_facts_free(&rig->facts);
     rig->link = LINK_OPEN;
-    rig->began = frame.opening->began;
+    rig->stream_id = receiver->stream_id;
     rig->since = clock_seconds();
     for (size_t count = 1; inlet_next(inlet, &frame, err); count++) {
         if (frame.kind == FRAME_CLOSE) {
@@ -41,7 +43,7 @@ void watch_rig(void *watched) {
     do {
         Receiver *receiver = receiver_open(rig->endpoint, &err);
         Inlet *inlet = receiver ? inlet_new(receiver) : NULL;
-        rig->link = inlet && read_recording(rig, inlet, &err) ? LINK_CLOSED : LINK_BROKEN;
+        rig->link = inlet && read_recording(rig, receiver, inlet, &err) ? LINK_CLOSED : LINK_BROKEN;
         rig->failure = err;
         inlet_free(inlet);
     } while (coroutine_wait(-1, RETRY_MS, &ready, &err));

@@ -33,7 +33,8 @@ struct Receiver {
     bool finite;      /* reading on after the closing frame comes to an end */
     /* What to add to a time on the sender's calendar clock, to put it on this machine's. */
     double clock_offset;
-    bool expects_data; /* a live signal is under way; the inlet sets this */
+    uint64_t stream_id; /* of what a socket's sender has offered; zero until it has */
+    bool expects_data;  /* a live signal is under way; the inlet sets this */
     /* Waits for at least one byte, tending `output` (which may be NULL). Zero bytes is the end. */
     bool (*read)(Receiver *receiver, void *bytes, size_t capacity, size_t *size, Sender *output,
                  Error *err);

@@ -29,7 +29,6 @@ typedef struct {
     uint64_t identity;
 
     /* The sender, known from its first offer. */
-    uint64_t stream;
     MessageKind offer;
     char description[MAX_TEXT_BYTES + 1];
     Peer peer;
@@ -97,15 +96,15 @@ static void compare_clocks(SocketReceiver *self, const Message *message) {
 }
 
 static bool on_offer(SocketReceiver *self, const Peer *peer, const Message *message, Error *err) {
-    if (self->stream != 0 && message->number != self->stream) {
+    if (self->receiver.stream_id != 0 && message->number != self->receiver.stream_id) {
         return on_stranger(self, peer, "the sender stopped before the end, and another has begun",
                            "it is already reading another stream", err);
     }
-    if (self->stream != 0 && self->warned && !socket_settings.watches) {
+    if (self->receiver.stream_id != 0 && self->warned && !socket_settings.watches) {
         report_line("%s: the sender is back", self->receiver.name);
     }
     self->warned = false;
-    self->stream = message->number;
+    self->receiver.stream_id = message->number;
     self->offer = message->kind;
     snprintf(self->description, sizeof self->description, "%.*s", MESSAGE_TEXT(message));
     self->peer = *peer;
@@ -141,7 +140,7 @@ static bool on_data(SocketReceiver *self, const Message *message, Error *err) {
 }
 
 static bool on_message(SocketReceiver *self, const Peer *peer, const Message *message, Error *err) {
-    bool current = self->stream != 0 && peer_equal(peer, &self->peer);
+    bool current = self->receiver.stream_id != 0 && peer_equal(peer, &self->peer);
     switch (message->kind) {
     case MESSAGE_OFFER_ONCE:
     case MESSAGE_OFFER_SPOOL:
@@ -231,7 +230,8 @@ static bool beat(SocketReceiver *self, Error *err) {
         return true;
     }
     double alone = now - self->last_company;
-    return (self->stream == 0 ? check_first_sender : check_lost_sender)(self, alone, err);
+    return self->receiver.stream_id == 0 ? check_first_sender(self, alone, err)
+                                         : check_lost_sender(self, alone, err);
 }
 
 static bool step(SocketReceiver *self, Sender *output, Error *err) {
@@ -257,7 +257,7 @@ static bool leaves_early(SocketReceiver *self) {
     }
     bool closing = self->ends && self->connected;
     self->left_early =
-        !closing && (self->stream == 0 || now - self->interrupted_at > GRACE_SECONDS);
+        !closing && (self->receiver.stream_id == 0 || now - self->interrupted_at > GRACE_SECONDS);
     return self->left_early;
 }
 
