@@ -150,6 +150,7 @@ END
     eventually holds day.peck 1
     began=$EPOCHREALTIME
     sleep 3
+    eventually holds analysis.out 1
     recorded=$(awk "BEGIN { print $EPOCHREALTIME - $began }")
     crash rig
     ends analysis 1

@@ -31,6 +31,15 @@ has() {
     [ "$(frames --list "$3" 2>/dev/null | grep -Ec "$2")" -ge "$1" ]
 }
 
+# first_arrival NAME: when that rig began, by the calendar.
+first_arrival() {
+    "$PYTHON" - "$1.spool" <<'END'
+import sys, peck_stream
+frames = peck_stream.frames(open(sys.argv[1], "rb").read())
+print(next(frame["time"] for frame in frames if frame["type"] == "arrival"))
+END
+}
+
 power() {
     notch 50 --width 10 -s "$1.signal" | bandpower -s "$1.signal" -t "$1.trials" --at time --window 0,0.3 |
         plot-export
@@ -62,13 +71,14 @@ power() {
     [ "$(plot-export -i both.peck -t A.clock_offsets | column offset)" = 0 ]
     aligned=$(align -i both.peck -t B.trials --offsets B.clock_offsets --times time | plot-export)
     [ "$(column time <<<"$aligned" | xargs)" = "5001 5001.5" ]
-    near "$(column time_aligned <<<"$aligned" | head -n 1)" 101 0.5
+    near "$(column time_aligned <<<"$aligned" | head -n 1)" \
+        "$(awk "BEGIN { print 101 + $(first_arrival b) - $(first_arrival a) }")" 0.5
 }
 
 @test "a rig that goes silent gets a gap, holds up no other, and loses nothing" {
     rig a 0 600
     rig b 0 600
-    start lab acquire A=ipc://a B=ipc://b --silence 0.5 --peer-timeout 60
+    start lab acquire A=ipc://a B=ipc://b --silence 2 --peer-timeout 60
     eventually has 5 'B.signal' lab.out
     signal STOP b
     eventually has 1 'gap.*B.signal|B.signal.*gap' lab.out
@@ -77,7 +87,7 @@ power() {
     signal CONT b
     eventually has $((before + 100)) 'B.signal' lab.out
     signal INT a b
-    ends lab 0 'B.signal has been silent for 0.5 s'
+    ends lab 0 'B.signal has been silent for 2 s'
     plot-export -i lab.out -s B.signal | cmp - <(plot-export -i b.spool -s signal)
 }
 

@@ -75,6 +75,7 @@ ENDLESS=(simulate bandit --lfp --realtime --speed 10)
     address=$(loopback)
     start reader frames "$address,listen" --key lab.key --allow lab.pub
     start rig "${RIG[@]}" -o "$address,connect" --spool day.peck --key rig.key --allow lab.pub
+    eventually grep "does not allow" rig.err
     eventually frames --check day.peck 2>/dev/null
     crash reader
     frames "$address,listen" --key lab.key --allow rig.pub --peer-timeout 10 -o copy.peck
@@ -238,15 +239,17 @@ END
 }
 
 @test "monitors may join late or stall, see their losses as gaps, and cost the main path nothing" {
-    start rig "${RIG[@]}" --speed 75 --channels 32 -o main.peck --tap ipc://tap
+    start rig "${RIG[@]}" --trials 400 --speed 75 --channels 32 -o main.peck --tap ipc://tap
     start stalled frames ipc://tap -o stalled.peck
     start frozen frames --list ipc://tap
     eventually holds stalled.peck 100000
     eventually holds frozen.out 1
     signal STOP stalled frozen
-    eventually holds main.peck 12000000
+    eventually holds main.peck $(($(stat -c %s main.peck) + 12000000))
     start late derive twice=2*reward -i ipc://tap -o late.peck
     signal CONT stalled
+    eventually holds late.peck 100000
+    signal INT rig
     ends rig 0
     ends stalled 0
     ends late 0
@@ -296,14 +299,14 @@ sys.stdout.buffer.write(writer.stretch(np.ones((50, 3)), 100, origin=99).close()
 @test "--watch gives the rate of a running stream, and the delay when it stalls" {
     start rig simulate bandit --lfp --realtime --block 10 -o /dev/null --tap ipc://tap
     start monitor frames --watch ipc://tap
-    sleep 3.2
+    # shellcheck disable=SC2016 # for awk
+    steady='$3 > 1600 && $3 < 2400' stalled='$3 == 0 && $6 > 1000 && $7 == 0'
+    reports() { awk "/ signal\$/ && $1 { found = 1 } END { exit !found }" monitor.out; }
+    eventually reports "$steady"
     signal STOP rig
-    sleep 2.2
+    eventually reports "$stalled"
     signal CONT rig
     signal INT rig
     ends rig 0
     ends monitor 0
-    grep ' signal$' monitor.out | tee lines
-    near "$(awk 'NR == 2 { print $3 }' lines)" 2000 400
-    awk '$3 == 0 && $6 > 1000 && $7 == 0 { stalled = 1 } END { exit !stalled }' lines
 }

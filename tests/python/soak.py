@@ -81,9 +81,13 @@ def step(rig, seen, restart):
             restart(rig)
 
 
+def recordings_of(rig):
+    return list(Path("live", rig.name).glob("*.peck"))
+
+
 def check_results(analyse, rigs, trials):
     for rig in rigs:
-        kept = sorted(Path("live", rig.name).glob("*.peck"))
+        kept = recordings_of(rig)
         assert len(kept) == {"absent": 0, "restarted": 2}.get(rig.fault, 1), (rig.fault, kept)
         if rig.fault in ("killed", "restarted"):
             rows = Path(f"live/{rig.name}-trials.csv").read_text().splitlines()[1:]
@@ -101,6 +105,13 @@ def check_results(analyse, rigs, trials):
         assert live.count(b"unknown_choice") == (rig.fault == "mislabelled")
 
 
+def is_over(rig, seen):
+    """A restarted rig's second recording may be too short for the monitor to join it."""
+    if rig.fault == "restarted":
+        return len(recordings_of(rig)) == 2
+    return rig.fault in ("absent", "killed") or seen.get("state") == "ended"
+
+
 def run_day(analysis, rigs, port, trials, speed):
     """Returns the memory of the analysis, once a second."""
     memory = []
@@ -110,9 +121,8 @@ def run_day(analysis, rigs, port, trials, speed):
         for rig in rigs:
             if rig.fault:
                 step(rig, seen.get(rig.name, {}), lambda rig: rig.start(trials // 4, speed, 99))
-        if all(rig.mended or not rig.fault for rig in rigs) and all(
-                seen.get(rig.name, {}).get("state") == "ended"
-                for rig in rigs if rig.fault not in ("absent", "killed")):
+        if all((rig.mended or not rig.fault) and is_over(rig, seen.get(rig.name, {}))
+               for rig in rigs):
             return memory
         memory.append(megabytes_under(analysis.pid))
         time.sleep(0.5)
