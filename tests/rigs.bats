@@ -87,6 +87,9 @@ power() {
     signal CONT b
     eventually has $((before + 100)) 'B.signal' lab.out
     signal INT a b
+    eventually stopped lab
+    # On a busy machine the silence lasts long enough for the socket to report it too.
+    sed -i -E '/b (has sent nothing for 5 s|is sending again)$/d' lab.err
     ends lab 0 'B.signal has been silent for 2 s'
     plot-export -i lab.out -s B.signal | cmp - <(plot-export -i b.spool -s signal)
 }

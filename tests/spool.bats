@@ -51,7 +51,7 @@ ENDLESS=(simulate bandit --lfp --realtime --speed 10)
 }
 
 @test "readers that stall, die or fail neither hold up the rig nor cost a restarted one anything" {
-    start rig "${RIG[@]}" -o ipc://link --spool day.peck
+    start rig "${RIG[@]}" --trials 400 -o ipc://link --spool day.peck
     start stalled frames --list ipc://link -o stalled.peck
     start killed frames --list ipc://link
     eventually holds stalled.out 1
@@ -59,6 +59,8 @@ ENDLESS=(simulate bandit --lfp --realtime --speed 10)
     eventually holds killed.out 1
     crash killed
     refuses 1 absent "derive a=absent -i ipc://link"
+    eventually holds day.peck $(($(stat -c %s day.peck) + 20000000))
+    signal INT rig
     eventually frames --check day.peck 2>/dev/null
     frames ipc://link -o restarted.peck
     signal CONT stalled
