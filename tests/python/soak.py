@@ -15,6 +15,7 @@ import time
 import urllib.request
 from pathlib import Path
 
+STRICT = len(sys.argv) > 2
 TRIAL_SECONDS = 8.7  # about the mean
 SHOWN_AS = {"absent": "absent", "killed": "failed", "restarted": "failed", "frozen": "silent",
             "mislabelled": "bad_trial"}
@@ -106,8 +107,8 @@ def check_results(analyse, rigs, trials):
 
 
 def is_over(rig, seen):
-    """A restarted rig's second recording may be too short for the monitor to join it."""
-    if rig.fault == "restarted":
+    """By default, a restarted rig's second recording may end before the monitor can join it."""
+    if rig.fault == "restarted" and not STRICT:
         return len(recordings_of(rig)) == 2
     return rig.fault in ("absent", "killed") or seen.get("state") == "ended"
 
@@ -160,7 +161,7 @@ def main(analyse, trials=32, speed=20, seed=1):
     middle, late = (memory[len(memory) * percent // 100] for percent in (55, 90))
     print(f"seconds to the monitor: {delays}; memory {middle:.0f} MB, later {late:.0f} MB")
     check_results(analyse, rigs, trials)
-    if len(sys.argv) > 2:
+    if STRICT:
         assert max(delays.values()) < 5 and late < 1.05 * middle
 
 
