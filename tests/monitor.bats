@@ -51,24 +51,15 @@ shows() {
 @test "a rig that exits while it offers its closed stream again has not failed" {
     start monitor monitor a=ipc://a --every 0.1
     "$PYTHON" - <<'END'
-import zmq, peck_stream
-from peck_socket import HEADER
-stream = bytes(peck_stream.Writer(live=True).rows({"reward": [1]}).close())
-rig = zmq.Context().socket(zmq.ROUTER)
-rig.rcvtimeo, rig.linger = 30_000, 0
-rig.bind("ipc://a")
-def send(kind, body=b""):
-    rig.send_multipart([monitor, HEADER.pack(1, kind, 0, 1) + body])
-def await_message(kind):
-    while (message := rig.recv_multipart())[1][1:2] != kind:
-        pass
-    return message[0]
+import peck_stream
+from peck_socket import Sender
+rig = Sender("ipc://a")
 for delivers in True, False:
-    monitor = await_message(b"")
-    send(b"S")
-    await_message(b"W")
+    rig.expect(b"")
+    rig.send(b"S", 0)
+    rig.expect(b"W")
     if delivers:
-        send(b"D", stream)
+        rig.send(b"D", 0, peck_stream.Writer(live=True).rows({"reward": [1]}).close())
 END
     eventually shows a ended
     start rig "${RIG[@]}" -o day.peck --tap ipc://a

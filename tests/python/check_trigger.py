@@ -10,9 +10,9 @@ import tty
 from pathlib import Path
 
 import msgpack
-import zmq
 
 import peck_stream
+from peck_socket import Sender
 
 PATIENCE = 30
 
@@ -138,28 +138,21 @@ def old_data():
 
 
 def wrong_clock():
-    """A sender, written from peck-sockets(7), with one row that is a minute old and one new."""
+    """A sender with one row that is a minute old and one new."""
     for error in 3600, -3600:
         task, target = inbox()
-        rig = zmq.Context().socket(zmq.ROUTER)
-        rig.rcvtimeo, rig.linger = PATIENCE * 1000, 0
-        port = rig.bind_to_random_port("tcp://127.0.0.1")
-
-        def send(kind, position, body=b""):
-            header = b"\1" + kind + position.to_bytes(8, "little") + (1).to_bytes(8, "little")
-            rig.send_multipart([reader, header + body])
-
-        with running(f"trigger -i tcp://localhost:{port} --when 1 --max-age 20 --to {target} "
-                     ">/dev/null"):
-            reader, _ = rig.recv_multipart()
+        rig = Sender("tcp://127.0.0.1:*")
+        address = rig.address.replace("127.0.0.1", "localhost")
+        with running(f"trigger -i {address} --when 1 --max-age 20 --to {target} >/dev/null"):
+            rig.expect(b"")
             now = time.time() + error
-            send(b"S", int(now * 1e6))
+            rig.send(b"S", int(now * 1e6))
             stream = peck_stream.Writer("trials", live=True)
             for n, age in (1, 60), (2, 0):
                 stream.data += msgpack.packb({"type": "arrival", "time": now - age})
                 stream.rows({"n": [n]})
-            rig.recv_multipart()
-            send(b"D", 0, bytes(stream.data))
+            rig.expect(b"R")
+            rig.send(b"D", 0, bytes(stream.data))
             assert task.recv(99) == b'{"n":2}\n'
 
 

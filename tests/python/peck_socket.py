@@ -1,4 +1,4 @@
-"""A reader of peck's sockets for the tests, from peck-sockets(7) and apart from the C code."""
+"""Both ends of peck's sockets for the tests, from peck-sockets(7) and apart from the C code."""
 import struct
 
 import zmq
@@ -64,3 +64,24 @@ class Reader:
         self.send(b"A")
         while (kind := self.receive(10_000)) != b"X":
             assert kind
+
+
+class Sender:
+    """Offers a spool, always as the same stream, to whichever reader joined last."""
+
+    def __init__(self, address):
+        self.socket = zmq.Context.instance().socket(zmq.ROUTER)
+        self.socket.rcvtimeo, self.socket.linger = 30_000, 0
+        self.socket.bind(address)
+        self.address = self.socket.last_endpoint.decode()
+        self.reader = None
+
+    def send(self, kind, position, body=b""):
+        self.socket.send_multipart([self.reader, HEADER.pack(1, kind, position, IDENTITY) + body])
+
+    def expect(self, kind):
+        """Waits for a message of that kind. A reader joins with an empty one."""
+        while True:
+            self.reader, message = self.socket.recv_multipart()
+            if message[1:2] == kind:
+                return
